@@ -16,6 +16,8 @@ add_project_arguments(
     # Fused multiply-adds would make the last digits depend on the platform.
     '-ffp-contract=off',
     '-fno-math-errno',
+    # Skylake and its kin do not cache jumps that cross such a boundary.
+    '-Wa,-mbranches-within-32B-boundaries',
     '-Wconversion',
     '-Wformat=2',
     '-Wmissing-prototypes',

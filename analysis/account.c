@@ -1,7 +1,7 @@
 #include "analysis/account.h"
 
-static void book_run(struct ledger *ledger, struct sampled_run run, struct span sampled,
-                     int64_t interval)
+ALWAYS_INLINE void book_run(struct ledger *ledger, struct sampled_run run, struct span sampled,
+                            int64_t interval)
 {
     struct span covered = span_clip(run.span, sampled);
     if (span_length(covered) > 0)

@@ -16,10 +16,13 @@ struct stray {
 
 /* Whether the open span is a run shows only at the next switch, so its samples wait here. */
 struct cpu {
+    int64_t steady_since; /* no sample is missing from this one to the last */
     int64_t last_sample;
     /* That sample, until it is certain that no switch has the same time and so claims it. */
     struct thread *held_thread;
     int64_t held_weight;
+    int64_t held_interval;
+    int64_t alike_until; /* when add_like_sample() stops being right */
     bool awaits_enclosure;
 
     struct switch_chain chain;
@@ -116,7 +119,8 @@ static void merge_strays(struct cpu *cpu)
     cpu->strays_to_merge_at = 2 * last;
 }
 
-static void add_stray(const struct accountant *accountant, struct cpu *cpu, bool is_well_inside)
+NEVER_INLINE void add_stray(const struct accountant *accountant, struct cpu *cpu,
+                            bool is_well_inside)
 {
     struct account *account = account_of(accountant, cpu, cpu->held_thread);
     if (!cpu->chain.has_started) {
@@ -138,8 +142,7 @@ static inline void place_held_sample(const struct accountant *accountant, struct
 {
     int64_t time = cpu->last_sample;
     bool is_well_inside = time - cpu->chain.start > SWITCH_MARGIN && until - time > SWITCH_MARGIN;
-    run_cut(&cpu->run, time, accountant->census.sampled.start,
-            interval_at(accountant->intervals, time));
+    run_cut(&cpu->run, time, accountant->census.sampled.start, cpu->held_interval);
     cpu->run.sample_weight += cpu->held_weight;
     if (cpu->held_thread == cpu->runner) {
         cpu->own_weight += cpu->held_weight;
@@ -150,37 +153,85 @@ static inline void place_held_sample(const struct accountant *accountant, struct
     cpu->held_thread = NULL;
 }
 
-static inline void add_sample(struct accountant *accountant, struct cpu *cpu,
-                              const struct event *event)
+static void end_steady_samples(struct accountant *accountant, const struct cpu *cpu)
+{
+    if (cpu->last_sample != NEVER)
+        pauses_add_samples(&accountant->pause_finder, cpu->steady_since, cpu->last_sample);
+}
+
+static inline void count_steady_sample(struct census *census, int64_t weight, int64_t interval)
+{
+    census->steady_samples++;
+    census->unsteadiness += LESSER(llabs(weight - interval), interval >> 2);
+}
+
+/*
+ * The short way for the commonest sample: the runner's again, an interval after its held one, with
+ * all else as it was. False for any other.
+ */
+static inline bool add_like_sample(struct accountant *accountant, struct cpu *cpu,
+                                   const struct event *event)
+{
+    int64_t weight = event->time - cpu->last_sample;
+    if (event->time >= cpu->alike_until || event->sample.tid != cpu->chain.tid ||
+        !is_within_interval(weight, cpu->held_interval))
+        return false;
+    count_steady_sample(&accountant->census, weight, cpu->held_interval);
+    accountant->census.samples++;
+    cpu->run.last_cut = cpu->last_sample;
+    cpu->run.sample_weight += cpu->held_weight;
+    cpu->own_weight += cpu->held_weight;
+    cpu->own_well_inside++;
+    cpu->held_weight = weight;
+    cpu->last_sample = event->time;
+    cpu->awaits_enclosure = true;
+    cpu->cover.runner->samples++;
+    cpu->cover.runner->weight += weight;
+    return true;
+}
+
+NEVER_INLINE void add_sample(struct accountant *accountant, struct cpu *cpu,
+                             const struct event *event)
 {
     int64_t time = event->time;
     if (cpu->held_thread)
         place_held_sample(accountant, cpu, ALL_TIME.end);
     int64_t interval = interval_at(accountant->intervals, time);
     int64_t weight = sample_weight(cpu->last_sample, time, interval);
-    accountant->census.steady_samples += weight == time - cpu->last_sample;
-    accountant->census.unsteadiness += LESSER(llabs(weight - interval), interval / 4);
+    if (weight == time - cpu->last_sample) {
+        count_steady_sample(&accountant->census, weight, interval);
+    } else {
+        end_steady_samples(accountant, cpu);
+        cpu->steady_since = time;
+    }
     cpu->last_sample = time;
     cpu->awaits_enclosure = true;
+    cpu->alike_until = NEVER;
     accountant->census.samples++;
-    pauses_add_sample(&accountant->pause_finder, time);
     if (!span_holds(accountant->range, time))
         return;
 
     cpu->held_thread = roster_thread(accountant->roster, event->sample.tid, time);
     cpu->held_weight = weight;
+    cpu->held_interval = interval;
     struct figures *figures = &account_of(accountant, cpu, cpu->held_thread)->figures;
     figures->samples++;
     figures->weight += weight;
+    if (cpu->held_thread == cpu->runner && time - cpu->chain.start > SWITCH_MARGIN &&
+        time >= accountant->intervals->latest.time &&
+        is_within_interval(time - cpu->run.last_cut, interval))
+        cpu->alike_until = LESSER(accountant->range.end, cpu->runner->life.tenure.end);
 }
 
 /* Books the open span's samples to `term`, other than those of a run's own thread. */
-static void book_samples(struct accountant *accountant, struct cpu *cpu, enum term term)
+ALWAYS_INLINE void book_samples(struct accountant *accountant, struct cpu *cpu, enum term term)
 {
     struct figures *runner =
         cpu->runner ? &account_of(accountant, cpu, cpu->runner)->figures : NULL;
     if (runner && term != TERM_OWNERSHIP)
         runner->ledger.terms[term] += cpu->own_weight;
+    if (array_count(&cpu->strays) == 0)
+        return;
     ARRAY_EACH (const struct stray, stray, &cpu->strays) {
         stray->account->figures.ledger.terms[term] += stray->weight;
         if (runner && term == TERM_OWNERSHIP) {
@@ -226,7 +277,8 @@ static void book_run(struct accountant *accountant, struct cpu *cpu, const struc
                       });
 }
 
-static void add_switch(struct accountant *accountant, struct cpu *cpu, const struct event *event)
+NEVER_INLINE void add_switch(struct accountant *accountant, struct cpu *cpu,
+                             const struct event *event)
 {
     int64_t time = event->time;
     uint32_t new_tid = event->context_switch.new_tid;
@@ -245,6 +297,7 @@ static void add_switch(struct accountant *accountant, struct cpu *cpu, const str
     }
 
     chain_follow(&cpu->chain, event);
+    cpu->alike_until = NEVER;
     cpu->runner = new_tid == ID_UNKNOWN ? NULL : roster_thread(accountant->roster, new_tid, time);
     cpu->run = (struct sampled_run){.last_cut = GREATER(time, accountant->range.start)};
     cpu->sample_before_run = cpu->last_sample;
@@ -281,22 +334,37 @@ static inline void add_interrupt(struct accountant *accountant, struct cpu *cpu,
     }
 }
 
-void accountant_add(struct accountant *accountant, const struct batch *batch)
+/* Returns the first event that is another CPU's. */
+NEVER_INLINE const struct event *add_events_of_cpu(struct accountant *restrict accountant,
+                                                   struct cpu *restrict cpu,
+                                                   const struct event *event,
+                                                   const struct event *end)
 {
-    accountant->census.sampled = batch->sampled;
-    for (size_t i = 0; i < batch->event_count; i++) {
-        const struct event *event = &batch->events[i];
-        if (event->cpu >= accountant->cpu_count)
-            continue;
-        struct cpu *cpu = &accountant->cpus[event->cpu];
-        if (event->kind == EVENT_SAMPLE)
-            add_sample(accountant, cpu, event);
-        else if (event->kind == EVENT_INTERRUPT)
+    cpu->alike_until = NEVER; /* facts may have come since */
+    for (; event != end && event->cpu == cpu->number; event++) {
+        if (event->kind == EVENT_SAMPLE) {
+            if (!add_like_sample(accountant, cpu, event))
+                add_sample(accountant, cpu, event);
+        } else if (event->kind == EVENT_INTERRUPT)
             add_interrupt(accountant, cpu, event);
         else if (event->kind == EVENT_SWITCH)
             add_switch(accountant, cpu, event);
         else if (event->kind == EVENT_GAP)
             cpu->chain.is_broken = true;
+    }
+    return event;
+}
+
+void accountant_add(struct accountant *accountant, const struct batch *batch)
+{
+    accountant->census.sampled = batch->sampled;
+    if (batch->event_count == 0)
+        return;
+    const struct event *end = batch->events + batch->event_count;
+    for (const struct event *event = batch->events; event != end;) {
+        event = event->cpu < accountant->cpu_count
+                    ? add_events_of_cpu(accountant, &accountant->cpus[event->cpu], event, end)
+                    : event + 1;
     }
 }
 
@@ -309,6 +377,7 @@ struct census accountant_finish(struct accountant *accountant)
         struct cpu *cpu = &accountant->cpus[i];
         if (cpu->held_thread)
             place_held_sample(accountant, cpu, ALL_TIME.end);
+        end_steady_samples(accountant, cpu);
         book_samples(accountant, cpu, TERM_EDGES);
         census->overlong_interrupts += cpu->cover.too_long;
         if (!cpu->chain.has_started)

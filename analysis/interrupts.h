@@ -28,8 +28,9 @@ struct interrupt_cover {
     int64_t run_start; /* of the open run */
     struct figures *runner;
     int64_t in_open_run; /* it becomes the runner's only if the span proves to be a run */
-    size_t top;          /* of the ring */
-    size_t count;
+    /* The stretches after `bottom`, up to `top`, are uncovered; the ring holds the latest. */
+    uint64_t top;
+    uint64_t bottom;
     bool has_forgotten;
     uint64_t too_long; /* spans that reached back past all that is remembered */
     struct uncovered_stretch ring[UNCOVERED_CAPACITY];
@@ -37,31 +38,28 @@ struct interrupt_cover {
 
 static inline void cover_remember(struct interrupt_cover *cover, int64_t until)
 {
-    if (until <= cover->frontier)
-        return;
-    cover->top = (cover->top + 1) % UNCOVERED_CAPACITY;
-    cover->ring[cover->top] = (struct uncovered_stretch){{cover->frontier, until}, cover->runner};
-    if (cover->count < UNCOVERED_CAPACITY)
-        cover->count++;
-    else
-        cover->has_forgotten = true;
+    if (until > cover->frontier)
+        cover->ring[++cover->top % UNCOVERED_CAPACITY] =
+            (struct uncovered_stretch){{cover->frontier, until}, cover->runner};
 }
 
-/* Covers the remembered stretches after `start`. */
-void cover_reach_back(struct interrupt_cover *cover, int64_t start, struct span range);
+/* Covers the remembered stretches after `start`, and returns the open run's part of them. */
+int64_t cover_reach_back(struct interrupt_cover *cover, int64_t start, struct span range);
 
 /* Returns how much of the open run, within `range`, only this span covers. */
 static inline int64_t cover_add(struct interrupt_cover *cover, struct span span, struct span range)
 {
-    int64_t before = cover->in_open_run;
+    int64_t covered = 0;
     if (span.start < cover->frontier) {
-        cover_reach_back(cover, span.start, range);
+        covered = cover_reach_back(cover, span.start, range);
         span.start = cover->frontier;
+    } else {
+        cover_remember(cover, span.start);
     }
-    cover_remember(cover, span.start);
-    cover->in_open_run += span_length(span_clip(span, range));
+    covered += span_length(span_clip(span, range));
+    cover->in_open_run += covered;
     cover->frontier = span.end;
-    return cover->in_open_run - before;
+    return covered;
 }
 
 /* At a switch. `next` is NULL if the new thread is unknown. */
@@ -72,7 +70,7 @@ static inline void cover_switch(struct interrupt_cover *cover, int64_t time, boo
         cover->runner->dpc_isr += cover->in_open_run;
         cover_remember(cover, time);
     } else {
-        cover->count = 0;
+        cover->bottom = cover->top;
         cover->has_forgotten = false;
     }
     cover->frontier = cover->run_start = time;

@@ -19,10 +19,16 @@ static inline int64_t sample_weight(int64_t previous_sample, int64_t time, int64
     return is_within_interval(time - previous_sample, interval) ? time - previous_sample : interval;
 }
 
+/* Most runs are short, and a division costs as much as all the rest of booking one. */
+static inline int64_t remainder_of(int64_t length, int64_t interval)
+{
+    return length < interval ? length : length % interval;
+}
+
 /* Whole intervals catch one sample each, so only the remainder is left to chance. */
 static inline double run_variance(int64_t length, int64_t interval)
 {
-    int64_t remainder = length < interval ? length : length % interval;
+    int64_t remainder = remainder_of(length, interval);
     return (double)remainder * (double)(interval - remainder);
 }
 

@@ -1,6 +1,8 @@
 #include "analysis/pauses.h"
 
-void pauses_reach(struct pause_finder *finder, int64_t time)
+#include "base/macros.h"
+
+static void widen_buckets(struct pause_finder *finder, int64_t time)
 {
     unsigned doublings = 0;
     while (time >> (finder->shift + doublings) >= PAUSE_BUCKETS)
@@ -12,6 +14,20 @@ void pauses_reach(struct pause_finder *finder, int64_t time)
         finder->buckets[i] = (struct span){0};
         if (moved.end)
             *into = (struct span){into->end ? into->start : moved.start, moved.end};
+    }
+}
+
+void pauses_add_samples(struct pause_finder *finder, int64_t first, int64_t last)
+{
+    struct span sampled = {GREATER(first, 0), GREATER(last, 0) + 1};
+    if ((sampled.end - 1) >> finder->shift >= PAUSE_BUCKETS)
+        widen_buckets(finder, sampled.end - 1);
+    for (int64_t i = sampled.start >> finder->shift; i << finder->shift < sampled.end; i++) {
+        struct span *bucket = &finder->buckets[i];
+        struct span part =
+            span_clip(sampled, (struct span){i << finder->shift, (i + 1) << finder->shift});
+        bucket->start = bucket->end ? LESSER(bucket->start, part.start) : part.start;
+        bucket->end = GREATER(bucket->end, part.end);
     }
 }
 

@@ -3,7 +3,6 @@
 #define ANALYSIS_PAUSES_H
 
 #include "base/clock.h"
-#include "base/macros.h"
 
 enum {
     PAUSE_BUCKETS = 8192
@@ -22,18 +21,8 @@ struct pauses {
     struct span longest;
 };
 
-/* Widens the buckets until they reach `time`. */
-void pauses_reach(struct pause_finder *finder, int64_t time);
-
-static inline void pauses_add_sample(struct pause_finder *finder, int64_t time)
-{
-    time = GREATER(time, 0);
-    if (time >> finder->shift >= PAUSE_BUCKETS)
-        pauses_reach(finder, time);
-    struct span *bucket = &finder->buckets[time >> finder->shift];
-    bucket->start = bucket->end ? LESSER(bucket->start, time) : time;
-    bucket->end = GREATER(bucket->end, time + 1);
-}
+/* One CPU was sampled steadily from `first` to `last`. */
+void pauses_add_samples(struct pause_finder *finder, int64_t first, int64_t last);
 
 struct pauses pauses_find(const struct pause_finder *finder, int64_t shortest, struct span range);
 

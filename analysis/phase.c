@@ -1,7 +1,6 @@
 #include "analysis/phase.h"
 
-#include "base/macros.h"
-#include "base/memory.h"
+#include "analysis/measures.h"
 
 #include <math.h>
 
@@ -71,14 +70,14 @@ void phase_add_run(struct phase_evidence **evidence, const struct phased_run *ru
     (*evidence)->interval = run->interval;
 
     struct segment *segment = &(*evidence)->segments[start >> (*evidence)->shift];
-    int64_t phase = run->since_sample % run->interval;
-    segment->bins[phase * BINS / run->interval]++;
+    int64_t phase = remainder_of(run->since_sample, run->interval);
+    segment->bins[(int)((double)(phase * BINS) / (double)run->interval)]++;
     segment->starts.start = segment->runs++ ? LESSER(segment->starts.start, start) : start;
     segment->starts.end = GREATER(segment->starts.end, start);
     segment->waits += run->ends_in_wait;
     /* A sample at the very start is inside the run, and one at the very end is not. */
-    int64_t before = (phase + run->interval - 1) % run->interval;
-    segment->predicted += before - (before + span_length(run->span)) % run->interval;
+    int64_t before = (phase > 0 ? phase : run->interval) - 1;
+    segment->predicted += before - remainder_of(before + span_length(run->span), run->interval);
 }
 
 /* Rayleigh's statistic: if phases are uniform, it exceeds z with probability exp(-z). */

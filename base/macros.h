@@ -8,6 +8,10 @@
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* For the few steps that run for every record, where the compiler's own choice costs time. */
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+#define NEVER_INLINE __attribute__((noinline)) static
+
 /* To MinGW's gcc, "printf" is Microsoft's dialect, but _GNU_SOURCE selects the standard one. */
 #if defined(__MINGW32__) && !defined(__clang__)
 #define PRINTF_DIALECT gnu_printf

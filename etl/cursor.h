@@ -40,7 +40,7 @@ static inline bool cursor_has(const struct cursor *in, size_t size)
 }
 
 /* The next `size` bytes, or none. */
-static inline struct bytes cursor_bytes(struct cursor *in, size_t size)
+ALWAYS_INLINE struct bytes cursor_bytes(struct cursor *in, size_t size)
 {
     if (__builtin_expect(size > in->left, 0)) {
         in->left = 0;
@@ -53,7 +53,7 @@ static inline struct bytes cursor_bytes(struct cursor *in, size_t size)
     return taken;
 }
 
-static inline void cursor_skip(struct cursor *in, size_t size)
+ALWAYS_INLINE void cursor_skip(struct cursor *in, size_t size)
 {
     cursor_bytes(in, size);
 }
@@ -71,7 +71,7 @@ static inline struct bytes cursor_rest(struct cursor *in)
 }
 
 /* An unsigned integer of `size` bytes, at most 8. */
-static inline uint64_t cursor_unsigned(struct cursor *in, size_t size)
+ALWAYS_INLINE uint64_t cursor_unsigned(struct cursor *in, size_t size)
 {
     _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the host must be little-endian");
     uint64_t value = 0;
@@ -82,27 +82,27 @@ static inline uint64_t cursor_unsigned(struct cursor *in, size_t size)
     return value;
 }
 
-static inline uint8_t cursor_u8(struct cursor *in)
+ALWAYS_INLINE uint8_t cursor_u8(struct cursor *in)
 {
     return (uint8_t)cursor_unsigned(in, 1);
 }
 
-static inline uint16_t cursor_u16(struct cursor *in)
+ALWAYS_INLINE uint16_t cursor_u16(struct cursor *in)
 {
     return (uint16_t)cursor_unsigned(in, 2);
 }
 
-static inline uint32_t cursor_u32(struct cursor *in)
+ALWAYS_INLINE uint32_t cursor_u32(struct cursor *in)
 {
     return (uint32_t)cursor_unsigned(in, 4);
 }
 
-static inline uint64_t cursor_u64(struct cursor *in)
+ALWAYS_INLINE uint64_t cursor_u64(struct cursor *in)
 {
     return cursor_unsigned(in, 8);
 }
 
-static inline uint64_t cursor_pointer(struct cursor *in, size_t pointer_size)
+ALWAYS_INLINE uint64_t cursor_pointer(struct cursor *in, size_t pointer_size)
 {
     return pointer_size == 8 ? cursor_u64(in) : cursor_u32(in);
 }

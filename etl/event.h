@@ -27,8 +27,6 @@ enum event_kind {
 struct sample_event {
     uint64_t address;
     uint32_t tid;
-    bool in_dpc;
-    bool in_isr;
 };
 
 /* The kernel's own numbers. */

@@ -18,6 +18,7 @@ enum buffer_flag {
 };
 
 struct buffer {
+    struct buffer *next; /* of the same CPU, once it is in an index */
     uint64_t offset;
     uint64_t sequence;
     uint64_t first_timestamp; /* of its first record; 0 if that cannot be seen from outside */

@@ -5,6 +5,8 @@
 
 enum {
     SMALLEST_EVENT_RECORD = 16,
+    /* Each record gives the place of the next, so the processor cannot read ahead by itself. */
+    PREFETCH_DISTANCE = 512,
     /* A stack record of 24 bytes becomes a struct stack_event, and 32-bit frames double. */
     ARENA_GROWTH = 4,
     /* So many sound records in a row do not happen by chance. */
@@ -116,89 +118,109 @@ static bool decode_stack(const struct decoding *decoding, const struct record *r
     return kernel_decode_stack(record, timebase, stack, frames);
 }
 
-static void add_fact(const struct decoding *decoding, struct fact fact)
+static void add_fact(const struct decoding *decoding, struct fact *fact)
 {
     struct chunk *chunk = decoding->chunk;
-    fact.name.bytes = arena_copy(chunk, fact.name.bytes, fact.name.size);
-    fact.scope.bytes = arena_copy(chunk, fact.scope.bytes, fact.scope.size);
+    fact->name.bytes = arena_copy(chunk, fact->name.bytes, fact->name.size);
+    fact->scope.bytes = arena_copy(chunk, fact->scope.bytes, fact->scope.size);
     /* A fact is worth keeping even with a wrong time. */
     size_t count = array_count(&chunk->facts);
-    const struct fact *previous = count > 0 ? array_at(&chunk->facts, count - 1) : &fact;
-    fact.time = GREATER(fact.time, previous->time);
-    array_append(&chunk->facts, &fact, 1);
+    const struct fact *previous = count > 0 ? array_at(&chunk->facts, count - 1) : fact;
+    fact->time = GREATER(fact->time, previous->time);
+    array_append(&chunk->facts, fact, 1);
 }
 
 /* Any record that is not one event. */
-static void decode_rare(const struct decoding *decoding, struct record record, const uint8_t *at)
+static void decode_rare(const struct decoding *decoding, const struct record *record,
+                        const uint8_t *at)
 {
     struct chunk *chunk = decoding->chunk;
     const struct decoder *decoder = decoding->decoder;
-    int64_t time = timebase_convert(decoder->header->timebase, record.timestamp);
-    if (record.family == RECORD_KERNEL && record.hook == HOOK_COMPACT_SWITCHES) {
+    int64_t time = timebase_convert(decoder->header->timebase, record->timestamp);
+    if (record->family == RECORD_KERNEL && record->hook == HOOK_COMPACT_SWITCHES) {
         chunk->has_compact_switches = true;
         if (decoder->wanted & WANT_COMPACT_BATCHES) {
-            record.payload.data = arena_copy(chunk, record.payload.data, record.payload.size);
+            struct bytes copy = {arena_copy(chunk, record->payload.data, record->payload.size),
+                                 record->payload.size};
             struct compact_batch *batch = array_push(&chunk->compact_batches);
-            *batch = (struct compact_batch){record.payload, time, chunk->ends_in_gap};
+            *batch = (struct compact_batch){copy, time, chunk->ends_in_gap};
             chunk->ends_in_gap = false;
         }
         return;
     }
     struct fact fact;
-    enum fact_result result = fact_decode(&record, decoder->wanted, &fact);
+    enum fact_result result = fact_decode(record, decoder->wanted, &fact);
     fact.time = time;
     if (result == FACT_DECODED)
-        add_fact(decoding, fact);
+        add_fact(decoding, &fact);
     else if (result == FACT_MALFORMED)
         note_damage(decoding, DAMAGE_BAD_RECORD, at, 1);
 }
 
-/* Any event but a stack. Always inline, so that the hot loop's record stays in registers. */
-__attribute__((always_inline)) static inline bool decode_event(enum event_kind kind,
-                                                               const struct record *record,
-                                                               struct timebase timebase,
-                                                               struct event *event)
+/* Any event but a stack. */
+ALWAYS_INLINE bool decode_event(enum event_kind kind, const struct record *record,
+                                const struct timebase *timebase, struct event *event)
 {
-    event->time = timebase_convert(timebase, record->timestamp);
+    event->time = timebase_convert(*timebase, record->timestamp);
     if (kind == EVENT_SAMPLE)
         return kernel_decode_sample(record, event);
     if (kind == EVENT_INTERRUPT)
-        return kernel_decode_interrupt(record, timebase, event);
+        return kernel_decode_interrupt(record, *timebase, event);
     return kind == EVENT_SWITCH ? kernel_decode_switch(record, event)
                                 : kernel_decode_ready(record, event);
 }
 
-/*
- * The hot loop: takes records for as long as they are plain, sound and in order. Returns where the
- * last one that became an event ended, or NULL.
- */
-static const uint8_t *decode_plain_records(const struct decoding *decoding, struct cursor *position)
+/* All that the hot loop touches, behind one pointer, which leaves it enough registers. */
+struct plain_run {
+    struct timebase timebase;
+    uint32_t unwanted;
+    uint16_t cpu;
+    int64_t latest;
+    uint64_t record_count;
+    struct event *next;
+    const uint8_t *taken_end;
+    const uint8_t *event_end;
+};
+
+/* The hot loop: takes records for as long as they are plain, sound and in order. */
+NEVER_INLINE void take_plain_records(struct plain_run *run, struct bytes records)
+{
+    struct cursor in = cursor_over(records);
+    struct event *event = run->next;
+    uint64_t count = 0;
+    for (struct record record; record_next_plain(&in, &record); run->taken_end = in.at, count++) {
+        enum event_kind kind = kernel_event_kind(record.hook);
+        __builtin_prefetch(in.at + PREFETCH_DISTANCE);
+        if (run->unwanted >> kind & 1)
+            continue;
+        if (kind > EVENT_READY || !decode_event(kind, &record, &run->timebase, event) ||
+            event->time < run->latest)
+            break;
+        run->latest = event->time;
+        run->event_end = in.at;
+        event++->cpu = run->cpu;
+    }
+    run->next = event;
+    run->record_count = count;
+}
+
+/* Returns where the last record that became an event ended, or NULL. */
+static const uint8_t *decode_plain_records(const struct decoding *decoding, struct cursor *in)
 {
     struct chunk *chunk = decoding->chunk;
-    const struct timebase timebase = decoding->decoder->header->timebase;
-    const uint32_t wanted = decoding->decoder->wanted;
-    const uint16_t cpu = decoding->buffer->cpu;
-    struct event *event = &chunk->events[chunk->event_count];
-    int64_t latest = latest_time(chunk, chunk->event_count);
-    const uint8_t *event_end = NULL;
-    uint64_t record_count = 0;
-    struct cursor done = *position;
-    struct cursor in = done;
-    for (struct record record; record_next_plain(&in, &record); done = in, record_count++) {
-        enum event_kind kind = kernel_event_kind(record.hook);
-        if (kind != EVENT_KINDS && !(wanted & WANT_EVENT(kind)))
-            continue;
-        if (kind > EVENT_READY || !decode_event(kind, &record, timebase, event) ||
-            event->time < latest)
-            break;
-        latest = event->time;
-        event++->cpu = cpu;
-        event_end = in.at;
-    }
-    chunk->event_count = (size_t)(event - chunk->events);
-    chunk->record_count += record_count;
-    *position = done;
-    return event_end;
+    struct plain_run run = {
+        .timebase = decoding->decoder->header->timebase,
+        .unwanted = ~decoding->decoder->wanted & (WANT_EVENT(EVENT_KINDS) - 1),
+        .cpu = decoding->buffer->cpu,
+        .latest = latest_time(chunk, chunk->event_count),
+        .next = &chunk->events[chunk->event_count],
+        .taken_end = in->at,
+    };
+    take_plain_records(&run, (struct bytes){in->at, in->left});
+    chunk->event_count = (size_t)(run.next - chunk->events);
+    chunk->record_count += run.record_count;
+    cursor_skip(in, (size_t)(run.taken_end - in->at));
+    return run.event_end;
 }
 
 /* Returns whether it became the chunk's last event. */
@@ -214,13 +236,13 @@ static bool decode_any_record(const struct decoding *decoding, const struct reco
     if (decoder->tally)
         tally_add(decoder->tally, record);
     if (kind == EVENT_KINDS)
-        decode_rare(decoding, *record, at);
+        decode_rare(decoding, record, at);
     if (kind == EVENT_KINDS || !(decoder->wanted & WANT_EVENT(kind)))
         return false;
 
     event->cpu = decoding->buffer->cpu;
     if (kind > EVENT_READY ? !decode_stack(decoding, record, event)
-                           : !decode_event(kind, record, decoder->header->timebase, event)) {
+                           : !decode_event(kind, record, &decoder->header->timebase, event)) {
         note_damage(decoding, DAMAGE_BAD_RECORD, at, 1);
         return false;
     }
@@ -239,14 +261,15 @@ static bool decode_any_record(const struct decoding *decoding, const struct reco
 static bool decode_records(const struct decoding *decoding, struct cursor *position)
 {
     for (const uint8_t *event_end = NULL;;) {
-        const uint8_t *plain_end =
-            decoding->decoder->tally ? NULL : decode_plain_records(decoding, position);
-        struct cursor in = *position;
         struct record record;
-        if (!record_next(&in, &record))
-            return position->at == plain_end || position->at == event_end;
-        event_end = decode_any_record(decoding, &record, position->at) ? in.at : NULL;
-        *position = in;
+        if (!decoding->decoder->tally && record_is_plain(*position)) {
+            const uint8_t *plain_end = decode_plain_records(decoding, position);
+            event_end = plain_end ? plain_end : event_end;
+        }
+        const uint8_t *start = position->at;
+        if (!record_next(position, &record))
+            return start == event_end;
+        event_end = decode_any_record(decoding, &record, start) ? position->at : NULL;
     }
 }
 

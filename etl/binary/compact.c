@@ -56,7 +56,7 @@ static uint32_t decode_packet(struct compact_reader *reader, struct switch_event
 
 static void drop_batch(struct compact_reader *reader)
 {
-    damage_note(&reader->damage, DAMAGE_BAD_RECORD, reader->next_buffer[-1].offset, 1);
+    damage_note(&reader->damage, DAMAGE_BAD_RECORD, reader->buffer->offset, 1);
     reader->packets.left = 0;
     reader->gap_is_pending = true;
 }
@@ -89,11 +89,13 @@ static bool find_packets(struct compact_reader *reader, struct decoder *decoder,
             open_batch(reader, decoder->header);
             continue;
         }
-        if (reader->next_buffer == reader->end_buffer)
+        if (!reader->next_buffer)
             break;
         reader->gap_is_pending = reader->gap_is_pending || reader->chunk.ends_in_gap;
         reader->next_batch = 0;
-        if (!chunk_decode(&reader->chunk, reader->next_buffer++, decoder, error))
+        reader->buffer = reader->next_buffer;
+        reader->next_buffer = reader->buffer->next;
+        if (!chunk_decode(&reader->chunk, reader->buffer, decoder, error))
             return false;
     }
     return true;
@@ -111,7 +113,7 @@ static bool read_following(struct compact_reader *reader, struct decoder *decode
             return true;
         reader->timestamp += decode_packet(reader, &event->context_switch);
         event->time = timebase_convert(decoder->header->timebase, reader->timestamp);
-        event->cpu = reader->next_buffer[-1].cpu;
+        event->cpu = reader->buffer->cpu;
         event->kind = EVENT_SWITCH;
         reader->has_following = !reader->packets.overrun && event->time >= earliest &&
                                 event->time <= reader->time_limit;
@@ -136,9 +138,9 @@ bool compact_advance(struct compact_reader *reader, struct decoder *decoder, str
 }
 
 bool compact_start(struct compact_reader *reader, const struct buffer *first,
-                   const struct buffer *end, struct decoder *decoder, struct error *error)
+                   struct decoder *decoder, struct error *error)
 {
-    *reader = (struct compact_reader){.next_buffer = first, .end_buffer = end};
+    *reader = (struct compact_reader){.next_buffer = first};
     return read_following(reader, decoder, error) && compact_advance(reader, decoder, error);
 }
 

@@ -12,8 +12,8 @@ enum {
 };
 
 struct compact_reader {
+    const struct buffer *buffer; /* the chunk's */
     const struct buffer *next_buffer;
-    const struct buffer *end_buffer;
     struct chunk chunk;
     size_t next_batch;
     bool gap_is_pending;
@@ -32,9 +32,9 @@ struct compact_reader {
     struct damage damage;
 };
 
-/* Reads the buffers from `first` up to `end`. Leaves the first switch, if any, in `current`. */
+/* Reads the buffers from `first` on. Leaves the first switch, if any, in `current`. */
 bool compact_start(struct compact_reader *reader, const struct buffer *first,
-                   const struct buffer *end, struct decoder *decoder, struct error *error);
+                   struct decoder *decoder, struct error *error);
 bool compact_advance(struct compact_reader *reader, struct decoder *decoder, struct error *error);
 void compact_free(struct compact_reader *reader);
 

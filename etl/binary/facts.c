@@ -168,27 +168,28 @@ struct fact_type {
     const char *name; /* NULL ends a list */
 };
 
+/* Each list is in falling order of hook. */
 static const struct fact_type kernel_types[] = {
-    {HOOK_IMAGE_START_RUNDOWN, FACT_IMAGE, STAGE_START_RUNDOWN, "Image start rundown"},
-    {HOOK_IMAGE_END_RUNDOWN, FACT_IMAGE, STAGE_END_RUNDOWN, "Image end rundown"},
-    {HOOK_PROCESS_IMAGE_LOAD, FACT_IMAGE, STAGE_START, "Image load"},
     {HOOK_IMAGE_LOAD, FACT_IMAGE, STAGE_START, "Image load"},
+    {HOOK_IMAGE_END_RUNDOWN, FACT_IMAGE, STAGE_END_RUNDOWN, "Image end rundown"},
+    {HOOK_IMAGE_START_RUNDOWN, FACT_IMAGE, STAGE_START_RUNDOWN, "Image start rundown"},
     {HOOK_IMAGE_UNLOAD, FACT_IMAGE, STAGE_END, "Image unload"},
-    {HOOK_THREAD_START, FACT_THREAD, STAGE_START, "Thread start"},
-    {HOOK_THREAD_END, FACT_THREAD, STAGE_END, "Thread end"},
-    {HOOK_THREAD_START_RUNDOWN, FACT_THREAD, STAGE_START_RUNDOWN, "Thread start rundown"},
-    {HOOK_THREAD_END_RUNDOWN, FACT_THREAD, STAGE_END_RUNDOWN, "Thread end rundown"},
-    {HOOK_THREAD_NAME, FACT_THREAD_NAME, STAGE_START, "Thread name"},
-    {HOOK_PROCESS_START, FACT_PROCESS, STAGE_START, "Process start"},
-    {HOOK_PROCESS_END, FACT_PROCESS, STAGE_END, "Process end"},
-    {HOOK_PROCESS_START_RUNDOWN, FACT_PROCESS, STAGE_START_RUNDOWN, "Process start rundown"},
-    {HOOK_PROCESS_END_RUNDOWN, FACT_PROCESS, STAGE_END_RUNDOWN, "Process end rundown"},
-    {HOOK_PROCESS_DEFUNCT, FACT_PROCESS, STAGE_END_RUNDOWN, "Defunct process"},
-    {HOOK_INTERVAL_SET, FACT_INTERVAL, STAGE_START, "Interval set"},
-    {HOOK_INTERVAL_START_RUNDOWN, FACT_INTERVAL, STAGE_START_RUNDOWN, "Interval start rundown"},
     {HOOK_INTERVAL_END_RUNDOWN, FACT_INTERVAL, STAGE_END_RUNDOWN, "Interval end rundown"},
+    {HOOK_INTERVAL_START_RUNDOWN, FACT_INTERVAL, STAGE_START_RUNDOWN, "Interval start rundown"},
+    {HOOK_INTERVAL_SET, FACT_INTERVAL, STAGE_START, "Interval set"},
     {HOOK_MARK, FACT_MARK, STAGE_START, "Mark"},
     {HOOK_MACHINE, FACT_HOST, STAGE_START, "Machine"},
+    {HOOK_THREAD_NAME, FACT_THREAD_NAME, STAGE_START, "Thread name"},
+    {HOOK_THREAD_END_RUNDOWN, FACT_THREAD, STAGE_END_RUNDOWN, "Thread end rundown"},
+    {HOOK_THREAD_START_RUNDOWN, FACT_THREAD, STAGE_START_RUNDOWN, "Thread start rundown"},
+    {HOOK_THREAD_END, FACT_THREAD, STAGE_END, "Thread end"},
+    {HOOK_THREAD_START, FACT_THREAD, STAGE_START, "Thread start"},
+    {HOOK_PROCESS_DEFUNCT, FACT_PROCESS, STAGE_END_RUNDOWN, "Defunct process"},
+    {HOOK_PROCESS_IMAGE_LOAD, FACT_IMAGE, STAGE_START, "Image load"},
+    {HOOK_PROCESS_END_RUNDOWN, FACT_PROCESS, STAGE_END_RUNDOWN, "Process end rundown"},
+    {HOOK_PROCESS_START_RUNDOWN, FACT_PROCESS, STAGE_START_RUNDOWN, "Process start rundown"},
+    {HOOK_PROCESS_END, FACT_PROCESS, STAGE_END, "Process end"},
+    {HOOK_PROCESS_START, FACT_PROCESS, STAGE_START, "Process start"},
     {0},
 };
 
@@ -203,18 +204,18 @@ static const struct fact_type kernel_process_types[] = {
 };
 
 static const struct fact_type dotnet_types[] = {
-    {143, FACT_METHOD, STAGE_START, ".NET method load"},
-    {144, FACT_METHOD, STAGE_END, ".NET method unload"},
-    {152, FACT_MANAGED_MODULE, STAGE_START, ".NET module load"},
     {153, FACT_MANAGED_MODULE, STAGE_END, ".NET module unload"},
+    {152, FACT_MANAGED_MODULE, STAGE_START, ".NET module load"},
+    {144, FACT_METHOD, STAGE_END, ".NET method unload"},
+    {143, FACT_METHOD, STAGE_START, ".NET method load"},
     {0},
 };
 
 static const struct fact_type dotnet_rundown_types[] = {
-    {143, FACT_METHOD, STAGE_START_RUNDOWN, ".NET method start rundown"},
-    {144, FACT_METHOD, STAGE_END_RUNDOWN, ".NET method end rundown"},
-    {153, FACT_MANAGED_MODULE, STAGE_START_RUNDOWN, ".NET module start rundown"},
     {154, FACT_MANAGED_MODULE, STAGE_END_RUNDOWN, ".NET module end rundown"},
+    {153, FACT_MANAGED_MODULE, STAGE_START_RUNDOWN, ".NET module start rundown"},
+    {144, FACT_METHOD, STAGE_END_RUNDOWN, ".NET method end rundown"},
+    {143, FACT_METHOD, STAGE_START_RUNDOWN, ".NET method start rundown"},
     {0},
 };
 
@@ -242,11 +243,9 @@ static const struct fact_type *find_type(const struct record *record)
             memcmp(record->guid.data, providers[i].guid, GUID_SIZE) == 0)
             type = providers[i].types;
     }
-    for (; type && type->name; type++) {
-        if (type->hook == record->hook)
-            return type;
-    }
-    return NULL;
+    while (type && type->hook > record->hook)
+        type++;
+    return type && type->name && type->hook == record->hook ? type : NULL;
 }
 
 enum fact_result fact_decode(const struct record *record, uint32_t wanted, struct fact *fact)

@@ -80,11 +80,15 @@ static int compare_sequence(const void *left, const void *right)
                                       : COMPARE(a->offset, b->offset);
 }
 
-static int compare_cpu(const void *left, const void *right)
+static void link_buffers(struct buffer_index *index, uint32_t cpus)
 {
-    const struct buffer *a = left;
-    const struct buffer *b = right;
-    return a->cpu != b->cpu ? COMPARE(a->cpu, b->cpu) : compare_sequence(a, b);
+    array_sort(&index->buffers, compare_sequence);
+    index->firsts = memory_alloc(cpus, sizeof(struct buffer *));
+    for (size_t i = array_count(&index->buffers); i-- > 0;) {
+        struct buffer *buffer = array_at(&index->buffers, i);
+        buffer->next = index->firsts[buffer->cpu];
+        index->firsts[buffer->cpu] = buffer;
+    }
 }
 
 static void note_missing(struct buffer_index *index, const struct file_header *header,
@@ -109,7 +113,6 @@ void index_find_gaps(struct buffer_index *index, const struct file_header *heade
     uint64_t expected = 0;
     index->missing = index->overwritten = index->flagged = 0;
 
-    array_sort(&index->buffers, compare_sequence);
     ARRAY_EACH (struct buffer, buffer, &index->buffers) {
         if (buffer->sequence > expected)
             note_missing(index, header, expected, buffer->sequence - expected);
@@ -124,7 +127,6 @@ void index_find_gaps(struct buffer_index *index, const struct file_header *heade
         holes_seen[buffer->cpu] = holes;
         reported_loss[buffer->cpu] = reports_loss;
     }
-    array_sort(&index->buffers, compare_cpu);
     free(holes_seen);
     free(reported_loss);
 }
@@ -151,6 +153,7 @@ bool index_build(struct buffer_index *index, const struct source *source,
         index->ends_in_buffer = buffer.size > index->file_size - offset;
         offset += buffer.size;
     }
+    link_buffers(index, header->cpus);
     index_find_gaps(index, header);
     return true;
 }
@@ -158,6 +161,7 @@ bool index_build(struct buffer_index *index, const struct source *source,
 void index_free(struct buffer_index *index)
 {
     array_free(&index->buffers);
+    free(index->firsts);
 }
 
 static void warn_of_cut(const struct buffer_index *index, const struct file_header *header,

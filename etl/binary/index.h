@@ -7,7 +7,8 @@
 #include "etl/binary/header.h"
 
 struct buffer_index {
-    UT_array buffers; /* struct buffer, by CPU and then by sequence number */
+    UT_array buffers;       /* struct buffer, by sequence number */
+    struct buffer **firsts; /* each CPU's first buffer, or NULL */
     struct damage damage;
     uint64_t file_size;
     bool ends_in_buffer;
@@ -21,7 +22,7 @@ bool index_build(struct buffer_index *index, const struct source *source,
                  const struct file_header *header, struct error *error);
 void index_free(struct buffer_index *index);
 
-/* Sets each buffer's `follows_gap`. Call it again after doubting buffers; it reorders nothing. */
+/* Sets each buffer's `follows_gap`. Call it again after doubting buffers. */
 void index_find_gaps(struct buffer_index *index, const struct file_header *header);
 
 void index_add_warnings(const struct buffer_index *index, const struct file_header *header,

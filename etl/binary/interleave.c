@@ -93,17 +93,15 @@ void interleaver_free(struct interleaver *interleaver)
 
 static bool start_streams(struct interleaver *interleaver, struct error *error)
 {
-    struct buffer *end = array_end(&interleaver->index->buffers);
     interleaver->has_started = true;
-    for (struct buffer *first = array_first(&interleaver->index->buffers); first != end;) {
-        struct buffer *last = first;
-        while (last != end && last->cpu == first->cpu)
-            last++;
+    for (uint32_t cpu = 0; cpu < interleaver->pass->decoder.header->cpus; cpu++) {
+        struct buffer *first = interleaver->index->firsts[cpu];
+        if (!first)
+            continue;
         struct stream *stream = &interleaver->streams[interleaver->stream_count++];
-        if (!stream_start(stream, first, last, interleaver->pass, error))
+        if (!stream_start(stream, first, interleaver->pass, error))
             return false;
         queue_add(&interleaver->by_event, (struct waiter){stream->end, stream});
-        first = last;
     }
     return true;
 }

@@ -49,34 +49,28 @@ enum hook {
 };
 
 /* EVENT_KINDS if the hook is not one event. */
-static inline enum event_kind kernel_event_kind(uint16_t hook)
+ALWAYS_INLINE enum event_kind kernel_event_kind(uint16_t hook)
 {
-    switch (hook) {
-    case HOOK_SAMPLE:
-        return EVENT_SAMPLE;
-    case HOOK_SWITCH:
-        return EVENT_SWITCH;
-    case HOOK_READY:
-        return EVENT_READY;
-    case HOOK_ISR:
-    case HOOK_MESSAGE_ISR:
-    case HOOK_DPC:
-    case HOOK_TIMER_DPC:
-    case HOOK_THREADED_DPC:
-        return EVENT_INTERRUPT;
-    case HOOK_STACK:
-    case HOOK_STACK_KERNEL_KEY:
-    case HOOK_STACK_USER_KEY:
-        return EVENT_STACK;
-    case HOOK_STACK_KEY_EVICTED:
-    case HOOK_STACK_KEY_RUNDOWN:
-        return EVENT_STACK_KEY;
-    default:
-        return EVENT_KINDS;
-    }
+    /* A switch would be a chain of branches. Counting down makes the empty entries EVENT_KINDS. */
+    static const uint8_t kinds[] = {
+        [HOOK_SAMPLE] = EVENT_KINDS - EVENT_SAMPLE,
+        [HOOK_SWITCH] = EVENT_KINDS - EVENT_SWITCH,
+        [HOOK_READY] = EVENT_KINDS - EVENT_READY,
+        [HOOK_ISR] = EVENT_KINDS - EVENT_INTERRUPT,
+        [HOOK_MESSAGE_ISR] = EVENT_KINDS - EVENT_INTERRUPT,
+        [HOOK_DPC] = EVENT_KINDS - EVENT_INTERRUPT,
+        [HOOK_TIMER_DPC] = EVENT_KINDS - EVENT_INTERRUPT,
+        [HOOK_THREADED_DPC] = EVENT_KINDS - EVENT_INTERRUPT,
+        [HOOK_STACK] = EVENT_KINDS - EVENT_STACK,
+        [HOOK_STACK_KERNEL_KEY] = EVENT_KINDS - EVENT_STACK,
+        [HOOK_STACK_USER_KEY] = EVENT_KINDS - EVENT_STACK,
+        [HOOK_STACK_KEY_EVICTED] = EVENT_KINDS - EVENT_STACK_KEY,
+        [HOOK_STACK_KEY_RUNDOWN] = EVENT_KINDS - EVENT_STACK_KEY,
+    };
+    return hook < sizeof kinds ? EVENT_KINDS - kinds[hook] : EVENT_KINDS;
 }
 
-static inline bool kernel_decode_sample(const struct record *record, struct event *event)
+ALWAYS_INLINE bool kernel_decode_sample(const struct record *record, struct event *event)
 {
     struct cursor in = cursor_over(record->payload);
     if (!cursor_has(&in, record->pointer_size + 7U))
@@ -84,14 +78,10 @@ static inline bool kernel_decode_sample(const struct record *record, struct even
     event->kind = EVENT_SAMPLE;
     event->sample.address = cursor_pointer(&in, record->pointer_size);
     event->sample.tid = cursor_u32(&in);
-    cursor_skip(&in, 2);
-    uint8_t flags = cursor_u8(&in);
-    event->sample.in_dpc = flags & 1;
-    event->sample.in_isr = flags & 2;
     return !in.overrun;
 }
 
-static inline bool kernel_decode_switch(const struct record *record, struct event *event)
+ALWAYS_INLINE bool kernel_decode_switch(const struct record *record, struct event *event)
 {
     struct cursor in = cursor_over(record->payload);
     struct switch_event *change = &event->context_switch;
@@ -110,9 +100,11 @@ static inline bool kernel_decode_switch(const struct record *record, struct even
     return !in.overrun;
 }
 
-static inline bool kernel_decode_ready(const struct record *record, struct event *event)
+ALWAYS_INLINE bool kernel_decode_ready(const struct record *record, struct event *event)
 {
     struct cursor in = cursor_over(record->payload);
+    if (!cursor_has(&in, 7))
+        return false;
     event->kind = EVENT_READY;
     event->ready.tid = cursor_u32(&in);
     event->ready.reason = (int8_t)cursor_u8(&in);
@@ -122,7 +114,7 @@ static inline bool kernel_decode_ready(const struct record *record, struct event
 }
 
 /* Needs the event's time, and also fails if the span would start after it. */
-static inline bool kernel_decode_interrupt(const struct record *record, struct timebase timebase,
+ALWAYS_INLINE bool kernel_decode_interrupt(const struct record *record, struct timebase timebase,
                                            struct event *event)
 {
     struct cursor in = cursor_over(record->payload);
@@ -131,12 +123,14 @@ static inline bool kernel_decode_interrupt(const struct record *record, struct t
     event->kind = EVENT_INTERRUPT;
     event->interrupt.start = timebase_convert(timebase, cursor_u64(&in));
     event->interrupt.routine = cursor_pointer(&in, record->pointer_size);
-    event->vector = 0;
     if (record->hook == HOOK_ISR || record->hook == HOOK_MESSAGE_ISR) {
+        if (!cursor_has(&in, 2))
+            return false;
         event->interrupt_kind = INTERRUPT_ISR;
         cursor_skip(&in, 1);
         event->vector = cursor_u8(&in);
     } else {
+        event->vector = 0;
         event->interrupt_kind = record->hook == HOOK_DPC         ? INTERRUPT_DPC
                                 : record->hook == HOOK_TIMER_DPC ? INTERRUPT_TIMER_DPC
                                                                  : INTERRUPT_THREADED_DPC;

@@ -25,17 +25,11 @@ struct slot {
     bool is_sound;
 };
 
-struct forecast {
-    uint64_t needed_after; /* a sequence number */
-    uint32_t buffer;
-};
-
 struct prefetcher {
-    const struct buffer *buffers;
+    const struct buffer_index *index;
     struct decoder *decoder;
     struct decoder model; /* for the crew to copy */
     struct crew *crew;
-    UT_array forecasts;
     size_t slot_count;
     struct slot slots[MAX_SLOTS];
 
@@ -43,27 +37,40 @@ struct prefetcher {
     pthread_cond_t has_room;
     pthread_cond_t has_chunk;
     uint8_t *states; /* of each buffer */
-    size_t next_forecast;
+    size_t next_turn;
+    size_t turn_count;
     size_t free_count;
     uint8_t free_slots[MAX_SLOTS];
     bool is_stopping;
 };
 
+/* Each CPU's first buffer, and then each buffer's successor. Either may be NULL. */
+static const struct buffer *forecast(const struct prefetcher *prefetcher, size_t turn)
+{
+    uint32_t cpus = prefetcher->model.header->cpus;
+    const struct buffer *buffers = array_first(&prefetcher->index->buffers);
+    return turn < cpus ? prefetcher->index->firsts[turn] : buffers[turn - cpus].next;
+}
+
+static uint8_t *state_of(const struct prefetcher *prefetcher, const struct buffer *buffer)
+{
+    const struct buffer *buffers = array_first(&prefetcher->index->buffers);
+    return &prefetcher->states[buffer - buffers];
+}
+
 /* Lets go of the lock while it decodes. False if there is no buffer left, or no room for it. */
 static bool decode_ahead(struct prefetcher *prefetcher, struct decoder *decoder)
 {
-    while (prefetcher->free_count > 0 &&
-           prefetcher->next_forecast < array_count(&prefetcher->forecasts)) {
-        const struct forecast *next = array_at(&prefetcher->forecasts, prefetcher->next_forecast++);
-        if (prefetcher->states[next->buffer] != UNCLAIMED)
+    while (prefetcher->free_count > 0 && prefetcher->next_turn < prefetcher->turn_count) {
+        const struct buffer *buffer = forecast(prefetcher, prefetcher->next_turn++);
+        if (!buffer || *state_of(prefetcher, buffer) != UNCLAIMED)
             continue;
         uint8_t number = prefetcher->free_slots[--prefetcher->free_count];
         struct slot *slot = &prefetcher->slots[number];
         struct error ignored; /* the taker tries again, and reports it */
-        prefetcher->states[next->buffer] = FIRST_SLOT + number;
+        *state_of(prefetcher, buffer) = FIRST_SLOT + number;
         pthread_mutex_unlock(&prefetcher->lock);
-        slot->is_sound =
-            chunk_decode(&slot->chunk, &prefetcher->buffers[next->buffer], decoder, &ignored);
+        slot->is_sound = chunk_decode(&slot->chunk, buffer, decoder, &ignored);
         pthread_mutex_lock(&prefetcher->lock);
         slot->is_ready = true;
         pthread_cond_signal(&prefetcher->has_chunk);
@@ -86,36 +93,22 @@ static void *work(void *context)
     return NULL;
 }
 
-static int compare_forecasts(const void *left, const void *right)
-{
-    const struct forecast *a = left;
-    const struct forecast *b = right;
-    return a->needed_after != b->needed_after ? COMPARE(a->needed_after, b->needed_after)
-                                              : COMPARE(a->buffer, b->buffer);
-}
-
 struct prefetcher *prefetcher_start(const struct buffer_index *index, struct decoder *decoder,
                                     unsigned jobs)
 {
     struct prefetcher *prefetcher = memory_alloc(1, sizeof *prefetcher);
-    const struct buffer *buffers = prefetcher->buffers = array_first(&index->buffers);
     size_t count = array_count(&index->buffers);
+    prefetcher->index = index;
     prefetcher->decoder = decoder;
     prefetcher->model = *decoder;
     prefetcher->states = memory_alloc(count, sizeof *prefetcher->states);
-    prefetcher->forecasts = ARRAY_OF(struct forecast);
+    prefetcher->turn_count = decoder->header->cpus + count;
     pthread_mutex_init(&prefetcher->lock, NULL);
     pthread_cond_init(&prefetcher->has_room, NULL);
     pthread_cond_init(&prefetcher->has_chunk, NULL);
     if (jobs < 2)
         return prefetcher;
 
-    for (uint32_t i = 0; i < count; i++) {
-        bool is_first = i == 0 || buffers[i - 1].cpu != buffers[i].cpu;
-        array_append(&prefetcher->forecasts,
-                     &(struct forecast){is_first ? 0 : buffers[i - 1].sequence, i}, 1);
-    }
-    array_sort(&prefetcher->forecasts, compare_forecasts);
     size_t wanted = BYTES_AHEAD / (decoder->header->buffer_size + 1U) + 2 * (size_t)jobs;
     prefetcher->slot_count = LESSER(wanted, MAX_SLOTS);
     for (size_t slot = 0; slot < prefetcher->slot_count; slot++)
@@ -139,7 +132,6 @@ void prefetcher_stop(struct prefetcher *prefetcher)
     pthread_cond_destroy(&prefetcher->has_room);
     pthread_cond_destroy(&prefetcher->has_chunk);
     pthread_mutex_destroy(&prefetcher->lock);
-    array_free(&prefetcher->forecasts);
     free(prefetcher->states);
     free(prefetcher);
 }
@@ -166,7 +158,7 @@ static bool take_slot(struct prefetcher *prefetcher, uint8_t number, struct chun
 bool prefetcher_take(struct prefetcher *prefetcher, const struct buffer *buffer,
                      struct chunk *chunk, struct error *error)
 {
-    uint8_t *state = &prefetcher->states[buffer - prefetcher->buffers];
+    uint8_t *state = state_of(prefetcher, buffer);
     pthread_mutex_lock(&prefetcher->lock);
     bool is_decoded = *state >= FIRST_SLOT && take_slot(prefetcher, *state - FIRST_SLOT, chunk);
     *state = TAKEN;

@@ -5,16 +5,8 @@
 struct timebase timebase_create(uint64_t zero, uint64_t frequency)
 {
     double scale = (double)SECOND / (double)frequency;
-    return (struct timebase){zero, llround(ldexp(scale, TIMEBASE_FRACTION_BITS)),
+    return (struct timebase){zero, (int64_t)scale, llround(ldexp(scale - floor(scale), 63)),
                              (int64_t)((double)(TIME_LIMIT - SECOND) / scale)};
-}
-
-/* Leaves `in` at the next record, padding and all. Returns the record's own bytes. */
-static struct bytes record_take(struct cursor *in, size_t size)
-{
-    struct bytes whole = cursor_bytes(in, size);
-    cursor_skip(in, LESSER(-size % RECORD_ALIGNMENT, in->left));
-    return whole;
 }
 
 enum {
@@ -25,10 +17,12 @@ enum {
     EVENT_HAS_EXTENSIONS = 0x01,
     EXTENSION_HEADER_SIZE = 8,
     MESSAGE_HEADER_SIZE = 8,
+    SMALLEST_KERNEL_HEADER = 16,
+    CLASSIC_HEADER_SIZE = 48,
     INSTANCE_HEADER_SIZE = 72,
 };
 
-static void read_kernel_header(struct cursor *in, uint8_t type, struct record *record)
+ALWAYS_INLINE void read_kernel_header(struct cursor *in, uint8_t type, struct record *record)
 {
     record->family = RECORD_KERNEL;
     record->version = cursor_u8(in);
@@ -47,7 +41,7 @@ static void read_kernel_header(struct cursor *in, uint8_t type, struct record *r
 }
 
 /* Classic and event headers agree from offset 8 to 40. */
-static void read_origin(struct cursor *in, struct record *record)
+ALWAYS_INLINE void read_origin(struct cursor *in, struct record *record)
 {
     cursor_skip(in, 4);
     record->pid = cursor_u32(in);
@@ -55,7 +49,7 @@ static void read_origin(struct cursor *in, struct record *record)
     record->guid = cursor_bytes(in, GUID_SIZE);
 }
 
-static void read_classic_header(struct cursor *in, struct record *record)
+ALWAYS_INLINE void read_classic_header(struct cursor *in, struct record *record)
 {
     record->family = RECORD_CLASSIC;
     cursor_skip(in, 4);
@@ -66,7 +60,7 @@ static void read_classic_header(struct cursor *in, struct record *record)
     cursor_skip(in, 8);
 }
 
-static void read_event_header(struct cursor *in, struct record *record)
+ALWAYS_INLINE void read_event_header(struct cursor *in, struct record *record)
 {
     record->family = RECORD_MANIFEST;
     cursor_skip(in, 4);
@@ -85,7 +79,7 @@ static void read_event_header(struct cursor *in, struct record *record)
 }
 
 /* False for a type that does not exist. */
-static bool read_header(struct cursor *in, uint8_t type, struct record *record)
+ALWAYS_INLINE bool read_header(struct cursor *in, uint8_t type, struct record *record)
 {
     switch (type) {
     case HEADER_SYSTEM_32:
@@ -94,10 +88,14 @@ static bool read_header(struct cursor *in, uint8_t type, struct record *record)
     case HEADER_COMPACT_64:
     case HEADER_PERFINFO_32:
     case HEADER_PERFINFO_64:
+        if (!cursor_has(in, SMALLEST_KERNEL_HEADER))
+            return false;
         read_kernel_header(in, type, record);
         return true;
     case HEADER_CLASSIC_32:
     case HEADER_CLASSIC_64:
+        if (!cursor_has(in, CLASSIC_HEADER_SIZE))
+            return false;
         read_classic_header(in, record);
         return true;
     case HEADER_EVENT_32:
@@ -122,7 +120,9 @@ static bool is_32_bit(uint8_t type)
 bool record_next(struct cursor *in, struct record *record)
 {
     *record = (struct record){.family = RECORD_OTHER};
-    struct cursor start = *in;
+    struct cursor start = {in->at, in->left};
+    if (!cursor_has(&start, MESSAGE_HEADER_SIZE))
+        return false;
     uint16_t leading_size = cursor_u16(&start);
     uint8_t type = cursor_u8(&start);
     uint8_t marker = cursor_u8(&start);
@@ -133,12 +133,18 @@ bool record_next(struct cursor *in, struct record *record)
     bool is_typed = marker & MARKER_TYPED;
     bool is_kernel = is_typed && (type <= HEADER_COMPACT_64 || type == HEADER_PERFINFO_32 ||
                                   type == HEADER_PERFINFO_64);
-    struct cursor body = cursor_over(record_take(in, is_kernel ? kernel_size : leading_size));
+    size_t size = is_kernel ? kernel_size : leading_size;
+    if (!cursor_has(in, size))
+        return false;
+    struct cursor body = {in->at, size};
     if (!is_typed)
         cursor_skip(&body, MESSAGE_HEADER_SIZE);
     else if (!read_header(&body, type, record))
         return false;
+    if (body.overrun)
+        return false;
     record->pointer_size = is_32_bit(type) ? 4 : 8;
     record->payload = cursor_rest(&body);
-    return !body.overrun;
+    cursor_skip(in, LESSER(size + -size % RECORD_ALIGNMENT, in->left));
+    return true;
 }

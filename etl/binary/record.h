@@ -8,27 +8,24 @@
 /* How a trace's raw timestamps become times. */
 struct timebase {
     uint64_t zero;
-    int64_t scale; /* nanoseconds per count, in fixed point */
-    int64_t limit; /* the counts in TIME_LIMIT */
-};
-
-enum {
-    TIMEBASE_FRACTION_BITS = 42
+    int64_t whole;    /* nanoseconds per count */
+    int64_t fraction; /* and the rest of one, over 2^63 */
+    int64_t limit;    /* the counts in TIME_LIMIT */
 };
 
 /* For a frequency from 1 kHz to 100 GHz. */
 struct timebase timebase_create(uint64_t zero, uint64_t frequency);
 
-static inline int64_t timebase_convert(struct timebase timebase, uint64_t count)
+ALWAYS_INLINE int64_t timebase_convert(struct timebase timebase, uint64_t count)
 {
     __extension__ typedef __int128 wide;
     int64_t counts = (int64_t)(count - timebase.zero);
     if (__builtin_expect((uint64_t)counts >= (uint64_t)timebase.limit, 0) &&
         (counts >= 0 || counts <= -timebase.limit))
         return counts < 0 ? -TIME_LIMIT : TIME_LIMIT;
-    return (
-        int64_t)(((wide)counts * timebase.scale + (INT64_C(1) << (TIMEBASE_FRACTION_BITS - 1))) >>
-                 TIMEBASE_FRACTION_BITS);
+    /* Using only the product's upper half keeps the hot loop in registers. */
+    int64_t halves = (int64_t)((wide)(4 * counts) * timebase.fraction >> 64);
+    return counts * timebase.whole + ((halves + 1) >> 1);
 }
 
 enum record_family {
@@ -71,33 +68,36 @@ enum header_type {
     HEADER_INSTANCE_64 = 0x15,
 };
 
-/* Reads the record at `in` and moves past it. False if there is none; `in` is then of no use. */
+/* Reads the record at `in` and moves past it. If there is none, it is false and leaves `in` alone.
+ */
 bool record_next(struct cursor *in, struct record *record);
 
-/*
- * The same for a plain 64-bit perfinfo record, which nine in ten are. For any other it is false,
- * and leaves `in` alone.
- */
-static inline bool record_next_plain(struct cursor *in, struct record *record)
+/* Whether a 64-bit perfinfo record without further items starts here, as nine in ten do. */
+ALWAYS_INLINE bool record_is_plain(struct cursor in)
+{
+    return cursor_u32(&in) >> 8 == (0xC0U << 16 | HEADER_PERFINFO_64 << 8);
+}
+
+/* As record_next(), but false for any record that is not plain. */
+ALWAYS_INLINE bool record_next_plain(struct cursor *in, struct record *record)
 {
     enum {
-        PLAIN_PERFINFO = 0xC0U << 16 | HEADER_PERFINFO_64 << 8,
-        PERFINFO_SIZE = 16,
+        PERFINFO_SIZE = 16
     };
-    if (in->left < PERFINFO_SIZE)
+    if (!cursor_has(in, PERFINFO_SIZE) || !record_is_plain(*in))
         return false;
-    struct cursor header = cursor_over((struct bytes){in->at, PERFINFO_SIZE});
-    uint32_t marker = cursor_u32(&header);
+    struct cursor header = *in;
+    cursor_skip(&header, 4);
     size_t size = cursor_u16(&header);
     size_t padded = (size + RECORD_ALIGNMENT - 1) / RECORD_ALIGNMENT * RECORD_ALIGNMENT;
-    if (marker >> 8 != PLAIN_PERFINFO || size < PERFINFO_SIZE || padded > in->left)
+    if (size < PERFINFO_SIZE || padded > in->left)
         return false;
     record->family = RECORD_KERNEL;
     record->pointer_size = 8;
     record->hook = cursor_u16(&header);
     record->timestamp = cursor_u64(&header);
-    record->payload =
-        (struct bytes){cursor_bytes(in, padded).data + PERFINFO_SIZE, size - PERFINFO_SIZE};
+    record->payload = (struct bytes){header.at, size - PERFINFO_SIZE};
+    cursor_skip(in, padded);
     return true;
 }
 

@@ -4,13 +4,12 @@ enum {
     MERGED_CAPACITY = 1024
 };
 
-bool stream_start(struct stream *stream, struct buffer *first, struct buffer *end,
-                  struct pass *pass, struct error *error)
+bool stream_start(struct stream *stream, struct buffer *first, struct pass *pass,
+                  struct error *error)
 {
     *stream = (struct stream){
         .end = -TIME_LIMIT,
         .next_buffer = first,
-        .end_buffer = end,
         .chunk_end = -TIME_LIMIT,
         .last_event_time = -TIME_LIMIT,
     };
@@ -18,7 +17,7 @@ bool stream_start(struct stream *stream, struct buffer *first, struct buffer *en
         return true;
     stream->compact = memory_alloc(1, sizeof *stream->compact);
     stream->merged = memory_alloc(MERGED_CAPACITY, sizeof *stream->merged);
-    return compact_start(stream->compact, first, end, &pass->look_ahead, error);
+    return compact_start(stream->compact, first, &pass->look_ahead, error);
 }
 
 void stream_free(struct stream *stream)
@@ -52,7 +51,7 @@ static void check_start(struct stream *stream, struct buffer *buffer, struct pas
     }
     /* Two buffers overlap, so one may be another CPU's, which would then lack it unawares. */
     if (dropped > 1 && !buffer->is_doubtful) {
-        buffer[0].is_doubtful = buffer[-1].is_doubtful = true;
+        buffer->is_doubtful = stream->buffer->is_doubtful = true;
         pass->saw_overlap = true;
     }
 }
@@ -93,7 +92,7 @@ static void note_samples(const struct chunk *chunk, struct span *sampled)
 static bool load_chunk(struct stream *stream, struct pass *pass, struct error *error)
 {
     struct chunk *chunk = &stream->chunk;
-    struct buffer *buffer = stream->next_buffer++;
+    struct buffer *buffer = stream->next_buffer;
     const struct file_header *header = pass->decoder.header;
     if (!prefetcher_take(pass->prefetcher, buffer, chunk, error))
         return false;
@@ -103,8 +102,8 @@ static bool load_chunk(struct stream *stream, struct pass *pass, struct error *e
     pass->saw_compact_switches = pass->saw_compact_switches || chunk->has_compact_switches;
 
     int64_t next_start = TIME_LIMIT;
-    if (stream->next_buffer < stream->end_buffer && stream->next_buffer->first_timestamp)
-        next_start = timebase_convert(header->timebase, stream->next_buffer->first_timestamp);
+    if (buffer->next && buffer->next->first_timestamp)
+        next_start = timebase_convert(header->timebase, buffer->next->first_timestamp);
     check_start(stream, buffer, pass);
     check_end(stream, buffer, LESSER(next_start + JITTER_TOLERANCE, header_time_limit(header)),
               pass);
@@ -122,6 +121,8 @@ static bool load_chunk(struct stream *stream, struct pass *pass, struct error *e
     stream->facts = array_first(&chunk->facts);
     stream->facts_end = array_end(&chunk->facts);
     stream->merged_count = 0;
+    stream->buffer = buffer;
+    stream->next_buffer = buffer->next;
     return true;
 }
 
@@ -161,7 +162,7 @@ bool stream_advance(struct stream *stream, struct pass *pass, struct error *erro
     if (is_midway)
         return merge_switches(stream, stream->chunk_end, pass, error);
 
-    if (stream->next_buffer == stream->end_buffer) {
+    if (!stream->next_buffer) {
         if (compact && compact->has_current)
             return merge_switches(stream, TIME_LIMIT, pass, error);
         if (compact)

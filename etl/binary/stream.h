@@ -27,8 +27,8 @@ struct stream {
     int64_t end; /* none of the slice's events is later, and nothing still to come is earlier */
     bool is_finished;
 
+    struct buffer *buffer; /* the chunk's */
     struct buffer *next_buffer;
-    struct buffer *end_buffer;
     struct chunk chunk;
     int64_t chunk_end;
     size_t merged_count; /* of the chunk's events */
@@ -38,8 +38,8 @@ struct stream {
 };
 
 /* Over one CPU's buffers. The first slice is empty. */
-bool stream_start(struct stream *stream, struct buffer *first, struct buffer *end,
-                  struct pass *pass, struct error *error);
+bool stream_start(struct stream *stream, struct buffer *first, struct pass *pass,
+                  struct error *error);
 /* Moves to the next slice, or sets `is_finished`. The facts up to `end` must have been taken. */
 bool stream_advance(struct stream *stream, struct pass *pass, struct error *error);
 void stream_free(struct stream *stream);
