@@ -1,5 +1,12 @@
 #include "analysis/account.h"
 
+/* The runs that end after the latest sample so far. */
+struct late_runs {
+    int64_t latest_sample;
+    struct ledger if_more_samples;
+    struct ledger if_no_more;
+};
+
 ALWAYS_INLINE void book_run(struct ledger *ledger, struct sampled_run run, struct span sampled,
                             int64_t interval)
 {
@@ -21,37 +28,46 @@ ALWAYS_INLINE void book_run(struct ledger *ledger, struct sampled_run run, struc
             (1 - ledger->hit_chance) * (double)LESSER(exposed, interval) / (double)interval;
 }
 
+static void settle_late_runs(struct account *account, int64_t latest_sample)
+{
+    const struct late_runs *late = account->late_runs;
+    ledger_add(&account->figures.ledger,
+               late->latest_sample == latest_sample ? &late->if_no_more : &late->if_more_samples);
+    free(account->late_runs);
+    account->late_runs = NULL;
+}
+
 void account_add_run(struct account *account, const struct sampled_run *run, struct span sampled,
                      int64_t interval)
 {
     struct figures *figures = &account->figures;
-    struct run_ledgers *ledgers = &account->runs;
     figures->runs++;
     figures->cpu_usage += span_length(run->span);
     figures->longest_run = GREATER(figures->longest_run, span_length(run->span));
 
-    ledgers->has_forked = ledgers->has_forked && ledgers->latest_sample == sampled.end;
-    if (!ledgers->has_forked && run->span.end > sampled.end) {
-        ledgers->if_no_more = ledgers->if_more_samples;
-        ledgers->latest_sample = sampled.end;
-        ledgers->has_forked = true;
+    if (account->late_runs && account->late_runs->latest_sample != sampled.end)
+        settle_late_runs(account, sampled.end);
+    struct ledger *ledger = &figures->ledger;
+    if (run->span.end > sampled.end) {
+        if (!account->late_runs)
+            account->late_runs = memory_alloc(1, sizeof *account->late_runs);
+        account->late_runs->latest_sample = sampled.end;
+        book_run(&account->late_runs->if_no_more, *run, sampled, interval);
+        ledger = &account->late_runs->if_more_samples;
     }
-    if (ledgers->has_forked)
-        book_run(&ledgers->if_no_more, *run, sampled, interval);
-    book_run(&ledgers->if_more_samples, *run, (struct span){sampled.start, ALL_TIME.end}, interval);
+    book_run(ledger, *run, (struct span){sampled.start, ALL_TIME.end}, interval);
 }
 
 void account_close(struct account *account, int64_t last_sample)
 {
-    const struct run_ledgers *ledgers = &account->runs;
-    bool was_last = ledgers->has_forked && ledgers->latest_sample == last_sample;
-    ledger_add(&account->figures.ledger,
-               was_last ? &ledgers->if_no_more : &ledgers->if_more_samples);
+    if (account->late_runs)
+        settle_late_runs(account, last_sample);
 }
 
 void account_free(struct account *account)
 {
     account_trim(account);
+    free(account->late_runs);
     free(account->windows.times);
 }
 

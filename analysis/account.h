@@ -2,8 +2,8 @@
  * Figures while they are being counted.
  *
  * A run after the trace's last sample belongs to another term than one before it, and which
- * sample is the last is known only at the end. So once a run passes the latest sample so far,
- * a second ledger is kept for the case that no other follows.
+ * sample is the last is known only at the end. So runs that pass the latest sample so far are
+ * booked both ways, until it shows whether another follows.
  */
 #ifndef ANALYSIS_ACCOUNT_H
 #define ANALYSIS_ACCOUNT_H
@@ -13,18 +13,10 @@
 #include "analysis/measures.h"
 #include "analysis/phase.h"
 
-/* What depends on the span of the samples. */
-struct run_ledgers {
-    struct ledger if_more_samples;
-    struct ledger if_no_more;
-    int64_t latest_sample; /* that `if_no_more` was kept for */
-    bool has_forked;
-};
-
 /* Starts zeroed. */
 struct account {
     struct figures figures;
-    struct run_ledgers runs;
+    struct late_runs *late_runs;
     struct phase_evidence *phases;
     struct usage_windows windows;
 };

@@ -7,6 +7,7 @@
 enum {
     BINS = 16,
     SEGMENTS = 12,
+    FEW_SEGMENTS = 2,
     FIRST_SEGMENT_SHIFT = 20, /* about a millisecond */
     /* A period of a half, a third or a quarter of the interval makes as many clusters. */
     HARMONICS = 4,
@@ -27,9 +28,11 @@ struct segment {
 
 /* When a run lies past the last segment, they all double in length. */
 struct phase_evidence {
-    unsigned shift;
     int64_t interval;
-    struct segment segments[SEGMENTS];
+    uint8_t shift;
+    uint8_t first; /* most threads live briefly, and have only a few segments; the rest have all */
+    uint8_t count;
+    struct segment segments[];
 };
 
 static void segment_add(struct segment *total, const struct segment *part)
@@ -46,30 +49,45 @@ static void segment_add(struct segment *total, const struct segment *part)
     total->predicted += part->predicted;
 }
 
-static void double_segments(struct phase_evidence *evidence)
+/* Takes over `old`, which may be NULL, and returns evidence with a segment for `time`. */
+static struct phase_evidence *widen(struct phase_evidence *old, int64_t time)
 {
-    for (int i = 1; i < SEGMENTS; i++) {
-        struct segment moved = evidence->segments[i];
-        evidence->segments[i] = (struct segment){0};
-        segment_add(&evidence->segments[i / 2], &moved);
+    uint8_t shift = old ? old->shift : FIRST_SEGMENT_SHIFT;
+    while (time >> shift >= SEGMENTS)
+        shift++;
+    int doublings = old ? shift - old->shift : 0;
+    int64_t first = time >> shift;
+    int64_t last = first;
+    if (old) {
+        first = LESSER(first, (int64_t)old->first >> doublings);
+        last = GREATER(last, (int64_t)(old->first + old->count - 1) >> doublings);
     }
-    evidence->shift++;
+    if (last - first >= FEW_SEGMENTS) {
+        first = 0;
+        last = SEGMENTS - 1;
+    }
+    uint8_t count = (uint8_t)(last - first + 1);
+    struct phase_evidence *wider = memory_alloc(1, sizeof *wider + count * sizeof(struct segment));
+    *wider = (struct phase_evidence){0, shift, (uint8_t)first, count};
+    for (int64_t i = 0; old && i < old->count; i++)
+        segment_add(&wider->segments[((old->first + i) >> doublings) - first], &old->segments[i]);
+    free(old);
+    return wider;
+}
+
+static uint64_t place_of(const struct phase_evidence *evidence, int64_t time)
+{
+    return (uint64_t)((time >> evidence->shift) - evidence->first);
 }
 
 void phase_add_run(struct phase_evidence **evidence, const struct phased_run *run)
 {
     int64_t start = GREATER(run->span.start, 0);
-    if (!*evidence) {
-        *evidence = memory_alloc(1, sizeof **evidence);
-        (*evidence)->shift = FIRST_SEGMENT_SHIFT;
-        while (start >> (*evidence)->shift >= SEGMENTS)
-            (*evidence)->shift++;
-    }
-    while (start >> (*evidence)->shift >= SEGMENTS)
-        double_segments(*evidence);
+    if (!*evidence || place_of(*evidence, start) >= (*evidence)->count)
+        *evidence = widen(*evidence, start);
     (*evidence)->interval = run->interval;
 
-    struct segment *segment = &(*evidence)->segments[start >> (*evidence)->shift];
+    struct segment *segment = &(*evidence)->segments[place_of(*evidence, start)];
     int64_t phase = remainder_of(run->since_sample, run->interval);
     segment->bins[(int)((double)(phase * BINS) / (double)run->interval)]++;
     segment->starts.start = segment->runs++ ? LESSER(segment->starts.start, start) : start;
@@ -80,17 +98,22 @@ void phase_add_run(struct phase_evidence **evidence, const struct phased_run *ru
     segment->predicted += before - remainder_of(before + span_length(run->span), run->interval);
 }
 
+/* A point for each bin. */
+struct circle {
+    double x[BINS];
+    double y[BINS];
+};
+
 /* Rayleigh's statistic: if phases are uniform, it exceeds z with probability exp(-z). */
-static double clustering(const struct segment *window)
+static double clustering(const struct segment *window, const struct circle *circle)
 {
     double strongest = 0;
     for (int harmonic = 1; harmonic <= HARMONICS; harmonic++) {
         double x = 0;
         double y = 0;
         for (int bin = 0; bin < BINS; bin++) {
-            double angle = 2 * M_PI * (harmonic * bin % BINS) / BINS;
-            x += window->bins[bin] * cos(angle);
-            y += window->bins[bin] * sin(angle);
+            x += window->bins[bin] * circle->x[harmonic * bin % BINS];
+            y += window->bins[bin] * circle->y[harmonic * bin % BINS];
         }
         strongest = fmax(strongest, (x * x + y * y) / window->runs);
     }
@@ -128,14 +151,20 @@ bool phase_find_lock(const struct phase_evidence *evidence, int64_t placement,
     if (!evidence)
         return false;
     double strongest = log(WINDOWS * HARMONICS / FALSE_ALARM_RATE);
+    struct circle circle;
+    for (int bin = 0; bin < BINS; bin++) {
+        circle.x[bin] = cos(2 * M_PI * bin / BINS);
+        circle.y[bin] = sin(2 * M_PI * bin / BINS);
+    }
     struct segment best = {0};
     uint32_t all_runs = 0;
-    for (int first = 0; first < SEGMENTS; first++) {
+    for (int first = 0; first < evidence->count; first++) {
         struct segment window = {0};
         all_runs += evidence->segments[first].runs;
-        for (int last = first; last < SEGMENTS; last++) {
+        for (int last = first; last < evidence->count; last++) {
             segment_add(&window, &evidence->segments[last]);
-            double strength = window.runs && predicts(&window, placement) ? clustering(&window) : 0;
+            double strength =
+                window.runs && predicts(&window, placement) ? clustering(&window, &circle) : 0;
             if (strength > strongest) {
                 strongest = strength;
                 best = window;

@@ -1,6 +1,6 @@
 /*
  * Where in the sampler's cycle a thread's runs begin. A periodic thread can keep step with the
- * sampler, and is then always or never running when it fires. The evidence has a fixed size, and
+ * sampler, and is then always or never running when it fires. The evidence has a bounded size, and
  * does not depend on the order in which CPUs are read.
  */
 #ifndef ANALYSIS_PHASE_H

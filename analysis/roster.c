@@ -6,10 +6,11 @@
 
 #define OPEN_END (ALL_TIME.end)
 
-/* The lifetimes that one ID has had. */
+/* The lifetimes that one ID has had. Most have one, for which a UT_array would take 128 bytes. */
 struct holder {
     uint32_t id;
-    UT_array lifetimes; /* struct lifetime *, in time order */
+    uint32_t count;
+    struct lifetime **lifetimes; /* in time order */
     UT_hash_handle hh;
 };
 
@@ -20,7 +21,6 @@ static struct holder *find_holder(struct holder **holders, uint32_t id)
     if (!holder) {
         holder = memory_alloc(1, sizeof *holder);
         holder->id = id;
-        holder->lifetimes = ARRAY_OF(struct lifetime *);
         HASH_ADD_BYHASHVALUE(hh, *holders, id, sizeof id, hash_integer(id), holder);
     }
     return holder;
@@ -29,9 +29,10 @@ static struct holder *find_holder(struct holder **holders, uint32_t id)
 /* NULL if the ID has none yet. */
 static void *lifetime_at(const struct holder *holder, int64_t time)
 {
-    struct lifetime **lifetimes = array_first(&holder->lifetimes);
-    size_t low = 0;
-    size_t high = array_count(&holder->lifetimes);
+    struct lifetime **lifetimes = holder->lifetimes;
+    size_t high = holder->count;
+    /* Events come roughly in time order, so the latest is the likeliest. */
+    size_t low = high > 0 && lifetimes[high - 1]->tenure.start <= time ? high - 1 : 0;
     while (high - low > 1) {
         size_t middle = low + (high - low) / 2;
         if (lifetimes[middle]->tenure.start <= time)
@@ -50,7 +51,10 @@ static void *begin_lifetime(struct holder *holder, UT_array *list, size_t size, 
     *life = (struct lifetime){holder->id, (uint32_t)array_count(list), ALL_TIME};
     if (previous)
         previous->tenure.end = life->tenure.start = time;
-    array_append(&holder->lifetimes, &life, 1);
+    if ((holder->count & (holder->count - 1)) == 0)
+        holder->lifetimes = memory_resize(holder->lifetimes, 2 * (size_t)holder->count + 1,
+                                          sizeof(struct lifetime *));
+    holder->lifetimes[holder->count++] = life;
     array_append(list, &life, 1);
     return life;
 }
@@ -132,7 +136,7 @@ struct roster *roster_create(void)
 
 static void holder_free(struct holder *holder)
 {
-    array_free(&holder->lifetimes);
+    free(holder->lifetimes);
     free(holder);
 }
 

@@ -210,6 +210,8 @@ struct figures *summary_by_cpu(struct summary *summary, struct trace *trace, boo
             figures[cpu] = accounts[cpu].figures;
         }
     }
+    for (uint32_t i = 0; i <= cpus; i++)
+        account_free(&accounts[i]);
     free(accounts);
     return figures;
 }

@@ -1,9 +1,6 @@
 #include "base/array.h"
 
-#include "base/macros.h"
-
 #include <limits.h>
-#include <stdbool.h>
 
 static void *extend(UT_array *array, size_t count)
 {
@@ -40,31 +37,10 @@ void array_truncate(UT_array *array, size_t count)
         array->i = (unsigned)count;
 }
 
-/* A merge sort: the order in which qsort() leaves equal items differs between C libraries. */
 void array_sort(UT_array *array, int (*compare)(const void *, const void *))
 {
-    size_t size = array->icd.sz;
-    size_t total = array_count(array) * size;
-    if (total <= size)
-        return;
-    char *items = array->d;
-    char *merged = memory_alloc(total, 1);
-    for (size_t run = size; run < total; run *= 2) {
-        for (size_t out = 0; out < total;) {
-            size_t left = out;
-            size_t middle = LESSER(left + run, total);
-            size_t end = LESSER(middle + run, total);
-            for (size_t right = middle; out < end; out += size) {
-                bool is_left =
-                    right == end || (left < middle && compare(items + left, items + right) <= 0);
-                size_t *next = is_left ? &left : &right;
-                memcpy(merged + out, items + *next, size);
-                *next += size;
-            }
-        }
-        memcpy(items, merged, total);
-    }
-    free(merged);
+    if (array_count(array) > 1)
+        utarray_sort(array, compare);
 }
 
 void array_free(UT_array *array)

@@ -9,6 +9,10 @@
 #define uthash_fatal(message) memory_exhausted()
 #include <uthash.h>
 
+/* Each link of a chain is a cache miss, so tables grow sooner than at uthash's own 10. */
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 5U
+
 /* For the _BYHASHVALUE macros, on paths where uthash's own hash would show in a profile. */
 static inline unsigned hash_integer(uint64_t key)
 {

@@ -206,6 +206,8 @@ struct fact {
 #define WANT_FACT(kind) (UINT32_C(1) << (EVENT_KINDS + (kind)))
 /* For trace_count_records(). It makes the pass slower. */
 #define WANT_RECORD_COUNTS (UINT32_C(1) << 30)
-#define WANT_ALL (WANT_RECORD_COUNTS - 1)
+/* Allows a reader to leave out the stacks of thread 0, which are most of a quiet machine's. */
+#define WANT_NO_IDLE_STACKS (UINT32_C(1) << 29)
+#define WANT_ALL (WANT_FACT(FACT_KINDS) - 1)
 
 #endif

@@ -24,9 +24,10 @@ struct pdb_record {
 };
 
 struct region {
-    enum region_kind kind;
     uint64_t base;
     uint64_t size;
+    enum region_kind kind;
+    uint32_t order; /* of its record */
     uint64_t reach; /* the highest end of this and the regions sorted before it */
     struct span life;
     const char *name;
@@ -42,13 +43,14 @@ struct place {
     const char *managed_module;
 };
 
+/* One kind of one process's regions. */
 struct address_space {
     UT_array regions;
     bool is_sorted;
 };
 
 struct code_map {
-    UT_array spaces; /* struct address_space, by a process's index */
+    UT_array spaces; /* struct address_space, by a process's index and then by kind */
     struct pool places;
     struct pool constants; /* texts and PDB records */
     struct pool spellings; /* of modules, by their names in lower case */
@@ -101,21 +103,25 @@ static const char *intern_module(struct code_map *map, const char *path)
 static const char *intern_name(struct code_map *map, const struct fact *fact)
 {
     char *name = text_decode(fact->name);
-    char *whole = text_decode(fact->scope);
-    text_append(&whole, "%s%s", *whole ? "." : "", name);
+    if (fact->scope.size > 0) {
+        char *whole = text_decode(fact->scope);
+        text_append(&whole, ".%s", name);
+        free(name);
+        name = whole;
+    }
     const char *interned = fact->kind == FACT_IMAGE || fact->kind == FACT_MANAGED_MODULE
                                ? intern_module(map, name)
-                               : intern(map, whole);
+                               : intern(map, name);
     free(name);
-    free(whole);
     return interned;
 }
 
-static struct address_space *space_at(struct code_map *map, size_t process)
+static struct address_space *space_at(struct code_map *map, size_t process, enum region_kind kind)
 {
-    while (array_count(&map->spaces) <= process)
+    size_t index = process * REGION_KINDS + kind;
+    while (array_count(&map->spaces) <= index)
         ((struct address_space *)array_push(&map->spaces))->regions = ARRAY_OF(struct region);
-    return array_at(&map->spaces, process);
+    return array_at(&map->spaces, index);
 }
 
 static struct place *place_at(struct code_map *map, size_t process, uint64_t kind, uint64_t address)
@@ -127,7 +133,7 @@ static struct place *place_at(struct code_map *map, size_t process, uint64_t kin
 static void apply_region(struct code_map *map, size_t process, const struct fact *fact,
                          struct region new)
 {
-    UT_array *regions = &space_at(map, process)->regions;
+    UT_array *regions = &space_at(map, process, new.kind)->regions;
     struct place *place = place_at(map, process, new.kind, new.base);
     struct region *old = place->region ? array_at(regions, place->region - 1) : NULL;
     bool is_loaded = old && old->life.end == ALL_TIME.end;
@@ -142,6 +148,7 @@ static void apply_region(struct code_map *map, size_t process, const struct fact
                                          : ALL_TIME.start,
                                  ALL_TIME.end};
         new.name = intern_name(map, fact);
+        new.order = (uint32_t)array_count(regions);
         array_append(regions, &new, 1);
         place->region = array_count(regions);
     }
@@ -156,11 +163,18 @@ static void apply_region(struct code_map *map, size_t process, const struct fact
 static void apply_pdb(struct code_map *map, size_t process, const struct fact *fact)
 {
     struct place *place = place_at(map, process, REGION_IMAGE, fact->pdb.image_base);
-    struct pdb_record record = {intern_name(map, fact), .identity.age = fact->pdb.age};
-    memcpy(record.identity.guid, fact->pdb.guid, sizeof record.identity.guid);
-    place->pdb = pool_key(pool_get(&map->constants, &record, sizeof record));
     struct region *region =
-        place->region ? array_at(&space_at(map, process)->regions, place->region - 1) : NULL;
+        place->region ? array_at(&space_at(map, process, REGION_IMAGE)->regions, place->region - 1)
+                      : NULL;
+    struct pdb_record record = {.identity.age = fact->pdb.age};
+    memcpy(record.identity.guid, fact->pdb.guid, sizeof record.identity.guid);
+    place->pdb = region ? region->pdb : NULL;
+    /* Each rundown repeats it. */
+    if (!place->pdb ||
+        memcmp(&place->pdb->identity, &record.identity, sizeof record.identity) != 0) {
+        record.name = intern_name(map, fact);
+        place->pdb = pool_key(pool_get(&map->constants, &record, sizeof record));
+    }
     if (region && !region->pdb && place->region_time == fact->time) {
         region->pdb = place->pdb;
         place->pdb = NULL;
@@ -174,9 +188,9 @@ void code_map_apply(struct code_map *map, struct roster *roster, const struct fa
     size_t process = roster_process(roster, fact->pid, fact->time)->life.index;
     if (fact->kind == FACT_IMAGE)
         apply_region(map, process, fact,
-                     (struct region){REGION_IMAGE, fact->image.base, fact->image.size});
+                     (struct region){fact->image.base, fact->image.size, REGION_IMAGE});
     else if (fact->kind == FACT_SYMBOL)
-        apply_region(map, process, fact, (struct region){REGION_SYMBOL, fact->address, 1});
+        apply_region(map, process, fact, (struct region){fact->address, 1, REGION_SYMBOL});
     else if (fact->kind == FACT_PDB)
         apply_pdb(map, process, fact);
     else if (fact->kind == FACT_MANAGED_MODULE)
@@ -184,7 +198,7 @@ void code_map_apply(struct code_map *map, struct roster *roster, const struct fa
             intern_name(map, fact);
     else if (fact->method.is_jitted)
         apply_region(map, process, fact,
-                     (struct region){REGION_METHOD, fact->method.start, fact->method.size,
+                     (struct region){fact->method.start, fact->method.size, REGION_METHOD,
                                      .module_id = fact->method.module_id});
 }
 
@@ -195,7 +209,7 @@ static int compare_regions(const void *left, const void *right)
     if (a->base != b->base)
         return COMPARE(a->base, b->base);
     return a->life.start != b->life.start ? COMPARE(a->life.start, b->life.start)
-                                          : COMPARE(a->kind, b->kind);
+                                          : COMPARE(a->order, b->order);
 }
 
 static void sort_space(struct address_space *space)
@@ -209,7 +223,7 @@ static void sort_space(struct address_space *space)
     space->is_sorted = true;
 }
 
-/* Finds each kind's latest region that holds the address at that time. */
+/* Finds the latest region that holds the address at that time, unless `*found` is later. */
 static void search(struct address_space *space, uint64_t address, int64_t time, struct span *valid,
                    const struct region **found)
 {
@@ -233,9 +247,8 @@ static void search(struct address_space *space, uint64_t address, int64_t time, 
                                    : time < region->life.start
                                        ? (struct span){ALL_TIME.start, region->life.start}
                                        : (struct span){region->life.end, ALL_TIME.end});
-        if (is_loaded &&
-            (!found[region->kind] || found[region->kind]->life.start < region->life.start))
-            found[region->kind] = region;
+        if (is_loaded && (!*found || (*found)->life.start < region->life.start))
+            *found = region;
     }
 }
 
@@ -288,8 +301,11 @@ struct site *code_map_locate(struct code_map *map, const struct process *process
     if (site.name)
         return site_at(map, site);
     address = site.offset;
-    search(space_at(map, KERNEL), address, time, valid ? valid : &ignored, found);
-    search(space_at(map, process->life.index), address, time, valid ? valid : &ignored, found);
+    valid = valid ? valid : &ignored;
+    for (enum region_kind kind = 0; kind < REGION_KINDS; kind++) {
+        search(space_at(map, KERNEL, kind), address, time, valid, &found[kind]);
+        search(space_at(map, process->life.index, kind), address, time, valid, &found[kind]);
+    }
 
     if (found[REGION_SYMBOL])
         site = read_symbol(map, text_as_raw(found[REGION_SYMBOL]->name), address);

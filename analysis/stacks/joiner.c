@@ -52,14 +52,21 @@ static struct backlog *backlog_of(struct joiner *joiner, const struct thread *th
     return array_at(&joiner->backlogs, index);
 }
 
+static int compare_parts(const struct part *a, const struct part *b)
+{
+    return COMPARE(a ? a->serial : 0, b ? b->serial : 0);
+}
+
 static int compare_frames(const struct claim *a, const struct claim *b)
 {
     if (a->thread != b->thread)
         return COMPARE(a->thread->life.index, b->thread->life.index);
     if (a->kernel != b->kernel)
-        return COMPARE((uintptr_t)a->kernel, (uintptr_t)b->kernel);
-    return a->user != b->user ? COMPARE((uintptr_t)a->user, (uintptr_t)b->user)
-                              : COMPARE(a->address, b->address);
+        return compare_parts(a->kernel, b->kernel);
+    if (a->user != b->user)
+        return compare_parts(a->user, b->user);
+    return a->address != b->address ? COMPARE(a->address, b->address)
+                                    : COMPARE(a->reaches_user_mode, b->reaches_user_mode);
 }
 
 static int compare_claims(const void *left, const void *right)

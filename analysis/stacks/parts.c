@@ -40,7 +40,8 @@ static struct part *intern(struct parts *parts, const struct stack_event *stack)
         key = (struct bytes){array_first(&parts->scratch), array_count(&parts->scratch)};
     }
     struct part *part = pool_get(&parts->logged, key.data, key.size);
-    part->depth = depth;
+    if (!part->serial)
+        *part = (struct part){.depth = depth, .serial = ++parts->last_serial};
     return part;
 }
 
@@ -51,7 +52,7 @@ struct part *parts_hold(struct parts *parts, const struct stack_event *stack)
     struct part **promise = pool_get(&parts->keys, &stack->key, sizeof stack->key);
     if (!*promise) {
         *promise = memory_alloc(1, sizeof **promise);
-        **promise = (struct part){true, 1};
+        **promise = (struct part){true, 1, .serial = ++parts->last_serial};
     }
     return part_share(*promise);
 }

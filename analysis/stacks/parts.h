@@ -10,6 +10,7 @@ struct part {
     size_t holders;          /* of a promise */
     struct part *definition; /* NULL while it is a promise that has not been kept */
     size_t depth;
+    uint64_t serial; /* from 1, to sort by */
 };
 
 /* The sites of a part in one process, leaf first. Equal ones are the same object. */
@@ -25,6 +26,7 @@ struct parts {
     struct pool placements;
     struct pool *paths;
     UT_array scratch;
+    uint64_t last_serial;
     uint64_t cut_count; /* parts past the limit of depth */
 };
 

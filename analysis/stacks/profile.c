@@ -155,7 +155,8 @@ static void add_event(struct profiler *profiler, const struct event *event)
 
 static bool collect(struct profiler *profiler, struct trace *trace, struct error *error)
 {
-    const uint32_t stacks = WANT_EVENT(EVENT_STACK) | WANT_EVENT(EVENT_STACK_KEY);
+    const uint32_t stacks = WANT_EVENT(EVENT_STACK) | WANT_EVENT(EVENT_STACK_KEY) |
+                            (profiler->with_idle ? 0 : WANT_NO_IDLE_STACKS);
     enum profile_kind kind = profiler->profile->kind;
     struct batch batch;
     enum trace_step step;
@@ -205,7 +206,9 @@ static int compare_stacks(const void *left, const void *right)
         if (frames[0][i] != frames[1][i])
             return strcmp(frames[0][i]->name, frames[1][i]->name);
     }
-    return depths[0] != depths[1] ? COMPARE(depths[0], depths[1]) : COMPARE(a->amount, b->amount);
+    if (depths[0] != depths[1])
+        return COMPARE(depths[0], depths[1]);
+    return a->amount != b->amount ? COMPARE(a->amount, b->amount) : COMPARE(a->count, b->count);
 }
 
 static void name_thread_starts(const struct summary *summary)

@@ -7,8 +7,11 @@ enum {
     SMALLEST_EVENT_RECORD = 16,
     /* Each record gives the place of the next, so the processor cannot read ahead by itself. */
     PREFETCH_DISTANCE = 512,
-    /* A stack record of 24 bytes becomes a struct stack_event, and 32-bit frames double. */
-    ARENA_GROWTH = 4,
+    /*
+     * A stack record of 16 bytes becomes a struct stack_event, and the hot loop may have tried it
+     * first. 32-bit frames only double.
+     */
+    ARENA_GROWTH = 2 * sizeof(struct stack_event) / SMALLEST_EVENT_RECORD,
     /* So many sound records in a row do not happen by chance. */
     RECORDS_TO_RESUME = 4,
 };
@@ -104,15 +107,12 @@ static void resolve_disorder(const struct decoding *decoding, const uint8_t *at)
     note_damage(decoding, DAMAGE_OUT_OF_ORDER, at, drops_both ? 2 : 1);
 }
 
-static bool decode_stack(const struct decoding *decoding, const struct record *record,
-                         struct event *event)
+ALWAYS_INLINE bool decode_stack(struct chunk *chunk, const struct record *record,
+                                struct timebase timebase, struct event *event)
 {
-    struct chunk *chunk = decoding->chunk;
-    struct timebase timebase = decoding->decoder->header->timebase;
     struct stack_event *stack = arena_take(chunk, sizeof *stack);
     uint64_t *frames =
         arena_take(chunk, record->payload.size / record->pointer_size * sizeof *frames);
-    event->time = timebase_convert(timebase, record->timestamp);
     event->kind = (uint8_t)kernel_event_kind(record->hook);
     event->stack = stack;
     return kernel_decode_stack(record, timebase, stack, frames);
@@ -157,23 +157,27 @@ static void decode_rare(const struct decoding *decoding, const struct record *re
         note_damage(decoding, DAMAGE_BAD_RECORD, at, 1);
 }
 
-/* Any event but a stack. */
-ALWAYS_INLINE bool decode_event(enum event_kind kind, const struct record *record,
-                                const struct timebase *timebase, struct event *event)
+ALWAYS_INLINE bool decode_event(struct chunk *chunk, enum event_kind kind,
+                                const struct record *record, const struct timebase *timebase,
+                                struct event *event)
 {
     event->time = timebase_convert(*timebase, record->timestamp);
     if (kind == EVENT_SAMPLE)
         return kernel_decode_sample(record, event);
     if (kind == EVENT_INTERRUPT)
         return kernel_decode_interrupt(record, *timebase, event);
-    return kind == EVENT_SWITCH ? kernel_decode_switch(record, event)
-                                : kernel_decode_ready(record, event);
+    if (kind == EVENT_SWITCH)
+        return kernel_decode_switch(record, event);
+    return kind == EVENT_READY ? kernel_decode_ready(record, event)
+                               : decode_stack(chunk, record, *timebase, event);
 }
 
 /* All that the hot loop touches, behind one pointer, which leaves it enough registers. */
 struct plain_run {
+    struct chunk *chunk;
     struct timebase timebase;
     uint32_t unwanted;
+    bool skips_idle_stacks;
     uint16_t cpu;
     int64_t latest;
     uint64_t record_count;
@@ -191,9 +195,11 @@ NEVER_INLINE void take_plain_records(struct plain_run *run, struct bytes records
     for (struct record record; record_next_plain(&in, &record); run->taken_end = in.at, count++) {
         enum event_kind kind = kernel_event_kind(record.hook);
         __builtin_prefetch(in.at + PREFETCH_DISTANCE);
-        if (run->unwanted >> kind & 1)
+        if (run->unwanted >> kind & 1 ||
+            (kind == EVENT_STACK && run->skips_idle_stacks && kernel_stack_is_idle(&record)))
             continue;
-        if (kind > EVENT_READY || !decode_event(kind, &record, &run->timebase, event) ||
+        if (kind == EVENT_KINDS ||
+            !decode_event(run->chunk, kind, &record, &run->timebase, event) ||
             event->time < run->latest)
             break;
         run->latest = event->time;
@@ -209,8 +215,10 @@ static const uint8_t *decode_plain_records(const struct decoding *decoding, stru
 {
     struct chunk *chunk = decoding->chunk;
     struct plain_run run = {
+        .chunk = chunk,
         .timebase = decoding->decoder->header->timebase,
         .unwanted = ~decoding->decoder->wanted & (WANT_EVENT(EVENT_KINDS) - 1),
+        .skips_idle_stacks = decoding->decoder->wanted & WANT_NO_IDLE_STACKS,
         .cpu = decoding->buffer->cpu,
         .latest = latest_time(chunk, chunk->event_count),
         .next = &chunk->events[chunk->event_count],
@@ -241,8 +249,7 @@ static bool decode_any_record(const struct decoding *decoding, const struct reco
         return false;
 
     event->cpu = decoding->buffer->cpu;
-    if (kind > EVENT_READY ? !decode_stack(decoding, record, event)
-                           : !decode_event(kind, record, &decoder->header->timebase, event)) {
+    if (!decode_event(chunk, kind, record, &decoder->header->timebase, event)) {
         note_damage(decoding, DAMAGE_BAD_RECORD, at, 1);
         return false;
     }

@@ -7,7 +7,6 @@ etl_sources += files(
   'header.c',
   'index.c',
   'interleave.c',
-  'kernel.c',
   'prefetch.c',
   'reader.c',
   'record.c',

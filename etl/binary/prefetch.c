@@ -1,6 +1,7 @@
 /*
- * A CPU's next buffer is needed when its present one runs out, and buffers run out in the order in
- * which they were flushed. That is only a forecast: a buffer that is needed early is decoded then.
+ * A CPU's next buffer is needed when its present one runs out. That is about the time of the next
+ * one's first record or, where compression hides that, in the order in which they were flushed.
+ * It is only a forecast: a buffer that is needed early is decoded then.
  */
 #include "etl/binary/prefetch.h"
 
@@ -25,8 +26,14 @@ struct slot {
     bool is_sound;
 };
 
+struct forecast {
+    uint64_t turn; /* a timestamp or a sequence number */
+    const struct buffer *buffer;
+};
+
 struct prefetcher {
     const struct buffer_index *index;
+    UT_array forecasts;
     struct decoder *decoder;
     struct decoder model; /* for the crew to copy */
     struct crew *crew;
@@ -37,20 +44,11 @@ struct prefetcher {
     pthread_cond_t has_room;
     pthread_cond_t has_chunk;
     uint8_t *states; /* of each buffer */
-    size_t next_turn;
-    size_t turn_count;
+    size_t next_forecast;
     size_t free_count;
     uint8_t free_slots[MAX_SLOTS];
     bool is_stopping;
 };
-
-/* Each CPU's first buffer, and then each buffer's successor. Either may be NULL. */
-static const struct buffer *forecast(const struct prefetcher *prefetcher, size_t turn)
-{
-    uint32_t cpus = prefetcher->model.header->cpus;
-    const struct buffer *buffers = array_first(&prefetcher->index->buffers);
-    return turn < cpus ? prefetcher->index->firsts[turn] : buffers[turn - cpus].next;
-}
 
 static uint8_t *state_of(const struct prefetcher *prefetcher, const struct buffer *buffer)
 {
@@ -61,9 +59,11 @@ static uint8_t *state_of(const struct prefetcher *prefetcher, const struct buffe
 /* Lets go of the lock while it decodes. False if there is no buffer left, or no room for it. */
 static bool decode_ahead(struct prefetcher *prefetcher, struct decoder *decoder)
 {
-    while (prefetcher->free_count > 0 && prefetcher->next_turn < prefetcher->turn_count) {
-        const struct buffer *buffer = forecast(prefetcher, prefetcher->next_turn++);
-        if (!buffer || *state_of(prefetcher, buffer) != UNCLAIMED)
+    while (prefetcher->free_count > 0 &&
+           prefetcher->next_forecast < array_count(&prefetcher->forecasts)) {
+        const struct forecast *next = array_at(&prefetcher->forecasts, prefetcher->next_forecast++);
+        const struct buffer *buffer = next->buffer;
+        if (*state_of(prefetcher, buffer) != UNCLAIMED)
             continue;
         uint8_t number = prefetcher->free_slots[--prefetcher->free_count];
         struct slot *slot = &prefetcher->slots[number];
@@ -93,6 +93,27 @@ static void *work(void *context)
     return NULL;
 }
 
+static int compare_forecasts(const void *left, const void *right)
+{
+    return COMPARE(((const struct forecast *)left)->turn, ((const struct forecast *)right)->turn);
+}
+
+static void make_forecasts(UT_array *forecasts, const struct buffer_index *index,
+                           bool is_compressed)
+{
+    ARRAY_EACH (const struct buffer, buffer, &index->buffers) {
+        const struct buffer *next = buffer->next;
+        if (buffer == index->firsts[buffer->cpu])
+            array_append(forecasts, &(struct forecast){0, buffer}, 1);
+        if (next && (is_compressed || next->first_timestamp))
+            array_append(
+                forecasts,
+                &(struct forecast){is_compressed ? buffer->sequence : next->first_timestamp, next},
+                1);
+    }
+    array_sort(forecasts, compare_forecasts);
+}
+
 struct prefetcher *prefetcher_start(const struct buffer_index *index, struct decoder *decoder,
                                     unsigned jobs)
 {
@@ -102,13 +123,14 @@ struct prefetcher *prefetcher_start(const struct buffer_index *index, struct dec
     prefetcher->decoder = decoder;
     prefetcher->model = *decoder;
     prefetcher->states = memory_alloc(count, sizeof *prefetcher->states);
-    prefetcher->turn_count = decoder->header->cpus + count;
+    prefetcher->forecasts = ARRAY_OF(struct forecast);
     pthread_mutex_init(&prefetcher->lock, NULL);
     pthread_cond_init(&prefetcher->has_room, NULL);
     pthread_cond_init(&prefetcher->has_chunk, NULL);
     if (jobs < 2)
         return prefetcher;
 
+    make_forecasts(&prefetcher->forecasts, index, decoder->header->codec != NULL);
     size_t wanted = BYTES_AHEAD / (decoder->header->buffer_size + 1U) + 2 * (size_t)jobs;
     prefetcher->slot_count = LESSER(wanted, MAX_SLOTS);
     for (size_t slot = 0; slot < prefetcher->slot_count; slot++)
@@ -132,6 +154,7 @@ void prefetcher_stop(struct prefetcher *prefetcher)
     pthread_cond_destroy(&prefetcher->has_room);
     pthread_cond_destroy(&prefetcher->has_chunk);
     pthread_mutex_destroy(&prefetcher->lock);
+    array_free(&prefetcher->forecasts);
     free(prefetcher->states);
     free(prefetcher);
 }
