@@ -32,7 +32,7 @@ static char *process_key(uint32_t pid, const char *name)
     char *key = pattern_fold(name);
     char *out = key;
     for (const char *in = key; *in; in++) {
-        if ((*in > 0 && *in != '?') || pid == ID_UNKNOWN)
+        if (((uint8_t)*in < 0x80 && *in != '?') || pid == ID_UNKNOWN)
             *out++ = *in;
     }
     *out = '\0';

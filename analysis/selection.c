@@ -84,14 +84,18 @@ static void note_miss(UT_array *misses, const char *kind, const char *pattern,
     array_append(misses, &message, 1);
 }
 
+/* Otherwise it is only an ID that some record mentioned. */
+static bool exists(const struct process *process)
+{
+    return process->life.is_recorded || array_count(&process->threads) > 0;
+}
+
 static void select_processes(const char *pattern, struct roster *roster, UT_array *misses)
 {
     bool found = false;
     ARRAY_EACH (struct process *, entry, &roster->processes) {
         struct process *process = *entry;
-        /* Otherwise it is only an ID that some record mentioned. */
-        bool exists = process->life.is_recorded || array_count(&process->threads) > 0;
-        if (exists &&
+        if (exists(process) &&
             selection_matches_process(pattern, process->name, lifetime_number(&process->life)))
             found = process->is_selected = true;
     }
@@ -99,7 +103,7 @@ static void select_processes(const char *pattern, struct roster *roster, UT_arra
         return;
     struct suggestion best[SUGGESTIONS] = {0};
     ARRAY_EACH (struct process *, process, &roster->processes) {
-        if ((*process)->life.is_recorded || array_count(&(*process)->threads) > 0)
+        if (exists(*process))
             suggest(best, pattern, (*process)->name);
     }
     note_miss(misses, "process", pattern, best);
@@ -175,11 +179,10 @@ bool selection_apply(const struct selection *selection, struct summary *summary,
         text_append(&all_misses, "%s%s", all_misses ? "; " : "", *miss);
         if (!is_empty)
             warnings_add(&summary->warnings, WARNING_NOTE, "no_match", "%s", *miss);
-        free(*miss);
     }
     if (is_empty)
         error_set(error, ERROR_UNFIT, "%s", all_misses);
     free(all_misses);
-    array_free(&misses);
+    texts_free(&misses);
     return !is_empty;
 }

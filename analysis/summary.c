@@ -165,6 +165,17 @@ struct summary *summary_create(struct trace *trace, const struct summary_request
     }
 }
 
+void summary_add_later_warnings(struct summary *summary, const struct trace *trace)
+{
+    struct warnings later = NO_WARNINGS;
+    trace_add_warnings(trace, &later);
+    ARRAY_EACH (const struct warning, warning, &later.items) {
+        if (!warnings_have(&summary->warnings, warning->code))
+            warnings_add(&summary->warnings, warning->level, warning->code, "%s", warning->message);
+    }
+    warnings_free(&later);
+}
+
 void summary_total_processes(struct summary *summary)
 {
     ARRAY_EACH (struct process *, entry, &summary->roster->processes) {

@@ -58,6 +58,9 @@ static inline bool summary_has_range(const struct summary *summary)
            summary->request.range.end != ALL_TIME.end;
 }
 
+/* After a later pass, which may have read records that the first passed over. */
+void summary_add_later_warnings(struct summary *summary, const struct trace *trace);
+
 /* Sets each process's figures and verdict from its selected threads. */
 void summary_total_processes(struct summary *summary);
 

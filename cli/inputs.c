@@ -5,6 +5,7 @@
 #include "cli/saved/read.h"
 #include "etl/container/container.h"
 #include "etl/text/fields.h"
+#include "etl/text/lines.h"
 
 struct inputs inputs_create(const struct trace_options *options, const char *excluded_folder,
                             struct warnings *warnings)

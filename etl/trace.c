@@ -36,6 +36,9 @@ static bool update_info(struct trace *trace, struct error *error)
     info->cpus = GREATER(info->cpus, options->cpus);
     info->duration = options->duration ? options->duration : covering_duration(trace);
     info->member = trace->container ? container_member(trace->container) : NULL;
+    /* Unlike an ETL file, an export does not say how long it should be. */
+    if (trace->container && container_is_cut(trace->container) && trace->reader->is_time_ordered)
+        info->unread_share = 1;
     info->is_interval_recorded = trace->first_interval != 0;
     if (options->interval)
         info->interval = options->interval;

@@ -42,7 +42,8 @@ build() {
 # Runs the tests of a build folder, and counts their cases.
 run_tests() {
     local status=0 log=$root/$1/meson-logs/testlog.txt passed failed skipped
-    meson test -C "$root/$1" --no-rebuild --print-errorlogs "${@:2}" || status=$?
+    meson test -C "$root/$1" --no-rebuild --print-errorlogs \
+        --timeout-multiplier "${ETLCMP_ROUNDS:-1}" "${@:2}" || status=$?
     passed=$(grep -E '^ok [0-9]' "$log" | grep -cv '# SKIP') || true
     failed=$(grep -E '^not ok [0-9]' "$log" | grep -cv '# SKIP') || true
     skipped=$(grep -cE '^(not )?ok [0-9].*# SKIP' "$log") || true

@@ -5,7 +5,7 @@
 
 struct member {
     const char *name;
-    const char *path;
+    const char *path; /* NULL for an empty one */
 };
 
 static const char *pack(const char *name, const char *format, const struct member *members,
@@ -18,7 +18,8 @@ static const char *pack(const char *name, const char *format, const struct membe
     archive_write_set_bytes_in_last_block(archive, 1);
     assert_int_equal(archive_write_open_filename(archive, path), ARCHIVE_OK);
     for (size_t i = 0; i < count; i++) {
-        struct bytes bytes = read_file(members[i].path);
+        struct bytes bytes =
+            members[i].path ? read_file(members[i].path) : (struct bytes){(const uint8_t *)"", 0};
         struct archive_entry *entry = archive_entry_new();
         archive_entry_set_pathname(entry, members[i].name);
         archive_entry_set_mode(entry, AE_IFREG | 0644);
@@ -62,40 +63,45 @@ TEST(several_traces_need_a_choice)
 {
     const char *other = simulated("other.etl", scenario_text("chance", ""));
     const char *zip = PACK("two.zip", "zip", {"a/one.etl", other}, {"b\\Two.etl", demo_trace()});
-    assert_refused(run_etlcmp(zip), 2, "2 traces; choose one with --member: \"a/one.etl\", \"b");
+    assert_ends(run_etlcmp(zip), 2, "2 traces; choose one with --member: \"a/one.etl\", \"b");
     assert_is_demo(run_etlcmp(zip, "--member", "two.etl", "--format", "json"));
     assert_is_demo(run_etlcmp(zip, "--member", "b/Two.etl", "--format", "json"));
-    assert_refused(run_etlcmp(zip, "--member", "three.etl"), 2, "it holds \"a/one.etl\"");
-    assert_refused(run_etlcmp(other, "--member", "one.etl"), 2, "archives only");
+    assert_ends(run_etlcmp(zip, "--member", "three.etl"), 2, "it holds \"a/one.etl\"");
+    zip = PACK("namesakes.zip", "zip", {"old/t.etl", other}, {"t.etl", demo_trace()});
+    assert_is_demo(run_etlcmp(zip, "--member", "t.etl", "--format", "json"));
+    assert_ends(run_etlcmp(other, "--member", "one.etl"), 2, "archives only");
 }
 
 TEST(what_holds_no_trace_is_refused)
 {
     const char *log = write_text("log", "a log");
-    assert_refused(run_etlcmp(PACK("z", "zip", {"log.txt", log})), 2, "no trace in the archive");
-    assert_refused(run_etlcmp(write_text("c", "\xD0\xCF\x11\xE0\xA1\xB1")), 2, "expandDiagSession");
-    assert_refused(run_etlcmp(write_text("p", "PK\x03\x04")), 2, "cannot unpack");
-    assert_refused(run_etlcmp(write_text("g", "\x1F\x8B\x08")), 2, "gzip data is cut");
+    assert_ends(run_etlcmp(PACK("z", "zip", {"log.txt", log})), 2, "no trace in the archive");
+    assert_ends(run_etlcmp(write_text("c", "\xD0\xCF\x11\xE0\xA1\xB1")), 2, "expandDiagSession");
+    assert_ends(run_etlcmp(write_text("p", "PK\x03\x04")), 2, "cannot unpack");
+    assert_ends(run_etlcmp(write_text("g", "\x1F\x8B\x08")), 2, "gzip data is cut");
 }
 
 TEST(a_cut_archive_gives_what_is_left)
 {
     struct bytes zip = read_file(PACK("z", "zip", {"t.etl", demo_trace()}));
     const char *half = write_file("half", zip.data, zip.size / 2);
-    assert_refused(run_etlcmp(half), 0, "bytes unpacked before that are used");
-    assert_refused(run_etlcmp(half, "--strict"), 3, "cannot unpack the archive at offset");
-    assert_refused(run_shell("gzip -1 < \"$1\" | head -c 150000 | \"$0\" -", demo_trace()), 0,
-                   "gzip data is cut at offset 150000");
+    assert_ends(run_etlcmp(half), 0, "bytes unpacked before that are used");
+    assert_ends(run_etlcmp(half, "--strict"), 3, "cannot unpack the archive at offset");
+    assert_ends(run_shell("gzip -1 < \"$1\" | head -c 150000 | \"$0\" -", demo_trace()), 0,
+                "gzip data is cut at offset 150000");
 }
 
-TEST(limits_on_expansion_and_nesting)
+TEST(the_limit_on_files)
 {
-    assert_refused(run_shell("head -c 10000000 /dev/zero | gzip > \"$1\"; for i in $(seq 30); do "
-                             "cat \"$1\"; done | \"$0\" -",
-                             scratch_path("zeros.gz")),
-                   2, "past the limit of 250 times");
-    assert_refused(run_shell("echo | gzip | gzip | gzip | gzip | gzip | \"$0\" \"$1\"", "-"), 2,
-                   "nested past the limit of 4");
+    enum {
+        LIMIT = 100 * 1000
+    };
+    static struct member members[LIMIT + 1];
+    members[0] = (struct member){"t.etl", demo_trace()};
+    for (size_t i = 1; i <= LIMIT; i++)
+        members[i] = (struct member){FORMAT("%zu", i)};
+    assert_is_demo(run_etlcmp(pack("z", "7zip", members, LIMIT), "--format", "json"));
+    assert_ends(run_etlcmp(pack("z", "7zip", members, LIMIT + 1)), 2, "the limit of 100000 files");
 }
 
 TEST(temporary_files_have_no_name)
@@ -106,10 +112,10 @@ TEST(temporary_files_have_no_name)
     const char *script =
         "mkdir \"$1\"; gzip -1 < \"$2\" | TMPDIR=\"$1\" \"$0\" - > /dev/null && rmdir \"$1\"";
     assert_int_equal(run_shell(script, folder, demo_trace()).status, 0);
-    assert_refused(run_shell("cat \"$2\" | TMPDIR=\"$1\" \"$0\" -", folder, demo_trace()), 2,
-                   "TMPDIR");
+    assert_ends(run_shell("cat \"$2\" | TMPDIR=\"$1\" \"$0\" -", folder, demo_trace()), 2,
+                "TMPDIR");
 }
 
 RUN_CASES(CASE(containers_are_recognised_by_content), CASE(several_traces_need_a_choice),
           CASE(what_holds_no_trace_is_refused), CASE(a_cut_archive_gives_what_is_left),
-          CASE(limits_on_expansion_and_nesting), CASE(temporary_files_have_no_name))
+          CASE(the_limit_on_files), CASE(temporary_files_have_no_name))

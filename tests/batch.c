@@ -20,7 +20,7 @@ TEST(one_bad_file_never_stops_the_rest)
     write_text("few/notes.txt", "not a trace either");
     struct outcome run = run_etlcmp("batch", folder, "--format", "json");
     json_object *batch = json_parse(run.out);
-    assert_refused(run, 2, "passed over 1 file");
+    assert_ends(run, 2, "passed over 1 file");
     assert_int_equal(json_length(batch, "results"), 5);
     assert_near(json_number(batch, "results/1/cpu_usage_ms"), 5.01, 0);
     assert_string_equal(json_text(batch, "results/2/status"), "error");
@@ -32,7 +32,7 @@ TEST(one_bad_file_never_stops_the_rest)
                                   folder, folder));
     assert_contains(json_text(etlcmp_json("batch", "--list", list), "results/1/file"),
                     "deeper/000.etl");
-    assert_refused(run_etlcmp("batch", folder, "--shard", "3/2"), 2, "K from 1 to N");
+    assert_ends(run_etlcmp("batch", folder, "--shard", "3/2"), 2, "K from 1 to N");
 }
 
 TEST(budgets_make_a_gate)

@@ -34,9 +34,8 @@ TEST(processes_by_name_pid_and_glob)
                         "other.exe as.exe cc.exe Make.exe ");
     assert_string_equal(names_in(etlcmp_json(path, "-p", "make", "--children")),
                         "as.exe cc.exe Make.exe ");
-    assert_refused(run_etlcmp(path, "-p", "ohter.exe"), 3, "the nearest names are other.exe");
-    assert_refused(run_etlcmp(path, "-p", "cc", "-p", "nothing"), 0,
-                   "no process matches \"nothing\"");
+    assert_ends(run_etlcmp(path, "-p", "ohter.exe"), 3, "the nearest names are other.exe");
+    assert_ends(run_etlcmp(path, "-p", "cc", "-p", "nothing"), 0, "no process matches \"nothing\"");
 }
 
 TEST(threads_by_tid_and_name)
@@ -46,7 +45,7 @@ TEST(threads_by_tid_and_name)
                 100, 0);
     assert_near(json_number(etlcmp_json(path, "--thread", "208"), "processes/0/cpu_usage_ms"), 200,
                 0);
-    assert_refused(run_etlcmp(path, "-p", "as", "--thread", "208"), 3, "no thread matches");
+    assert_ends(run_etlcmp(path, "-p", "as", "--thread", "208"), 3, "no thread matches");
 }
 
 TEST(sorting_and_cutting)
@@ -74,12 +73,12 @@ TEST(ranges_by_time_mark_and_date)
     assert_near(usage_between("0.003 S", "12ms"), 3, 0);
     assert_near(usage_between("phase one", "end"), 200, 0);
     assert_near(usage_between("2024-01-17T22:20:00.5+01:00", "1min"), 200, 0);
-    assert_refused(run_etlcmp(path, "--from", "1,5s"), 2, "comma");
-    assert_refused(run_etlcmp(path, "--from", "15"), 2, "with its unit");
-    assert_refused(run_etlcmp(path, "--to", "start"), 2, "the marks are \"Phase One\" at 0.250 s");
-    assert_refused(run_etlcmp(path, "--from", "2024-01-17T21:20:00"), 2, "needs a zone");
-    assert_refused(run_etlcmp(path, "--from", "2s"), 2, "the trace ends at 1.000 s");
-    assert_refused(run_etlcmp(path, "--from", "0.5s", "--to", "0.5s"), 2, "empty");
+    assert_ends(run_etlcmp(path, "--from", "1,5s"), 2, "comma");
+    assert_ends(run_etlcmp(path, "--from", "15"), 2, "with its unit");
+    assert_ends(run_etlcmp(path, "--to", "start"), 2, "the marks are \"Phase One\" at 0.250 s");
+    assert_ends(run_etlcmp(path, "--from", "2024-01-17T21:20:00"), 2, "needs a zone");
+    assert_ends(run_etlcmp(path, "--from", "2s"), 2, "the trace ends at 1.000 s");
+    assert_ends(run_etlcmp(path, "--from", "0.5s", "--to", "0.5s"), 2, "empty");
 }
 
 TEST(each_denominator)
@@ -105,32 +104,32 @@ TEST(one_measure_alone_leaves_the_other_unknown)
     assert_null(json_at(etlcmp_json(samples), "processes/0/gap"));
     assert_null(json_at(etlcmp_json(switches), "processes/0/weight_ms"));
     assert_null(json_at(etlcmp_json(switches), "processes/0/dpc_isr_ms"));
-    assert_refused(run_etlcmp(samples), 0, "no CPU Usage; record with: xperf");
-    assert_refused(run_etlcmp(switches), 0, "no Weight; record with: xperf");
+    assert_ends(run_etlcmp(samples), 0, "no CPU Usage; record with: xperf");
+    assert_ends(run_etlcmp(switches), 0, "no Weight; record with: xperf");
 }
 
 TEST(bad_input)
 {
     const char *no_cpu = simulated("n", "sampler to=0");
-    assert_refused(run_etlcmp(scratch_path("missing.etl")), 2, "No such file");
-    assert_refused(run_etlcmp(write_text("empty", "")), 2, "is empty");
-    assert_refused(run_etlcmp(write_text("text", "hello\n")), 2, "not a trace");
-    assert_refused(run_etlcmp(scratch_path("")), 2, "folder");
-    assert_refused(run_etlcmp(no_cpu), 3, "record with: xperf -on");
-    assert_refused(run_etlcmp("info", no_cpu), 0, "record with: xperf -on");
+    assert_ends(run_etlcmp(scratch_path("missing.etl")), 2, "No such file");
+    assert_ends(run_etlcmp(write_text("empty", "")), 2, "is empty");
+    assert_ends(run_etlcmp(write_text("text", "hello\n")), 2, "not a trace");
+    assert_ends(run_etlcmp(scratch_path("")), 2, "folder");
+    assert_ends(run_etlcmp(no_cpu), 3, "record with: xperf -on");
+    assert_ends(run_etlcmp("info", no_cpu), 0, "record with: xperf -on");
 }
 
 TEST(bad_usage)
 {
-    assert_refused(run_etlcmp("--strict"), 2, "no trace was given");
-    assert_refused(run_etlcmp("a", "b"), 2, "expected one trace");
-    assert_refused(run_etlcmp("a", "--proces_"), 2, "did you mean --process?");
-    assert_refused(run_etlcmp("a", "--top"), 2, "--top needs a value");
-    assert_refused(run_etlcmp("a", "--top", "-1"), 2, "not a whole number");
-    assert_refused(run_etlcmp("a", "--strict=1"), 2, "takes no value");
-    assert_refused(run_etlcmp("a", "--format", "yaml"), 2, "not one of text|json");
-    assert_refused(run_etlcmp("a", "--children"), 2, "needs --process");
-    assert_refused(run_etlcmp("info", "a", "--explain"), 2, "does not apply");
+    assert_ends(run_etlcmp("--strict"), 2, "no trace was given");
+    assert_ends(run_etlcmp("a", "b"), 2, "expected one trace");
+    assert_ends(run_etlcmp("a", "--proces_"), 2, "did you mean --process?");
+    assert_ends(run_etlcmp("a", "--top"), 2, "--top needs a value");
+    assert_ends(run_etlcmp("a", "--top", "-1"), 2, "not a whole number");
+    assert_ends(run_etlcmp("a", "--strict=1"), 2, "takes no value");
+    assert_ends(run_etlcmp("a", "--format", "yaml"), 2, "not one of text|json");
+    assert_ends(run_etlcmp("a", "--children"), 2, "needs --process");
+    assert_ends(run_etlcmp("info", "a", "--explain"), 2, "does not apply");
     assert_contains(run_etlcmp("--help").out, "etlcmp trace.etl --process audiodg.exe");
 }
 
@@ -140,15 +139,15 @@ TEST(an_output_file_is_replaced_only_by_a_whole_one)
     const char *trace = family();
     assert_int_equal(run_etlcmp(trace, "-p", "nothing", "-o", path).status, 3);
     if (!is_under_wine()) /* Windows has no such limit */
-        assert_refused(run_shell("ulimit -f 1; \"$0\" \"$1\" --format json -o \"$2\"", trace, path),
-                       2, "cannot write");
+        assert_ends(run_shell("ulimit -f 1; \"$0\" \"$1\" --format json -o \"$2\"", trace, path), 2,
+                    "cannot write");
     assert_string_equal(read_file(path).data, "old");
     assert_lacks(run_shell("ls -A \"$1\"", scratch_path("")).out, ".tmp");
     assert_string_equal(run_etlcmp(trace, "-o", path).out, "");
     assert_string_equal(read_file(path).data, run_etlcmp(trace).out);
-    assert_refused(run_etlcmp(trace, "-o", scratch_path("no/folder")), 2, "cannot write");
-    assert_refused(run_etlcmp(trace, "-o", trace), 2, "would replace an input");
-    assert_refused(run_shell("\"$0\" \"$1\" >&-", trace), 2, "standard output: cannot write");
+    assert_ends(run_etlcmp(trace, "-o", scratch_path("no/folder")), 2, "cannot write");
+    assert_ends(run_etlcmp(trace, "-o", trace), 2, "would replace an input");
+    assert_ends(run_shell("\"$0\" \"$1\" >&-", trace), 2, "standard output: cannot write");
 }
 
 TEST(info_describes_the_trace)

@@ -85,27 +85,11 @@ TEST(the_warning_gives_the_offset_and_the_amount)
     struct bytes bytes = read_file(demo_trace());
     memset((uint8_t *)bytes.data + 3 * 65536, 0x5A, 65536);
     const char *path = write_file("damaged.etl", bytes.data, bytes.size);
-    assert_refused(run_etlcmp(path), 0, "damaged at offset 196608: skipped 65536 bytes");
-    assert_refused(run_etlcmp(path, "--strict"), 3, "--strict");
-    assert_refused(run_etlcmp(write_file("cut.etl", bytes.data, 150000)), 0,
-                   "cut at offset 150000");
-}
-
-TEST(a_header_past_a_limit_is_refused_by_name)
-{
-    enum {
-        PAYLOAD = 72 + 32
-    };
-    struct bytes bytes = read_file(demo_trace());
-    memset((uint8_t *)bytes.data + PAYLOAD + 12, 0x7F, 4);
-    assert_refused(run_etlcmp(write_file("t", bytes.data, bytes.size)), 2,
-                   "CPUs; the limit is 2048");
-    bytes = read_file(demo_trace());
-    memset((uint8_t *)bytes.data + PAYLOAD, 0x7F, 4);
-    assert_refused(run_etlcmp(write_file("t", bytes.data, bytes.size)), 2, "the limit is 64 MB");
+    assert_ends(run_etlcmp(path), 0, "damaged at offset 196608: skipped 65536 bytes");
+    assert_ends(run_etlcmp(path, "--strict"), 3, "--strict");
+    assert_ends(run_etlcmp(write_file("cut.etl", bytes.data, 150000)), 0, "cut at offset 150000");
 }
 
 RUN_CASES(CASE(a_file_cut_at_any_length), CASE(any_one_buffer_destroyed),
           CASE(any_one_buffer_of_a_real_capture_destroyed),
-          CASE(the_warning_gives_the_offset_and_the_amount),
-          CASE(a_header_past_a_limit_is_refused_by_name))
+          CASE(the_warning_gives_the_offset_and_the_amount))

@@ -179,6 +179,7 @@ TEST(no_cpu_gives_more_time_than_the_range_has)
         json_object *report =
             etlcmp_json(simulated("t", random_scenario(seed)), "--by", "cpu", "-p", "*", "-p",
                         "Idle", "--from", "150ms", "--to", "250ms");
+        assert_true(json_length(report, "cpus") > 0);
         for (size_t cpu = 0; cpu < json_length(report, "cpus"); cpu++)
             assert_near(json_number(report, FORMAT("cpus/%zu/cpu_usage_ms", cpu)), 99.5, 0.5);
     }

@@ -33,8 +33,9 @@ TEST(one_schedule_gives_one_report_in_every_format)
                              .status,
                          0);
         assert_string_equal(figures_in(scratch_path("own")), expected);
-        assert_string_equal(run_etlcmp("latency", scratch_path("t.csv"), "--format", "csv").out,
-                            run_etlcmp("latency", scratch_path("t.xml"), "--format", "csv").out);
+        assert_string_equal(
+            output_of(run_etlcmp("latency", scratch_path("t.csv"), "--format", "csv")),
+            run_etlcmp("latency", scratch_path("t.xml"), "--format", "csv").out);
     }
 }
 
@@ -56,12 +57,14 @@ TEST(a_dump_as_people_save_it)
         "sed -E '/^ *CSwitch/s/^([^,]*),([^,]*),([^,]*),([^,]*),/\\1,\\4, extra,\\3,\\2,/'",
         "sed -E 's/^( *CSwitch, +[0-9]+)([0-9]{3}),/\\1,\\2,/'",
         "gzip -1",
+        "(gzip -1; head -c 70000 /dev/zero)",
     };
     const char *clean = dump_of(2);
     const char *expected = figures_in(clean);
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
         assert_int_equal(
-            run_shell(FORMAT("%s < \"$1\" > \"$2\"", changes[i]), clean, scratch_path("saved"))
+            run_shell(FORMAT("%s < \"$1\" > \"$2\" && ! cmp -s \"$1\" \"$2\"", changes[i]), clean,
+                      scratch_path("saved"))
                 .status,
             0);
         if (strcmp(figures_in(scratch_path("saved")), expected) != 0)
@@ -76,7 +79,7 @@ TEST(bytes_that_are_not_text)
         const char *path = simulated(
             "ansi", FORMAT("file format=%s\nprocess name=caf\xE9,x.exe\nthread run=1ms period=10ms",
                            formats[i]));
-        assert_refused(run_etlcmp(path), 0, "--encoding");
+        assert_ends(run_etlcmp(path), 0, "--encoding");
         assert_near(json_number(process_named(etlcmp_json(path), "caf" TEXT_REPLACEMENT ",x.exe"),
                                 "cpu_usage_ms"),
                     100, 0);
@@ -89,7 +92,7 @@ TEST(bytes_that_are_not_text)
             scratch_path("ansi"))
             .out,
         "caf\xC3\xA9");
-    assert_refused(run_etlcmp(scratch_path("ansi"), "--encoding", "klingon"), 2, "not known");
+    assert_ends(run_etlcmp(scratch_path("ansi"), "--encoding", "klingon"), 2, "not known");
 }
 
 TEST(what_a_dump_lacks_is_inferred_and_can_be_set)
@@ -100,41 +103,45 @@ TEST(what_a_dump_lacks_is_inferred_and_can_be_set)
     json_object *trace = json_at(etlcmp_json(path), "trace");
     assert_near(json_number(trace, "interval_ms"), 0.125, 0);
     assert_near(json_number(trace, "cpus"), 3, 0);
-    assert_refused(run_etlcmp(path, "--strict"), 0, "inferred from the times between samples");
+    assert_ends(run_etlcmp(path, "--strict"), 0, "inferred from the times between samples");
     assert_non_null(process_named(etlcmp_json(path), "app.exe"));
     struct outcome run = run_etlcmp(path, "--cpus", "8", "--duration", "2s", "--interval", "130us");
     assert_contains(run.out, "8 CPUs, 2.000 s, sampled every 0.13 ms");
     assert_string_equal(run.err, "");
-    assert_refused(run_etlcmp(path, "--cpus", "2"), 2, "the trace has 3");
+    assert_ends(run_etlcmp(path, "--cpus", "2"), 2, "the trace has 3");
 }
 
 TEST(faulty_dumps)
 {
     const char *path = dump_of(3);
-    assert_refused(run_shell("sed 's/New TID/Other/' \"$1\" | \"$0\" -", path), 2,
-                   "line 19: the CSwitch header has no \"New TID\" column");
-    assert_refused(
-        run_shell("sed '300i CSwitch, 1.2E+05, a (1), 4' \"$1\" | \"$0\" - --strict", path), 3,
-        "1 row could not be read, first line 300");
-    assert_refused(run_shell("(cat \"$1\"; printf 'CSwitch, 149999, a (1), 4') | \"$0\" -", path),
-                   0, "cut inside a CSwitch row");
-    assert_refused(
-        run_shell("(cat \"$1\"; head -c 9000000 /dev/zero | tr '\\0' x) | \"$0\" -", path), 2,
-        "past the limit of 8 MB");
-    assert_refused(run_etlcmp(write_text("csv", "Event Name, Type, Clock-Time\n")), 2, "-of XML");
+    assert_ends(run_shell("sed 's/New TID/Other/' \"$1\" | \"$0\" -", path), 2,
+                "line 19: the CSwitch header has no \"New TID\" column");
+    assert_ends(run_shell("sed '300i CSwitch, 1.2E+05, a (1), 4' \"$1\" | \"$0\" - --strict", path),
+                3, "1 row could not be read, first line 300");
+    assert_ends(run_shell("(cat \"$1\"; printf 'CSwitch, 149999, a (1), 4') | \"$0\" -", path), 0,
+                "cut inside a CSwitch row");
+    /* How much of it is missing is unknown, so no allowance for loss can cover it. */
+    assert_ends(run_shell("grep -v 'OS Version' \"$1\" | gzip | head -c 9000 > \"$2\"; \"$0\" "
+                          "batch \"$2\" --budget '*=9s' --allow-loss 50%",
+                          path, scratch_path("cut.gz")),
+                3, "unfit");
+    assert_ends(run_shell("(cat \"$1\"; printf 'CSwitch, 149999, a (1), 4') > \"$2\"; \"$0\" batch "
+                          "\"$2\" --budget '*=9s' --allow-loss 50%",
+                          path, scratch_path("cut")),
+                3, "unfit");
+    assert_ends(run_etlcmp(write_text("csv", "Event Name, Type, Clock-Time\n")), 2, "-of XML");
 }
 
 TEST(faulty_xml)
 {
     const char *path = simulated("t.xml", scenario_text("chance", "file format=xml"));
-    assert_refused(run_shell("head -c 900000 \"$1\" | \"$0\" -", path), 0,
-                   "cut or damaged at line");
-    assert_refused(
+    assert_ends(run_shell("head -c 900000 \"$1\" | \"$0\" -", path), 0, "cut or damaged at line");
+    assert_ends(
         run_etlcmp(write_text(
             "x", "<!DOCTYPE Events [<!ENTITY x SYSTEM \"other.txt\">]><Events>&x;</Events>")),
         2, "DOCTYPE");
-    assert_refused(run_shell("yes '<Events>' | head -100 | \"$0\" \"$1\"", "-"), 2,
-                   "nested past the limit");
+    assert_ends(run_shell("sed 's/\"ThreadId\">/&429496/' \"$1\" | \"$0\" -", path), 0,
+                "no sound ThreadId");
 }
 
 TEST(real_rows)

@@ -91,10 +91,10 @@ TEST(missing_or_damaged_data_never_passes)
     assert_string_equal(
         json_text(gate(base, run_of("samples", 4000, "file switches=none"), 0), "measure"),
         "weight");
-    assert_refused(
+    assert_ends(
         run_etlcmp("diff", scratch_path("samples"), run_of("switches", 4000, "sampler to=0")), 3,
         "share no measure");
-    assert_refused(run_etlcmp("diff", base, scratch_path("absent")), 2, "No such file");
+    assert_ends(run_etlcmp("diff", base, scratch_path("absent")), 2, "No such file");
 }
 
 TEST(a_slower_build_that_is_only_partly_recorded_never_passes)
@@ -111,8 +111,8 @@ TEST(a_slower_build_that_is_only_partly_recorded_never_passes)
     run_shell("head -n 2000 \"$1\" > \"$2\"", run_of("dump", 6000, "file format=dump"),
               scratch_path("cut"));
     gate(base, scratch_path("cut"), 3);
-    assert_refused(run_shell("head -c 200000 \"$1\" | \"$0\" - --strict", scratch_path("dump")), 3,
-                   "of the 2 s that it states");
+    assert_ends(run_shell("head -c 200000 \"$1\" | \"$0\" - --strict", scratch_path("dump")), 3,
+                "of the 2 s that it states");
     assert_int_equal(run_etlcmp("diff", base, run_of("short", 6000, "machine duration=1s"), "--to",
                                 "2s", "--min", "1ms")
                          .status,
@@ -125,9 +125,9 @@ TEST(lengths_and_hosts)
 {
     const char *base = run_of("base", 4000, "");
     const char *longer = run_of("longer", 4000, "machine duration=4s host=other");
-    assert_refused(run_etlcmp("diff", base, longer, "--fail-over", "5%"), 1, "differ in length");
-    assert_refused(run_etlcmp("diff", base, longer, "--fail-over", "5%", "--per-second"), 0,
-                   "different hosts");
+    assert_ends(run_etlcmp("diff", base, longer, "--fail-over", "5%"), 1, "differ in length");
+    assert_ends(run_etlcmp("diff", base, longer, "--fail-over", "5%", "--per-second"), 0,
+                "different hosts");
     assert_int_equal(run_etlcmp("diff", base, longer, "--fail-over", "5%", "--to", "1s").status, 0);
     for (int i = 0; i < 8; i++)
         run_of(FORMAT("%s%d", i % 2 ? "slow" : "fast", i),
@@ -157,10 +157,10 @@ TEST(a_saved_summary_stands_in_for_its_trace)
         assert_string_equal(run_shell(script, saved(base, "--by function"),
                                       saved(new, "--by function"), selections[i])
                                 .out,
-                            run_shell(script, base, new, selections[i]).out);
+                            output_of(run_shell(script, base, new, selections[i])));
     assert_string_equal(
         run_etlcmp("diff", saved(base, ""), new, "--thread", "t1", "--format", "csv").out,
-        run_etlcmp("diff", base, new, "--thread", "t1", "--format", "csv").out);
+        output_of(run_etlcmp("diff", base, new, "--thread", "t1", "--format", "csv")));
     assert_int_equal(
         run_shell(
             "(printf '\\377\\376'; iconv -t UTF-16LE \"$1\") | \"$0\" diff - \"$2\" --fail-over 1%",
@@ -175,23 +175,23 @@ TEST(a_saved_summary_stands_in_for_its_trace)
 TEST(summaries_that_cannot_serve_are_refused)
 {
     const char *path = run_of("t", 4000, "");
-    assert_refused(run_etlcmp("diff", saved(path, "--top 1"), path), 2, "cut by --top");
-    assert_refused(run_etlcmp("diff", saved(path, "--exclude-dpc-isr"), path), 2, "other options");
-    assert_refused(run_etlcmp("diff", saved(path, "--to 1s"), path), 2, "other options");
-    assert_refused(run_etlcmp("diff", saved(path, "-p Idle"), path, "-p", "app"), 2,
-                   "another selection");
-    assert_refused(run_etlcmp("diff", saved(path, ""), path, "--to", "1s"), 2,
-                   "cannot be cut to a range");
-    assert_refused(
+    assert_ends(run_etlcmp("diff", saved(path, "--top 1"), path), 2, "cut by --top");
+    assert_ends(run_etlcmp("diff", saved(path, "--exclude-dpc-isr"), path), 2, "other options");
+    assert_ends(run_etlcmp("diff", saved(path, "--to 1s"), path), 2, "other options");
+    assert_ends(run_etlcmp("diff", saved(path, "-p Idle"), path, "-p", "app"), 2,
+                "another selection");
+    assert_ends(run_etlcmp("diff", saved(path, ""), path, "--to", "1s"), 2,
+                "cannot be cut to a range");
+    assert_ends(
         run_shell(
             "sed 's/\"schema_version\": 1/\"schema_version\": 2/' \"$1\" | \"$0\" diff - \"$1\"",
             saved(path, "")),
         2, "use a newer one");
-    assert_refused(
+    assert_ends(
         run_shell("sed 's/\"weight_ms\": /&-1/' \"$1\" | \"$0\" diff - \"$1\"", saved(path, "")), 2,
         "impossible value");
-    assert_refused(run_shell("head -c 2000 \"$1\" | \"$0\" diff - \"$1\"", saved(path, "")), 2,
-                   "cut short");
+    assert_ends(run_shell("head -c 2000 \"$1\" | \"$0\" diff - \"$1\"", saved(path, "")), 2,
+                "cut short");
 }
 
 /* Every later release must open this file, whole, so it is never made again. */

@@ -26,6 +26,7 @@ test_programs = {
   'encodings': [],
   'exports': [],
   'gate': [],
+  'limits': [],
   'manual': [cli],
   'mutations': [],
   'output': [],
@@ -34,6 +35,10 @@ test_programs = {
   'tables': [],
   'timing': [],
 }
+
+if host_machine.system() == 'linux'
+  shared_module('failing_malloc', 'support/failing_malloc.c', name_prefix: '')
+endif
 
 test_environment = {
   'CMOCKA_MESSAGE_OUTPUT': 'TAP',

@@ -72,14 +72,16 @@ TEST(mutated_captures)
 
 TEST(any_number_of_jobs_gives_the_same_bytes)
 {
-    const char *path = simulated("t", scenario_text("demo", "file codec=xpress buffer_kb=4"));
-    const char *expected =
-        run_etlcmp(path, "--by", "function", "--format", "json", "--jobs", "1").out;
-    for (int jobs = 2; jobs <= 32; jobs *= 4)
-        assert_true(strcmp(run_etlcmp(path, "--by", "function", "--format", "json", "--jobs",
-                                      FORMAT("%d", jobs))
-                               .out,
-                           expected) == 0);
+    static const char *const commands[] = {"--by function --format json", "export --format pprof"};
+    const char *script = "\"$0\" $2 \"$1\" --jobs $3 -o \"$1.out\" && cksum < \"$1.out\"";
+    const char *path =
+        simulated("t", scenario_text("demo", "file codec=xpress buffer_kb=4 stacks=keys"));
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const char *expected = output_of(run_shell(script, path, commands[i], "1"));
+        for (int jobs = 2; jobs <= 32; jobs *= 4)
+            assert_string_equal(run_shell(script, path, commands[i], FORMAT("%d", jobs)).out,
+                                expected);
+    }
 }
 
 TEST(a_file_that_shrinks_while_it_is_read)

@@ -72,9 +72,13 @@ TEST(markdown_makes_no_markup)
 TEST(the_locale_changes_nothing)
 {
     const char *path = awkward_names();
-    assert_string_equal(
-        run_shell("LC_ALL=C \"$0\" \"$1\" -p '\xC3\x89T\xC3\x89'", path).out,
-        run_shell("LC_ALL=de_DE.UTF-8 \"$0\" \"$1\" -p '\xC3\xA9t\xC3\xA9.exe'", path).out);
+    const char *german =
+        "export LOCPATH=\"$2\"; localedef -i de_DE -f ISO-8859-1 \"$2/de_DE\"; export "
+        "LC_ALL=de_DE; "
+        "test \"$(locale decimal_point)\" = , && \"$0\" \"$1\" -p '\xC3\xA9t\xC3\xA9.exe'";
+    if (is_plain_build())
+        assert_string_equal(run_shell("LC_ALL=C \"$0\" \"$1\" -p '\xC3\x89T\xC3\x89'", path).out,
+                            output_of(run_shell(german, path, scratch_path(""))));
     assert_contains(run_etlcmp(path, "-p", "\xC3\x89T\xC3\x89").out, "\xC3\xA9t\xC3\xA9.exe (");
 }
 

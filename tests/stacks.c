@@ -105,8 +105,9 @@ TEST(recursion_counts_once_and_estimates_add_up)
     assert_string_equal(json_text(etlcmp_json("stacks", path), "tree/1/name"), "M!main");
     assert_string_equal(json_text(etlcmp_json("stacks", path, "--bottom-up"), "tree/1/name"),
                         "M!g");
-    assert_refused(run_etlcmp("stacks", path, "--function", "M!*"), 2, "functions, such as");
-    assert_refused(run_etlcmp("stacks", path, "--function", "absent"), 3, "no function matches");
+    assert_ends(run_etlcmp("stacks", path, "--function", "M!*"), 2,
+                "functions, of which the largest are \"M!main\"");
+    assert_ends(run_etlcmp("stacks", path, "--function", "absent"), 3, "no function matches");
 }
 
 TEST(waits_are_not_cpu_time)

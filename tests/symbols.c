@@ -130,12 +130,12 @@ TEST(only_a_matching_pdb_is_used)
     assert_contains(run_etlcmp("info", path).out, FORMAT("IMAGE.pdb/%s1/IMAGE.pdb", guid));
     trace_naming("image.pdb", 2);
     assert_contains(export_with(scratch_path("")).out, "image.dll!0x1004 ");
-    assert_refused(export_with(scratch_path("")), 0, "from another build");
+    assert_ends(export_with(scratch_path("")), 0, "from another build");
     write_file("image.pdb", read_file(scratch_path("image.pdb")).data, 9000);
-    assert_refused(export_with(scratch_path("")), 0, "image.pdb is not used");
+    assert_ends(export_with(scratch_path("")), 0, "image.pdb is not used");
     write_text("image.pdb",
                "BSJB and the rest of a portable PDB, which is of no use for native code at all");
-    assert_refused(export_with(scratch_path("")), 0, "ortable");
+    assert_ends(export_with(scratch_path("")), 0, "ortable");
 }
 
 TEST(a_server_and_its_cache)
@@ -146,7 +146,7 @@ TEST(a_server_and_its_cache)
     const char *cache = scratch_path("cache");
     struct server server = server_start(read_file(scratch_path("image.pdb")));
     assert_lacks(export_with(FORMAT("srv*%s*%s/absent", cache, server.url)).out, NAMED);
-    assert_refused(export_with(FORMAT("srv*%s*%s/cut", cache, server.url)), 0, "cut short");
+    assert_ends(export_with(FORMAT("srv*%s*%s/cut", cache, server.url)), 0, "cut short");
     assert_false(platform_is_folder(cache));
     assert_contains(export_with(FORMAT("srv*%s*%s/moved", cache, server.url)).out, NAMED);
     server_stop(server);
@@ -157,8 +157,7 @@ TEST(a_server_and_its_cache)
                         FORMAT("./a b#?.pdb/%s1/a b#?.pdb\n", guid));
     assert_contains(export_with(FORMAT("srv*%s*%s/good", cache, server.url)).out, NAMED);
     trace_naming("x\\..", 1);
-    assert_refused(export_with(FORMAT("srv*%s*%s/good", cache, server.url)), 0,
-                   "not a file's name");
+    assert_ends(export_with(FORMAT("srv*%s*%s/good", cache, server.url)), 0, "not a file's name");
 }
 
 RUN_CASES(CASE(pdbs_from_clang_agree_with_llvm),

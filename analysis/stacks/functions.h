@@ -15,7 +15,7 @@ struct function {
 
 /*
  * Sets `function` in every site so far, adding to `functions`, a pool of them. Only the binaries
- * that have sites are looked for. `search` may be NULL.
+ * that have frames are looked for. `search` may be NULL.
  */
 void functions_name(struct pool *functions, struct code_map *map, struct symbol_search *search);
 

@@ -12,8 +12,7 @@ struct tally {
 static void add_stack(struct pool *tallies, enum hotspot_kind kind, const struct stack *stack)
 {
     const struct function *frames[PROFILE_MAX_DEPTH];
-    const struct figures *thread = &stack->thread->account.figures;
-    double estimate = (double)thread->cpu_usage * (double)stack->count / (double)thread->samples;
+    double estimate = stack_estimate(stack);
     size_t depth = stack_frames(stack, frames);
     for (size_t i = 0; i < depth; i++) {
         const char *name = kind == HOTSPOT_MODULE ? frames[i]->module : frames[i]->name;
@@ -68,8 +67,11 @@ static int compare_unnamed(const void *left, const void *right)
     const struct unnamed_binary *b = right;
     int order = a->samples != b->samples ? COMPARE(b->samples, a->samples)
                                          : strcmp(a->binary->name, b->binary->name);
-    return order ? order
-                 : memcmp(&a->binary->identity, &b->binary->identity, sizeof a->binary->identity);
+    if (order == 0)
+        order = memcmp(&a->binary->identity, &b->binary->identity, sizeof a->binary->identity);
+    return order || !a->binary->pdb_name || !b->binary->pdb_name
+               ? order
+               : strcmp(a->binary->pdb_name, b->binary->pdb_name);
 }
 
 void profile_list_unnamed(const struct profile *profile, UT_array *binaries)

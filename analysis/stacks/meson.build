@@ -4,6 +4,7 @@ analysis_sources += files(
   'hotspots.c',
   'joiner.c',
   'keys.c',
+  'lookup.c',
   'parts.c',
   'profile.c',
   'tree.c',

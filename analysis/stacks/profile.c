@@ -179,6 +179,14 @@ const struct site *stack_leaf(const struct stack *stack)
                            : stack->user->sites[0];
 }
 
+double stack_estimate(const struct stack *stack)
+{
+    const struct figures *thread = &stack->thread->account.figures;
+    return thread->samples > 0
+               ? (double)thread->cpu_usage * (double)stack->count / (double)thread->samples
+               : 0;
+}
+
 size_t stack_frames(const struct stack *stack, const struct function **frames)
 {
     const struct path *paths[] = {stack->kernel, stack->user};
@@ -273,6 +281,7 @@ struct profile *profile_create(struct summary *summary, struct trace *trace,
     array_free(&profiler.absences);
     free(profiler.last_samples);
     if (is_collected) {
+        summary_add_later_warnings(summary, trace);
         finish(profile, summary, request);
         return profile;
     }

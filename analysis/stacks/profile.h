@@ -53,5 +53,7 @@ enum {
 /* Fills `frames` leaf first, and returns how many there are: at least one. */
 size_t stack_frames(const struct stack *stack, const struct function **frames);
 const struct site *stack_leaf(const struct stack *stack);
+/* Its share of its thread's CPU Usage, by count of samples. */
+double stack_estimate(const struct stack *stack);
 
 #endif

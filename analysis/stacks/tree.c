@@ -1,11 +1,5 @@
 #include "analysis/stacks/tree.h"
 
-#include "base/pattern.h"
-
-enum {
-    LISTED_NAMES = 5
-};
-
 static struct tree *tree_start(void)
 {
     struct tree *tree = memory_alloc(1, sizeof *tree);
@@ -29,7 +23,6 @@ static struct tree_node *child_of(struct tree *tree, struct tree_node *parent, c
 
 static struct tree_node *credit(struct tree_node *node, const struct stack *stack, bool is_own)
 {
-    const struct figures *thread = &stack->thread->account.figures;
     if (node->latest == stack)
         return node;
     node->latest = stack;
@@ -37,9 +30,7 @@ static struct tree_node *credit(struct tree_node *node, const struct stack *stac
     node->amount += stack->amount;
     node->own_count += is_own ? stack->count : 0;
     node->own_amount += is_own ? stack->amount : 0;
-    if (thread->samples > 0)
-        node->estimate +=
-            (double)thread->cpu_usage * (double)stack->count / (double)thread->samples;
+    node->estimate += stack_estimate(stack);
     return node;
 }
 
@@ -98,56 +89,11 @@ struct tree *tree_of_neighbours(const struct profile *profile, const struct func
 
 void tree_free(struct tree *tree)
 {
+    if (!tree)
+        return;
     POOL_EACH (struct tree_node, node, &tree->nodes)
         array_free(&node->children);
     array_free(&tree->root.children);
     pool_free(&tree->nodes);
     free(tree);
-}
-
-/* From 0 for no match to 4 for the whole name, letter for letter. */
-static int fit_of(const struct function *function, const char *pattern, const char *anywhere)
-{
-    const char *bare = function->name + strlen(function->module) + 1;
-    if (strcmp(pattern, function->name) == 0)
-        return 4;
-    if (pattern_equals(pattern, function->name) || pattern_equals(pattern, bare))
-        return 3;
-    if (pattern_matches(pattern, function->name) || pattern_matches(pattern, bare))
-        return 2;
-    return pattern_matches(anywhere, function->name);
-}
-
-const struct function *profile_find_function(const struct profile *profile, const char *pattern,
-                                             struct error *error)
-{
-    char *anywhere = text_format("*%s*", pattern);
-    UT_array names = ARRAY_OF(const char *);
-    const struct function *found = NULL;
-    int best = 1;
-    POOL_EACH (const struct function, function, &profile->functions) {
-        int fit = fit_of(function, pattern, anywhere);
-        if (fit > best)
-            array_truncate(&names, 0);
-        best = GREATER(best, fit);
-        if (fit == best) {
-            array_append(&names, &function->name, 1);
-            found = function;
-        }
-    }
-    char *listed = NULL;
-    texts_sort(&names);
-    for (size_t i = 0; i < LESSER(array_count(&names), LISTED_NAMES); i++)
-        text_append(&listed, "%s%.200s", i ? ", " : "", *(const char **)array_at(&names, i));
-    if (!found)
-        error_set(error, ERROR_UNFIT, "no function matches \"%s\"; --by function lists them",
-                  pattern);
-    else if (array_count(&names) > 1)
-        error_set(error, ERROR_USAGE, "\"%s\" matches %zu functions, such as %s", pattern,
-                  array_count(&names), listed);
-    found = array_count(&names) == 1 ? found : NULL;
-    array_free(&names);
-    free(listed);
-    free(anywhere);
-    return found;
 }

@@ -33,8 +33,4 @@ struct tree *tree_of_neighbours(const struct profile *profile, const struct func
                                 bool wants_callers);
 void tree_free(struct tree *tree);
 
-/* By its whole name, its name without the module, or a glob. Fails unless exactly one fits. */
-const struct function *profile_find_function(const struct profile *profile, const char *pattern,
-                                             struct error *error);
-
 #endif

@@ -200,6 +200,8 @@ bool latency_measure(struct latency *latency, struct summary *summary, struct tr
                 drivers_add(&latency->drivers, event, tracker.lanes[event->cpu].running);
         }
     }
+    if (step == TRACE_END)
+        summary_add_later_warnings(summary, trace);
     drivers_finish(&latency->drivers);
     ARRAY_EACH (struct thread_timing, timing, &latency->threads)
         array_sort(&timing->waits, compare_waits);

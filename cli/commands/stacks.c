@@ -1,4 +1,5 @@
 #include "analysis/stacks/hotspots.h"
+#include "analysis/stacks/lookup.h"
 #include "analysis/stacks/tree.h"
 #include "cli/delivery.h"
 #include "cli/output/numbers.h"

@@ -282,6 +282,8 @@ static bool write_rows(struct dumper *dumper, struct trace *trace, struct error 
                 write_event(dumper, &batch.events[event++]);
         }
     }
+    if (step == TRACE_END)
+        summary_add_later_warnings(dumper->summary, trace);
     /* The header gives only whole seconds, so readers take the duration from the last row. */
     write_fact(dumper,
                &(struct fact){dumper->summary->trace.duration, FACT_PROCESS, STAGE_END_RUNDOWN});

@@ -6,8 +6,16 @@
 #include <math.h>
 
 enum {
-    MAX_SIZE_MB = 512
+    MAX_SIZE_MB = 512,
+    MOST_MEMORY_PER_BYTE = 300, /* an empty object, with its hash table */
 };
+
+/* json-c 0.16 can crash when an allocation fails, so ours must be the one that does. */
+static void check_room(size_t text_size)
+{
+    void *volatile room = memory_resize(NULL, text_size, MOST_MEMORY_PER_BYTE);
+    free(room);
+}
 
 json_object *saved_parse(const struct source *source, struct error *error)
 {
@@ -23,6 +31,7 @@ json_object *saved_parse(const struct source *source, struct error *error)
     while ((is_sound = decoding_read(decoding, &block, error)) && block.size > 0) {
         size_t used = 0;
         if (!root) {
+            check_room(block.size);
             root = json_tokener_parse_ex(parser, (const char *)block.data, (int)block.size);
             used = root ? json_tokener_get_parse_end(parser) : block.size;
         }

@@ -4,6 +4,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <wchar.h>
 
 enum {
@@ -65,6 +66,8 @@ static la_int64_t seek_source(struct archive *archive, void *context, la_int64_t
 static bool describe_fault(const struct walk *walk, struct error *error)
 {
     const char *cause = archive_error_string(walk->archive);
+    if (archive_errno(walk->archive) == ENOMEM)
+        memory_exhausted();
     if (walk->is_encrypted || archive_read_has_encrypted_entries(walk->archive) > 0)
         return error_set(error, ERROR_UNSUPPORTED, "the archive is encrypted; unpack it first");
     return error_set(error, ERROR_MALFORMED, "cannot unpack the archive at offset %lld (%.*s)",
@@ -88,6 +91,8 @@ struct walk *walk_start(const struct source *archive, struct allowance *allowanc
 
 void walk_free(struct walk *walk)
 {
+    if (!walk)
+        return;
     archive_read_free(walk->archive);
     free(walk->name);
     free(walk);
@@ -96,12 +101,12 @@ void walk_free(struct walk *walk)
 static struct archive_entry *next_entry(struct walk *walk)
 {
     struct archive_entry *entry = NULL;
-    if (++walk->file_count > MAX_FILES) {
+    int status = archive_read_next_header(walk->archive, &entry);
+    if (status != ARCHIVE_EOF && ++walk->file_count > MAX_FILES) {
         walk->has_fault = !error_set(&walk->fault, ERROR_UNSUPPORTED,
                                      "the archive has more than the limit of %d files", MAX_FILES);
         return NULL;
     }
-    int status = archive_read_next_header(walk->archive, &entry);
     /* A warning is only about the name's encoding. */
     if (status == ARCHIVE_OK || status == ARCHIVE_WARN)
         return entry;

@@ -25,6 +25,7 @@ enum fit {
     FIT_TRACE,
     FIT_CPU_TRACE,
     FIT_NAMED,
+    FIT_NAMED_IN_FULL,
 };
 
 /* The first of the files that fit best so far. */
@@ -73,18 +74,19 @@ static struct source *open_path(const char *path, struct progress progress, stru
 }
 
 /* Archives from Windows can have either slash. */
-static bool is_named(const char *name, const char *wanted)
+static enum fit fit_of_name(const char *name, const char *wanted)
 {
     char *names[] = {pattern_fold(name), pattern_fold(wanted)};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         for (char *slash = names[i]; (slash = strchr(slash, '\\'));)
             *slash = '/';
     }
-    bool matches =
-        strcmp(names[0], names[1]) == 0 || strcmp(text_base_name(names[0]), names[1]) == 0;
+    enum fit fit = strcmp(names[0], names[1]) == 0                   ? FIT_NAMED_IN_FULL
+                   : strcmp(text_base_name(names[0]), names[1]) == 0 ? FIT_NAMED
+                                                                     : FIT_NONE;
     free(names[0]);
     free(names[1]);
-    return matches;
+    return fit;
 }
 
 static void choice_clear(struct choice *choice)
@@ -124,7 +126,7 @@ static void consider(struct choice *choice, struct walk *walk, const char *name,
     enum fit fit = FIT_NONE;
     bool is_sound = true;
     if (options->member)
-        fit = is_named(name, options->member) ? FIT_NAMED : FIT_NONE;
+        fit = fit_of_name(name, options->member);
     else if ((is_sound = walk_peek(walk, &head, &error)))
         fit = judge->is_trace(head, options) ? FIT_TRACE
               : container_recognises(head)   ? FIT_PACKED
@@ -279,6 +281,11 @@ const struct source *container_archive(const struct container *container)
 const char *container_member(const struct container *container)
 {
     return container->member;
+}
+
+bool container_is_cut(const struct container *container)
+{
+    return warnings_have_fault(&container->warnings);
 }
 
 void container_add_warnings(const struct container *container, struct warnings *warnings)

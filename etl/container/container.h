@@ -26,6 +26,8 @@ const struct source *container_archive(const struct container *container);
 /* The trace's name in its archive, as UTF-8, or NULL. */
 const char *container_member(const struct container *container);
 /* What was passed over or could not be unpacked. */
+/* Whether damage kept the end of the source from being unpacked. */
+bool container_is_cut(const struct container *container);
 void container_add_warnings(const struct container *container, struct warnings *warnings);
 
 #endif

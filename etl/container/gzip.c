@@ -38,6 +38,12 @@ static int64_t inflate_block(void *context, uint8_t *block, struct error *error)
             return -1;
         if (inflater->status == Z_STREAM_END && read.size == 0)
             break;
+        /* Tapes and some transfers pad a file with zeros. */
+        if (inflater->status == Z_STREAM_END && read.data[0] == 0) {
+            for (struct cursor in = cursor_over(read); in.left > 0 && cursor_u8(&in) == 0;)
+                inflater->offset++;
+            continue;
+        }
         /* Several gzip files joined together are one. */
         if (inflater->status == Z_STREAM_END)
             inflateReset(stream);

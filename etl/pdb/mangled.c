@@ -339,8 +339,6 @@ char *mangled_qualified_name(const char *mangled)
     bool is_mangled = strlen(mangled) <= MAX_MANGLED_SIZE && accept(&parser, "?");
     const char *name = is_mangled ? take_qualified_name(&parser) : fail(&parser);
     char *result = parser.failed ? NULL : text_copy(name);
-    ARRAY_EACH (char *, string, &parser.strings)
-        free(*string);
-    array_free(&parser.strings);
+    texts_free(&parser.strings);
     return result;
 }

@@ -61,8 +61,9 @@ static int compare_starts(const void *left, const void *right)
 {
     const struct code_symbol *a = left;
     const struct code_symbol *b = right;
-    return a->extent.start != b->extent.start ? COMPARE(a->extent.start, b->extent.start)
-                                              : COMPARE(a->name, b->name);
+    if (a->extent.start != b->extent.start)
+        return COMPARE(a->extent.start, b->extent.start);
+    return a->name != b->name ? COMPARE(a->name, b->name) : COMPARE(b->extent.end, a->extent.end);
 }
 
 static const char *name_of(const struct pdb *pdb, const struct code_symbol *symbol)

@@ -11,6 +11,7 @@
 
 enum {
     MAX_REDIRECTS = 5,
+    PATIENCE_SECONDS = 30, /* for a connection, and for a transfer that has stalled */
     HTTP_OK = 200,
     HTTP_NOT_FOUND = 404,
 };
@@ -73,8 +74,8 @@ static void configure(CURL *curl, struct transfer *transfer)
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "etlcmp");
     curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)download->patience_seconds);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)download->patience_seconds);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)PATIENCE_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)PATIENCE_SECONDS);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1024L);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);

@@ -15,13 +15,12 @@ struct download {
     const char *server; /* the URL of the store */
     const char *name;   /* may hold any character: it is escaped */
     const char *key;
-    unsigned patience_seconds; /* for a connection, and for a transfer that has stalled */
     struct progress progress;
 };
 
 extern const bool download_is_possible;
 
-/* Sets `*file`, a temporary one that the caller closes, or else `error` unless it is absent. */
+/* Sets `*file`, a temporary one that the caller closes, or else `error`. */
 enum download_result download_pdb(const struct download *download, struct source **file,
                                   struct error *error);
 

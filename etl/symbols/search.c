@@ -8,7 +8,6 @@
 #include "etl/symbols/download.h"
 
 #include <errno.h>
-#include <strings.h>
 
 enum {
     MAX_NAME_SIZE = 255,
@@ -22,6 +21,7 @@ struct symbol_search {
     bool *is_given_up; /* for each place */
     bool is_archive_listed;
     struct pool archive_names;
+    struct allowance allowance;
 };
 
 struct wanted {
@@ -39,8 +39,8 @@ struct symbol_search *symbol_search_new(const struct search_options *options,
 {
     struct symbol_search *search = memory_alloc(1, sizeof *search);
     *search = (struct symbol_search){*options, warnings};
-    if (options->patience_seconds == 0)
-        search->options.patience_seconds = DEFAULT_SERVER_PATIENCE_SECONDS;
+    if (options->archive)
+        search->allowance = allowance_for(source_size(options->archive), options->progress);
     search->place_count = options->path ? array_count(&options->path->places) : 0;
     search->is_given_up = memory_alloc(search->place_count + 1, sizeof *search->is_given_up);
     for (size_t i = 0; i < search->place_count; i++) {
@@ -146,8 +146,8 @@ static struct pdb *try_files(struct symbol_search *search, const struct wanted *
     const char *name = wanted->name;
     struct file_status status;
     if (is_file(location, &status))
-        return strcasecmp(text_base_name(location), name) == 0 ? try_file(search, wanted, location)
-                                                               : NULL;
+        return pattern_equals(text_base_name(location), name) ? try_file(search, wanted, location)
+                                                              : NULL;
     /* A large store has a further level, by a name's first two characters. */
     char *in_store = text_format("%s/%s/%s", name, wanted->key.text, name);
     char *in_large_store = text_format("%.2s/%s", name, in_store);
@@ -211,7 +211,7 @@ static struct pdb *try_server(struct symbol_search *search, const struct wanted 
 {
     const struct symbol_place *server = place_at(search, place_index);
     struct download download = {server->location, wanted->name, wanted->key.text,
-                                search->options.patience_seconds, search->options.progress};
+                                search->options.progress};
     char *host = server_host(server->location);
     char *where = text_format("%s from %s", wanted->name, host);
     struct source *source = NULL;
@@ -248,11 +248,10 @@ static struct pdb *try_archive(struct symbol_search *search, const struct wanted
     char *folded = pattern_fold(wanted->name);
     bool may_hold_it =
         !search->is_archive_listed || pool_find(&search->archive_names, folded, strlen(folded));
-    struct allowance allowance =
-        allowance_for(archive ? source_size(archive) : 0, search->options.progress);
-    struct walk *walk = archive && may_hold_it ? walk_start(archive, &allowance) : NULL;
+    struct walk *walk = archive && may_hold_it ? walk_start(archive, &search->allowance) : NULL;
     struct pdb *pdb = NULL;
-    for (const char *member; walk && (member = walk_next(walk));) {
+    for (const char *member;
+         walk && !(pdb && search->is_archive_listed) && (member = walk_next(walk));) {
         char *name = pattern_fold(text_base_name(member));
         pool_get_text(&search->archive_names, name);
         if (!pdb && strcmp(name, folded) == 0) {
@@ -268,8 +267,9 @@ static struct pdb *try_archive(struct symbol_search *search, const struct wanted
         }
         free(name);
     }
-    if (walk)
-        walk_free(walk);
+    if (walk && walk_fault(walk) && !search->is_archive_listed)
+        note_unusable(search, "the rest of the archive", walk_fault(walk));
+    walk_free(walk);
     search->is_archive_listed = true;
     free(folded);
     return pdb;

@@ -6,14 +6,9 @@
 #include "etl/symbols/path.h"
 #include "etl/trace.h"
 
-enum {
-    DEFAULT_SERVER_PATIENCE_SECONDS = 30
-};
-
 struct search_options {
     const struct symbol_path *path; /* may be NULL */
     const struct source *archive;   /* that the trace came in; may be NULL */
-    unsigned patience_seconds;      /* 0 for the default */
     struct progress progress;
 };
 

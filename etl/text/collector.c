@@ -1,6 +1,7 @@
 #include "etl/text/collector.h"
 
 #include "etl/text/cadence.h"
+#include "etl/text/rejections.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -25,14 +26,14 @@ struct collector {
 
     UT_array waiting; /* struct item, in time order */
     int64_t delivered_until;
+    int64_t previous_event; /* in the file's order */
     int64_t latest_event;
     int64_t latest_row;
     UT_array events;
     UT_array facts;
     UT_array blocks; /* what the latest batch points to */
 
-    uint64_t rejected;
-    char *first_rejection;
+    struct rejections rejections;
     uint64_t lost_switches;
     uint64_t lost_switches_seen[TRACE_MAX_CPUS];
     uint32_t cpus;
@@ -83,7 +84,7 @@ void collector_free(struct collector *collector)
     array_free(&collector->events);
     array_free(&collector->facts);
     array_free(&collector->blocks);
-    free(collector->first_rejection);
+    free(collector->rejections.first);
     free(collector);
 }
 
@@ -125,13 +126,11 @@ void collector_count(struct collector *collector, struct slice kind, bool is_dec
 void collector_reject(struct collector *collector, bool was_switch, const char *format, ...)
 {
     collector->lost_switches += was_switch;
-    if (collector->rejected++ > 0)
-        return;
     va_list arguments;
     va_start(arguments, format);
     char *cause = text_vformat(format, arguments);
     va_end(arguments);
-    collector->first_rejection = text_format("line %" PRIu64 ": %s", collector->line, cause);
+    rejections_add(&collector->rejections, collector->line, cause);
     free(cause);
 }
 
@@ -169,6 +168,7 @@ void collector_add_event(struct collector *collector, const struct event *event)
     }
     if (!check_cpu(collector, event))
         return;
+    collector->previous_event = event->time;
     collector->latest_event = GREATER(collector->latest_event, event->time);
     if (event->kind == EVENT_SAMPLE && !collector->knowledge->has_inferred_interval)
         cadence_add(&collector->cadence, event->cpu, event->time);
@@ -205,7 +205,8 @@ void collector_add_stack(struct collector *collector, const struct stack_event *
     copy->frame_names = names;
     for (size_t i = 0; i < count; i++)
         names[i] = copy_text(stack->frame_names[i], &room);
-    int64_t time = GREATER(collector->latest_event, collector->delivered_until);
+    int64_t time =
+        GREATER(GREATER(collector->previous_event, stack->event_time), collector->delivered_until);
     insert(collector, (struct item){{time, CPU_UNKNOWN, EVENT_STACK, .stack = copy}});
 }
 
@@ -235,7 +236,7 @@ static bool update_info(struct collector *collector, bool has_ended)
     struct export_knowledge *knowledge = collector->knowledge;
     struct trace_info *info = knowledge->info;
     info->records = collector->records;
-    info->unread_share = (double)collector->rejected / (double)(collector->records + 1);
+    info->unread_share = (double)collector->rejections.count / (double)(collector->records + 1);
     if (!knowledge->has_inferred_interval &&
         (has_ended || cadence_has_enough(&collector->cadence))) {
         knowledge->has_inferred_interval = true;
@@ -281,10 +282,7 @@ void collector_add_warnings(const struct collector *collector, struct warnings *
 {
     const struct export_knowledge *knowledge = collector->knowledge;
     const struct trace_info *info = knowledge->info;
-    if (collector->rejected > 0)
-        warnings_add(warnings, WARNING_FAULT, "unreadable_rows",
-                     "%" PRIu64 " row%s could not be read, first %s", collector->rejected,
-                     collector->rejected == 1 ? "" : "s", collector->first_rejection);
+    rejections_warn(&collector->rejections, warnings);
     if (!knowledge->states_cpus && !knowledge->options->cpus)
         warnings_add(warnings, WARNING_NOTE, "inferred_cpus",
                      "the CPU count is inferred from the highest CPU number, as %" PRIu32

@@ -5,7 +5,7 @@
 #ifndef ETL_TEXT_COLLECTOR_H
 #define ETL_TEXT_COLLECTOR_H
 
-#include "etl/text/lines.h"
+#include "etl/text/slice.h"
 #include "etl/trace.h"
 
 /* What is known of a file, from one pass to the next. Starts zeroed. */
@@ -28,7 +28,7 @@ bool collector_wants(const struct collector *collector, uint32_t kinds);
 /* Names the row that the following calls are about. */
 void collector_begin_row(struct collector *collector, uint64_t line);
 void collector_count(struct collector *collector, struct slice kind, bool is_decoded);
-/* These copy what they are given. A stack goes after the latest event so far. */
+/* These copy what they are given. A stack goes after the event before it. */
 void collector_add_event(struct collector *collector, const struct event *event);
 void collector_add_stack(struct collector *collector, const struct stack_event *stack);
 void collector_add_fact(struct collector *collector, const struct fact *fact);

@@ -27,8 +27,20 @@ static void ignore_message(void *context, const char *format, ...)
     (void)context, (void)format;
 }
 
+static void *allocate(size_t size)
+{
+    return memory_resize(NULL, size, 1);
+}
+
+static void *reallocate(void *block, size_t size)
+{
+    return memory_resize(block, size, 1);
+}
+
 void decoding_prepare(void)
 {
+    /* Left to itself, libxml2 takes a failed allocation for the end of the text. */
+    xmlMemSetup(free, allocate, reallocate, text_copy);
     xmlInitParser();
 }
 
@@ -115,7 +127,7 @@ static struct bytes repair(struct decoding *decoding, struct bytes text)
     array_truncate(&decoding->repaired, 0);
     for (const char *at = sound; at < end;) {
         const char *start = at;
-        uint32_t letter = *at > 0 ? (uint32_t)*at++ : unicode_next(&at);
+        uint32_t letter = *at && (uint8_t)*at < 0x80 ? (uint32_t)*at++ : unicode_next(&at);
         if (letter == 0xFFFD && at - start == 1) {
             array_append(&decoding->repaired, sound, (size_t)(start - sound));
             array_append(&decoding->repaired, TEXT_REPLACEMENT, REPLACEMENT_SIZE);

@@ -1,4 +1,5 @@
 #include "etl/text/dump_rows.h"
+#include "etl/text/lines.h"
 #include "etl/text/numbers.h"
 #include "etl/text/readers.h"
 
@@ -13,6 +14,7 @@ struct dump {
     bool is_in_header;
     bool has_ended;
     bool has_assumed_layout;
+    bool is_cut_in_row;
     int64_t stated_length;
     struct dump_layout layouts[DUMP_KINDS];
     struct fields fields;
@@ -172,8 +174,9 @@ static bool read_row(struct dump *dump, const struct dump_kind *kind, struct sli
 
     collector_count(dump->collector, (struct slice){(char *)kind->name, strchr(kind->name, '\0')},
                     true);
-    if (!is_skipped && !dump->lines.was_ended && fields->all < layout->width &&
-        kind->type != DUMP_STACK)
+    dump->is_cut_in_row =
+        !dump->lines.was_ended && kind->type != DUMP_STACK && fields->all < layout->width;
+    if (dump->is_cut_in_row)
         collector_reject(dump->collector, false, "the file is cut inside a %s row", kind->name);
     else if (!is_skipped)
         row_decode(dump->decoder, kind, layout, fields);
@@ -194,6 +197,12 @@ static bool read_line(struct dump *dump, struct slice line, struct error *error)
     return true;
 }
 
+static bool is_short(const struct dump *dump)
+{
+    return dump->knowledge.info->duration <
+           dump->stated_length - dump->stated_length / 100 - SECOND / 2;
+}
+
 static enum trace_step next(void *state, struct batch *batch, struct error *error)
 {
     struct dump *dump = state;
@@ -212,7 +221,10 @@ static enum trace_step next(void *state, struct batch *batch, struct error *erro
         row_decoder_end_stack(dump->decoder);
     progress_report(&dump->knowledge.options->progress, "reading",
                     decoding_offset(dump->lines.decoding), source_size(dump->source));
-    return collector_deliver(dump->collector, dump->has_ended, batch);
+    enum trace_step step = collector_deliver(dump->collector, dump->has_ended, batch);
+    if (dump->has_ended && !dump->lines.was_ended && (dump->is_cut_in_row || is_short(dump)))
+        dump->knowledge.info->unread_share = 1;
+    return step;
 }
 
 static void add_warnings(const void *state, struct warnings *warnings)
@@ -222,7 +234,7 @@ static void add_warnings(const void *state, struct warnings *warnings)
     decoding_add_warnings(dump->lines.decoding, warnings);
     int64_t length = dump->knowledge.info->duration;
     /* xperf's own -range also makes a short dump, but ends it with a whole line. */
-    if (length < dump->stated_length - dump->stated_length / 100 - SECOND / 2)
+    if (is_short(dump))
         warnings_add(
             warnings, dump->lines.was_ended ? WARNING_NOTE : WARNING_FAULT, "short_dump",
             "the dump is cut, or of a range: its rows end at %.3f s of the %.0f s that it states",

@@ -1,5 +1,7 @@
 #include "etl/text/dump_layout.h"
 
+#include "etl/text/numbers.h"
+
 #define ANY_TYPE UINT32_MAX
 #define IN(type) (1U << DUMP_##type)
 #define WITH_THREAD (IN(SAMPLE) | IN(THREAD) | IN(THREAD_NAME))
@@ -66,7 +68,6 @@ static const struct meaning {
     {"Wait Reason", ROLE_WAIT_REASON, IN(SWITCH)},
     {"InDPC", ROLE_IN_DPC, IN(READY)},
     {"No.", ROLE_NUMBER, IN(STACK)},
-    {"Count", ROLE_NUMBER, IN(SAMPLE)},
     {"ElapsedTime", ROLE_ELAPSED, IN(INTERRUPT), IN(INTERRUPT)},
     {"Vector", ROLE_VECTOR, IN(INTERRUPT)},
     {"ParentPID", ROLE_PARENT, IN(PROCESS)},

@@ -20,6 +20,7 @@ struct row_decoder {
     uint64_t named_addresses[RECENT_SLOTS];
 
     struct stack_event stack;
+    bool is_stack_cut;
     uint64_t frames[TRACE_MAX_STACK_DEPTH];
     struct raw_text names[TRACE_MAX_STACK_DEPTH];
     UT_array name_text;
@@ -238,6 +239,8 @@ static void decode_fact(struct row *row, const struct dump_kind *kind)
         fact.name = slice_text(quote ? (struct slice){text.start + 1, quote} : text);
         fact.image.base = number(row, ROLE_ADDRESS, UINT64_MAX, 0);
         fact.image.size = number(row, ROLE_END_ADDRESS, UINT64_MAX, 0) - fact.image.base;
+        if (fact.image.base + fact.image.size < fact.image.base)
+            find_fault(row, ROLE_END_ADDRESS);
     } else if (kind->type == DUMP_INTERVAL) {
         fact.kind = FACT_INTERVAL;
         if (!decode_interval(row, &fact.interval))
@@ -259,6 +262,7 @@ void row_decoder_end_stack(struct row_decoder *decoder)
         decoder->names[i].bytes = text;
     collector_add_stack(decoder->collector, stack);
     stack->frame_count = 0;
+    decoder->is_stack_cut = false;
     array_truncate(&decoder->name_text, 0);
 }
 
@@ -269,8 +273,10 @@ static void add_frame(struct row *row, uint32_t tid, uint64_t address, struct sl
     if (stack->event_time != row->time || stack->tid != tid)
         row_decoder_end_stack(decoder);
     if (stack->frame_count == TRACE_MAX_STACK_DEPTH) {
-        collector_reject(decoder->collector, false, "its stack is past the limit of %d frames",
-                         TRACE_MAX_STACK_DEPTH);
+        if (!decoder->is_stack_cut)
+            collector_reject(decoder->collector, false, "its stack is past the limit of %d frames",
+                             TRACE_MAX_STACK_DEPTH);
+        decoder->is_stack_cut = true;
         return;
     }
     size_t depth = stack->frame_count;
@@ -292,6 +298,11 @@ static void decode_stack_line(struct row *row, uint32_t tid)
 {
     const struct fields *fields = row->fields;
     row_decoder_end_stack(row->decoder);
+    if (fields->count == MAX_FIELDS) {
+        collector_reject(row->decoder->collector, false, "its stack is past the limit of %d cells",
+                         MAX_FIELDS - 1);
+        return;
+    }
     for (size_t i = GREATER(row->layout->columns[ROLE_TIME], row->layout->columns[ROLE_TID]) + 1U;
          i < fields->count;) {
         struct slice name = fields->cells[i++];

@@ -2,7 +2,7 @@
 #ifndef ETL_TEXT_FIELDS_H
 #define ETL_TEXT_FIELDS_H
 
-#include "etl/text/lines.h"
+#include "etl/text/slice.h"
 
 enum {
     MAX_FIELDS = 256, /* the last one takes all the rest */
@@ -28,21 +28,11 @@ static inline struct slice fields_at(const struct fields *fields, size_t index)
 /* Joins `extra` following cells to one, whose text held the separator. */
 void fields_join(struct fields *fields, size_t index, size_t extra);
 
-struct slice slice_trimmed(struct slice slice);
-/* Also without double quotes at both ends. */
-struct slice slice_unquoted(struct slice slice);
-/* These ignore the case of ASCII letters. */
-bool slice_is(struct slice slice, const char *text);
-bool slice_starts_with(struct slice slice, const char *text);
-
 struct heading {
     char text[64];
 };
 
 /* In lower case, and without spaces, hyphens or underscores. */
 struct heading heading_of(struct slice cell);
-
-/* "name (pid)". A negative PID is ID_UNKNOWN. */
-bool parse_process(struct slice cell, struct slice *name, uint32_t *pid);
 
 #endif

@@ -3,12 +3,7 @@
 #define ETL_TEXT_LINES_H
 
 #include "etl/text/decoding.h"
-
-/* Part of a line. */
-struct slice {
-    char *start;
-    char *end;
-};
+#include "etl/text/slice.h"
 
 struct lines {
     struct decoding *decoding;
@@ -32,18 +27,5 @@ void lines_start(struct lines *lines, const struct source *source, const char *e
 void lines_free(struct lines *lines);
 /* The caller may change the line, which lasts until the next call. */
 enum line_step lines_next(struct lines *lines, struct slice *line, struct error *error);
-
-static inline size_t slice_length(struct slice slice)
-{
-    return (size_t)(slice.end - slice.start);
-}
-
-static inline struct raw_text slice_text(struct slice slice)
-{
-    return (struct raw_text){(const uint8_t *)slice.start, (uint32_t)slice_length(slice), false};
-}
-
-/* For "%.*s", in messages. */
-#define SLICE_QUOTED(slice) (int)LESSER(slice_length(slice), 60), (slice).start
 
 #endif

@@ -8,6 +8,8 @@ etl_sources += files(
   'fields.c',
   'lines.c',
   'numbers.c',
+  'rejections.c',
+  'slice.c',
   'table_header.c',
   'table_levels.c',
   'totals.c',

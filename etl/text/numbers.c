@@ -1,5 +1,8 @@
 #include "etl/text/numbers.h"
 
+#include "etl/cursor.h"
+#include "etl/event.h"
+
 #include <ctype.h>
 #include <math.h>
 
@@ -124,4 +127,25 @@ char decimal_mark_of(struct slice cell)
     if (fits_point && fits_comma)
         return with_point == with_comma ? '\0' : MARK_UNCLEAR;
     return (char)(fits_point ? '.' : fits_comma ? ',' : '\0');
+}
+
+bool parse_process(struct slice cell, struct slice *name, uint32_t *pid)
+{
+    cell = slice_unquoted(cell);
+    if (slice_length(cell) == 0 || cell.end[-1] != ')')
+        return false;
+    char *open = cell.end - 1;
+    while (open > cell.start && *open != '(')
+        open--;
+    if (*open != '(')
+        return false;
+    struct slice digits = slice_trimmed((struct slice){open + 1, cell.end - 1});
+    bool is_negative = slice_length(digits) > 0 && *digits.start == '-';
+    digits.start += is_negative;
+    uint32_t id;
+    if (!parse_id(digits, &id))
+        return false;
+    *name = slice_unquoted((struct slice){cell.start, open});
+    *pid = is_negative ? ID_UNKNOWN : id;
+    return true;
 }

@@ -2,11 +2,13 @@
 #ifndef ETL_TEXT_NUMBERS_H
 #define ETL_TEXT_NUMBERS_H
 
-#include "etl/text/lines.h"
+#include "etl/text/slice.h"
 
 /* Decimal, perhaps in groups of three, or hexadecimal after 0x. */
 bool parse_unsigned(struct slice cell, uint64_t *value);
 bool parse_id(struct slice cell, uint32_t *id);
+/* "name (pid)". A negative PID is ID_UNKNOWN. If it fails, it sets neither. */
+bool parse_process(struct slice cell, struct slice *name, uint32_t *pid);
 
 enum {
     MARK_UNCLEAR = '?'

@@ -1,6 +1,9 @@
 #include "etl/text/table_header.h"
 
 #include "base/clock.h"
+#include "etl/text/numbers.h"
+
+#include <ctype.h>
 
 /* Headings without "new" in front, and with alternatives after a bar, the better one first. */
 static const char *const key_headings[TABLE_KEYS] = {
@@ -159,6 +162,13 @@ bool table_header_read(struct table_header *header, struct slice line)
     memset(header->keys, 0xFF, sizeof header->keys);
     fields_split(&fields, line, header->separator);
     header->width = fields.count;
+    /* Every line is tried as a header, so a row's numbers rule it out early. */
+    for (size_t column = 0; column < fields.count; column++) {
+        struct slice cell = fields.cells[column];
+        if (slice_length(cell) > 0 && isdigit((uint8_t)*cell.start) &&
+            (parse_real(cell, '.', &(double){0}) || parse_real(cell, ',', &(double){0})))
+            return false;
+    }
     for (size_t column = 0; column < fields.count; column++)
         header->is_xperf |= strcmp(heading_of(fields.cells[column]).text, "processname(pid)") == 0;
     for (size_t column = 0; column < fields.count; column++) {

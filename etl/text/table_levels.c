@@ -6,8 +6,7 @@
 #include <inttypes.h>
 
 enum {
-    MAX_ROWS = 1000 * 1000,
-    LONGEST_PARENT_STACK = 16 * 1024,
+    MAX_ROWS = 1000 * 1000
 };
 
 #define HAS(key) (UINT32_C(1) << (key))
@@ -45,23 +44,28 @@ static bool note_shape(struct levels *levels, uint32_t shape)
 bool levels_add(struct levels *levels, char *const keys[TABLE_KEYS], uint64_t line, uint64_t count,
                 int64_t time, struct error *error)
 {
-    char *identity = NULL;
+    UT_array text = ARRAY_OF(char);
     uint32_t shape = 0;
     for (size_t key = 0; key < TABLE_KEYS; key++) {
-        text_append(&identity, "%s\n", keys[key] ? keys[key] : "");
+        array_append(&text, keys[key], keys[key] ? strlen(keys[key]) : 0);
+        array_append(&text, "\n", 1);
         shape |= keys[key] ? HAS(key) : 0;
     }
+    array_push(&text);
+    const char *identity = array_first(&text);
     struct level_row *row = find(levels, identity);
     if (!row && HASH_COUNT(levels->rows) < MAX_ROWS && note_shape(levels, shape)) {
         row = memory_alloc(1, sizeof *row);
         *row = (struct level_row){text_copy(identity), shape, line};
         HASH_ADD_KEYPTR(hh, levels->rows, row->identity, strlen(identity), row);
     }
-    free(identity);
+    array_free(&text);
     if (!row)
         return error_set(error, ERROR_UNSUPPORTED,
                          "the table is past the limit of %d different rows, or of 64 kinds of row",
                          MAX_ROWS);
+    if (keys[KEY_STACK] && strlen(keys[KEY_STACK]) < LONGEST_PARENT_STACK)
+        levels->has_stack_of_length[strlen(keys[KEY_STACK])] = true;
     row->count += count;
     row->time += time;
     return true;
@@ -97,10 +101,10 @@ static bool has_shorter_stack(const struct levels *levels, const struct level_ro
     bool is_found = false;
     for (const char *at = stack.start;
          at < stack.end && !is_found && at - stack.start < LONGEST_PARENT_STACK; at++) {
-        char *identity =
-            *at == '/' ? text_format("%.*s%s", (int)(at - row->identity), row->identity, stack.end)
-                       : NULL;
-        is_found = identity && find(levels, identity);
+        if (*at != '/' || !levels->has_stack_of_length[at - stack.start])
+            continue;
+        char *identity = text_format("%.*s%s", (int)(at - row->identity), row->identity, stack.end);
+        is_found = find(levels, identity);
         free(identity);
     }
     return is_found;
@@ -150,8 +154,7 @@ static struct total total_of(const struct level_row *row, uint32_t inherited)
         function = (struct slice){mark ? mark + 1 : module.end, module.end};
         module.end = mark ? mark : module.end;
     }
-    if (!parse_process(name, &name, &total.pid))
-        name = key_of(row, KEY_PROCESS);
+    parse_process(name, &name, &total.pid);
     /* WPA can put a service or a package after the name. */
     char *tag = memchr(name.start, '<', slice_length(name));
     name.end = tag && tag > name.start && tag[-1] == ' ' && name.end[-1] == '>' ? tag : name.end;

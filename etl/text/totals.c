@@ -1,14 +1,23 @@
-/* Reads a table twice: first to learn its decimal mark, and then for its figures. */
+/* Reads a table twice: first to learn its decimal mark and whether it has PIDs, and then for its
+ * figures. */
 #include "etl/text/totals.h"
 
 #include "etl/container/container.h"
+#include "etl/text/lines.h"
 #include "etl/text/numbers.h"
+#include "etl/text/rejections.h"
 #include "etl/text/table_levels.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 #define LOW_POWER_ROW "<Heuristic Low Power State>"
+
+/* A short row can stand for long names, so what rows inherit has a limit of its own. */
+enum {
+    MAX_INHERITED_MB = 64,
+    INHERITED_PER_LINE = 1024,
+};
 
 struct reading {
     struct totals *totals;
@@ -32,8 +41,8 @@ struct reading {
     double largest_percent;
     int64_t stated_total;
     int64_t low_power;
-    uint64_t rejected;
-    char *first_rejection;
+    struct rejections rejections;
+    uint64_t inherited_size; /* of the keys that rows have taken from their parents */
 };
 
 typedef bool row_reader(struct reading *reading, struct error *error);
@@ -74,9 +83,9 @@ static bool check_header(struct reading *reading, struct error *error)
 
 static void reject(struct reading *reading, const char *cause, struct slice cell)
 {
-    if (reading->rejected++ == 0)
-        reading->first_rejection = text_format("line %" PRIu64 ": \"%.*s\" %s",
-                                               reading->lines.number, SLICE_QUOTED(cell), cause);
+    char *whole = text_format("\"%.*s\" %s", SLICE_QUOTED(cell), cause);
+    rejections_add(&reading->rejections, reading->lines.number, whole);
+    free(whole);
 }
 
 static bool split_row(struct reading *reading, struct slice line, struct error *error)
@@ -90,14 +99,10 @@ static bool split_row(struct reading *reading, struct slice line, struct error *
         fields_split(fields, line, ',');
     if (fields->count <= header->width)
         return true;
-    if (header->text_column == NO_COLUMN)
-        return fail_at_line(
-            reading,
-            "the row has more cells than the header, as when a number's comma is not quoted",
-            error);
     struct slice text = fields_at(fields, header->text_column);
-    /* Otherwise it was a number before it that split. */
-    if (slice_length(text) > 0 && decimal_mark_of(text) == 0 && parse_real(text, '.', &(double){0}))
+    /* Only a text may hold the separator. A number in its place is part of the cell before. */
+    if (header->text_column == NO_COLUMN || (slice_length(text) > 0 && decimal_mark_of(text) == 0 &&
+                                             parse_real(text, '.', &(double){0})))
         return fail_at_line(
             reading,
             "the row has more cells than the header, as when a number's comma is not quoted",
@@ -174,6 +179,10 @@ static bool weigh_mark(struct reading *reading, size_t column, bool is_whole, st
 static bool survey_row(struct reading *reading, struct error *error)
 {
     const struct measure_columns *measure = reading->measure;
+    struct slice process = fields_at(&reading->fields, reading->header.keys[KEY_PROCESS]);
+    reading->has_pids |= parse_process(process, &process, &(uint32_t){0});
+    if (reading->request->decimal_mark)
+        return true;
     for (size_t i = 0; i < measure->count; i++) {
         bool is_whole = reading->header.is_xperf && measure->nanoseconds[i] == MICROSECOND;
         if (!weigh_mark(reading, measure->columns[i], is_whole, error))
@@ -224,8 +233,10 @@ static bool take_keys(struct reading *reading)
     bool is_child = slice_length(fields_at(&reading->fields, columns[KEY_PROCESS])) == 0;
     for (size_t key = 0; key < TABLE_KEYS && first != NO_COLUMN; key++) {
         struct slice cell = fields_at(&reading->fields, columns[key]);
-        if (is_child && columns[key] < first)
+        if (is_child && columns[key] < first) {
+            reading->inherited_size += reading->keys[key] ? strlen(reading->keys[key]) : 0;
             continue;
+        }
         free(reading->keys[key]);
         reading->keys[key] = slice_length(cell) > 0 ? text_decode(slice_text(cell)) : NULL;
     }
@@ -278,13 +289,12 @@ static bool check_group(struct reading *reading, bool has_keys, struct error *er
 }
 
 /* Such a row is more likely a total, in whatever language, than a process. */
-static bool lacks_pid(struct reading *reading)
+static bool lacks_pid(const struct reading *reading)
 {
     char *text = reading->keys[KEY_PROCESS];
     struct slice cell = {text, text ? strchr(text, '\0') : NULL};
     struct slice name;
     bool has_pid = text && parse_process(cell, &name, &(uint32_t){0});
-    reading->has_pids |= has_pid;
     return reading->has_pids && !has_pid && !slice_is(slice_unquoted(cell), "Unknown");
 }
 
@@ -301,13 +311,20 @@ static bool read_row(struct reading *reading, struct error *error)
                                           !slice_is(stack, "n/a") && reading->keys[KEY_STACK]);
     uint64_t count;
     int64_t time;
-    if (is_grand_total(process) || is_grand_total(fields->cells[0]))
+    if (is_grand_total(slice_length(process) > 0 ? process : fields->cells[0]))
         return true;
     if (is_in_tree && header->keys[KEY_STACK] < header->keys[KEY_PROCESS])
         return fail_at_line(
             reading, "the stack tree is above the processes; make Process the table's first column",
             error);
     bool has_keys = take_keys(reading);
+    if (reading->inherited_size >
+        (MAX_INHERITED_MB << 20) + INHERITED_PER_LINE * reading->lines.number)
+        return error_set(
+            error, ERROR_UNSUPPORTED,
+            "line %" PRIu64
+            ": the names that rows take from their parents are past the limit of %d MB",
+            reading->lines.number, MAX_INHERITED_MB);
     if (!check_group(reading, has_keys, error))
         return false;
     if (!has_keys || is_in_tree)
@@ -323,7 +340,7 @@ static bool read_row(struct reading *reading, struct error *error)
              !parse_process(process, &process, &(uint32_t){0}))
         return true; /* a banner */
     else if (lacks_pid(reading))
-        reject(reading, "has no PID, unlike the rows before it", process);
+        reject(reading, "has no PID, unlike other rows", process);
     else if (read_figures(reading, &count, &time)) {
         note_percent(reading, time);
         return levels_add(&reading->levels, reading->keys, reading->lines.number, count, time,
@@ -345,10 +362,7 @@ static void conclude(struct reading *reading)
                      "the rows add up to %.3f ms of a Total Weight of %.3f ms, so some are missing",
                      to_milliseconds(sum - reading->low_power),
                      to_milliseconds(reading->stated_total));
-    if (reading->rejected > 0)
-        warnings_add(&totals->warnings, WARNING_FAULT, "unreadable_rows",
-                     "%" PRIu64 " row%s could not be read, first %s", reading->rejected,
-                     reading->rejected == 1 ? "" : "s", reading->first_rejection);
+    rejections_warn(&reading->rejections, &totals->warnings);
     if (!totals->has_times)
         warnings_add(&totals->warnings, WARNING_NOTE, "weight_from_count",
                      "the table has no Weight, so Count times --interval stands in for it");
@@ -361,7 +375,7 @@ bool totals_read(struct totals *totals, const struct source *source,
     *totals = (struct totals){ARRAY_OF(struct total), .warnings = NO_WARNINGS};
     struct reading *reading = memory_alloc(1, sizeof *reading);
     *reading = (struct reading){totals, request, .decimal_mark = request->decimal_mark};
-    bool is_read = request->decimal_mark || read_pass(reading, source, survey_row, error);
+    bool is_read = read_pass(reading, source, survey_row, error);
     if (is_read && !reading->decimal_mark && reading->unclear)
         is_read = error_set(error, ERROR_MALFORMED,
                             "%s could have a decimal mark or grouped digits; say which with "
@@ -372,9 +386,9 @@ bool totals_read(struct totals *totals, const struct source *source,
     is_read = is_read && read_pass(reading, source, read_row, error) &&
               (!reading->group || fail_for_group(reading, error)) &&
               levels_list(&reading->levels, &totals->rows, error);
-    if (is_read && array_count(&totals->rows) == 0 && reading->rejected)
+    if (is_read && array_count(&totals->rows) == 0 && reading->rejections.count > 0)
         is_read = error_set(error, ERROR_MALFORMED, "no row could be read, first %s",
-                            reading->first_rejection);
+                            reading->rejections.first);
     else if (is_read && array_count(&totals->rows) == 0)
         is_read = error_set(error, ERROR_UNFIT, "the table has a header, but no rows");
     if (is_read)
@@ -386,7 +400,7 @@ bool totals_read(struct totals *totals, const struct source *source,
     lines_free(&reading->lines);
     free(reading->group);
     free(reading->unclear);
-    free(reading->first_rejection);
+    free(reading->rejections.first);
     free(reading);
     return is_read;
 }

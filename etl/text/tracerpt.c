@@ -1,4 +1,5 @@
 /* Streams tracerpt's XML through libxml2's SAX parser. With no DTD allowed, it has no entities. */
+#include "etl/text/decoding.h"
 #include "etl/text/readers.h"
 #include "etl/text/tracerpt_event.h"
 

@@ -22,6 +22,13 @@ static const struct {
     {"68fdd900-4a3e-11d1-84f4-0000f80464e3", 0x00}, {"01853a65-418f-4f36-aefc-dc0f1d2fd235", 0x0B},
 };
 
+/* What stands in for a value that an event lacks. */
+enum fallback {
+    NEEDED,
+    ELSE_ZERO,
+    ELSE_UNKNOWN, /* all ones, as etl/event.h has it */
+};
+
 /* Of version 2, with 8-byte pointers. */
 static const struct layout {
     uint16_t first_hook;
@@ -30,52 +37,52 @@ static const struct layout {
     struct {
         uint8_t size;
         const char *name; /* NULL is zeros */
-        uint8_t fallback; /* plus 1; 0 makes the value a needed one */
+        enum fallback fallback;
     } fields[9];
 } layouts[] = {
-    {HOOK_SAMPLE,
-     HOOK_SAMPLE,
-     NULL,
-     {{8, "InstructionPointer"}, {4, "ThreadId"}, {2}, {2, "Reserved", 1}}},
+    {HOOK_SAMPLE, HOOK_SAMPLE, NULL, {{8, "InstructionPointer"}, {4, "ThreadId"}, {4}}},
     {HOOK_SWITCH,
      HOOK_SWITCH,
      NULL,
      {{4, "NewThreadId"},
       {4, "OldThreadId"},
-      {1, "NewThreadPriority", 1},
-      {1, "OldThreadPriority", 1},
+      {1, "NewThreadPriority", ELSE_UNKNOWN},
+      {1, "OldThreadPriority", ELSE_UNKNOWN},
       {2},
-      {1, "OldThreadWaitReason", UINT8_MAX},
+      {1, "OldThreadWaitReason", ELSE_UNKNOWN},
       {1},
-      {1, "OldThreadState", UINT8_MAX}}},
+      {1, "OldThreadState", ELSE_UNKNOWN}}},
     {HOOK_READY,
      HOOK_READY,
      NULL,
-     {{4, "TThreadId"}, {1, "AdjustReason", 1}, {1, "AdjustIncrement", 1}, {1, "Flag", 1}}},
+     {{4, "TThreadId"},
+      {1, "AdjustReason", ELSE_ZERO},
+      {1, "AdjustIncrement", ELSE_ZERO},
+      {1, "Flag", ELSE_ZERO}}},
     {HOOK_THREADED_DPC,
      HOOK_TIMER_DPC,
      NULL,
-     {{8, "InitialTime"}, {8, "Routine"}, {1}, {1, "Vector", 1}}},
+     {{8, "InitialTime"}, {8, "Routine"}, {1}, {1, "Vector", ELSE_ZERO}}},
     {HOOK_MESSAGE_ISR,
      HOOK_MESSAGE_ISR,
      NULL,
-     {{8, "InitialTime"}, {8, "Routine"}, {1}, {1, "Vector", 1}}},
+     {{8, "InitialTime"}, {8, "Routine"}, {1}, {1, "Vector", ELSE_ZERO}}},
     {HOOK_INTERVAL_SET,
      HOOK_INTERVAL_END_RUNDOWN,
      NULL,
-     {{4, "Source"}, {4, "NewInterval"}, {4, "OldInterval", 1}}},
+     {{4, "Source"}, {4, "NewInterval"}, {4, "OldInterval", ELSE_ZERO}}},
     {HOOK_PROCESS_START,
      HOOK_PROCESS_END_RUNDOWN,
      "ImageFileName",
-     {{8}, {4, "ProcessId"}, {4, "ParentId", 1}, {12}}},
+     {{8}, {4, "ProcessId"}, {4, "ParentId", ELSE_UNKNOWN}, {12}}},
     {HOOK_PROCESS_DEFUNCT,
      HOOK_PROCESS_DEFUNCT,
      "ImageFileName",
-     {{8}, {4, "ProcessId"}, {4, "ParentId", 1}, {12}}},
+     {{8}, {4, "ProcessId"}, {4, "ParentId", ELSE_UNKNOWN}, {12}}},
     {HOOK_THREAD_START,
      HOOK_THREAD_END_RUNDOWN,
      "ThreadName",
-     {{4, "ProcessId"}, {4, "TThreadId"}, {40}, {8, "Win32StartAddr", 1}}},
+     {{4, "ProcessId"}, {4, "TThreadId"}, {40}, {8, "Win32StartAddr", ELSE_ZERO}}},
     {HOOK_THREAD_NAME, HOOK_THREAD_NAME, "ThreadName", {{4, "ProcessId"}, {4, "ThreadId"}}},
     {HOOK_IMAGE_UNLOAD,
      HOOK_IMAGE_LOAD,
@@ -191,17 +198,23 @@ static bool pack_hexadecimal(struct xml_decoder *decoder, struct slice text, str
     return slice_length(text) == 0;
 }
 
-/* Returns the name of a value that is missing, or NULL. */
+/* Whether it is an unsigned or a negative number of `size` bytes. */
+static bool fits(uint64_t value, size_t size)
+{
+    return size >= 8 || value >> 8 * size == 0 || ~value >> (8 * size - 1) == 0;
+}
+
+/* Returns the name of a needed value that is missing or unsound, or NULL. */
 static const char *pack_values(struct xml_decoder *decoder, const struct xml_event *event,
                                const struct layout *layout, struct record *record)
 {
     for (size_t i = 0; i < COUNT_OF(layout->fields) && layout->fields[i].size; i++) {
         const char *name = layout->fields[i].name;
         uint64_t value = 0;
-        if (name && !find_number(event, name, &value)) {
-            if (!layout->fields[i].fallback)
+        if (name && !(find_number(event, name, &value) && fits(value, layout->fields[i].size))) {
+            if (layout->fields[i].fallback == NEEDED)
                 return name;
-            value = layout->fields[i].fallback == UINT8_MAX ? UINT8_MAX : 0;
+            value = layout->fields[i].fallback == ELSE_UNKNOWN ? UINT64_MAX : 0;
         }
         for (size_t byte = 0; byte < layout->fields[i].size; byte++)
             decoder->payload[record->payload.size++] = (uint8_t)(byte < 8 ? value >> 8 * byte : 0);

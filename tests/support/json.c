@@ -20,9 +20,7 @@ json_object *json_parse(const char *text)
 
 json_object *json_output(struct outcome outcome)
 {
-    if (outcome.status != 0)
-        FAIL("exit code %d: %s", outcome.status, outcome.err);
-    return json_parse(outcome.out);
+    return json_parse(output_of(outcome));
 }
 
 json_object *json_at(json_object *object, const char *path)

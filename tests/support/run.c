@@ -20,6 +20,22 @@ bool is_under_wine(void)
     return getenv("ETLCMP_IS_WINDOWS") != NULL;
 }
 
+bool is_plain_build(void)
+{
+#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+    return getenv("ETLCMP_PROGRAM") == NULL;
+#else
+    return false;
+#endif
+}
+
+const char *output_of(struct outcome outcome)
+{
+    if (outcome.status != 0 || !*outcome.out)
+        FAIL("exit code %d, or no output: %s", outcome.status, outcome.err);
+    return outcome.out;
+}
+
 struct outcome run_program(const char *const *arguments)
 {
     const char *out = scratch_path(".out");

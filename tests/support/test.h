@@ -48,7 +48,7 @@
     } while (0)
 
 /* For a run that must end with this code, and say this on standard error. */
-#define assert_refused(run, code, message)       \
+#define assert_ends(run, code, message)          \
     do {                                         \
         struct outcome outcome_ = (run);         \
         assert_contains(outcome_.err, message);  \
@@ -74,6 +74,8 @@ const char *build_path(const char *relative);
 const char *etlcmp_path(void);
 /* Whether that is etlcmp.exe under Wine. */
 bool is_under_wine(void);
+/* Whether it runs on Linux, under no emulator and with no sanitizer. */
+bool is_plain_build(void);
 /* A path under ../shared. Skips the test where that file is missing. */
 const char *shared_path(const char *relative);
 
@@ -102,6 +104,9 @@ struct outcome run_program(const char *const *arguments);
 #define run_shell(script, ...) \
     run_program((const char *[]){"sh", "-c", script, etlcmp_path(), __VA_ARGS__, NULL})
 #define run_etlcmp(...) run_program((const char *[]){etlcmp_path(), __VA_ARGS__, NULL})
+
+/* Of a run that must succeed, and print something. */
+const char *output_of(struct outcome outcome);
 
 /* Parses strictly, and fails the test if the text is not JSON. */
 json_object *json_parse(const char *text);

@@ -1,0 +1,18 @@
+/* The rows of a text file that could not be read. */
+#ifndef ETL_TEXT_REJECTIONS_H
+#define ETL_TEXT_REJECTIONS_H
+
+#include "base/warnings.h"
+
+#include <stdint.h>
+
+/* Starts zeroed. Release `first` with free(). */
+struct rejections {
+    uint64_t count;
+    char *first; /* "line 7: cause" */
+};
+
+void rejections_add(struct rejections *rejections, uint64_t line, const char *cause);
+void rejections_warn(const struct rejections *rejections, struct warnings *warnings);
+
+#endif

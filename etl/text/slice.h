@@ -1,0 +1,50 @@
+/* Part of a line of text. */
+#ifndef ETL_TEXT_SLICE_H
+#define ETL_TEXT_SLICE_H
+
+#include "base/text.h"
+
+#include <string.h>
+
+struct slice {
+    char *start;
+    char *end;
+};
+
+static inline size_t slice_length(struct slice slice)
+{
+    return (size_t)(slice.end - slice.start);
+}
+
+static inline struct raw_text slice_text(struct slice slice)
+{
+    return (struct raw_text){(const uint8_t *)slice.start, (uint32_t)slice_length(slice), false};
+}
+
+/* For "%.*s", in messages. */
+#define SLICE_QUOTED(slice) (int)LESSER(slice_length(slice), 60), (slice).start
+
+static inline bool is_blank(char letter)
+{
+    return letter == ' ' || letter == '\t';
+}
+
+static inline struct slice slice_trimmed(struct slice slice)
+{
+    /* Most of a dump is padding. */
+    while (slice_length(slice) >= 4 && memcmp(slice.start, "    ", 4) == 0)
+        slice.start += 4;
+    while (slice.start < slice.end && is_blank(*slice.start))
+        slice.start++;
+    while (slice.start < slice.end && is_blank(slice.end[-1]))
+        slice.end--;
+    return slice;
+}
+
+/* Also without double quotes at both ends. */
+struct slice slice_unquoted(struct slice slice);
+/* These ignore the case of ASCII letters. */
+bool slice_is(struct slice slice, const char *text);
+bool slice_starts_with(struct slice slice, const char *text);
+
+#endif
