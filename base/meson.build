@@ -10,6 +10,7 @@ base_sources = files(
   'platform_draft.c',
   'pool.c',
   'text.c',
+  'transcode.c',
   'unicode.c',
   'warnings.c',
 )
@@ -19,7 +20,7 @@ else
   base_sources += files('platform_posix.c')
 endif
 
-base_needs = [libm, dependency('threads'), utf8proc]
+base_needs = [libm, libxml2, dependency('threads'), utf8proc]
 base = declare_dependency(
   link_with: static_library('base', base_sources, include_directories: root, dependencies: base_needs),
   include_directories: root,

@@ -5,6 +5,16 @@
 #include <errno.h>
 #include <string.h>
 
+int64_t platform_read(int file, void *buffer, size_t size)
+{
+    return system_read(file, -1, buffer, size);
+}
+
+int64_t platform_read_at(int file, uint64_t offset, void *buffer, size_t size)
+{
+    return offset > INT64_MAX / 2 ? 0 : system_read(file, (int64_t)offset, buffer, size);
+}
+
 bool platform_is_folder(const char *path)
 {
     struct file_status status;

@@ -90,8 +90,7 @@ bool platform_is_same_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
-/* A negative offset reads at the file's own position. */
-static int64_t read_fully(int file, int64_t offset, char *buffer, size_t size)
+int64_t system_read(int file, int64_t offset, char *buffer, size_t size)
 {
     size_t done = 0;
     while (done < size) {
@@ -105,16 +104,6 @@ static int64_t read_fully(int file, int64_t offset, char *buffer, size_t size)
             return -1;
     }
     return (int64_t)done;
-}
-
-int64_t platform_read(int file, void *buffer, size_t size)
-{
-    return read_fully(file, -1, buffer, size);
-}
-
-int64_t platform_read_at(int file, uint64_t offset, void *buffer, size_t size)
-{
-    return offset > INT64_MAX / 2 ? 0 : read_fully(file, (int64_t)offset, buffer, size);
 }
 
 bool platform_write(int file, const void *bytes, size_t size)

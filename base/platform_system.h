@@ -4,6 +4,8 @@
 
 #include "base/platform.h"
 
+/* As platform_read_at(), but a negative offset reads at the file's own position. */
+int64_t system_read(int file, int64_t offset, char *buffer, size_t size);
 bool system_make_folder(const char *path);
 /* The existing file that `path` leads to, or NULL if it may not be written. The caller frees it. */
 char *system_writable_target(const char *path);

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include "base/memory.h"
+#include "base/transcode.h"
 #include "base/unicode.h"
 
 #include <stdio.h>
@@ -11,40 +12,22 @@ enum {
     REPLACEMENT_SIZE = sizeof TEXT_REPLACEMENT - 1
 };
 
-/* Takes one character off the text, or gives U+FFFD for one unit that is not part of any. */
-static uint32_t next_utf16(const uint8_t **at, const uint8_t *end)
-{
-    const uint8_t *bytes = *at;
-    *at += LESSER(end - bytes, 2);
-    uint32_t first = end - bytes >= 2 ? bytes[0] | (uint32_t)bytes[1] << 8 : 0xFFFD;
-    uint32_t second = end - bytes >= 4 ? bytes[2] | (uint32_t)bytes[3] << 8 : 0;
-    if ((first & 0xF800) != 0xD800)
-        return first;
-    if (first >= 0xDC00 || (second & 0xFC00) != 0xDC00)
-        return 0xFFFD;
-    *at += 2;
-    return 0x10000 + ((first & 0x3FF) << 10 | (second & 0x3FF));
-}
-
-/* Not iconv(), whose versions differ over what is damaged and are slow to open. */
-static void convert(struct raw_text raw, char *out)
-{
-    if (raw.is_utf16) {
-        for (const uint8_t *at = raw.bytes, *end = at + raw.size; at < end;)
-            out += unicode_encode(next_utf16(&at, end), out);
-        return;
-    }
-    char *ended = memcpy(memory_alloc((size_t)raw.size + 1, 1), raw.bytes, raw.size);
-    for (const char *at = ended; *at;)
-        out += unicode_encode(unicode_next(&at), out);
-    free(ended);
-}
-
 char *text_decode(struct raw_text raw)
 {
-    char *text = memory_alloc((size_t)raw.size + 1, REPLACEMENT_SIZE);
+    xmlBuffer *bytes = memory_check(xmlBufferCreateSize(raw.size + 1));
     if (raw.size > 0)
-        convert(raw, text);
+        xmlBufferAdd(bytes, raw.bytes, (int)raw.size);
+    if (raw.is_utf16) {
+        xmlBuffer *utf16 = bytes;
+        bytes = memory_check(xmlBufferCreateSize(1));
+        transcode(xmlGetCharEncodingHandler(XML_CHAR_ENCODING_UTF16LE), utf16, bytes, true);
+        xmlBufferFree(utf16);
+    }
+    const char *at = (const char *)xmlBufferContent(bytes);
+    char *text = memory_alloc(strlen(at) + 1, REPLACEMENT_SIZE);
+    for (char *out = text; *at;)
+        out += unicode_encode(unicode_next(&at), out);
+    xmlBufferFree(bytes);
     return memory_resize(text, strlen(text) + 1, 1);
 }
 

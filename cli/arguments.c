@@ -48,7 +48,9 @@ static void add_operand(struct arguments *arguments, const char *word)
             return;
         }
     }
-    array_append(&arguments->operands, &word, 1);
+    bool is_help = is_first && strcmp(word, "help") == 0 &&
+                   !platform_path_status(word, &(struct file_status){0});
+    array_append(is_help ? &arguments->values[OPTION_HELP].texts : &arguments->operands, &word, 1);
 }
 
 static void describe_options(struct option *long_options, char *letters)
@@ -217,6 +219,14 @@ bool arguments_one_trace(const struct arguments *arguments, const char **path, s
     const char *const *operands = array_first(&arguments->operands);
     if (array_count(&arguments->operands) == 0)
         return error_set(error, ERROR_USAGE, "no trace was given; see etlcmp --help");
+    for (const struct command *const *command = commands;
+         array_count(&arguments->operands) > 1 && *command; command++) {
+        const char *name = (*command)->name;
+        if (pattern_distance(operands[0], name) <= strlen(name) / 3 ||
+            strcmp(operands[1], name) == 0)
+            return error_set(error, ERROR_USAGE,
+                             "expected one trace; did you mean \"etlcmp %s TRACE\"?", name);
+    }
     if (array_count(&arguments->operands) > 1)
         return error_set(error, ERROR_USAGE,
                          "expected one trace, but got \"%s\" and \"%s\"; see etlcmp --help",

@@ -28,6 +28,7 @@ struct command {
     bool counts_records;
     bool keeps_code;              /* it always names addresses */
     const char *choices[OPTIONS]; /* the first of each is its default */
+    const char *helps[OPTIONS];   /* where an option's own would not do */
     struct example examples[5];
     enum exit_code (*run)(const struct arguments *arguments);
 };

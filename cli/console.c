@@ -12,11 +12,6 @@ enum {
 static int64_t next_progress_ms;
 static bool is_progress_shown;
 
-enum exit_code exit_code_of(const struct error *error)
-{
-    return error->kind == ERROR_UNFIT ? EXIT_UNFIT : EXIT_ERROR;
-}
-
 enum exit_code exit_code_worse(enum exit_code a, enum exit_code b)
 {
     static const int ranks[] = {[EXIT_UNFIT] = 1, [EXIT_GATE_FAILED] = 2, [EXIT_ERROR] = 3};
@@ -47,7 +42,7 @@ static void say(const char *file, const char *colour, const char *label, const c
 enum exit_code console_fail(const char *file, const struct error *error)
 {
     say(file, "", "", error->message);
-    return exit_code_of(error);
+    return error->kind == ERROR_UNFIT ? EXIT_UNFIT : EXIT_ERROR;
 }
 
 void console_say(const char *message)

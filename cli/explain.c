@@ -239,7 +239,7 @@ static bool matters(const struct telling *telling, int64_t amount)
 
 static void advise_range(struct telling *telling)
 {
-    struct span sound = health_sound_span(telling->summary);
+    struct span sound = span_clip(health_sound_span(telling->summary), telling->summary->range);
     if (span_length(sound) > 0)
         SAY(", or compare them with --from %.6fs --to %.6fs",
             to_seconds(sound.start + MICROSECOND / 2), to_seconds(sound.end));

@@ -27,7 +27,8 @@ char *help_option_form(enum option_id option)
 
 char *help_option_text(const struct command *command, enum option_id option)
 {
-    char *text = text_copy(option_specs[option].help);
+    char *text =
+        text_copy(command->helps[option] ? command->helps[option] : option_specs[option].help);
     const char *choices = command_choices(command, option);
     if (choices)
         text_append(&text, ": %s", choices);

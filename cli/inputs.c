@@ -99,6 +99,18 @@ void inputs_add(struct inputs *inputs, const char *operand)
     texts_free(&paths);
 }
 
+/* A slip of the hand must not replace a capture with its own report. */
+bool inputs_are_spared(const UT_array *paths, const struct arguments *arguments,
+                       struct error *error)
+{
+    const char *output = option_text(arguments, OPTION_OUTPUT);
+    ARRAY_EACH (const char *const, path, paths) {
+        if (output && platform_is_same_file(output, *path))
+            return error_set(error, ERROR_USAGE, "-o %s would replace an input", output);
+    }
+    return true;
+}
+
 bool inputs_add_list(struct inputs *inputs, const char *list, struct error *error)
 {
     struct container *container = trace_unpack(list, &(struct trace_options){0}, error);

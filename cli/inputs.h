@@ -2,6 +2,7 @@
 #ifndef CLI_INPUTS_H
 #define CLI_INPUTS_H
 
+#include "cli/arguments.h"
 #include "etl/trace.h"
 
 struct inputs {
@@ -16,6 +17,9 @@ struct inputs inputs_create(const struct trace_options *options, const char *exc
                             struct warnings *warnings);
 /* What names nothing is kept as it is, to fail when it is opened. */
 void inputs_add(struct inputs *inputs, const char *operand);
+/* Fails if -o names one of the paths, which are char *. */
+bool inputs_are_spared(const UT_array *paths, const struct arguments *arguments,
+                       struct error *error);
 bool inputs_add_list(struct inputs *inputs, const char *list, struct error *error);
 
 #endif

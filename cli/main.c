@@ -1,9 +1,10 @@
 #include "base/platform.h"
+#include "base/transcode.h"
 #include "cli/console.h"
 #include "cli/delivery.h"
 #include "cli/help.h"
+#include "cli/inputs.h"
 #include "etl/symbols/download.h"
-#include "etl/text/decoding.h"
 
 static void run_out_of_memory(void)
 {
@@ -24,22 +25,35 @@ static enum exit_code describe_program(const struct arguments *arguments)
     return outlet_commit(&outlet, &error) ? EXIT_DONE : console_fail(NULL, &error);
 }
 
-/* A slip of the hand must not replace a capture with its own report. */
 static bool spares_inputs(const struct arguments *arguments, struct error *error)
 {
-    const char *output = option_text(arguments, OPTION_OUTPUT);
-    for (enum option_id option = 0; output && option <= OPTIONS; option++) {
-        if (option < OPTIONS &&
-            (option == OPTION_OUTPUT ||
-             (option_specs[option].type != VALUE_PATH && option_specs[option].type != VALUE_PATHS)))
-            continue;
-        ARRAY_EACH (const char *const, input,
-                    option < OPTIONS ? &arguments->values[option].texts : &arguments->operands) {
-            if (platform_is_same_file(output, *input))
-                return error_set(error, ERROR_USAGE, "-o %s would replace an input", output);
-        }
+    for (enum option_id option = 0; option < OPTIONS; option++) {
+        enum value_type type = option_specs[option].type;
+        if (option != OPTION_OUTPUT && (type == VALUE_PATH || type == VALUE_PATHS) &&
+            !inputs_are_spared(&arguments->values[option].texts, arguments, error))
+            return false;
     }
-    return true;
+    return inputs_are_spared(&arguments->operands, arguments, error);
+}
+
+/* The file's name does not choose the format, though it is natural to expect that. */
+static void check_extension(const struct arguments *arguments)
+{
+    const char *output = option_text(arguments, OPTION_OUTPUT);
+    const char *dot = output ? strrchr(output, '.') : NULL;
+    const char *formats = command_choices(arguments->command, OPTION_FORMAT);
+    if (!dot || option_is_set(arguments, OPTION_FORMAT) || text_place_in(formats, dot + 1) <= 0)
+        return;
+    char *note = text_format(
+        "note: %s will be text; give --format %s to make it what its name says", output, dot + 1);
+    console_say(note);
+    free(note);
+}
+
+static enum exit_code run_command(const struct arguments *arguments)
+{
+    check_extension(arguments);
+    return arguments->command->run(arguments);
 }
 
 int main(int count, char **words)
@@ -47,15 +61,15 @@ int main(int count, char **words)
     struct arguments arguments;
     struct error error;
     enum exit_code code;
-    platform_start(&count, &words);
-    decoding_prepare();
     memory_on_exhaustion(run_out_of_memory);
+    platform_start(&count, &words);
+    transcode_prepare();
     if (!arguments_parse(&arguments, count, words, &error) || !spares_inputs(&arguments, &error))
         code = console_fail(NULL, &error);
     else if (option_is_set(&arguments, OPTION_HELP) || option_is_set(&arguments, OPTION_VERSION))
         code = describe_program(&arguments);
     else
-        code = arguments.command->run(&arguments);
+        code = run_command(&arguments);
     arguments_free(&arguments);
     return (int)code;
 }

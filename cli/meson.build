@@ -1,6 +1,7 @@
 cli_sources = files(
   'arguments.c',
   'batch/budgets.c',
+  'batch/chart.c',
   'batch/results.c',
   'batch/store.c',
   'batch/table.c',
@@ -16,6 +17,7 @@ cli_sources = files(
   'commands/timeline.c',
   'console.c',
   'delivery.c',
+  'diff/chart.c',
   'diff/tables.c',
   'diff/verdicts.c',
   'explain.c',
@@ -23,6 +25,8 @@ cli_sources = files(
   'export/perfetto.c',
   'export/pprof.c',
   'export/xperf.c',
+  'fit.c',
+  'from_tables.c',
   'help.c',
   'inputs.c',
   'options.c',
@@ -37,11 +41,11 @@ cli_sources = files(
   'output/table.c',
   'output/text.c',
   'output/visible.c',
-  'page/charts.c',
   'page/data.c',
   'page/flame.c',
   'profiling.c',
   'range.c',
+  'report/charts.c',
   'report/hotspots.c',
   'report/page.c',
   'report/reasons.c',
@@ -53,7 +57,6 @@ cli_sources = files(
   'saved/read.c',
   'saved/values.c',
   'subject.c',
-  'tables.c',
   'values.c',
 )
 embed = find_program('../scripts/embed')
@@ -66,7 +69,7 @@ foreach part : ['html', 'css', 'js']
   )
 endforeach
 
-cli_needs =  [analysis, json_c]
+cli_needs = [analysis, json_c]
 cli = declare_dependency(
   link_with: static_library('cli', cli_sources, dependencies: cli_needs),
   dependencies: cli_needs,

@@ -51,6 +51,18 @@ bool subject_find_hotspots(struct subject *subject, const struct arguments *argu
     return true;
 }
 
+static void mention_missing_symbols(struct document *document, const struct profile *profile)
+{
+    uint64_t unnamed = 0;
+    ARRAY_EACH (struct stack *, stack, &profile->stacks)
+        unnamed += stack_leaf(*stack)->function->is_named ? 0 : (*stack)->count;
+    if (unnamed > profile->count / 10)
+        document_say(document,
+                     "%.0f%% are in code without symbols, shown as module!0xOFFSET. --symbols "
+                     "finds PDB files, and \"etlcmp info\" lists those that are needed.",
+                     100 * (double)unnamed / (double)profile->count);
+}
+
 void document_stack_coverage(struct document *document, const struct profile *profile)
 {
     const char *noun = profile->kind == PROFILE_WAITS ? "wait" : "sample";
@@ -70,4 +82,5 @@ void document_stack_coverage(struct document *document, const struct profile *pr
         document_say(document,
                      "No %s has a stack; to record them, add to xperf: -stackwalk Profile+CSwitch",
                      noun);
+    mention_missing_symbols(document, profile);
 }

@@ -37,6 +37,9 @@ static int compare_rows(const void *left, const void *right)
     const struct row *a = left;
     const struct row *b = right;
     int order = a->sort_name ? strcasecmp(a->sort_name, b->sort_name) : COMPARE(b->rank, a->rank);
+    if (order == 0 && a->sort_name && a->thread && b->thread)
+        order = strcasecmp(a->thread->name ? a->thread->name : "",
+                           b->thread->name ? b->thread->name : "");
     if (order == 0 && a->process)
         order = lifetime_compare(&a->process->life, &b->process->life);
     if (order == 0 && a->thread && b->thread)

@@ -3,10 +3,9 @@
 #include "analysis/health.h"
 #include "analysis/programs.h"
 #include "analysis/stacks/profile.h"
-#include "base/paths.h"
-#include "base/pattern.h"
 #include "base/platform.h"
 #include "cli/console.h"
+#include "cli/delivery.h"
 #include "cli/output/numbers.h"
 #include "cli/range.h"
 #include "cli/saved/facts.h"
@@ -41,11 +40,22 @@ struct selection selection_from(const struct arguments *arguments)
     };
 }
 
+char *selection_describe(const struct selection *selection)
+{
+    char *text = selection_narrows(selection) ? NULL : text_copy("every process but Idle");
+    for (size_t i = 0; i < selection->process_count; i++)
+        text_append(&text, "%s--process %s", text ? " " : "", selection->processes[i]);
+    for (size_t i = 0; i < selection->thread_count; i++)
+        text_append(&text, "%s--thread %s", text ? " " : "", selection->threads[i]);
+    text_append(&text, "%s", selection->has_children ? " --children" : "");
+    return text;
+}
+
 static bool keeps_code(const struct arguments *arguments)
 {
     return arguments->command->keeps_code || option_is(arguments, OPTION_BY, "module") ||
            option_is(arguments, OPTION_BY, "function") ||
-           (option_is(arguments, OPTION_FORMAT, "html") && arguments->command == &report_command);
+           (is_for_page(arguments) && arguments->command == &report_command);
 }
 
 static bool summarise(struct subject *subject, const struct arguments *arguments,
@@ -57,8 +67,13 @@ static bool summarise(struct subject *subject, const struct arguments *arguments
         .keeps_code = keeps_code(arguments),
         .counts_records = arguments->command->counts_records,
     };
-    if (range_resolve(subject->trace, option_text(arguments, OPTION_FROM),
-                      option_text(arguments, OPTION_TO), &request.range, &warnings, error))
+    const char *from = option_text(arguments, OPTION_FROM);
+    const char *to = option_text(arguments, OPTION_TO);
+    if (from)
+        text_append(&subject->origin.range, "--from %s%s", from, to ? " " : "");
+    if (to)
+        text_append(&subject->origin.range, "--to %s", to);
+    if (range_resolve(subject->trace, from, to, &request.range, &warnings, error))
         subject->summary = summary_create(subject->trace, &request, error);
     struct summary *summary = subject->summary;
     if (summary)
@@ -89,53 +104,6 @@ bool subject_open(struct subject *subject, const char *path, const struct argume
         subject->summary = saved_read(container_source(container), &subject->origin, error);
     container_close(container);
     return subject->summary != NULL;
-}
-
-/* Whether the summary has all of each process that the pattern could ask for. */
-static bool was_saved_with(const struct origin *origin, const char *pattern)
-{
-    ARRAY_EACH (char *, saved, &origin->processes) {
-        if (pattern_equals(*saved, pattern) ||
-            (!path_has_wildcards(pattern) && selection_matches_process(*saved, pattern, INT64_MAX)))
-            return true;
-    }
-    return array_count(&origin->processes) == 0;
-}
-
-static bool covers_selection(const struct origin *origin, const struct selection *selection)
-{
-    bool covers = array_count(&origin->threads) == 0 ||
-                  array_count(&origin->threads) == selection->thread_count;
-    for (size_t i = 0; covers && i < array_count(&origin->threads); i++)
-        covers = pattern_equals(*(char **)array_at(&origin->threads, i), selection->threads[i]);
-    for (size_t i = 0; covers && i < selection->process_count; i++)
-        covers = was_saved_with(origin, selection->processes[i]);
-    return covers &&
-           (array_count(&origin->processes) == 0 ||
-            (selection->process_count > 0 && (origin->has_children || !selection->has_children)));
-}
-
-bool subject_fit_summary(struct subject *subject, const struct arguments *arguments,
-                         struct error *error)
-{
-    const struct origin *origin = &subject->origin;
-    if (subject->trace)
-        return true;
-    if (option_is_set(arguments, OPTION_FROM) || option_is_set(arguments, OPTION_TO))
-        return error_set(
-            error, ERROR_USAGE,
-            "a saved summary cannot be cut to a range; give --from and --to when saving it");
-    if (option_is_set(arguments, OPTION_EXCLUDE_DPC_ISR) &&
-        !subject->summary->request.excludes_dpc_isr)
-        return error_set(error, ERROR_USAGE, "the summary was saved without --exclude-dpc-isr");
-    if (!selection_narrows(&subject->selection))
-        subject->selection = (struct selection){
-            array_first(&origin->processes), array_count(&origin->processes), origin->has_children,
-            array_first(&origin->threads), array_count(&origin->threads)};
-    return covers_selection(origin, &subject->selection) ||
-           error_set(error, ERROR_USAGE,
-                     "the summary was saved with another selection, so it may lack what this one "
-                     "needs; save it without --process and --thread");
 }
 
 bool subject_select(struct subject *subject, struct error *error)
@@ -205,7 +173,7 @@ struct document *subject_document(const struct subject *subject)
     struct document *document = document_create(title_of(subject));
     warnings_add_all(&document->warnings, &summary->warnings);
     document_table(document, saved_trace_record(summary));
-    document_table(document, saved_range_record(summary));
+    document_table(document, saved_range_record(summary, subject->origin.range));
     document_table(document, saved_selection_record(&subject->selection));
     if (summary_has_range(summary))
         document_say(document, "From %s to %s.", show_moment(summary->range.start).text,

@@ -14,21 +14,19 @@ struct subject {
     struct selection selection;
     struct profile *profile; /* NULL until subject_profile() */
     struct progress progress;
-    struct origin origin; /* of a saved summary */
+    struct origin origin; /* of a trace, only its `range` is set */
 };
 
 struct trace_options trace_options_from(const struct arguments *arguments,
                                         struct progress progress);
 
 struct selection selection_from(const struct arguments *arguments);
+/* "every process but Idle", or "--process a --thread b". The caller frees it. */
+char *selection_describe(const struct selection *selection);
 
 /* Prints nothing, so any thread may call it. Call subject_close() whether it succeeds or not. */
 bool subject_open(struct subject *subject, const char *path, const struct arguments *arguments,
                   const struct trace_options *options, struct error *error);
-/* Fails if it is a saved summary that cannot serve these options. Without a selection, it takes the
- * saved one. */
-bool subject_fit_summary(struct subject *subject, const struct arguments *arguments,
-                         struct error *error);
 /* Fails if there are no CPU events, or nothing matches the selection. */
 bool subject_select(struct subject *subject, struct error *error);
 void subject_close(struct subject *subject);

@@ -57,7 +57,7 @@ bool parse_percent(const char *text, double *percent, struct error *error)
         (pattern_equals(unit, "%") ||
          (pattern_equals(unit, "") && (*percent == 0 || *percent >= 1))))
         return true;
-    return refuse(text, "a percentage, such as 5% or 0.5%", error);
+    return refuse(text, "a percentage with its sign, such as 5% or 0.5%", error);
 }
 
 bool parse_count(const char *text, int64_t least, int64_t *count, struct error *error)

@@ -70,6 +70,7 @@ struct trace_info {
     int64_t tick;       /* of the clock that thread_fact.ticks counts */
     bool is_interval_recorded;
     bool may_infer_interval;
+    bool reports_mode; /* whether the next is known */
     bool is_circular;
     bool has_compact_switches;
     bool reports_loss; /* whether the next two are known */

@@ -59,53 +59,31 @@ static void write_man(void)
         printf(".TP\n%d\n", code);
         write_roff("", exit_code_meanings[code], ".\n");
     }
-    puts(".SH ENVIRONMENT\n.TP\n_NT_SYMBOL_PATH\nWhere PDB files are.\n.TP\nNO_COLOR\nTurns colour "
-         "off.\n"
-         ".TP\nTMPDIR\nWhere archives and standard input are unpacked.");
+    puts(
+        ".SH ENVIRONMENT\n"
+        ".TP\n_NT_SYMBOL_PATH\nWhere PDB files are.\n"
+        ".TP\nXDG_CACHE_HOME, HOME\nWhere a symbol server's files are kept, if no cache is named.\n"
+        ".TP\nNO_COLOR\nTurns colour off.\n"
+        ".TP\nTMPDIR\nWhere archives and standard input are unpacked.");
 }
 
+extern const unsigned char completions_bash[];
+extern const unsigned char completions_zsh[];
+extern const unsigned char completions_ps1[];
+
+#define TABLE_MARK "    # The table goes here.\n"
+
 /* How one shell spells a table from "COMMAND OPTION" to the words that can follow. */
-struct shell {
+static const struct shell {
     const char *name;
-    const char *start;
+    const unsigned char *script;
     const char *before_key;
     const char *before_words;
     const char *after_words;
-    const char *end;
-};
-
-static const struct shell shells[] = {
-    {"bash", "_etlcmp_words() {\n    case $1 in\n", "    '", "') echo '", "' ;;\n",
-     "    *) return 1 ;;\n    esac\n}\n\n"
-     "_etlcmp() {\n    local command=report word words current=${COMP_WORDS[COMP_CWORD]}\n"
-     "    for word in \"${COMP_WORDS[@]:1:COMP_CWORD-1}\"; do\n"
-     "        [[ $command == report && -n $(_etlcmp_words \"$word options\") ]] && command=$word\n "
-     "   done\n"
-     "    if ! words=$(_etlcmp_words \"$command ${COMP_WORDS[COMP_CWORD - 1]}\"); then\n"
-     "        [[ $current == -* ]] && words=$(_etlcmp_words \"$command options\")\n"
-     "        [[ $current != -* && $COMP_CWORD == 1 ]] && words=$(_etlcmp_words commands)\n    fi\n"
-     "    COMPREPLY=($(compgen -W \"$words\" -- \"$current\"))\n}\n\ncomplete -o default -F "
-     "_etlcmp etlcmp\n"},
-    {"zsh", "#compdef etlcmp\n\nlocal -A table=(\n", "    '", "' '", "'\n",
-     ")\nlocal command=report word key\n"
-     "for word in ${words[2,CURRENT-1]}; do\n    key=\"$word options\"\n    [[ $command == report "
-     "&& -n ${table[$key]} ]] && command=$word\ndone\n"
-     "key=\"$command ${words[CURRENT-1]}\"\n[[ -z ${table[$key]} && $PREFIX == -* ]] && "
-     "key=\"$command options\"\n"
-     "[[ -n ${table[$key]} ]] && { compadd -- ${=table[$key]}; return }\n"
-     "(( CURRENT == 2 )) && compadd -- ${=table[commands]}\n_files\n"},
-    {"powershell",
-     "Register-ArgumentCompleter -Native -CommandName etlcmp, etlcmp.exe -ScriptBlock {\n    "
-     "param($current, $line, $position)\n    $table = @{\n",
-     "        '", "' = '", "'\n",
-     "    }\n    $before = @($line.CommandElements | Where-Object { $_.Extent.EndOffset -lt "
-     "$position } | ForEach-Object { \"$_\" })\n"
-     "    $command = @($before | Where-Object { $table[\"$_ options\"] }) + 'report' | "
-     "Select-Object -First 1\n"
-     "    $words = $table[\"$command $($before[-1])\"]\n"
-     "    if (-not $words -and $current -like '-*') { $words = $table[\"$command options\"] }\n"
-     "    if (-not $words -and $before.Count -eq 1) { $words = $table['commands'] }\n"
-     "    if ($words) { $words -split ' ' | Where-Object { $_ -like \"$current*\" } }\n}\n"},
+} shells[] = {
+    {"bash", completions_bash, "    '", "') echo '", "' ;;\n"},
+    {"zsh", completions_zsh, "    '", "' '", "'\n"},
+    {"powershell", completions_ps1, "    '", "' = '", "'\n"},
 };
 
 static void write_entry(const struct shell *shell, const char *key, const char *words)
@@ -135,14 +113,16 @@ static void write_command(const struct shell *shell, const struct command *comma
 static void write_completions(const struct shell *shell)
 {
     char *names = text_copy(commands[0]->name);
-    fputs(shell->start, stdout);
+    const char *script = (const char *)shell->script;
+    const char *mark = strstr(script, TABLE_MARK);
+    printf("%.*s", (int)(mark - script), script);
     for (const struct command *const *command = commands; *command; command++) {
         write_command(shell, *command);
         if (command != commands)
             text_append(&names, " %s", (*command)->name);
     }
     write_entry(shell, "commands", names);
-    fputs(shell->end, stdout);
+    fputs(mark + strlen(TABLE_MARK), stdout);
     free(names);
 }
 

@@ -2,7 +2,16 @@ if not meson.can_run_host_binaries()
   subdir_done()
 endif
 
-generate = executable('generate', 'generate.c', dependencies: cli)
+generate_sources = files('generate.c')
+foreach shell : ['bash', 'zsh', 'ps1']
+  generate_sources += custom_target(
+    input: 'completions.' + shell,
+    output: 'completions_@0@.c'.format(shell),
+    command: [embed, 'completions_' + shell, '@INPUT@'],
+    capture: true,
+  )
+endforeach
+generate = executable('generate', generate_sources, dependencies: cli)
 datadir = get_option('datadir')
 manuals = []
 foreach kind, place : {

@@ -53,6 +53,10 @@ TEST(bytes_that_are_not_text_are_replaced)
                                                                             "a\0",
                                                            4, true})),
                         TEXT_REPLACEMENT "a");
+    assert_string_equal(keep(text_decode((struct raw_text){(const uint8_t *)"M", 2, true})), "M");
+    assert_string_equal(
+        keep(text_decode((struct raw_text){(const uint8_t *)"\x3C\xD8\xB5\xDF", 4, true})),
+        "\xF0\x9F\x8E\xB5");
 }
 
 RUN_CASES(CASE(dates_agree_with_the_c_library), CASE(dates_in_other_spellings), CASE(globs),

@@ -32,6 +32,11 @@ TEST(one_bad_file_never_stops_the_rest)
                                   folder, folder));
     assert_contains(json_text(etlcmp_json("batch", "--list", list), "results/1/file"),
                     "deeper/000.etl");
+    assert_ends(run_etlcmp("batch", folder, "-o", scratch_path("few/000.etl")), 2,
+                "would replace an input");
+    assert_ends(run_etlcmp("diff", folder, scratch_path("few/unfit.etl"), "-o",
+                           scratch_path("few/000.etl")),
+                2, "would replace an input");
     assert_ends(run_etlcmp("batch", folder, "--shard", "3/2"), 2, "K from 1 to N");
 }
 
@@ -47,6 +52,10 @@ TEST(budgets_make_a_gate)
     assert_int_equal(run_etlcmp("batch", path, "--budget", "app=9%", "--percent-of", "core").status,
                      1);
     assert_int_equal(run_etlcmp("batch", path, "--budget", "typo=1s").status, 3);
+    assert_int_equal(
+        run_etlcmp("batch", demo_trace(), "--thread", "Mixer", "--budget", "game=1ms").status, 3);
+    assert_contains(output_of(run_etlcmp("batch", path, "-p", "app", "-p", "apq")),
+                    "no process matches \"apq\"");
     assert_int_equal(run_etlcmp("batch", lossy, "--budget", "app=1ms").status, 3);
     assert_int_equal(run_etlcmp("batch", lossy, "--budget", "app=1s", "--allow-loss", "1%").status,
                      0);

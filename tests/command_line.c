@@ -124,6 +124,8 @@ TEST(bad_usage)
     assert_ends(run_etlcmp("--strict"), 2, "no trace was given");
     assert_ends(run_etlcmp("a", "b"), 2, "expected one trace");
     assert_ends(run_etlcmp("a", "--proces_"), 2, "did you mean --process?");
+    assert_ends(run_etlcmp("latancy", "a"), 2, "did you mean \"etlcmp latency TRACE\"?");
+    assert_contains(output_of(run_etlcmp("help", "diff")), "Usage: etlcmp diff");
     assert_ends(run_etlcmp("a", "--top"), 2, "--top needs a value");
     assert_ends(run_etlcmp("a", "--top", "-1"), 2, "not a whole number");
     assert_ends(run_etlcmp("a", "--strict=1"), 2, "takes no value");
@@ -146,6 +148,7 @@ TEST(an_output_file_is_replaced_only_by_a_whole_one)
     assert_string_equal(run_etlcmp(trace, "-o", path).out, "");
     assert_string_equal(read_file(path).data, run_etlcmp(trace).out);
     assert_ends(run_etlcmp(trace, "-o", scratch_path("no/folder")), 2, "cannot write");
+    assert_ends(run_etlcmp(trace, "-o", scratch_path("a.json")), 0, "give --format json");
     assert_ends(run_etlcmp(trace, "-o", trace), 2, "would replace an input");
     assert_ends(run_shell("\"$0\" \"$1\" >&-", trace), 2, "standard output: cannot write");
 }
@@ -162,6 +165,7 @@ TEST(info_describes_the_trace)
         records += json_number(info, FORMAT("record_counts/%zu/count", i));
     assert_near(records, json_number(info, "trace/records"), 0);
     assert_contains(run_etlcmp("info", family()).out, "wpr -start");
+    assert_null(json_at(etlcmp_json("info", simulated("t", "file format=dump")), "is_circular"));
 }
 
 RUN_CASES(CASE(processes_by_name_pid_and_glob), CASE(threads_by_tid_and_name),

@@ -146,11 +146,57 @@ TEST(lengths_and_hosts)
     assert_contains(run.out, "runs a side");
 }
 
+TEST(a_run_that_is_left_out_decides_nothing)
+{
+    const char *script =
+        "\"$0\" diff --base \"$1\" \"$2\" \"$3\" --new \"$1\" \"$3\" -p app --fail-over 5%";
+    static const char *const strays[] = {"file events_lost=9", "file switches=none",
+                                         "process name=b.exe"};
+    const char *first = run_of("first", 4000, "");
+    const char *second = run_of("second", 4001, "");
+    for (size_t i = 0; i < COUNT_OF(strays); i++) {
+        const char *stray = simulated(
+            "stray",
+            FORMAT(
+                "machine duration=2s host=other\n%s\nprocess name=c.exe\nthread run=1ms wait=1ms",
+                strays[i]));
+        struct outcome run = run_shell(script, first, stray, second);
+        assert_ends(run, 0, "1 run is left out");
+        assert_contains(run.out, "CPU Usage in ms");
+    }
+    assert_ends(run_shell(script, first, first, second), 0, "have the same totals");
+    assert_ends(
+        run_etlcmp("diff", first, run_of("slow", 4400, ""), "-p", "app", "--fail-over", "5%"), 1,
+        "the gate failed: App.exe: CPU Usage changed by +80.00 ms (+10%)");
+}
+
+TEST(what_a_table_lacks_stays_unknown)
+{
+    const char *precise =
+        write_text("p", "New Process,CPU Usage (ms)\nboth.exe (8),100.0\nonly.exe (12),50.0\n");
+    const char *sampled =
+        write_text("s", "Process,Weight (ms)\nboth.exe (8),100.0\nhog.exe (16),5000.0\n");
+    const char *path = write_text("t.json", output_of(run_etlcmp("--sampled", sampled, "--precise",
+                                                                 precise, "--format", "json")));
+    json_object *diff = etlcmp_json("diff", path, path);
+    json_object *only = json_find(diff, "processes", "name", "only.exe");
+    assert_near(json_number(only, "base_ms"), 50, 0);
+    assert_null(json_at(only, "weight"));
+    assert_null(json_at(json_find(diff, "processes", "name", "hog.exe"), "base_ms"));
+    assert_near(
+        json_number(json_find(diff, "processes", "name", "both.exe"), "weight/sampling_sd_ms"),
+        sqrt(200), 1e-3);
+    assert_ends(run_etlcmp("diff", path, path, "--per-second"), 2, "its length is unknown");
+    assert_int_equal(run_etlcmp("batch", path, "--budget", "hog=100ms").status, 3);
+    assert_null(json_at(etlcmp_json("batch", path, "-p", "hog"), "results/0/cpu_usage_ms"));
+}
+
 TEST(a_saved_summary_stands_in_for_its_trace)
 {
     const char *script =
         "\"$0\" diff \"$1\" \"$2\" --format json $3 | grep -v -e '\"file\"' -e '\"message\"'";
     static const char *const selections[] = {"", "-p p1 -p short"};
+    const char *demo_trace_copy = simulated("demo", scenario_text("demo", ""));
     const char *base = simulated("base", random_scenario(1));
     const char *new = simulated("new", random_scenario(2));
     for (size_t i = 0; i < COUNT_OF(selections); i++)
@@ -167,6 +213,9 @@ TEST(a_saved_summary_stands_in_for_its_trace)
             saved(base, ""), base)
             .status,
         0);
+    assert_lacks(output_of(run_etlcmp("diff", saved(demo_trace_copy, "--by function"), demo_trace(),
+                                      "--thread", "Loader")),
+                 "vanished");
     assert_int_equal(
         run_etlcmp("diff", saved(base, "-p p1.exe"), base, "-p", "P1", "--fail-over", "1%").status,
         0);
@@ -178,6 +227,11 @@ TEST(summaries_that_cannot_serve_are_refused)
     assert_ends(run_etlcmp("diff", saved(path, "--top 1"), path), 2, "cut by --top");
     assert_ends(run_etlcmp("diff", saved(path, "--exclude-dpc-isr"), path), 2, "other options");
     assert_ends(run_etlcmp("diff", saved(path, "--to 1s"), path), 2, "other options");
+    const char *other = run_of("other", 4000, "");
+    assert_ends(run_etlcmp("diff", saved(path, "--to 1s"), saved(other, "--from 1.5s")), 2,
+                "it is of 0.500 s (--from 1.5s), but the first run of 1.000 s (--to 1s)");
+    assert_int_equal(run_etlcmp("diff", saved(path, "--to 1s"), saved(other, "--from 1s")).status,
+                     0);
     assert_ends(run_etlcmp("diff", saved(path, "-p Idle"), path, "-p", "app"), 2,
                 "another selection");
     assert_ends(run_etlcmp("diff", saved(path, ""), path, "--to", "1s"), 2,
@@ -274,6 +328,7 @@ TEST(the_gate_is_calibrated)
 RUN_CASES(CASE(student_quantiles_match_the_tables), CASE(with_one_run_a_side_the_threshold_decides),
           CASE(a_change_of_phase_alone_is_no_change), CASE(missing_or_damaged_data_never_passes),
           CASE(a_slower_build_that_is_only_partly_recorded_never_passes), CASE(lengths_and_hosts),
+          CASE(a_run_that_is_left_out_decides_nothing), CASE(what_a_table_lacks_stays_unknown),
           CASE(a_saved_summary_stands_in_for_its_trace),
           CASE(summaries_that_cannot_serve_are_refused), CASE(format_version_1_still_opens),
           CASE(the_gate_is_calibrated))

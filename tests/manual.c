@@ -39,10 +39,12 @@ static struct outcome run_example(const char *line)
 {
     static const char prelude[] =
         "cd \"$1\" && mkdir -p base new pdbs && ln -sfn \"$2/testdata\" testdata && "
-        "PATH=\"$3:$3/testdata:$PATH\" && "
-        "for name in trace demo base new base/1 base/2 new/1 new/2; do ln -sf "
-        "\"$3/testdata/demo.etl\" $name.etl; done && "
-        "{ test -f base.json || etlcmp base.etl --format json -o base.json; } && ";
+        "program=$0 && etlcmp() { \"$program\" \"$@\"; } && simulator=$3/testdata/etlsim && "
+        "etlsim() { ${ETLCMP_EMULATOR-} \"$simulator\" \"$@\"; } && "
+        "if ! test -f base.json; then for name in trace demo base new base/1 new/1; do "
+        "cp \"$3/testdata/demo.etl\" $name.etl; done && "
+        "etlsim testdata/scenarios/demo.txt base/2.etl 'machine seed=2' && cp base/2.etl new && "
+        "etlcmp base.etl --format json -o base.json; fi && ";
     struct outcome run = run_shell(FORMAT("%s%s", prelude, line), scratch_path(""),
                                    source_path("."), build_path("."));
     if (run.status != 0)
@@ -60,6 +62,16 @@ TEST(the_examples_in_the_help_run)
     }
 }
 
+/* "... " and " ..." stand for the start and the end of a line. */
+static void assert_has_line(const char *output, const char *line)
+{
+    size_t skipped = strncmp(line, "... ", 4) == 0 ? 4 : 0;
+    size_t cut = text_ends_with(line, " ...") ? 4 : 0;
+    assert_contains(FORMAT("\n%s", output),
+                    FORMAT("%s%.*s%s", skipped ? "" : "\n", (int)(strlen(line) - skipped - cut),
+                           line + skipped, cut ? "" : "\n"));
+}
+
 /* In a console block, each "$ " line runs, and each line under it is in its output. */
 TEST(the_examples_in_the_docs_run_and_show_real_output)
 {
@@ -75,7 +87,7 @@ TEST(the_examples_in_the_docs_run_and_show_real_output)
             output = run_example(FORMAT("{ %s; } 2>&1", line + 2)).out;
             count++;
         } else if (output && strncmp(line, "```", 3) != 0 && strcmp(line, "...") != 0) {
-            assert_contains(output, line);
+            assert_has_line(output, line);
         }
     }
     assert_true(count >= 20);

@@ -7,8 +7,8 @@ TEST(the_fuzz_corpus_replays)
 {
     const char *script =
         "set -e; \"$2/fuzz/seed\" \"$3\" \"$1\"; cd \"$1\"; cp -R \"$2/fuzz/corpus/.\" .; "
-        "\"$3/fuzz/trace\" etl/* dump/* xml/*; for t in codecs tables saved pdb; do \"$3/fuzz/$t\" "
-        "$t/*; done";
+        "$ETLCMP_EMULATOR \"$3/fuzz/trace\" etl/* dump/* xml/*; "
+        "for t in codecs tables saved pdb; do $ETLCMP_EMULATOR \"$3/fuzz/$t\" $t/*; done";
     struct outcome run =
         run_shell(script, scratch_path("corpus"), source_path("."), build_path("."));
     assert_string_equal(run.err, "");

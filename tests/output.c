@@ -60,6 +60,9 @@ TEST(csv_starts_no_formula)
     assert_contains(out, ",\"'=cmd|\"\"a,b\"\" <b>");
     assert_contains(out, "pid,name,samples,weight_ms,weight_percent,cpu_usage_ms,");
     assert_lacks(out, "Total");
+    out = output_of(run_etlcmp(simulated("t", "process name='a;=1+1; -b'\nthread run=1ms wait=1ms"),
+                               "--format", "csv"));
+    assert_contains(out, ",\"a;'=1+1;' -b\",");
 }
 
 TEST(markdown_makes_no_markup)

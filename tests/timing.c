@@ -118,7 +118,16 @@ TEST(perfetto_has_every_run_sample_and_mark)
                         "mark");
 }
 
+TEST(without_switches_no_thread_has_a_time)
+{
+    const char *path =
+        simulated("t", scenario_text("demo", "machine duration=1s\nfile switches=none"));
+    assert_int_equal(json_length(etlcmp_json("latency", path), "threads"), 0);
+    assert_contains(output_of(run_etlcmp("latency", path)),
+                    "ready delay: unknown without context switches");
+}
+
 RUN_CASES(CASE(buckets_add_up_to_the_summary), CASE(only_a_real_divergence_is_pointed_out),
           CASE(bands_and_the_burst_score), CASE(injected_delays_and_their_causes),
           CASE(without_ready_records_the_split_is_unknown), CASE(real_drivers),
-          CASE(perfetto_has_every_run_sample_and_mark))
+          CASE(perfetto_has_every_run_sample_and_mark), CASE(without_switches_no_thread_has_a_time))

@@ -25,6 +25,7 @@ void comparison_free(struct comparison *comparison)
         for (size_t kind = 0; kind < DETAIL_KINDS; kind++)
             array_free(&row->details[kind]);
         free(row->values[0]);
+        free(row->showings);
         free(row->name);
     }
     for (size_t run = 0; run < comparison->added; run++) {
@@ -53,6 +54,7 @@ static struct compared *find_row(struct comparison *comparison, UT_array *list, 
     if (!row->name) {
         double *values = memory_alloc(runs * QUANTITIES, sizeof *values);
         row->name = text_copy(name);
+        row->showings = memory_alloc(runs, sizeof *row->showings);
         for (size_t quantity = 0; quantity < QUANTITIES; quantity++)
             row->values[quantity] = values + quantity * runs;
         for (size_t kind = 0; kind < DETAIL_KINDS; kind++)
@@ -72,14 +74,16 @@ static bool add_figures(struct comparison *comparison, struct compared *row,
     double scale =
         comparison->request.is_per_second ? 1 / to_seconds(GREATER(facts->length, 1)) : 1;
     double weight = (double)figures->weight * scale;
-    bool is_first = row->latest_run != run + 1;
+    struct showing *showing = &row->showings[run];
+    bool is_first = !showing->is_present;
     row->values[QUANTITY_CPU_USAGE][run] += (double)figures->cpu_usage * scale;
     row->values[QUANTITY_WEIGHT][run] += weight;
     row->values[QUANTITY_WEIGHT_VARIANCE][run] += weight * (double)facts->interval * scale;
     for (size_t term = 0; term < TERMS; term++)
         row->term_sums[comparison->sides[run]][term] += (double)figures->ledger.terms[term] * scale;
-    row->runs_with_it[comparison->sides[run]] += is_first;
-    row->latest_run = run + 1;
+    showing->is_present = true;
+    showing->lacks[QUANTITY_CPU_USAGE] |= figures->lacks_cpu_usage;
+    showing->lacks[QUANTITY_WEIGHT] |= figures->lacks_weight;
     return is_first;
 }
 
@@ -131,7 +135,6 @@ static void add_process(struct comparison *comparison, enum side side,
         add_bands(program, side, &process->bands);
     program->is_selected |= is_judged;
     program->is_active |= figures_show_activity(&process->figures);
-    program->lacks_figure |= process->figures.lacks_cpu_usage || process->figures.lacks_weight;
     program->is_locked[side] |= process->verdict.kind == VERDICT_PHASE_LOCK;
     comparison->total->is_locked[side] |= program->is_locked[side];
     if (process->is_selected)
@@ -170,46 +173,32 @@ void comparison_add(struct comparison *comparison, enum side side, const char *n
     comparison->runs[comparison->added++] = (struct run_facts){
         text_copy(name),
         text_copy(summary->host),
-        summary->trace,
+        summary->trace.cpus,
+        summary->trace.os_build,
         summary->sampler.interval,
         span_length(summary->range),
         summary->has,
         {summary->has_hotspots[HOTSPOT_MODULE], summary->has_hotspots[HOTSPOT_FUNCTION],
          !summary->lacks_threads},
         {health_allows_gate(summary, false, allowed), health_allows_gate(summary, true, allowed)},
+        warnings_have(&summary->warnings, "no_match"),
     };
+    comparison->runs_added[side]++;
     comparison->total = find_row(comparison, NULL, "Total (non-idle)", false);
-    add_figures(comparison, comparison->total, &summary->busy);
+    /* A table leaves out small rows, so the sum of those that it has stands for the total. */
+    struct figures busy = summary->busy;
+    busy.lacks_cpu_usage = busy.lacks_weight = false;
+    add_figures(comparison, comparison->total, &busy);
     if (!comparison->request.judges_selection)
         add_bands(comparison->total, side, &summary->busy_bands);
     add_processes(comparison, side, summary->roster);
     warnings_add_from(&comparison->warnings, name, &summary->warnings);
-    comparison->lacks_selected |= warnings_have(&summary->warnings, "no_match");
-}
-
-static size_t runs_of_side(const struct comparison *comparison, enum side side)
-{
-    size_t count = 0;
-    for (size_t run = 0; run < comparison->added; run++)
-        count += comparison->sides[run] == side;
-    return count;
-}
-
-bool compared_is_missing(const struct comparison *comparison, const struct compared *row)
-{
-    /* A process without a sample may have had them filtered out. */
-    for (size_t run = 0; run < comparison->added && comparison->measure == QUANTITY_WEIGHT; run++) {
-        if (row->values[QUANTITY_WEIGHT][run] == 0)
-            return true;
-    }
-    return row->runs_with_it[SIDE_BASE] + row->runs_with_it[SIDE_NEW] < comparison->added ||
-           row->lacks_figure;
 }
 
 struct bands compared_bands(const struct comparison *comparison, const struct compared *row,
                             enum side side)
 {
-    struct bands bands = {row->runs_with_bands[side] == runs_of_side(comparison, side)};
+    struct bands bands = {row->runs_with_bands[side] == comparison->runs_added[side]};
     for (size_t band = 0; band < BANDS && bands.is_known; band++)
         bands.shares[band] = row->band_sums[side].shares[band] / (double)row->runs_with_bands[side];
     return bands;
@@ -225,6 +214,6 @@ double compared_sampling_error(const struct comparison *comparison, const struct
 double compared_term_change(const struct comparison *comparison, const struct compared *row,
                             enum term term)
 {
-    return row->term_sums[SIDE_NEW][term] / (double)runs_of_side(comparison, SIDE_NEW) -
-           row->term_sums[SIDE_BASE][term] / (double)runs_of_side(comparison, SIDE_BASE);
+    return row->term_sums[SIDE_NEW][term] / (double)comparison->runs_added[SIDE_NEW] -
+           row->term_sums[SIDE_BASE][term] / (double)comparison->runs_added[SIDE_BASE];
 }

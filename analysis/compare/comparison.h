@@ -21,19 +21,28 @@ enum quantity {
     QUANTITIES
 };
 
+/* How a row shows in one run. */
+struct showing {
+    bool is_present;
+    bool lacks[QUANTITIES]; /* a summary table had no row for it */
+};
+
 /* A program, the total, or one of a program's threads, modules or functions. */
 struct compared {
     char *name;
     double *values[QUANTITIES]; /* by run */
+    struct showing *showings;   /* likewise */
+
+    /* After comparison_finish(), of the runs that are used. */
     size_t runs_with_it[SIDES];
-    size_t latest_run; /* plus 1 */
+    bool lacks[QUANTITIES];
+    bool is_missing; /* from some run, so it cannot be judged */
     struct estimate estimates[QUANTITIES];
     double rank;
 
     /* The rest is for programs and the total. */
     bool is_selected;
     bool is_active;
-    bool lacks_figure; /* a summary table had no row for it */
     double term_sums[SIDES][TERMS];
     bool is_locked[SIDES];
     struct bands band_sums[SIDES];
@@ -45,12 +54,14 @@ struct compared {
 struct run_facts {
     char *name;
     char *host; /* may be NULL */
-    struct trace_info trace;
+    uint32_t cpus;
+    uint32_t os_build;
     int64_t interval;
     int64_t length;
     struct measures has;
     bool has_details[DETAIL_KINDS];
     bool is_sound[QUANTITIES]; /* enough for a gate, by each of the two measures */
+    bool lacks_selected;       /* some --process matched nothing */
 };
 
 struct comparison_request {
@@ -69,9 +80,10 @@ struct comparison {
     size_t *groups;
     struct pool rows;
     struct warnings warnings;
-    bool lacks_selected; /* some --process matched nothing in some run */
+    size_t runs_added[SIDES];
 
     /* After comparison_finish(). */
+    bool lacks_selected;
     struct design design;
     size_t runs_used[SIDES];
     bool has[QUANTITIES];
@@ -93,7 +105,6 @@ void comparison_add(struct comparison *comparison, enum side side, const char *n
 /* After every run, with at least one a side. Fails if they share no measure. */
 bool comparison_finish(struct comparison *comparison, struct error *error);
 
-bool compared_is_missing(const struct comparison *comparison, const struct compared *row);
 /* The mean over a side's runs, if they all have them. */
 struct bands compared_bands(const struct comparison *comparison, const struct compared *row,
                             enum side side);

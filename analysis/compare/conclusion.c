@@ -22,13 +22,11 @@ static struct host *host_of(struct pool *hosts, const struct run_facts *run)
 static void form_groups(struct comparison *comparison)
 {
     struct pool hosts = POOL_OF(struct host);
-    size_t all[SIDES] = {0};
+    const size_t *all = comparison->runs_added;
     size_t *shared = comparison->runs_used;
     size_t groups = 0;
-    for (size_t run = 0; run < comparison->added; run++) {
+    for (size_t run = 0; run < comparison->added; run++)
         host_of(&hosts, &comparison->runs[run])->runs[comparison->sides[run]]++;
-        all[comparison->sides[run]]++;
-    }
     POOL_EACH (struct host, host, &hosts) {
         host->group = host->runs[SIDE_BASE] > 0 && host->runs[SIDE_NEW] > 0 ? ++groups : 0;
         for (size_t side = 0; side < SIDES && host->group; side++)
@@ -41,7 +39,7 @@ static void form_groups(struct comparison *comparison)
         comparison->groups[run] =
             is_pooled ? 0 : host_of(&hosts, &comparison->runs[run])->group - 1;
     if (is_pooled) {
-        memcpy(comparison->runs_used, all, sizeof all);
+        memcpy(comparison->runs_used, all, sizeof comparison->runs_used);
         warnings_add(&comparison->warnings, WARNING_NOTE, "different_hosts",
                      "the two sides are mostly from different hosts, or unnamed ones, so a change "
                      "may be the hosts' and not the build's");
@@ -55,26 +53,38 @@ static void form_groups(struct comparison *comparison)
     pool_free(&hosts);
 }
 
-static double trait_of(const struct run_facts *run, size_t trait)
+enum trait {
+    TRAIT_CPUS,
+    TRAIT_BUILD,
+    TRAIT_INTERVAL,
+    TRAIT_LENGTH,
+    TRAITS
+};
+
+static double trait_of(const struct run_facts *run, enum trait trait)
 {
-    const double traits[] = {run->trace.cpus, run->trace.os_build,
-                             run->has.weight ? to_milliseconds(run->interval) : 0,
-                             to_seconds(run->length)};
+    const double traits[] = {
+        [TRAIT_CPUS] = run->cpus,
+        [TRAIT_BUILD] = run->os_build,
+        [TRAIT_INTERVAL] = run->has.weight ? to_milliseconds(run->interval) : 0,
+        [TRAIT_LENGTH] = to_seconds(run->length),
+    };
     return traits[trait];
 }
 
 /* Only runs that are compared with each other need be alike. */
-static void warn_of_difference(struct comparison *comparison, size_t trait)
+static void warn_of_difference(struct comparison *comparison, enum trait trait)
 {
     static const struct {
         const char *code;
         const char *what;
         double tolerance;
     } traits[] = {
-        {"different_cpus", "CPU count"},
-        {"different_builds", "Windows build"},
-        {"different_intervals", "sampling interval (ms)"},
-        {"different_lengths", "length (s), which --per-second or a range allows for", 0.1},
+        [TRAIT_CPUS] = {"different_cpus", "CPU count"},
+        [TRAIT_BUILD] = {"different_builds", "Windows build"},
+        [TRAIT_INTERVAL] = {"different_intervals", "sampling interval (ms)"},
+        [TRAIT_LENGTH] = {"different_lengths",
+                          "length (s), which --per-second or a range allows for", 0.1},
     };
     for (size_t run = 0; run < comparison->added; run++) {
         size_t first = 0;
@@ -92,6 +102,32 @@ static void warn_of_difference(struct comparison *comparison, size_t trait)
     }
 }
 
+/* Real runs never agree to the nanosecond. */
+static void warn_of_repeats(struct comparison *comparison)
+{
+    struct pool seen = POOL_OF(const char *);
+    for (size_t run = 0; run < comparison->added; run++) {
+        const char *name = comparison->runs[run].name;
+        double key[] = {comparison->sides[run], comparison->total->values[QUANTITY_CPU_USAGE][run],
+                        comparison->total->values[QUANTITY_WEIGHT][run]};
+        const char **first = pool_get(&seen, key, sizeof key);
+        if (*first) {
+            warnings_add(
+                &comparison->warnings, WARNING_NOTE, "repeated_runs",
+                "%s and %s have the same totals; if they are one trace, the noise is understated",
+                *first, name);
+            break;
+        }
+        *first = name;
+    }
+    pool_free(&seen);
+}
+
+static bool is_used(const struct comparison *comparison, size_t run)
+{
+    return comparison->groups[run] != NO_GROUP;
+}
+
 static bool choose_measure(struct comparison *comparison, struct error *error)
 {
     const struct run_facts *lacking[QUANTITIES] = {0};
@@ -99,6 +135,9 @@ static bool choose_measure(struct comparison *comparison, struct error *error)
     memset(comparison->has_details, true, sizeof comparison->has_details);
     for (const struct run_facts *run = comparison->runs; run < comparison->runs + comparison->added;
          run++) {
+        if (!is_used(comparison, (size_t)(run - comparison->runs)))
+            continue;
+        comparison->lacks_selected |= run->lacks_selected;
         lacking[QUANTITY_CPU_USAGE] = run->has.cpu_usage ? lacking[QUANTITY_CPU_USAGE] : run;
         lacking[QUANTITY_WEIGHT] = run->has.weight ? lacking[QUANTITY_WEIGHT] : run;
         comparison->has_ledger &= run->has.ledger;
@@ -119,8 +158,27 @@ static bool choose_measure(struct comparison *comparison, struct error *error)
                      "sampling can distort",
                      lacking[QUANTITY_CPU_USAGE]->name);
     for (size_t run = 0; run < comparison->added; run++)
-        comparison->is_damaged |= !comparison->runs[run].is_sound[comparison->measure];
+        comparison->is_damaged |=
+            is_used(comparison, run) && !comparison->runs[run].is_sound[comparison->measure];
     return true;
+}
+
+static void estimate_row(const struct comparison *comparison, struct compared *row)
+{
+    for (size_t run = 0; run < comparison->added; run++) {
+        const struct showing *showing = &row->showings[run];
+        if (!is_used(comparison, run))
+            continue;
+        row->runs_with_it[comparison->sides[run]] += showing->is_present;
+        for (size_t quantity = 0; quantity < QUANTITIES; quantity++)
+            row->lacks[quantity] |= showing->lacks[quantity];
+        /* A process without a sample may have had them filtered out. */
+        row->is_missing |=
+            !showing->is_present || showing->lacks[comparison->measure] ||
+            (comparison->measure == QUANTITY_WEIGHT && row->values[QUANTITY_WEIGHT][run] == 0);
+    }
+    for (size_t quantity = 0; quantity < QUANTITIES; quantity++)
+        row->estimates[quantity] = estimate_change(&comparison->design, row->values[quantity]);
 }
 
 static int compare_ranks(const void *left, const void *right)
@@ -143,7 +201,7 @@ static void judge_row(struct comparison *comparison, struct compared *row, bool 
     row->judgement = judge_change(&row->estimates[comparison->measure], comparison->request.rule,
                                   is_judged ? comparison->rows_judged : 0,
                                   LESSER(runs[SIDE_BASE], runs[SIDE_NEW]));
-    if (is_judged && (comparison->is_damaged || compared_is_missing(comparison, row)))
+    if (is_judged && (comparison->is_damaged || row->is_missing))
         row->judgement =
             (struct judgement){OUTCOME_UNFIT, row->judgement.threshold, row->judgement.margin};
     comparison->outcome = GREATER(comparison->outcome, row->judgement.outcome);
@@ -151,17 +209,19 @@ static void judge_row(struct comparison *comparison, struct compared *row, bool 
 
 bool comparison_finish(struct comparison *comparison, struct error *error)
 {
+    form_groups(comparison);
     if (!choose_measure(comparison, error))
         return false;
-    form_groups(comparison);
-    for (size_t trait = 0; trait < (comparison->request.is_per_second ? 3 : 4); trait++)
-        warn_of_difference(comparison, trait);
+    for (enum trait trait = 0; trait < TRAITS; trait++) {
+        if (trait != TRAIT_LENGTH || !comparison->request.is_per_second)
+            warn_of_difference(comparison, trait);
+    }
+    warn_of_repeats(comparison);
     /* A trace that ends inside the range holds less of the phase than the others. */
     comparison->is_damaged |= warnings_have(&comparison->warnings, "range_clipped") &&
                               warnings_have(&comparison->warnings, "different_lengths");
     POOL_EACH (struct compared, row, &comparison->rows) {
-        for (size_t quantity = 0; quantity < QUANTITIES; quantity++)
-            row->estimates[quantity] = estimate_change(&comparison->design, row->values[quantity]);
+        estimate_row(comparison, row);
         comparison->rows_judged += row->is_selected;
     }
     struct compared **programs = array_first(&comparison->programs);

@@ -89,9 +89,10 @@ static void add_wait(const struct tracker *tracker, struct thread_timing *timing
 {
     struct span range = tracker->summary->request.range;
     int64_t length = span_length(span_clip(
-        (struct span){timing->left_at, timing->state == READY ? timing->ready_at : time}, range));
+        (struct span){timing->left_at, timing->state == PRESENCE_READY ? timing->ready_at : time},
+        range));
     struct wait_total *total = array_first(&timing->waits);
-    timing->waiting += timing->state == READY ? length : 0;
+    timing->waiting += timing->state == PRESENCE_READY ? length : 0;
     if (length == 0 && !span_holds(range, time))
         return;
     while (total != array_end(&timing->waits) && total->reason != timing->reason)
@@ -110,17 +111,17 @@ static void add_wait(const struct tracker *tracker, struct thread_timing *timing
 static void switch_in(const struct tracker *tracker, struct thread_timing *timing,
                       const struct event *event)
 {
-    bool was_off = (timing->state == READY || timing->state == WAITING) &&
+    bool was_off = (timing->state == PRESENCE_READY || timing->state == PRESENCE_WAITING) &&
                    timing->left_at > tracker->latest_break;
     if (was_off)
         timing->off_cpu += span_length(span_clip((struct span){timing->left_at, event->time},
                                                  tracker->summary->request.range));
     if (was_off && timing->has_waited)
         add_wait(tracker, timing, event->time);
-    if (timing->state == READY && timing->ready_at > tracker->latest_break)
+    if (timing->state == PRESENCE_READY && timing->ready_at > tracker->latest_break)
         add_delay(tracker, timing, event);
     timing->woke_at = timing->has_waited ? event->time : timing->woke_at;
-    timing->state = RUNNING;
+    timing->state = PRESENCE_RUNNING;
     timing->is_woken = false;
 }
 
@@ -130,8 +131,8 @@ static void switch_out(struct thread_timing *timing, const struct event *event)
     timing->reason = event->context_switch.old_wait_reason;
     timing->left_at = timing->ready_at = event->time;
     /* Another CPU can wake a thread just before it has finished going to sleep. */
-    timing->is_woken = timing->is_woken && timing->has_waited && timing->state == RUNNING;
-    timing->state = timing->has_waited && !timing->is_woken ? WAITING : READY;
+    timing->is_woken = timing->is_woken && timing->has_waited && timing->state == PRESENCE_RUNNING;
+    timing->state = timing->has_waited && !timing->is_woken ? PRESENCE_WAITING : PRESENCE_READY;
 }
 
 static void add_switch(struct tracker *tracker, const struct event *event)
@@ -160,14 +161,14 @@ static void add_ready(const struct tracker *tracker, const struct event *event)
 {
     struct thread_timing *timing = timing_of(tracker, event->ready.tid, event->time);
     tracker->latency->has_ready_records = true;
-    if (!timing || timing->state == READY)
+    if (!timing || timing->state == PRESENCE_READY)
         return;
     timing->is_woken = true;
     timing->is_woken_by_dpc = event->ready.from_dpc;
     timing->waker = event->cpu == CPU_UNKNOWN ? NULL : tracker->lanes[event->cpu].running;
     timing->ready_at = event->time;
-    timing->left_at = timing->state == UNSEEN ? event->time : timing->left_at;
-    timing->state = timing->state == RUNNING ? RUNNING : READY;
+    timing->left_at = timing->state == PRESENCE_UNSEEN ? event->time : timing->left_at;
+    timing->state = timing->state == PRESENCE_RUNNING ? PRESENCE_RUNNING : PRESENCE_READY;
 }
 
 static int compare_waits(const void *left, const void *right)

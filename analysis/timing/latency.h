@@ -23,10 +23,10 @@ struct thread_timing {
     UT_array longest_periods;    /* struct span */
 
     enum {
-        UNSEEN,
-        RUNNING,
-        READY,
-        WAITING,
+        PRESENCE_UNSEEN,
+        PRESENCE_RUNNING,
+        PRESENCE_READY,
+        PRESENCE_WAITING,
     } state;
     int64_t left_at;
     int64_t ready_at;

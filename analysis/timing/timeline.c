@@ -138,6 +138,7 @@ static void find_divergences(struct timeline *timeline, int64_t interval)
             open->span.start = span.start;
         }
         open->span.end = span.end;
+        timeline->buckets[i].diverges = true;
         bucket_add(&open->sum, &timeline->buckets[i]);
     }
     free(signs);

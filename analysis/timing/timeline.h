@@ -13,6 +13,7 @@ struct bucket {
     int64_t weight;
     int64_t cpu_usage;
     double variance; /* of their difference, under chance */
+    bool diverges;   /* in the first series: it is part of a divergence */
 };
 
 /* Where the two measures part by more than chance. */

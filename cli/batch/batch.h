@@ -34,6 +34,7 @@ struct spending {
 struct batch_result {
     char *file;
     bool is_merged; /* it was read from a summary that an earlier batch saved */
+    size_t place;   /* among the inputs */
     enum batch_status status;
     char *message; /* may be NULL */
     struct warnings warnings;
@@ -57,7 +58,7 @@ struct batch_job {
 bool budgets_parse(struct batch_job *job, struct error *error);
 void budgets_free(struct batch_job *job);
 /* Adds to the result's message and status. */
-void budgets_check(const struct batch_job *job, const struct summary *summary,
+void budgets_check(const struct batch_job *job, const struct subject *subject,
                    struct batch_result *result);
 
 /* store.c: the summaries in --out-dir. Both leave the subject to be closed. */
@@ -69,11 +70,14 @@ bool store_prepare(const char *folder, const UT_array *paths, struct error *erro
 /* results.c */
 void result_find(struct batch_result *result, const struct batch_job *job, const char *path,
                  const struct trace_options *options);
+/* Adds to its message. */
+void result_note(struct batch_result *result, const char *format, ...) PRINTF_LIKE(2);
 void result_free(struct batch_result *result);
 enum exit_code result_exit_code(const struct batch_result *result, const struct batch_job *job);
 
-/* table.c */
+/* table.c and chart.c */
 void batch_add_results(struct document *document, const struct batch_job *job);
+void batch_add_chart(struct document *document, const struct batch_job *job);
 
 /* The same on every platform and in every release, since shards and saved names depend on it. */
 static inline uint64_t stable_hash(const char *text)

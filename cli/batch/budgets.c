@@ -29,11 +29,14 @@ void budgets_free(struct batch_job *job)
 }
 
 /* False if no process matches. */
-static bool add_up(const struct summary *summary, const char *pattern, struct figures *sum)
+static bool add_up(const struct subject *subject, const char *pattern, struct figures *sum)
 {
     bool is_found = false;
-    ARRAY_EACH (struct process *, entry, &summary->roster->processes) {
+    ARRAY_EACH (struct process *, entry, &subject->summary->roster->processes) {
         const struct process *process = *entry;
+        /* --thread leaves no figures in the processes that it passes over. */
+        if (subject->selection.thread_count > 0 && !process->is_selected)
+            continue;
         if ((process->life.is_recorded || figures_show_activity(&process->figures)) &&
             selection_matches_process(pattern, process->name, lifetime_number(&process->life))) {
             figures_add(sum, &process->figures);
@@ -43,20 +46,17 @@ static bool add_up(const struct summary *summary, const char *pattern, struct fi
     return is_found;
 }
 
-static void note(struct batch_result *result, const struct budget *budget, const char *what,
-                 const char *amount)
-{
-    text_append(&result->message, "%s%s %s%s", result->message ? "; " : "", budget->text, what,
-                amount);
-}
-
-static struct spending check(const struct budget *budget, const struct summary *summary,
+static struct spending check(const struct budget *budget, const struct subject *subject,
                              bool is_sound, struct batch_result *result)
 {
+    const struct summary *summary = subject->summary;
     struct figures figures = budget->pattern ? (struct figures){0} : result->figures;
-    if ((budget->pattern && !add_up(summary, budget->pattern, &figures)) ||
-        (!summary->has.cpu_usage && figures.weight == 0)) {
-        note(result, budget, "matches no process with a figure", "");
+    if ((budget->pattern && !add_up(subject, budget->pattern, &figures)) ||
+        (summary->has.cpu_usage ? figures.lacks_cpu_usage : figures.weight == 0)) {
+        result_note(result, "%s %s", budget->text,
+                    summary->has.cpu_usage && figures.lacks_cpu_usage
+                        ? "covers a process whose CPU Usage is unknown"
+                        : "matches no process with a figure");
         return (struct spending){BUDGET_UNFIT, NAN, NAN};
     }
     int64_t time = summary->has.cpu_usage ? figures.cpu_usage : figures.weight;
@@ -65,30 +65,30 @@ static struct spending check(const struct budget *budget, const struct summary *
                                                   : (double)NAN};
     if (!is_sound || (budget->is_percent && isnan(spending.percent))) {
         spending.state = BUDGET_UNFIT;
-        note(result, budget, "cannot be judged: ",
-             is_sound ? "the range is unknown" : "the trace is damaged or incomplete");
+        result_note(result, "%s cannot be judged: %s", budget->text,
+                    is_sound ? "the range is unknown" : "the trace is damaged or incomplete");
     } else if (budget->is_percent ? spending.percent > budget->percent : time > budget->time) {
         char *amount = budget->is_percent ? text_format("%.2f%%", spending.percent)
                                           : text_copy(show_ms(time).text);
         spending.state = BUDGET_EXCEEDED;
-        note(result, budget, "is exceeded, at ", amount);
+        result_note(result, "%s is exceeded, at %s", budget->text, amount);
         free(amount);
     }
     return spending;
 }
 
-void budgets_check(const struct batch_job *job, const struct summary *summary,
+void budgets_check(const struct batch_job *job, const struct subject *subject,
                    struct batch_result *result)
 {
+    const struct summary *summary = subject->summary;
     bool is_sound = health_allows_gate(summary, !summary->has.cpu_usage,
                                        option_percent(job->arguments, OPTION_ALLOW_LOSS, 0) / 100);
     result->spendings = memory_alloc(array_count(&job->budgets), sizeof *result->spendings);
     for (size_t i = 0; i < array_count(&job->budgets); i++) {
-        result->spendings[i] = check(array_at(&job->budgets, i), summary, is_sound, result);
+        result->spendings[i] = check(array_at(&job->budgets, i), subject, is_sound, result);
         if (result->spendings[i].state == BUDGET_UNFIT)
             result->status = STATUS_UNFIT;
     }
     if (!summary->has.cpu_usage && array_count(&job->budgets) > 0)
-        text_append(&result->message, "%sjudged on Weight, for want of context switches",
-                    result->message ? "; " : "");
+        result_note(result, "judged on Weight, for want of context switches");
 }

@@ -1,6 +1,17 @@
 #include "cli/batch/batch.h"
 #include "cli/columns.h"
 #include "cli/console.h"
+#include "cli/fit.h"
+
+void result_note(struct batch_result *result, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *note = text_vformat(format, arguments);
+    va_end(arguments);
+    text_append(&result->message, "%s%s", result->message ? "; " : "", note);
+    free(note);
+}
 
 static void take_figures(struct batch_result *result, const struct subject *subject,
                          const struct arguments *arguments)
@@ -19,16 +30,21 @@ static void take_figures(struct batch_result *result, const struct subject *subj
     array_free(&rows);
     result->has_figures = true;
     result->has = summary->has;
+    result->has.weight &= !result->figures.lacks_weight;
+    result->has.cpu_usage &= !result->figures.lacks_cpu_usage;
+    if (summary->request.excludes_dpc_isr && !option_is_set(arguments, OPTION_EXCLUDE_DPC_ISR))
+        result_note(result, "it was saved with --exclude-dpc-isr");
     result->length = span_length(summary->range);
     result->whole = summary->has.cpu_usage ? scale.cpu_usage : scale.weight;
     ARRAY_EACH (const struct warning, warning, &summary->warnings.items) {
         if (warning->level == WARNING_FAULT && result->status == STATUS_OK)
             result->status = STATUS_PARTIAL;
+        if (strcmp(warning->code, "no_match") != 0)
+            continue;
+        result_note(result, "%s", warning->message);
         /* A gate must not pass for want of what it was told to judge. */
-        if (strcmp(warning->code, "no_match") == 0 && option_is_set(arguments, OPTION_BUDGET)) {
+        if (option_is_set(arguments, OPTION_BUDGET))
             result->status = STATUS_UNFIT;
-            text_append(&result->message, "%s%s", result->message ? "; " : "", warning->message);
-        }
     }
 }
 
@@ -41,24 +57,13 @@ void result_find(struct batch_result *result, const struct batch_job *job, const
     bool is_ready = option_is_set(arguments, OPTION_OUT_DIR)
                         ? store_open(&subject, path, arguments, options, &error)
                         : subject_open(&subject, path, arguments, options, &error) &&
-                              subject_fit_summary(&subject, arguments, &error);
+                              fit_to_options(&subject, arguments, &error);
     *result =
         (struct batch_result){text_copy(subject.origin.file ? subject.origin.file : subject.name),
                               subject.origin.file != NULL, .warnings = NO_WARNINGS};
-    if (is_ready && !option_is_set(arguments, OPTION_PROCESS) &&
-        !option_is_set(arguments, OPTION_THREAD) && selection_narrows(&subject.selection))
-        is_ready = error_set(
-            &error, ERROR_USAGE,
-            "the summary was saved with a selection; give the same --process or --thread");
-    /* The summaries that batch saves all have the range that it was given. */
-    if (is_ready && subject.origin.has_range && !subject.origin.file &&
-        option_is_set(arguments, OPTION_BUDGET))
-        is_ready =
-            error_set(&error, ERROR_USAGE,
-                      "the summary is of a range, which a budget would take for the whole trace");
-    if (is_ready && subject_select(&subject, &error)) {
+    if (is_ready && fit_to_batch(&subject, arguments, &error) && subject_select(&subject, &error)) {
         take_figures(result, &subject, arguments);
-        budgets_check(job, subject.summary, result);
+        budgets_check(job, &subject, result);
     } else {
         result->status = error.kind == ERROR_UNFIT ? STATUS_UNFIT : STATUS_ERROR;
         result->message = text_copy(error.message);

@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "cli/batch/batch.h"
 #include "cli/delivery.h"
+#include "cli/fit.h"
 #include "cli/report/report.h"
 
 #include <inttypes.h>
@@ -93,6 +94,7 @@ static bool save(const struct subject *subject, const struct error *failure, con
                    cell_integer(failure->kind == ERROR_UNFIT));
     } else {
         programs_find_bands(whole.summary);
+        /* Only --by can make this fail. */
         report_prepare(&report, &whole, &plain, SIZE_MAX, error);
         report_add_saved_form(&report, document = subject_document(&whole));
     }
@@ -118,7 +120,7 @@ bool store_open(struct subject *subject, const char *path, const struct argument
                   health_has_cpu_events(subject->summary, error);
         /* A summary that was given as an input is saved already. */
         if (subject->summary && !subject->trace)
-            is_open = is_open && subject_fit_summary(subject, arguments, error);
+            is_open = is_open && fit_to_options(subject, arguments, error);
         else if (!subject->origin.file)
             is_open = save(subject, is_open ? NULL : error, saved, stamp, error) && is_open;
     }

@@ -57,14 +57,14 @@ static const char *reason_of(const struct batch_result *result)
 void batch_add_results(struct document *document, const struct batch_job *job)
 {
     const struct arguments *arguments = job->arguments;
-    document_say(document, "Times in ms, for %s. Percentages are of the %s.",
-                 option_is_set(arguments, OPTION_PROCESS) || option_is_set(arguments, OPTION_THREAD)
-                     ? "the selection"
-                     : "every process but Idle",
+    struct selection selection = selection_from(arguments);
+    char *whose = selection_describe(&selection);
+    document_say(document, "Times in ms, for %s. Percentages are of the %s.", whose,
                  option_is(arguments, OPTION_PERCENT_OF, "machine") ? "machine"
                  : option_is(arguments, OPTION_PERCENT_OF, "core")  ? "range on one core"
                  : option_is(arguments, OPTION_PERCENT_OF, "busy")  ? "busy time"
                                                                     : "selection");
+    free(whose);
     struct table *table = document->csv_table = document_table(document, table_create("results"));
     TABLE_COLUMNS(table, {"File", "file", COLUMN_TEXT}, {"Status", "status", COLUMN_TEXT},
                   {"Length", "length_ms", COLUMN_TIME, .is_optional = true},

@@ -6,7 +6,6 @@
 #include "cli/delivery.h"
 #include "cli/inputs.h"
 #include "cli/output/numbers.h"
-#include "cli/page/charts.h"
 #include "cli/values.h"
 
 #include <pthread.h>
@@ -31,8 +30,10 @@ static void *work(void *context)
         pthread_mutex_unlock(&workload->lock);
         if (index >= count)
             return NULL;
-        result_find(array_at(&workload->job->results, index), workload->job,
-                    *(char **)array_at(workload->paths, index), &workload->options);
+        struct batch_result *result = array_at(&workload->job->results, index);
+        result_find(result, workload->job, *(char **)array_at(workload->paths, index),
+                    &workload->options);
+        result->place = index;
     }
 }
 
@@ -89,7 +90,8 @@ static bool gather(struct inputs *inputs, const struct arguments *arguments, str
     if (array_count(&inputs->paths) == 0)
         return error_set(error, ERROR_USAGE,
                          "no trace or summary was found; see etlcmp batch --help");
-    return (!shard || keep_shard(&inputs->paths, shard, error)) &&
+    return inputs_are_spared(&inputs->paths, arguments, error) &&
+           (!shard || keep_shard(&inputs->paths, shard, error)) &&
            (!folder || store_prepare(folder, &inputs->paths, error));
 }
 
@@ -97,8 +99,9 @@ static int compare_files(const void *left, const void *right)
 {
     const struct batch_result *a = left;
     const struct batch_result *b = right;
-    return strcmp(a->file, b->file) != 0 ? strcmp(a->file, b->file)
-                                         : COMPARE(a->figures.cpu_usage, b->figures.cpu_usage);
+    int order = strcmp(a->file, b->file);
+    order = order ? order : COMPARE(a->figures.cpu_usage, b->figures.cpu_usage);
+    return order ? order : COMPARE(a->place, b->place);
 }
 
 static enum exit_code conclude(struct batch_job *job, const struct inputs *inputs)
@@ -120,7 +123,7 @@ static enum exit_code conclude(struct batch_job *job, const struct inputs *input
     struct document *document = document_create(text_copy(tally));
     warnings_add_all(&document->warnings, inputs->warnings);
     if (is_for_page(job->arguments))
-        chart_batch(document, job);
+        batch_add_chart(document, job);
     batch_add_results(document, job);
     enum exit_code written = deliver(job->arguments, NULL, document);
     if (code != EXIT_DONE)

@@ -1,11 +1,11 @@
 #include "cli/diff/diff.h"
 
-#include "base/pattern.h"
 #include "cli/console.h"
 #include "cli/delivery.h"
+#include "cli/fit.h"
 #include "cli/inputs.h"
 #include "cli/output/numbers.h"
-#include "cli/page/charts.h"
+#include "cli/page/flame.h"
 #include "cli/profiling.h"
 
 #define DEFAULT_LEAST (20 * MILLISECOND)
@@ -17,7 +17,7 @@ struct differ {
     struct inputs sides[SIDES];
     struct warnings warnings;
     struct comparison *comparison;
-    char *scope; /* of the first run; every other must have the same */
+    struct precedent precedent;
     struct flame *flame;
 };
 
@@ -41,39 +41,10 @@ static bool list_runs(struct differ *differ, struct error *error)
         if (array_count(&differ->sides[side].paths) == 0)
             return error_set(error, ERROR_USAGE, "the %s side has no trace or summary",
                              side == SIDE_BASE ? "base" : "new");
+        if (!inputs_are_spared(&differ->sides[side].paths, arguments, error))
+            return false;
     }
     return true;
-}
-
-static char *scope_of(const struct subject *subject)
-{
-    const struct selection *selection = &subject->selection;
-    char *scope = text_format("%s, %s --exclude-dpc-isr",
-                              summary_has_range(subject->summary) || subject->origin.has_range
-                                  ? "a range"
-                                  : "the whole trace",
-                              subject->summary->request.excludes_dpc_isr ? "with" : "without");
-    for (size_t i = 0; i < selection->process_count; i++)
-        text_append(&scope, ", --process %s", selection->processes[i]);
-    for (size_t i = 0; i < selection->thread_count; i++)
-        text_append(&scope, ", --thread %s", selection->threads[i]);
-    text_append(&scope, "%s", selection->has_children ? ", --children" : "");
-    return scope;
-}
-
-static bool check_scope(struct differ *differ, const struct subject *subject, struct error *error)
-{
-    char *scope = scope_of(subject);
-    if (!differ->scope) {
-        differ->scope = text_copy(scope);
-        differ->comparison->request.judges_selection = selection_narrows(&subject->selection);
-    }
-    bool is_same =
-        pattern_equals(scope, differ->scope) ||
-        error_set(error, ERROR_USAGE, "it was made with other options (%s) than the first run (%s)",
-                  scope, differ->scope);
-    free(scope);
-    return is_same;
 }
 
 /* A run without the selected process is still shown, and makes the result unfit. */
@@ -93,21 +64,23 @@ static enum exit_code add_run(struct differ *differ, enum side side, const char 
     const struct arguments *arguments = differ->arguments;
     struct subject subject;
     struct error error;
+    bool is_per_second = option_is_set(arguments, OPTION_PER_SECOND);
     bool is_ready =
         subject_open(&subject, path, arguments, &differ->options, &error) &&
-        subject_fit_summary(&subject, arguments, &error) && check_scope(differ, &subject, &error) &&
+        fit_to_options(&subject, arguments, &error) &&
+        fit_to_precedent(&subject, &differ->precedent, is_per_second, &error) &&
         select_in(&subject, &error) &&
         (!subject.summary->has.weight ||
          subject_find_hotspots(&subject, arguments,
                                differ->flame ? PROFILE_SAMPLES : PROFILE_ADDRESSES, &error));
-    if (is_ready)
+    if (is_ready) {
+        differ->comparison->request.judges_selection = selection_narrows(&subject.selection);
         comparison_add(differ->comparison, side, subject.name, subject.summary);
+    }
     if (is_ready && differ->flame)
         flame_add(differ->flame, &subject, side,
                   1 / (double)array_count(&differ->sides[side].paths) /
-                      (option_is_set(arguments, OPTION_PER_SECOND)
-                           ? to_seconds(GREATER(span_length(subject.summary->range), 1))
-                           : 1));
+                      (is_per_second ? to_seconds(span_length(subject.summary->range)) : 1));
     enum exit_code code = is_ready ? EXIT_DONE : subject_fail(&subject, &error);
     subject_close(&subject);
     return code;
@@ -165,7 +138,7 @@ static enum exit_code conclude(struct differ *differ)
     diff_add_tables(&diff, document);
     diff_add_verdicts(&diff, document);
     if (differ->flame) {
-        chart_runs(document, comparison);
+        diff_chart_runs(&diff, document);
         chart_flame(document, differ->flame, true);
     } else {
         diff_add_details(&diff, document);
@@ -174,17 +147,12 @@ static enum exit_code conclude(struct differ *differ)
     array_free(&diff.rows);
     if (code != EXIT_DONE && (code == EXIT_ERROR || !diff.is_gate))
         return code;
-    if (diff.is_gate && comparison->outcome == OUTCOME_REGRESSION) {
-        console_say("the gate failed: a regression");
-        return EXIT_GATE_FAILED;
-    }
-    if ((diff.is_gate && comparison->outcome == OUTCOME_UNFIT) || comparison->rows_judged == 0)
-        return console_fail(
-            NULL,
-            &(struct error){
-                ERROR_UNFIT,
-                "unfit to judge: the runs are too noisy, damaged, or lack a selected process"});
-    return code;
+    if (!(diff.is_gate && comparison->outcome >= OUTCOME_UNFIT) && comparison->rows_judged > 0)
+        return code;
+    char *reason = diff_last_word(comparison);
+    console_say(reason);
+    free(reason);
+    return comparison->outcome == OUTCOME_REGRESSION ? EXIT_GATE_FAILED : EXIT_UNFIT;
 }
 
 static enum exit_code compare(struct differ *differ)
@@ -208,7 +176,7 @@ static enum exit_code compare(struct differ *differ)
     code = code == EXIT_DONE ? conclude(differ) : code;
     flame_free(differ->flame);
     comparison_free(differ->comparison);
-    free(differ->scope);
+    precedent_free(&differ->precedent);
     return code;
 }
 

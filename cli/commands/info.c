@@ -50,7 +50,7 @@ static void add_system(const struct summary *summary, struct table *record)
     record_add(record, "Sampling interval", NULL, COLUMN_TEXT,
                cell_if(summary->has.weight, cell_taking(describe_intervals(summary))));
     record_add(record, "Circular file", "is_circular", COLUMN_FLAG,
-               cell_integer(trace->is_circular));
+               cell_if(trace->reports_mode, cell_integer(trace->is_circular)));
 }
 
 static void add_health(const struct summary *summary, struct table *record)
@@ -110,8 +110,7 @@ static void add_missing_symbols(const struct profile *profile, size_t limit,
                                     ? symbol_store_key(binary->pdb_name, &binary->identity)
                                     : NULL));
     }
-    if (shown == 0)
-        table_hide_from_people(table);
+    table_hide_if_empty(table);
     array_free(&binaries);
 }
 
@@ -201,8 +200,7 @@ static void add_timed_lists(const struct summary *summary, size_t limit, struct 
         const struct mark *mark = array_at(&summary->marks, i);
         TABLE_CELLS(marks, cell_integer(mark->time), cell_text(mark->text));
     }
-    if (shown == 0)
-        table_hide_from_people(marks);
+    table_hide_if_empty(marks);
 }
 
 static enum exit_code describe(struct subject *subject, const struct arguments *arguments)

@@ -7,6 +7,8 @@
 #include "cli/subject.h"
 #include "etl/names.h"
 
+#include <inttypes.h>
+
 enum {
     DEFAULT_ROWS = 10,
     MOST_WORST = 1000,
@@ -30,8 +32,8 @@ static struct cell cell_brief(const struct thread *thread)
 {
     if (!thread || process_is_idle(thread->process))
         return cell_thread(thread);
-    return cell_format("%s (%u)", thread->name ? thread->name : thread->process->name,
-                       (unsigned)thread->life.id);
+    return cell_format("%s (%" PRId64 ")", thread->name ? thread->name : thread->process->name,
+                       lifetime_number(&thread->life));
 }
 
 static struct cell cell_tid(const struct thread *thread)
@@ -82,7 +84,8 @@ static void make_thread_row(struct table *table, size_t index, const void *conte
     cells_add_whose(table, timing->thread, false);
     TABLE_CELLS(table, cell_integer(timing->thread->account.figures.cpu_usage),
                 cell_if(is_split, cell_integer(timing->ready)),
-                cell_if(is_split, cell_integer(timing->waiting)), cell_integer(timing->off_cpu),
+                cell_if(is_split, cell_integer(timing->waiting)),
+                cell_if(timing->off_cpu > 0 || is_split, cell_integer(timing->off_cpu)),
                 cell_count(timing->delays.count), cell_percentile(&timing->delays, 50),
                 cell_percentile(&timing->delays, 99), cell_percentile(&timing->delays, 100),
                 usual ? cell_reason(usual->reason) : UNKNOWN);
@@ -94,26 +97,36 @@ static void make_thread_row(struct table *table, size_t index, const void *conte
                     cell_integer(total->time));
 }
 
-static void start_section(struct document *document, const char *title, size_t count, size_t limit)
+/* `lack` is what would have to be in the trace for an empty list to mean that there are none. */
+static void start_section(struct document *document, const char *title, size_t count, size_t limit,
+                          const char *lack)
 {
-    if (count > limit)
+    if (count == 0 && lack)
+        document_heading(document, "%s: unknown without %s", title, lack);
+    else if (count > limit)
         document_heading(document, "%s (the first %zu of %s; --top shows more)", title, limit,
                          show_count(count).text);
     else
         document_heading(document, "%s%s", title, count ? "" : ": none");
 }
 
-static void end_section(struct table *table)
+static const char *lack_for_threads(const struct view *view, bool needs_ready_records)
 {
-    if (table_height(table) == 0)
-        table_hide_from_people(table);
+    if (!view->summary->has.cpu_usage)
+        return "context switches";
+    return needs_ready_records && !view->latency->has_ready_records ? "ReadyThread records" : NULL;
+}
+
+static const char *lack_for_drivers(const struct view *view)
+{
+    return view->summary->census.interrupts > 0 ? NULL : "DPC and ISR records";
 }
 
 static void add_threads(const struct view *view, struct document *document)
 {
     bool is_split = view->latency->has_ready_records;
     start_section(document, "Threads, by their worst ready delay", array_count(&view->rows),
-                  view->limit);
+                  view->limit, lack_for_threads(view, false));
     struct table *table = document->csv_table = document_table(document, table_create("threads"));
     columns_add_whose(table);
     TABLE_COLUMNS(table, {"Running", "running_ms", COLUMN_TIME},
@@ -121,18 +134,19 @@ static void add_threads(const struct view *view, struct document *document)
                   {is_split ? "Waiting" : NULL, "waiting_ms", COLUMN_TIME},
                   {is_split ? NULL : "Off CPU", "off_cpu_ms", COLUMN_TIME},
                   {NULL, "ready_delay.count", COLUMN_COUNT},
-                  {"Median", "ready_delay.median_ms", COLUMN_FINE_TIME},
+                  {"Delay: median", "ready_delay.median_ms", COLUMN_FINE_TIME},
                   {"99%", "ready_delay.p99_ms", COLUMN_FINE_TIME},
-                  {"Worst", "ready_delay.worst_ms", COLUMN_FINE_TIME},
+                  {"worst", "ready_delay.worst_ms", COLUMN_FINE_TIME},
                   {"Main wait", "main_wait_reason", COLUMN_TEXT});
     table_make_rows(table, LESSER(array_count(&view->rows), view->limit), make_thread_row, view);
-    end_section(table);
+    table_hide_if_empty(table);
 }
 
 static void add_delays(const struct view *view, struct document *document)
 {
     start_section(document, "The worst ready delays (in brackets, TIDs)",
-                  array_count(&view->latency->worst_delays), SIZE_MAX);
+                  array_count(&view->latency->worst_delays), SIZE_MAX,
+                  lack_for_threads(view, true));
     struct table *table = document_table(document, table_create("worst_delays"));
     TABLE_COLUMNS(table, {"At (s)", "time_ms", COLUMN_MOMENT},
                   {"Delay", "delay_ms", COLUMN_FINE_TIME}, {"CPU", "cpu", COLUMN_ID});
@@ -158,7 +172,7 @@ static void add_delays(const struct view *view, struct document *document)
                               : cell_text(delay->was_preempted ? "(preempted)" : "a DPC"),
                     cell_tid(has_waker ? delay->waker : NULL));
     }
-    end_section(table);
+    table_hide_if_empty(table);
 }
 
 static void add_periodic(const struct view *view, struct document *document)
@@ -174,7 +188,7 @@ static void add_periodic(const struct view *view, struct document *document)
     }
     rows_sort_by_rank(&rows);
     start_section(document, "Periodic threads' longest gaps from one wake-up to the next",
-                  array_count(&rows), view->limit);
+                  array_count(&rows), view->limit, lack_for_threads(view, false));
     struct table *table = document_table(document, table_create("periodic_gaps"));
     columns_add_whose(table);
     TABLE_COLUMNS(table, {"Period", "period_ms", COLUMN_FINE_TIME},
@@ -193,7 +207,7 @@ static void add_periodic(const struct view *view, struct document *document)
                         cell_integer(span_length(*gap) - period), cell_integer(gap->end));
         }
     }
-    end_section(table);
+    table_hide_if_empty(table);
     array_free(&rows);
 }
 
@@ -202,7 +216,8 @@ static int compare_drivers(const void *left, const void *right)
     const struct driver *a = left;
     const struct driver *b = right;
     int order = COMPARE(b->dpcs.time + b->isrs.time, a->dpcs.time + a->isrs.time);
-    return order ? order : strcmp(a->name, b->name);
+    order = order ? order : strcmp(a->name, b->name);
+    return order ? order : COMPARE(a->is_tracer, b->is_tracer);
 }
 
 static void add_drivers(const struct view *view, struct document *document)
@@ -211,21 +226,22 @@ static void add_drivers(const struct view *view, struct document *document)
     POOL_EACH (const struct driver, driver, &view->latency->drivers.all)
         array_append(&drivers, driver, driver->dpcs.count + driver->isrs.count > 0);
     array_sort(&drivers, compare_drivers);
-    start_section(document, "Drivers, on the whole machine", array_count(&drivers), SIZE_MAX);
+    start_section(document, "Drivers, on the whole machine", array_count(&drivers), SIZE_MAX,
+                  lack_for_drivers(view));
     struct table *table = document_table(document, table_create("drivers"));
     TABLE_COLUMNS(
         table, {"Driver", "name", COLUMN_TEXT}, {NULL, "is_tracer", COLUMN_FLAG},
         {"DPCs", "dpcs.count", COLUMN_COUNT}, {"DPC time", "dpcs.total_ms", COLUMN_FINE_TIME},
-        {"Worst", "dpcs.worst_ms", COLUMN_FINE_TIME}, {"ISRs", "isrs.count", COLUMN_COUNT},
+        {"Worst DPC", "dpcs.worst_ms", COLUMN_FINE_TIME}, {"ISRs", "isrs.count", COLUMN_COUNT},
         {"ISR time", "isrs.total_ms", COLUMN_FINE_TIME},
-        {"Worst", "isrs.worst_ms", COLUMN_FINE_TIME});
+        {"Worst ISR", "isrs.worst_ms", COLUMN_FINE_TIME});
     ARRAY_EACH (const struct driver, driver, &drivers)
         TABLE_CELLS(table, cell_text(driver->name), cell_integer(driver->is_tracer),
                     cell_count(driver->dpcs.count), cell_integer(driver->dpcs.time),
                     cell_if(driver->dpcs.count, cell_integer(driver->dpcs.worst)),
                     cell_count(driver->isrs.count), cell_integer(driver->isrs.time),
                     cell_if(driver->isrs.count, cell_integer(driver->isrs.worst)));
-    end_section(table);
+    table_hide_if_empty(table);
     document->csv_table = view->summary->has.cpu_usage ? document->csv_table : table;
     array_free(&drivers);
 }
@@ -233,7 +249,7 @@ static void add_drivers(const struct view *view, struct document *document)
 static void add_stretches(const struct view *view, struct document *document)
 {
     start_section(document, "The longest unbroken stretches of DPCs and ISRs, on the whole machine",
-                  array_count(&view->latency->drivers.worst), SIZE_MAX);
+                  array_count(&view->latency->drivers.worst), SIZE_MAX, lack_for_drivers(view));
     struct table *table = document_table(document, table_create("worst_stretches"));
     TABLE_COLUMNS(table, {"At (s)", "time_ms", COLUMN_MOMENT},
                   {"Length", "length_ms", COLUMN_FINE_TIME}, {"CPU", "cpu", COLUMN_ID},
@@ -250,7 +266,7 @@ static void add_stretches(const struct view *view, struct document *document)
                     cell_taking(names), cell_thread(stretch->interrupted),
                     cell_tid(stretch->interrupted));
     }
-    end_section(table);
+    table_hide_if_empty(table);
 }
 
 static void warn_of_gaps(struct summary *summary, const struct latency *latency)
@@ -292,7 +308,7 @@ static enum exit_code show_latency(struct subject *subject, const struct argumen
         row_limit(arguments, selection_narrows(&subject->selection) ? 0 : DEFAULT_ROWS),
         ARRAY_OF(struct row)};
     ARRAY_EACH (const struct thread_timing, timing, &latency.threads) {
-        if (timing->thread &&
+        if (timing->thread && summary->has.cpu_usage &&
             (timing->off_cpu > 0 || figures_show_activity(&timing->thread->account.figures))) {
             struct row *row = array_push(&view.rows);
             *row = row_of_thread(timing->thread);
@@ -326,6 +342,8 @@ const struct command latency_command = {
     .summary = "Show why threads did not run: ready delays, waits, and DPC and ISR time by driver",
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(TOP),
     .keeps_code = true,
+    .helps = {[OPTION_TOP] = "Show N threads, or with 0 all, and the N worst delays and stretches: "
+                             "10, and at most 1,000"},
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
     .examples = {{"Chase an audio glitch", "latency trace.etl --process audiodg.exe"},
                  {"Everything around one moment", "latency trace.etl --from 6.4s --to 6.6s"}},

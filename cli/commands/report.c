@@ -2,9 +2,8 @@
 
 #include "cli/console.h"
 #include "cli/delivery.h"
-#include "cli/page/charts.h"
+#include "cli/from_tables.h"
 #include "cli/profiling.h"
-#include "cli/tables.h"
 
 enum {
     DEFAULT_ROWS = 20,
@@ -49,13 +48,13 @@ static struct document *compose(struct report *report)
     enum hotspot_kind kind = hotspot_kind_of(report->arguments);
     struct document *document = subject_document(report->subject);
     if (report->is_page && report->subject->trace) {
-        chart_timeline(document, report);
+        report_chart_timeline(report, document);
         document_heading(document, "The figures");
     }
     if (kind == HOTSPOT_KINDS)
         report_add_table(report, document);
     else
-        report_add_hotspots(report, kind, report->hotspot_limit, document);
+        report_add_hotspots(report, kind, document);
     if (is_for_programs(report->arguments))
         report_add_saved_form(report, document);
     else if (kind == HOTSPOT_KINDS || option_is_set(report->arguments, OPTION_EXPLAIN))
@@ -80,7 +79,8 @@ static enum exit_code run(const struct arguments *arguments)
 {
     bool has_tables =
         option_is_set(arguments, OPTION_SAMPLED) || option_is_set(arguments, OPTION_PRECISE);
-    return has_tables ? tables_run(arguments, report_on) : subject_run(arguments, report_on);
+    return has_tables ? subject_run_on_tables(arguments, report_on)
+                      : subject_run(arguments, report_on);
 }
 
 const struct command report_command = {

@@ -116,21 +116,39 @@ static void show_neighbours(struct tree_view *view, const struct function *funct
     }
 }
 
+static void mention_unsampled(const struct summary *summary, struct document *document)
+{
+    int64_t usage = 0;
+    int64_t unsampled = 0;
+    ARRAY_EACH (struct process *, process, &summary->roster->processes) {
+        if ((*process)->is_selected && !process_is_idle(*process)) {
+            usage += (*process)->figures.cpu_usage;
+            unsampled += process_unattributed_time(*process);
+        }
+    }
+    if (unsampled > usage / 10)
+        document_say(document,
+                     "Of %s of CPU Usage, %s is missing here, being in threads that were never "
+                     "sampled; the report says why.",
+                     show_ms(usage).text, show_ms(unsampled).text);
+}
+
 static void introduce(const struct subject *subject, struct document *document)
 {
     const struct profile *profile = subject->profile;
-    const char *whose =
-        selection_narrows(&subject->selection) ? "the selection" : "every process but Idle";
+    char *whose = selection_describe(&subject->selection);
     if (profile->kind == PROFILE_WAITS) {
         document_say(document, "This is where threads waited. It is NOT where CPU time went.");
         document_say(document,
-                     "Times in ms. Percentages are of the %s of finished waits in %s. Being "
+                     "Times in ms. Percentages are of the %s of finished waits for %s. Being "
                      "preempted is no wait, and took another %s.",
                      show_ms(profile->amount).text, whose, show_ms(profile->preempted).text);
     } else {
-        document_say(document, "Times in ms. Percentages are of the %s of Weight in %s.",
+        document_say(document, "Times in ms. Percentages are of the %s of Weight for %s.",
                      show_ms(profile->amount).text, whose);
+        mention_unsampled(subject->summary, document);
     }
+    free(whose);
     document_stack_coverage(document, profile);
 }
 
@@ -175,7 +193,10 @@ static enum exit_code show_stacks(struct subject *subject, const struct argument
                cell_count(view.pruned));
     if (view.pruned > 0)
         document_say(document, "Left out: %s; %s--top 0 shows all.",
-                     show_many(view.pruned, "small branch").text, function ? "" : "--prune 0 ");
+                     show_many(view.pruned,
+                               function || view.rows_left == 0 ? "further branch" : "small branch")
+                         .text,
+                     function ? "" : "--prune 0 ");
     return deliver(arguments, subject->name, document);
 }
 
@@ -191,6 +212,8 @@ const struct command stacks_command = {
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(TOP) |
                TAKES(SYMBOLS) | TAKES(BOTTOM_UP) | TAKES(FUNCTION) | TAKES(WAITS) | TAKES(PRUNE),
     .keeps_code = true,
+    .helps = {[OPTION_TOP] =
+                  "Stop after N lines of the tree, or N callers and N callees; 0 is all"},
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
     .examples = {{"Where one process spent its time", "stacks trace.etl --process game.exe"},
                  {"The hottest functions, and who called them",

@@ -35,28 +35,18 @@ static char *bar_of(const struct view *view, size_t index)
     return bar;
 }
 
-static bool is_divergent(const struct timeline *timeline, struct span span)
-{
-    ARRAY_EACH (const struct divergence, divergence, &timeline->divergences) {
-        if (span_holds(divergence->span, span.start))
-            return true;
-    }
-    return false;
-}
-
 static void make_bucket_row(struct table *table, size_t index, const void *context)
 {
     const struct view *view = context;
     const struct measures *has = &view->summary->has;
     const struct bucket *bucket = &view->timeline.buckets[index];
     struct span span = timeline_bucket_span(&view->timeline, index);
-    bool parts = is_divergent(&view->timeline, span);
     TABLE_CELLS(table, cell_integer(span.start), cell_integer(span.end),
                 cell_if(has->weight, cell_count(bucket->samples)),
                 cell_if(has->weight, cell_integer(bucket->weight)),
                 cell_if(has->cpu_usage, cell_integer(bucket->cpu_usage)),
-                cell_if(has->ledger, cell_integer(parts)), cell_text(parts ? "!" : ""),
-                cell_taking(bar_of(view, index)),
+                cell_if(has->ledger, cell_integer(bucket->diverges)),
+                cell_text(bucket->diverges ? "!" : ""), cell_taking(bar_of(view, index)),
                 view->notes[index] ? cell_text(view->notes[index]) : BLANK);
 }
 
@@ -116,9 +106,8 @@ static void add_divergences(const struct view *view, size_t limit, struct docume
                     cell_integer(item->sum.weight), cell_integer(item->sum.cpu_usage),
                     cell_integer(item->sum.weight - item->sum.cpu_usage));
     }
-    if (array_count(all) == 0)
-        table_hide_from_people(table);
-    else
+    table_hide_if_empty(table);
+    if (array_count(all) > 0)
         document_say(document, "For the cause, run the report with that span's --from and --to.");
 }
 
@@ -154,7 +143,9 @@ static enum exit_code show_timeline(struct subject *subject, const struct argume
     }
     view.notes = memory_alloc(view.timeline.count, sizeof *view.notes);
     struct document *document = subject_document(subject);
-    document_say(document, "This is %s.", is_narrowed ? "the selection" : "every process but Idle");
+    char *whose = selection_describe(&subject->selection);
+    document_say(document, "This is for %s.", whose);
+    free(whose);
     add_chart(&view, document);
     add_marks(&view, document);
     add_divergences(&view, row_limit(arguments, SHOWN_SPANS), document);
@@ -177,6 +168,7 @@ const struct command timeline_command = {
     .usages = {"timeline TRACE [OPTIONS]"},
     .summary = "Chart both measures over time, and show how bursty CPU use is",
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(BUCKET) | TAKES(TOP),
+    .helps = {[OPTION_TOP] = "List N spans where the measures part, or with 0 all"},
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
     .examples = {{"The whole machine", "timeline trace.etl"},
                  {"One thread, for a spreadsheet",

@@ -6,6 +6,9 @@
 #include "cli/arguments.h"
 #include "cli/output/document.h"
 
+/* Of nanoseconds that an int64_t can hold. */
+#define LONGEST_TIME 9e18
+
 struct diff {
     const struct comparison *comparison;
     const struct arguments *arguments;
@@ -15,6 +18,9 @@ struct diff {
 
 void diff_add_tables(struct diff *diff, struct document *document);
 void diff_add_verdicts(const struct diff *diff, struct document *document);
+void diff_chart_runs(const struct diff *diff, struct document *document);
+/* Why a gate does not pass, in one line. The caller frees it. */
+char *diff_last_word(const struct comparison *comparison);
 /* Where the changes that matter went, for formats that cannot open a row. */
 void diff_add_details(const struct diff *diff, struct document *document);
 

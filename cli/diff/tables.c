@@ -15,8 +15,7 @@ enum {
 
 static struct cell time_if(bool is_known, double time)
 {
-    return cell_if(is_known && fabs(time) < 9e18,
-                   cell_integer(llround(fmax(fmin(time, 9e18), -9e18))));
+    return is_known && fabs(time) < LONGEST_TIME ? cell_integer(llround(time)) : UNKNOWN;
 }
 
 static const char *presence_of(const struct compared *row)
@@ -38,7 +37,7 @@ static void add_change_cells(struct table *table, const struct compared *row,
                              enum quantity quantity)
 {
     const struct estimate *estimate = &row->estimates[quantity];
-    bool is_known = !row->lacks_figure;
+    bool is_known = !row->lacks[quantity];
     TABLE_CELLS(table, cell_text(row->name), cell_text(presence_of(row)),
                 time_if(is_known, estimate->means[SIDE_BASE]),
                 time_if(is_known, estimate->means[SIDE_NEW]), time_if(is_known, estimate->change),
@@ -85,8 +84,7 @@ static struct table *band_table(const struct comparison *comparison, const struc
         TABLE_CELLS(table, cell_text(i == SIDE_BASE ? "base" : i == SIDE_NEW ? "new" : "change"));
         cells_add_bands(table, &bands[i]);
     }
-    if (table_height(table) == 0)
-        table_hide_from_people(table);
+    table_hide_if_empty(table);
     return table;
 }
 
@@ -113,10 +111,11 @@ static void add_program_cells(struct table *table, const struct comparison *comp
     const struct judgement *judgement = &row->judgement;
     const char *verdict = outcome_name(judgement->outcome);
     char *text = diff_explain(comparison, row);
-    bool has_weight = comparison->has[QUANTITY_WEIGHT];
+    bool has_weight = comparison->has[QUANTITY_WEIGHT] && !row->lacks[QUANTITY_WEIGHT];
+    bool has_bounds = judged->has_error && !row->lacks[comparison->measure];
     add_change_cells(table, row, comparison->measure);
-    TABLE_CELLS(table, time_if(judged->has_error, judged->change - judgement->margin),
-                time_if(judged->has_error, judged->change + judgement->margin),
+    TABLE_CELLS(table, time_if(has_bounds, judged->change - judgement->margin),
+                time_if(has_bounds, judged->change + judgement->margin),
                 time_if(verdict, judgement->threshold),
                 cell_if(verdict && judgement->runs_needed, cell_count(judgement->runs_needed)),
                 has_weight ? time_if(true, weight->means[SIDE_BASE]) : ABSENT,
@@ -179,8 +178,7 @@ void diff_add_tables(struct diff *diff, struct document *document)
 static void add_part(struct document *document, struct table *table)
 {
     table->key = NULL;
-    if (table_height(table) == 0)
-        table_hide_from_people(table);
+    table_hide_if_empty(table);
     document_table(document, table);
 }
 
@@ -194,7 +192,7 @@ void diff_add_details(const struct diff *diff, struct document *document)
         const struct compared *row = *entry;
         bool matters = comparison->request.judges_selection ? row->is_selected
                                                             : row->rank > row->judgement.threshold;
-        if (!matters || compared_is_missing(comparison, row) || told++ >= DETAILED_PROGRAMS)
+        if (!matters || row->is_missing || told++ >= DETAILED_PROGRAMS)
             continue;
         document_heading(document, "The largest changes in %s", row->name);
         for (size_t i = 0; i < DETAIL_KINDS; i++) {
@@ -205,6 +203,6 @@ void diff_add_details(const struct diff *diff, struct document *document)
         add_part(document, band_table(comparison, row));
     }
     if (told > 0 && comparison->has[QUANTITY_WEIGHT] && !comparison->has_details[DETAIL_FUNCTION])
-        document_say(document,
-                     "To see modules and functions too, save summaries with --by function.");
+        document_say(document, "To see modules and functions too, compare the traces, or summaries "
+                               "from: etlcmp TRACE --by function --format json");
 }

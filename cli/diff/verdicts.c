@@ -8,6 +8,9 @@ enum {
     FEW_ROWS = 3
 };
 
+#define LACKS_SELECTED \
+    "Some run has no match for part of the selection, so the gate cannot pass; see the warnings."
+
 const char *outcome_name(enum outcome_kind outcome)
 {
     static const char *const names[] = {NULL, "no_change", "improvement", "unfit", "regression"};
@@ -16,7 +19,7 @@ const char *outcome_name(enum outcome_kind outcome)
 
 static struct shown change_of(double time)
 {
-    return show_ms_change(llround(time));
+    return show_ms_change(llround(fmax(fmin(time, LONGEST_TIME), -LONGEST_TIME)));
 }
 
 static void explain_noise(char **text, const struct compared *row, const struct estimate *estimate)
@@ -46,13 +49,13 @@ static char *explain_outcome(const struct comparison *comparison, const struct c
         return text_copy(
             "A trace is damaged or incomplete, so nothing can be judged; see the warnings. "
             "--allow-loss accepts a little loss.");
-    if (compared_is_missing(comparison, row) &&
-        runs[SIDE_BASE] + runs[SIDE_NEW] == comparison->added)
+    size_t used = comparison->runs_used[SIDE_BASE] + comparison->runs_used[SIDE_NEW];
+    if (row->is_missing && runs[SIDE_BASE] + runs[SIDE_NEW] == used)
         return text_copy("Some run has no figure for it, so it cannot be judged.");
-    if (compared_is_missing(comparison, row))
+    if (row->is_missing)
         return text_format("It is in only %zu of the base runs and %zu of the new ones, out of %zu "
                            "in all, so it cannot be judged.",
-                           runs[SIDE_BASE], runs[SIDE_NEW], comparison->added);
+                           runs[SIDE_BASE], runs[SIDE_NEW], used);
     char *text = text_format("%s changed by %s",
                              comparison->measure == QUANTITY_WEIGHT ? "Weight" : "CPU Usage",
                              change_of(estimate->change).text);
@@ -60,7 +63,7 @@ static char *explain_outcome(const struct comparison *comparison, const struct c
         text_append(&text, " (%s)",
                     show_percent_change(100 * estimate->change / estimate->means[SIDE_BASE]).text);
     text_append(&text, ", against a threshold of %s.",
-                show_ms(llround(fmin(row->judgement.threshold, 9e18))).text);
+                show_ms(llround(fmin(row->judgement.threshold, LONGEST_TIME))).text);
     explain_noise(&text, row, estimate);
     return text;
 }
@@ -94,7 +97,8 @@ static char *explain_measures(const struct comparison *comparison, const struct 
     double usage = row->estimates[QUANTITY_CPU_USAGE].change;
     double weight = row->estimates[QUANTITY_WEIGHT].change;
     if (comparison->is_damaged || !comparison->has[QUANTITY_CPU_USAGE] ||
-        !comparison->has[QUANTITY_WEIGHT] ||
+        !comparison->has[QUANTITY_WEIGHT] || row->lacks[QUANTITY_CPU_USAGE] ||
+        row->lacks[QUANTITY_WEIGHT] ||
         fabs(weight - usage) <= fmax(row->judgement.threshold, fabs(usage) / 4))
         return NULL;
     return text_format("Weight changed by %s but CPU Usage by %s, mostly because %s. Go by CPU "
@@ -110,6 +114,22 @@ char *diff_explain(const struct comparison *comparison, const struct compared *r
     if (measures)
         text_append(&text, "%s%s", text ? " " : "", measures);
     free(measures);
+    return text;
+}
+
+char *diff_last_word(const struct comparison *comparison)
+{
+    const struct compared *row = comparison->request.judges_selection ? NULL : comparison->total;
+    ARRAY_EACH (struct compared *, program, &comparison->programs) {
+        if (!row && (*program)->judgement.outcome == comparison->outcome)
+            row = *program;
+    }
+    char *reason = row ? explain_outcome(comparison, row) : text_copy(LACKS_SELECTED);
+    char *text = text_format("%s: %s: %s",
+                             comparison->outcome == OUTCOME_REGRESSION ? "the gate failed"
+                                                                       : "unfit to judge",
+                             row ? row->name : "the selection", reason);
+    free(reason);
     return text;
 }
 
@@ -145,9 +165,7 @@ void diff_add_verdicts(const struct diff *diff, struct document *document)
             others += tell(diff, *row, document);
     }
     if (comparison->lacks_selected || comparison->rows_judged == 0) {
-        const char *text = "Some run has no match for part of the selection, so the gate cannot "
-                           "pass; see the warnings.";
-        document_case(document, CASE_ERROR, "The selection", text_copy(text));
-        document_item(document, text_copy("The selection: unfit"), text_copy(text));
+        document_case(document, CASE_ERROR, "The selection", text_copy(LACKS_SELECTED));
+        document_item(document, text_copy("The selection: unfit"), text_copy(LACKS_SELECTED));
     }
 }

@@ -60,10 +60,16 @@ static const struct thread *put_thread(const struct dumper *dumper, uint32_t tid
     return thread;
 }
 
+static void put_hexadecimal(const struct dumper *dumper, uint64_t address)
+{
+    fprintf(dumper->out, "0x%0*" PRIx64, dumper->summary->trace.pointer_size == 4 ? 8 : 16,
+            address);
+}
+
 static void put_address(const struct dumper *dumper, uint64_t address)
 {
-    fprintf(dumper->out, ", 0x%0*" PRIx64, dumper->summary->trace.pointer_size == 4 ? 8 : 16,
-            address);
+    fputs(", ", dumper->out);
+    put_hexadecimal(dumper, address);
 }
 
 static void put_symbol(const struct dumper *dumper, const struct process *process, uint64_t address,
@@ -78,8 +84,7 @@ static void put_symbol(const struct dumper *dumper, const struct process *proces
     if (function && strncmp(function, "0x", 2) != 0)
         put_text(dumper, "", 0, function, "");
     else
-        fprintf(dumper->out, "0x%0*" PRIx64, dumper->summary->trace.pointer_size == 4 ? 8 : 16,
-                address);
+        put_hexadecimal(dumper, address);
 }
 
 static void put_start(const struct dumper *dumper, const struct thread *thread, int64_t time)

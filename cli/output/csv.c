@@ -2,17 +2,21 @@
 #include "cli/output/document.h"
 #include "cli/output/visible.h"
 
+static bool starts_formula(const char *text)
+{
+    text += strspn(text, " \"");
+    return *text && strchr("=+-@", *text);
+}
+
 static void write_text(FILE *out, const char *text)
 {
     char *visible = visible_text(text);
-    const char *first = visible + strspn(visible, " ");
-    /* Semicolons separate the cells in many locales' spreadsheets. */
     bool is_quoted = strpbrk(visible, ",\";") != NULL;
     fputs(is_quoted ? "\"" : "", out);
-    /* A spreadsheet would run it as a formula. */
-    if (*first && strchr("=+-@", *first))
-        fputc('\'', out);
     for (const char *at = visible; *at; at++) {
+        /* In many locales a spreadsheet splits at semicolons, whatever the quotes. */
+        if ((at == visible || at[-1] == ';') && starts_formula(at))
+            fputc('\'', out);
         if (*at == '"')
             fputc('"', out);
         fputc(*at, out);

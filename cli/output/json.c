@@ -5,6 +5,16 @@
 #include "base/unicode.h"
 #include "cli/output/visible.h"
 
+json_object *json_new_object(void)
+{
+    return memory_check(json_object_new_object());
+}
+
+json_object *json_new_array(void)
+{
+    return memory_check(json_object_new_array());
+}
+
 json_object *json_put(json_object *object, const char *key, json_object *value)
 {
     if (json_object_object_add(object, key, value) != 0)
@@ -41,7 +51,7 @@ static void put_cell(json_object *object, const struct column *column, const str
         json_object *inner;
         *dot = '\0';
         if (!json_object_object_get_ex(object, key, &inner)) {
-            inner = cell->state == CELL_ABSENT ? NULL : memory_check(json_object_new_object());
+            inner = cell->state == CELL_ABSENT ? NULL : json_new_object();
             json_put(object, key, inner);
         }
         object = inner;
@@ -56,7 +66,7 @@ static json_object *json_from_table(struct table *table);
 
 static json_object *json_from_row(struct table *table, size_t row)
 {
-    json_object *object = memory_check(json_object_new_object());
+    json_object *object = json_new_object();
     const struct cell *cells = table_row(table, row);
     /* A column without a name makes the table a list of plain values. */
     if (table_column(table, 0)->key && !*table_column(table, 0)->key) {
@@ -78,7 +88,7 @@ static json_object *json_from_table(struct table *table)
 {
     if (table->is_record)
         return json_from_row(table, 0);
-    json_object *array = memory_check(json_object_new_array());
+    json_object *array = json_new_array();
     for (size_t row = 0; row + table->footer_rows < table_height(table); row++) {
         json_push(array, json_from_row(table, row));
     }

@@ -5,6 +5,8 @@
 
 #include <json.h>
 
+json_object *json_new_object(void);
+json_object *json_new_array(void);
 /* Both return the value. */
 json_object *json_put(json_object *object, const char *key, json_object *value);
 json_object *json_push(json_object *array, json_object *value);

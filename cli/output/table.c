@@ -194,6 +194,12 @@ bool table_is_for_people(const struct table *table)
     return false;
 }
 
+void table_hide_if_empty(struct table *table)
+{
+    if (table_height(table) == 0)
+        table_hide_from_people(table);
+}
+
 void table_hide_from_people(struct table *table)
 {
     ARRAY_EACH (struct column, column, &table->columns)

@@ -128,6 +128,7 @@ static inline const struct column *table_column(const struct table *table, size_
 size_t table_height(const struct table *table);
 bool table_is_for_people(const struct table *table);
 void table_hide_from_people(struct table *table);
+void table_hide_if_empty(struct table *table);
 /* Valid until the next call. */
 const struct cell *table_row(struct table *table, size_t row);
 

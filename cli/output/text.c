@@ -14,7 +14,7 @@ void render_text(const struct document *document, FILE *out)
         if (block->kind == BLOCK_TABLE && !table_is_for_people(block->table))
             continue;
         bool goes_on = block->kind == BLOCK_PARAGRAPH && previous == BLOCK_PARAGRAPH;
-        if (!goes_on && previous != BLOCK_HEADING)
+        if (!goes_on && (previous != BLOCK_HEADING || block->kind == BLOCK_HEADING))
             fputc('\n', out);
         previous = block->kind;
 

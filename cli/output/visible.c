@@ -37,7 +37,7 @@ size_t visible_width(const char *text)
     return width;
 }
 
-char *visible_shortened(const char *text, size_t width)
+static char *without_middle(const char *text, size_t width)
 {
     size_t whole = visible_width(text);
     if (whole <= width)
@@ -52,4 +52,17 @@ char *visible_shortened(const char *text, size_t width)
             head_end = tail;
     }
     return text_format("%.*s...%s", (int)(head_end - text), text, tail);
+}
+
+char *visible_shortened(const char *text, size_t width)
+{
+    const char *function = strchr(text, '!');
+    const char *parameters = function && text_ends_with(text, ")") ? strchr(function, '(') : NULL;
+    if (!parameters || visible_width(text) <= width)
+        return without_middle(text, width);
+    /* A function's own name says more than its parameters. */
+    char *name = text_format("%.*s(...)", (int)(parameters - text), text);
+    char *shortened = without_middle(name, width);
+    free(name);
+    return shortened;
 }

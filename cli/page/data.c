@@ -4,19 +4,11 @@
 #include "base/text.h"
 #include "cli/output/visible.h"
 
+#include <math.h>
+
 enum {
     WIDEST_TEXT = 160
 };
-
-json_object *data_object(void)
-{
-    return memory_check(json_object_new_object());
-}
-
-json_object *data_array(void)
-{
-    return memory_check(json_object_new_array());
-}
 
 json_object *data_text(const char *text)
 {
@@ -45,7 +37,7 @@ json_object *data_number(double number)
 
 json_object *data_time(double time)
 {
-    return data_number((double)(int64_t)(time / (double)MICROSECOND) / 1000);
+    return data_number(trunc(fmin(time, 1e18) / (double)MICROSECOND) / 1000);
 }
 
 void data_add_chart(struct document *document, const char *title, const char *kind,

@@ -4,8 +4,6 @@
 
 #include "cli/output/json.h"
 
-json_object *data_object(void);
-json_object *data_array(void);
 /* Visible, and shortened if it is very long. The second frees its text. */
 json_object *data_text(const char *text);
 json_object *data_taking(char *text);

@@ -90,11 +90,11 @@ void chart_flame(struct document *document, const struct flame *flame, bool is_d
     array_sort(&nodes, compare_nodes);
     size_t all = array_count(&nodes);
     array_truncate(&nodes, LESSER(all, MOST_FRAMES));
-    json_object *data = data_object();
-    json_object *frames = json_put(data, "frames", data_array());
+    json_object *data = json_new_object();
+    json_object *frames = json_put(data, "frames", json_new_array());
     json_put(data, "isDifferential", memory_check(json_object_new_boolean(is_differential)));
     ARRAY_EACH (struct flame_node *, node, &nodes) {
-        json_object *frame = json_push(frames, data_array());
+        json_object *frame = json_push(frames, json_new_array());
         (*node)->place = json_object_array_length(frames);
         json_push(frame, data_number((*node)->parent ? (double)(*node)->parent->place : 0));
         json_push(frame, data_text((*node)->name));

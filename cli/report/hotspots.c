@@ -105,7 +105,10 @@ static int64_t rank_of(const struct arguments *arguments, const struct spot_row 
         return (int64_t)row->spot->samples;
     if (option_is(arguments, OPTION_SORT, "pid"))
         return -(int64_t)row->process->life.id;
-    return option_is(arguments, OPTION_SORT, "cpu-usage") ? row->spot->estimate : row->spot->weight;
+    return option_is(arguments, OPTION_SORT, "cpu-usage") ||
+                   option_is(arguments, OPTION_SORT, "cpu")
+               ? row->spot->estimate
+               : row->spot->weight;
 }
 
 static void list_rows(const struct report *report, enum hotspot_kind kind, UT_array *rows)
@@ -135,11 +138,21 @@ static void introduce(const struct report *report, struct document *document)
         document_stack_coverage(document, report->subject->profile);
 }
 
-void report_add_hotspots(const struct report *report, enum hotspot_kind kind, size_t limit,
+static void add_footer(struct table *table, const struct report *report, struct hotspot sum,
+                       char *name)
+{
+    TABLE_CELLS(table, BLANK, BLANK, BLANK);
+    add_sum(table, report, sum, name);
+}
+
+void report_add_hotspots(const struct report *report, enum hotspot_kind kind,
                          struct document *document)
 {
     UT_array rows = ARRAY_OF(struct spot_row);
-    struct hotspot sums[3] = {0}; /* the rest, the unattributed and the total */
+    size_t limit = report->hotspot_limit;
+    struct hotspot rest = {0};
+    struct hotspot unattributed = {0};
+    struct hotspot total = {0};
     bool names_processes = array_count(&report->processes) != 1;
     list_rows(report, kind, &rows);
     introduce(report, document);
@@ -154,9 +167,9 @@ void report_add_hotspots(const struct report *report, enum hotspot_kind kind, si
     add_columns(table, report, kind, kind == HOTSPOT_MODULE ? "module" : "function");
     for (size_t i = 0; i < array_count(&rows); i++) {
         const struct spot_row *row = array_at(&rows, i);
-        add_up(&sums[2], row->spot);
+        add_up(&total, row->spot);
         if (i >= limit) {
-            add_up(&sums[0], row->spot);
+            add_up(&rest, row->spot);
             continue;
         }
         cells_add_process(table, row->process);
@@ -164,21 +177,17 @@ void report_add_hotspots(const struct report *report, enum hotspot_kind kind, si
         add_cells(table, report, row->spot, false);
     }
     ARRAY_EACH (const struct row, process, &report->processes)
-        sums[1].estimate +=
+        unattributed.estimate +=
             report->summary->has_estimates ? process_unattributed_time(process->process) : 0;
-    sums[2].estimate += sums[1].estimate;
-    char *names[] = {array_count(&rows) > limit
-                         ? text_format("%s more", show_count(array_count(&rows) - limit).text)
-                         : NULL,
-                     sums[1].estimate > 0 ? text_copy("Unattributed") : NULL, text_copy("Total")};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (names[i]) {
-            TABLE_CELLS(table, BLANK, BLANK, BLANK);
-            add_sum(table, report, sums[i], names[i]);
-        }
-    }
-    if (sums[1].estimate > 0)
+    total.estimate += unattributed.estimate;
+    if (array_count(&rows) > limit)
+        add_footer(table, report, rest,
+                   text_format("%s more", show_count(array_count(&rows) - limit).text));
+    if (unattributed.estimate > 0) {
+        add_footer(table, report, unattributed, text_copy("Unattributed"));
         document_say(document,
                      "Unattributed is the time of threads that ran but were never sampled.");
+    }
+    add_footer(table, report, total, text_copy("Total"));
     array_free(&rows);
 }

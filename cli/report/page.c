@@ -1,8 +1,9 @@
 /* What the report has only as a page: rows that open, and charts. */
 #include "cli/explain.h"
 #include "cli/output/numbers.h"
-#include "cli/page/charts.h"
+#include "cli/page/flame.h"
 #include "cli/profiling.h"
+#include "cli/report/report.h"
 
 enum {
     BUCKETS = 2000,
@@ -89,7 +90,7 @@ void report_add_page_details(const struct report *report, const struct row *row,
 void report_add_charts(const struct report *report, struct document *document)
 {
     if (report->summary->has.ledger)
-        chart_ledger(document, report);
+        report_chart_ledger(report, document);
     if (!report->subject->profile)
         return;
     struct flame *flame = flame_create();

@@ -1,5 +1,7 @@
 #include "cli/report/report.h"
 
+#include "cli/delivery.h"
+
 static bool add_cpu_rows(struct report *report, UT_array *rows, struct error *error)
 {
     const struct subject *subject = report->subject;
@@ -13,18 +15,19 @@ static bool add_cpu_rows(struct report *report, UT_array *rows, struct error *er
 }
 
 /* Whatever is cut still counts in a row for the rest, and in the total. */
-static void keep_top(struct report *report, UT_array *rows, size_t limit, struct row sums[2])
+static void keep_top(struct report *report, UT_array *rows, size_t limit, struct row *rest,
+                     struct row *total)
 {
-    sums[0] = (struct row){ROW_SUM, .figures = &report->rest};
-    sums[1] = (struct row){ROW_SUM, .figures = &report->total};
+    *rest = (struct row){ROW_SUM, .figures = &report->rest};
+    *total = (struct row){ROW_SUM, .figures = &report->total};
     for (size_t i = 0; i < array_count(rows); i++) {
         const struct row *row = array_at(rows, i);
         figures_add(&report->total, row->figures);
-        sums[1].holds_idle |= row->holds_idle;
+        total->holds_idle |= row->holds_idle;
         if (i >= limit) {
             figures_add(&report->rest, row->figures);
-            sums[0].holds_idle |= row->holds_idle;
-            sums[0].number++;
+            rest->holds_idle |= row->holds_idle;
+            rest->number++;
         }
     }
     report->is_cut = array_count(rows) > limit;
@@ -93,7 +96,7 @@ bool report_prepare(struct report *report, const struct subject *subject,
                                                           : ROW_PROCESS,
         .is_nested = selection_narrows(&subject->selection) &&
                      !option_is_set(arguments, OPTION_BY) && !subject->summary->lacks_threads &&
-                     !option_is(arguments, OPTION_FORMAT, "html"),
+                     !is_for_page(arguments),
         .rows = ARRAY_OF(struct row),
         .data_rows = ARRAY_OF(struct row),
         .processes = ARRAY_OF(struct row),
@@ -108,8 +111,9 @@ bool report_prepare(struct report *report, const struct subject *subject,
         rows_add_threads(ranked, ((struct row *)array_at(&report->processes, i))->process);
     rows_sort(ranked, report->summary, arguments);
 
-    struct row sums[2];
-    keep_top(report, ranked, limit, sums);
+    struct row rest;
+    struct row total;
+    keep_top(report, ranked, limit, &rest, &total);
     if (report->kind == ROW_THREAD && report->is_cut)
         keep_processes_of(report, ranked);
     if (report->is_nested)
@@ -118,10 +122,10 @@ bool report_prepare(struct report *report, const struct subject *subject,
         array_append(&report->rows, array_first(ranked), array_count(ranked));
     if (!report->is_nested && report->kind == ROW_PROCESS)
         array_append(&report->data_rows, array_first(ranked), array_count(ranked));
-    if (sums[0].number > 0)
-        array_append(&report->rows, &sums[0], 1);
-    if (array_count(ranked) + sums[0].number > 1)
-        array_append(&report->rows, &sums[1], 1);
+    if (rest.number > 0)
+        array_append(&report->rows, &rest, 1);
+    if (array_count(ranked) + rest.number > 1)
+        array_append(&report->rows, &total, 1);
     return true;
 }
 

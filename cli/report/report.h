@@ -41,7 +41,7 @@ const char *report_row_heading(const struct report *report);
 /* The parts of its document, each in a file of its own. */
 void report_add_table(struct report *report, struct document *document);
 void report_add_reasons(const struct report *report, struct document *document);
-void report_add_hotspots(const struct report *report, enum hotspot_kind kind, size_t limit,
+void report_add_hotspots(const struct report *report, enum hotspot_kind kind,
                          struct document *document);
 struct table *report_hotspot_table(const struct report *report, const struct process *process,
                                    enum hotspot_kind kind, size_t limit);
@@ -49,6 +49,8 @@ struct table *report_hotspot_table(const struct report *report, const struct pro
 bool report_prepare_page(struct report *report, struct subject *subject, struct error *error);
 void report_add_page_details(const struct report *report, const struct row *row,
                              struct table *table);
+void report_chart_timeline(const struct report *report, struct document *document);
+void report_chart_ledger(const struct report *report, struct document *document);
 void report_add_charts(const struct report *report, struct document *document);
 void report_add_saved_form(const struct report *report, struct document *document);
 

@@ -56,7 +56,8 @@ static void mention_unseen_threads(const struct report *report, struct document 
         ARRAY_EACH (struct thread *, thread, &row->process->threads) {
             if ((*thread)->is_selected && !figures_show_activity(&(*thread)->account.figures) &&
                 count++ < LISTED_TIDS)
-                text_append(&tids, "%s%" PRIu32, tids ? ", " : "", (*thread)->life.id);
+                text_append(&tids, "%s%" PRId64, tids ? ", " : "",
+                            lifetime_number(&(*thread)->life));
         }
     }
     if (count > 0)
@@ -72,6 +73,9 @@ void report_add_table(struct report *report, struct document *document)
     char *scale = scale_describe(&report->scale);
     document_say(document, "Times in ms. Gap = Weight - CPU Usage. %s", scale);
     free(scale);
+    if (summary->has.ledger && report->kind != ROW_CPU)
+        document_say(document,
+                     "A verdict is on the part of the gap that depends on where the samples fell.");
     if (summary->request.excludes_dpc_isr && summary->has.dpc_isr)
         document_say(document, "CPU Usage leaves out DPC and ISR time.");
     if (report->kind == ROW_CPU)

@@ -35,13 +35,14 @@ struct table *saved_trace_record(const struct summary *summary)
     return record;
 }
 
-struct table *saved_range_record(const struct summary *summary)
+struct table *saved_range_record(const struct summary *summary, const char *as_given)
 {
     struct table *record = record_create("range");
     bool is_known = summary->trace.duration > 0;
     add(record, "from_ms", COLUMN_TIME, is_known, cell_integer(summary->range.start));
     add(record, "to_ms", COLUMN_TIME, is_known, cell_integer(summary->range.end));
     add(record, "is_whole_trace", COLUMN_FLAG, true, cell_integer(!summary_has_range(summary)));
+    add(record, "as_given", COLUMN_TEXT, true, cell_text(as_given));
     return record;
 }
 

@@ -38,6 +38,8 @@ static void read_origin(struct saved_reader *in, json_object *root, struct origi
     json_object *source = saved_member(in, root, "source", json_type_object);
     origin->has_range =
         !saved_flag(in, saved_member(in, root, "range", json_type_object), "is_whole_trace");
+    origin->range =
+        text_copy(saved_text(in, saved_member(in, root, "range", json_type_object), "as_given"));
     origin->has_children = saved_flag(in, selection, "children");
     read_texts(in, selection, "processes", &origin->processes);
     read_texts(in, selection, "threads", &origin->threads);
@@ -51,7 +53,8 @@ void origin_free(struct origin *origin)
     texts_free(&origin->threads);
     free(origin->file);
     free(origin->stamp);
-    origin->file = origin->stamp = NULL;
+    free(origin->range);
+    origin->file = origin->stamp = origin->range = NULL;
 }
 
 static void read_facts(struct loader *loader, json_object *root)
@@ -67,7 +70,8 @@ static void read_facts(struct loader *loader, json_object *root)
         .cpus = (uint32_t)saved_number(in, trace, "cpus", 0, TRACE_MAX_CPUS),
         .duration = saved_time(in, trace, "duration_ms"),
     };
-    summary->sampler.interval = GREATER(saved_time(in, trace, "usual_interval_ms"), 1);
+    int64_t interval = saved_time(in, trace, "usual_interval_ms");
+    summary->sampler.interval = interval > 0 ? interval : DEFAULT_INTERVAL;
     summary->host = text_copy(saved_text(in, trace, "host"));
     summary->loss = saved_number(in, trace, "loss_percent", 0, 100) / 100;
     summary->range.start = saved_time(in, range, "from_ms");

@@ -7,6 +7,7 @@
 /* What a saved summary says of how it was made. */
 struct origin {
     bool has_range;
+    char *range;        /* its options as they were given, or NULL */
     UT_array processes; /* char *: its selection */
     UT_array threads;
     bool has_children;

@@ -113,6 +113,7 @@ bool header_read(struct bytes head, struct file_header *header, struct trace_inf
     uint64_t length = end_filetime - start_filetime;
     header->duration = length < TIME_LIMIT / FILETIME_UNIT ? (int64_t)length * FILETIME_UNIT : 0;
     info->duration = header->duration;
+    info->reports_mode = true;
     info->is_circular = header->is_circular = mode & MODE_CIRCULAR;
     info->start_filetime = start_filetime < INT64_MAX / 2 ? (int64_t)start_filetime : 0;
     info->reports_loss = true;

@@ -1,5 +1,6 @@
 #include "etl/text/decoding.h"
 
+#include "base/transcode.h"
 #include "base/unicode.h"
 
 #include <inttypes.h>
@@ -22,28 +23,6 @@ struct decoding {
     uint8_t raw[BLOCK_SIZE + 1];
 };
 
-static void ignore_message(void *context, const char *format, ...)
-{
-    (void)context, (void)format;
-}
-
-static void *allocate(size_t size)
-{
-    return memory_resize(NULL, size, 1);
-}
-
-static void *reallocate(void *block, size_t size)
-{
-    return memory_resize(block, size, 1);
-}
-
-void decoding_prepare(void)
-{
-    /* Left to itself, libxml2 takes a failed allocation for the end of the text. */
-    xmlMemSetup(free, allocate, reallocate, text_copy);
-    xmlInitParser();
-}
-
 bool decoding_is_known(const char *encoding)
 {
     xmlCharEncodingHandler *converter = xmlFindCharEncodingHandler(encoding);
@@ -60,8 +39,6 @@ struct decoding *decoding_start(const struct source *source, const char *encodin
     decoding->unconverted = memory_check(xmlBufferCreate());
     decoding->converted = memory_check(xmlBufferCreate());
     decoding->repaired = ARRAY_OF(char);
-    /* Otherwise libxml2 prints each byte that it cannot convert. The setting is per thread. */
-    xmlSetGenericErrorFunc(NULL, ignore_message);
     return decoding;
 }
 
@@ -95,19 +72,10 @@ static struct bytes convert(struct decoding *decoding, struct bytes raw, bool is
 {
     xmlBuffer *in = decoding->unconverted;
     xmlBuffer *out = decoding->converted;
-    int unit = strncmp(decoding->converter->name, "UTF-16", 6) == 0 ? 2 : 1;
     xmlBufferEmpty(out);
     if (xmlBufferAdd(in, raw.data, (int)raw.size) != 0)
         memory_exhausted();
-    for (int left; (left = xmlBufferLength(in)) > 0;) {
-        xmlCharEncInFunc(decoding->converter, out, in);
-        if (xmlBufferLength(in) < left)
-            continue;
-        if (left < UNICODE_MAX_BYTES && !is_last)
-            break;
-        xmlBufferShrink(in, (unsigned)LESSER(unit, left));
-        xmlBufferCCat(out, "\xFF"); /* for repair() to replace and count */
-    }
+    transcode(decoding->converter, in, out, is_last);
     return (struct bytes){xmlBufferContent(out), (size_t)xmlBufferLength(out)};
 }
 

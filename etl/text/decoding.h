@@ -7,8 +7,6 @@
 
 struct decoding;
 
-/* Call once, before any thread reads text. */
-void decoding_prepare(void);
 bool decoding_is_known(const char *encoding);
 
 /* A byte order mark overrides `encoding`, and without either it is UTF-8. Borrows the source. */

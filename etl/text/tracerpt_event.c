@@ -160,6 +160,7 @@ static void read_header(struct xml_decoder *decoder, const struct xml_event *eve
     info->os_build = (uint32_t)number_or_0(event, "ProviderVersion");
     info->cpu_mhz = (uint32_t)number_or_0(event, "CPUSpeed");
     info->pointer_size = number_or_0(event, "PointerSize") == 4 ? 4 : 8;
+    info->reports_mode = find_value(event, "LogFileMode") != NULL;
     info->is_circular = number_or_0(event, "LogFileMode") & 2;
     info->reports_loss = find_number(event, "EventsLost", &info->events_lost) &&
                          find_number(event, "BuffersLost", &info->buffers_lost);

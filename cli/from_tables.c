@@ -1,4 +1,4 @@
-#include "cli/tables.h"
+#include "cli/from_tables.h"
 
 #include "analysis/joined.h"
 #include "cli/console.h"
@@ -53,7 +53,7 @@ static bool open_tables(struct subject *subject, const struct arguments *argumen
     return subject->summary != NULL;
 }
 
-enum exit_code tables_run(const struct arguments *arguments, subject_work *work)
+enum exit_code subject_run_on_tables(const struct arguments *arguments, subject_work *work)
 {
     struct subject subject = {.selection = selection_from(arguments)};
     struct error error;

@@ -1,0 +1,47 @@
+#include "base/transcode.h"
+
+#include "base/text.h"
+#include "base/unicode.h"
+
+#include <libxml/parser.h>
+#include <string.h>
+
+static void ignore_message(void *context, const char *format, ...)
+{
+    (void)context, (void)format;
+}
+
+static void *allocate(size_t size)
+{
+    return memory_resize(NULL, size, 1);
+}
+
+static void *reallocate(void *block, size_t size)
+{
+    return memory_resize(block, size, 1);
+}
+
+void transcode_prepare(void)
+{
+    /* Left to itself, libxml2 takes a failed allocation for the end of the text. */
+    xmlMemSetup(free, allocate, reallocate, text_copy);
+    xmlInitParser();
+}
+
+void transcode(xmlCharEncodingHandler *converter, xmlBuffer *in, xmlBuffer *out, bool is_last)
+{
+    int unit = strncmp(converter->name, "UTF-16", 6) == 0 ? 2 : 1;
+    /* Otherwise libxml2 prints each byte that it cannot convert. The setting is per thread. */
+    xmlSetGenericErrorFunc(NULL, ignore_message);
+    /* It stops some bytes short of the end of its room, which would look like a bad unit. */
+    xmlBufferGrow(out, UNICODE_MAX_BYTES * ((unsigned)xmlBufferLength(in) + 2));
+    for (int left; (left = xmlBufferLength(in)) > 0;) {
+        xmlCharEncInFunc(converter, out, in);
+        if (xmlBufferLength(in) < left)
+            continue;
+        if (left < UNICODE_MAX_BYTES && !is_last)
+            break;
+        xmlBufferShrink(in, (unsigned)LESSER(unit, left));
+        xmlBufferCCat(out, "\xFF");
+    }
+}
