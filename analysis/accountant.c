@@ -1,17 +1,10 @@
 #include "analysis/accountant.h"
 
 #include "analysis/interrupts.h"
+#include "analysis/strays.h"
 
 enum {
-    PAUSE_INTERVALS = 100,
-    FEW_STRAYS = 64,
-};
-
-/* Samples in the open span that name another thread than its runner. */
-struct stray {
-    struct account *account;
-    int64_t weight;
-    uint64_t well_inside;
+    PAUSE_INTERVALS = 100
 };
 
 /* Whether the open span is a run shows only at the next switch, so its samples wait here. */
@@ -32,8 +25,7 @@ struct cpu {
     int64_t own_weight;
     uint64_t own_well_inside;
     int64_t tracer_time;
-    UT_array strays;
-    size_t strays_to_merge_at;
+    struct strays strays;
 
     uint16_t number;
     int64_t first_switch;
@@ -70,7 +62,7 @@ struct accountant *accountant_create(const struct trace_info *info, struct roste
         struct cpu *cpu = &accountant->cpus[number];
         cpu->number = number;
         cpu->last_sample = NEVER;
-        cpu->strays = ARRAY_OF(struct stray);
+        cpu->strays = NO_STRAYS;
     }
     return accountant;
 }
@@ -80,7 +72,7 @@ void accountant_free(struct accountant *accountant)
     if (!accountant)
         return;
     for (uint32_t i = 0; i < accountant->cpu_count; i++)
-        array_free(&accountant->cpus[i].strays);
+        array_free(&accountant->cpus[i].strays.items);
     free(accountant->cpus);
     free(accountant);
 }
@@ -95,30 +87,6 @@ static struct account *account_of(const struct accountant *accountant, const str
     return &accountant->by_cpu->accounts[counts ? cpu->number : accountant->cpu_count];
 }
 
-static int compare_strays(const void *left, const void *right)
-{
-    return COMPARE((uintptr_t)((const struct stray *)left)->account,
-                   (uintptr_t)((const struct stray *)right)->account);
-}
-
-/* Keeps the list as short as the threads are few, however long the span. */
-static void merge_strays(struct cpu *cpu)
-{
-    array_sort(&cpu->strays, compare_strays);
-    struct stray *strays = array_first(&cpu->strays);
-    size_t last = 0;
-    for (size_t i = 1; i < array_count(&cpu->strays); i++) {
-        if (strays[i].account != strays[last].account) {
-            strays[++last] = strays[i];
-        } else {
-            strays[last].weight += strays[i].weight;
-            strays[last].well_inside += strays[i].well_inside;
-        }
-    }
-    array_truncate(&cpu->strays, last + 1);
-    cpu->strays_to_merge_at = 2 * last;
-}
-
 NEVER_INLINE void add_stray(const struct accountant *accountant, struct cpu *cpu,
                             bool is_well_inside)
 {
@@ -130,10 +98,8 @@ NEVER_INLINE void add_stray(const struct accountant *accountant, struct cpu *cpu
     /* Newer builds give each CPU's idle thread an ID of its own, beside 0. */
     bool are_both_idle = cpu->runner && process_is_idle(cpu->runner->process) &&
                          process_is_idle(cpu->held_thread->process);
-    struct stray stray = {account, cpu->held_weight, is_well_inside && !are_both_idle};
-    array_append(&cpu->strays, &stray, 1);
-    if (array_count(&cpu->strays) > cpu->strays_to_merge_at + FEW_STRAYS)
-        merge_strays(cpu);
+    strays_add(&cpu->strays,
+               (struct stray){account, cpu->held_weight, is_well_inside && !are_both_idle});
 }
 
 /* Puts the held sample in the open span, which lasts at least until `until`. */
@@ -230,9 +196,9 @@ ALWAYS_INLINE void book_samples(struct accountant *accountant, struct cpu *cpu, 
         cpu->runner ? &account_of(accountant, cpu, cpu->runner)->figures : NULL;
     if (runner && term != TERM_OWNERSHIP)
         runner->ledger.terms[term] += cpu->own_weight;
-    if (array_count(&cpu->strays) == 0)
+    if (array_count(&cpu->strays.items) == 0)
         return;
-    ARRAY_EACH (const struct stray, stray, &cpu->strays) {
+    ARRAY_EACH (const struct stray, stray, &cpu->strays.items) {
         stray->account->figures.ledger.terms[term] += stray->weight;
         if (runner && term == TERM_OWNERSHIP) {
             runner->ledger.terms[term] -= stray->weight;
@@ -242,7 +208,7 @@ ALWAYS_INLINE void book_samples(struct accountant *accountant, struct cpu *cpu, 
             accountant->census.checked_samples += stray->well_inside;
         }
     }
-    array_truncate(&cpu->strays, 0);
+    array_truncate(&cpu->strays.items, 0);
 }
 
 static void book_run(struct accountant *accountant, struct cpu *cpu, const struct event *end)

@@ -14,6 +14,7 @@ analysis_sources = files(
   'programs.c',
   'roster.c',
   'selection.c',
+  'strays.c',
   'summary.c',
   'verdict.c',
 )

@@ -7,6 +7,7 @@ etl_sources += files(
   'dump_rows.c',
   'fields.c',
   'lines.c',
+  'mark_survey.c',
   'numbers.c',
   'rejections.c',
   'slice.c',

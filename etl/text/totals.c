@@ -4,6 +4,7 @@
 
 #include "etl/container/container.h"
 #include "etl/text/lines.h"
+#include "etl/text/mark_survey.h"
 #include "etl/text/numbers.h"
 #include "etl/text/rejections.h"
 #include "etl/text/table_levels.h"
@@ -29,10 +30,8 @@ struct reading {
     struct fields fields;
     char *keys[TABLE_KEYS]; /* of the latest row */
 
+    struct mark_survey marks;
     char decimal_mark;
-    uint64_t mark_line; /* that showed it */
-    char *unclear;      /* the first number that depends on it */
-
     bool has_pids;
     char *group; /* that has had no child yet */
     uint64_t group_line;
@@ -157,23 +156,8 @@ static bool read_pass(struct reading *reading, const struct source *source, row_
 
 static bool weigh_mark(struct reading *reading, size_t column, bool is_whole, struct error *error)
 {
-    struct slice cell = fields_at(&reading->fields, column);
-    char mark = decimal_mark_of(cell);
-    if (mark == MARK_UNCLEAR && is_whole)
-        mark = memchr(cell.start, ',', slice_length(cell)) ? '.' : ',';
-    if (mark == MARK_UNCLEAR && !reading->unclear)
-        reading->unclear =
-            text_format("line %" PRIu64 ": \"%.*s\"", reading->lines.number, SLICE_QUOTED(cell));
-    if (!mark || mark == MARK_UNCLEAR || mark == reading->decimal_mark)
-        return true;
-    if (reading->decimal_mark)
-        return error_set(error, ERROR_MALFORMED,
-                         "line %" PRIu64 ": \"%.*s\" has another decimal mark than line %" PRIu64
-                         "; say which is right with --decimal-mark point or comma",
-                         reading->lines.number, SLICE_QUOTED(cell), reading->mark_line);
-    reading->decimal_mark = mark;
-    reading->mark_line = reading->lines.number;
-    return true;
+    return mark_survey_add(&reading->marks, fields_at(&reading->fields, column), is_whole,
+                           reading->lines.number, error);
 }
 
 static bool survey_row(struct reading *reading, struct error *error)
@@ -375,14 +359,9 @@ bool totals_read(struct totals *totals, const struct source *source,
     *totals = (struct totals){ARRAY_OF(struct total), .warnings = NO_WARNINGS};
     struct reading *reading = memory_alloc(1, sizeof *reading);
     *reading = (struct reading){totals, request, .decimal_mark = request->decimal_mark};
-    bool is_read = read_pass(reading, source, survey_row, error);
-    if (is_read && !reading->decimal_mark && reading->unclear)
-        is_read = error_set(error, ERROR_MALFORMED,
-                            "%s could have a decimal mark or grouped digits; say which with "
-                            "--decimal-mark point or comma",
-                            reading->unclear);
-    if (!reading->decimal_mark)
-        reading->decimal_mark = '.';
+    bool is_read = read_pass(reading, source, survey_row, error) &&
+                   (reading->decimal_mark ||
+                    mark_survey_decide(&reading->marks, &reading->decimal_mark, error));
     is_read = is_read && read_pass(reading, source, read_row, error) &&
               (!reading->group || fail_for_group(reading, error)) &&
               levels_list(&reading->levels, &totals->rows, error);
@@ -399,7 +378,6 @@ bool totals_read(struct totals *totals, const struct source *source,
     levels_free(&reading->levels);
     lines_free(&reading->lines);
     free(reading->group);
-    free(reading->unclear);
     free(reading->rejections.first);
     free(reading);
     return is_read;
