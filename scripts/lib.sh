@@ -47,7 +47,7 @@ run_tests() {
     passed=$(grep -E '^ok [0-9]' "$log" | grep -cv '# SKIP') || true
     failed=$(grep -E '^not ok [0-9]' "$log" | grep -cv '# SKIP') || true
     skipped=$(grep -cE '^(not )?ok [0-9].*# SKIP' "$log") || true
-    ((skipped == 0)) || echo "Tests that need the real captures in ../shared are skipped without them."
+    ((skipped == 0)) || echo "Some tests need the real captures in ../shared, or a plain Linux build."
     echo "$passed passed, $failed failed, $skipped skipped"
     return "$status"
 }
