@@ -4,7 +4,10 @@
 #include "analysis/strays.h"
 
 enum {
-    PAUSE_INTERVALS = 100
+    PAUSE_INTERVALS = 100,
+    CACHED_THREADS = 4096,
+    CACHE_LINE = 64,
+    EVENTS_AHEAD = 8,
 };
 
 /* Whether the open span is a run shows only at the next switch, so its samples wait here. */
@@ -300,6 +303,32 @@ static inline void add_interrupt(struct accountant *accountant, struct cpu *cpu,
     }
 }
 
+static inline const struct thread *likely_runner(struct roster *roster, const struct event *event)
+{
+    return event->kind == EVENT_SWITCH ? *roster_recent_slot(roster, event->context_switch.new_tid)
+                                       : NULL;
+}
+
+/*
+ * With more threads than the cache holds, a switch is mostly a wait for memory. So this asks for a
+ * coming thread, and then for what it points to. Unless it is inlined, gcc drops it as idle code.
+ */
+ALWAYS_INLINE void warm_cache(struct roster *roster, const struct event *event,
+                              const struct event *end)
+{
+    if (array_count(&roster->threads) <= CACHED_THREADS || end - event <= EVENTS_AHEAD)
+        return;
+    const struct thread *far = likely_runner(roster, event + EVENTS_AHEAD);
+    const struct thread *near = likely_runner(roster, event + EVENTS_AHEAD / 2);
+    for (size_t at = 0; far && at < sizeof *far; at += CACHE_LINE)
+        __builtin_prefetch((const char *)far + at);
+    if (near) {
+        __builtin_prefetch(near->account.phases);
+        __builtin_prefetch(near->account.windows.times);
+        __builtin_prefetch(near->account.late_runs);
+    }
+}
+
 /* Returns the first event that is another CPU's. */
 NEVER_INLINE const struct event *add_events_of_cpu(struct accountant *restrict accountant,
                                                    struct cpu *restrict cpu,
@@ -311,12 +340,14 @@ NEVER_INLINE const struct event *add_events_of_cpu(struct accountant *restrict a
         if (event->kind == EVENT_SAMPLE) {
             if (!add_like_sample(accountant, cpu, event))
                 add_sample(accountant, cpu, event);
-        } else if (event->kind == EVENT_INTERRUPT)
+        } else if (event->kind == EVENT_INTERRUPT) {
             add_interrupt(accountant, cpu, event);
-        else if (event->kind == EVENT_SWITCH)
+        } else if (event->kind == EVENT_SWITCH) {
+            warm_cache(accountant->roster, event, end);
             add_switch(accountant, cpu, event);
-        else if (event->kind == EVENT_GAP)
+        } else if (event->kind == EVENT_GAP) {
             cpu->chain.is_broken = true;
+        }
     }
     return event;
 }

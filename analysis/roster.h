@@ -20,7 +20,8 @@
 
 enum {
     ROSTER_MAX_LIFETIMES = 4 * 1000 * 1000,
-    ROSTER_RECENT_THREADS = 4096,
+    /* Windows keeps thread IDs dense, so few share a slot and few pages are ever touched. */
+    ROSTER_RECENT_THREADS = 1 << 18,
 };
 
 struct lifetime {
