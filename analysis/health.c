@@ -28,7 +28,8 @@ bool health_allows_gate(const struct summary *summary, bool judges_weight, doubl
     ARRAY_EACH (const struct warning, warning, &summary->warnings.items) {
         bool spares_weight = strcmp(warning->code, "switch_breaks") == 0 ||
                              strcmp(warning->code, "compact_switches_lost") == 0;
-        if (warning->level == WARNING_FAULT && !(judges_weight && spares_weight))
+        bool spares_both = strcmp(warning->code, "damaged_details") == 0;
+        if (warning->level == WARNING_FAULT && !spares_both && !(judges_weight && spares_weight))
             return summary->loss <= allowed_loss && allowed_loss > 0;
     }
     return true;

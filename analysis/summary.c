@@ -171,7 +171,9 @@ void summary_add_later_warnings(struct summary *summary, const struct trace *tra
     trace_add_warnings(trace, &later);
     ARRAY_EACH (const struct warning, warning, &later.items) {
         if (!warnings_have(&summary->warnings, warning->code))
-            warnings_add(&summary->warnings, warning->level, warning->code, "%s", warning->message);
+            warnings_add(&summary->warnings, warning->level,
+                         warning->level == WARNING_FAULT ? "damaged_details" : warning->code, "%s",
+                         warning->message);
     }
     warnings_free(&later);
 }

@@ -28,11 +28,15 @@ void transcode_prepare(void)
     xmlInitParser();
 }
 
+void transcode_hush(void)
+{
+    xmlSetGenericErrorFunc(NULL, ignore_message);
+}
+
 void transcode(xmlCharEncodingHandler *converter, xmlBuffer *in, xmlBuffer *out, bool is_last)
 {
     int unit = strncmp(converter->name, "UTF-16", 6) == 0 ? 2 : 1;
-    /* Otherwise libxml2 prints each byte that it cannot convert. The setting is per thread. */
-    xmlSetGenericErrorFunc(NULL, ignore_message);
+    transcode_hush();
     /* It stops some bytes short of the end of its room, which would look like a bad unit. */
     xmlBufferGrow(out, UNICODE_MAX_BYTES * ((unsigned)xmlBufferLength(in) + 2));
     for (int left; (left = xmlBufferLength(in)) > 0;) {

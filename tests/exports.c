@@ -93,6 +93,11 @@ TEST(bytes_that_are_not_text)
             .out,
         "caf\xC3\xA9");
     assert_ends(run_etlcmp(scratch_path("ansi"), "--encoding", "klingon"), 2, "not known");
+    assert_lacks(
+        run_etlcmp(
+            write_text("torn", "<?xml version=\"1.0\" encoding=\"Shift_JIS\" \x81\xFF?><Events>"))
+            .err,
+        "0x81");
 }
 
 TEST(what_a_dump_lacks_is_inferred_and_can_be_set)

@@ -164,6 +164,9 @@ TEST(a_run_that_is_left_out_decides_nothing)
         assert_ends(run, 0, "1 run is left out");
         assert_contains(run.out, "CPU Usage in ms");
     }
+    struct bytes whole = read_file(run_of("whole", 4002, ""));
+    assert_ends(run_shell(script, first, write_file("cut", whole.data, whole.size / 2), second), 3,
+                "1 run is left out");
     assert_ends(run_shell(script, first, first, second), 0, "have the same totals");
     assert_ends(
         run_etlcmp("diff", first, run_of("slow", 4400, ""), "-p", "app", "--fail-over", "5%"), 1,
@@ -189,6 +192,23 @@ TEST(what_a_table_lacks_stays_unknown)
     assert_ends(run_etlcmp("diff", path, path, "--per-second"), 2, "its length is unknown");
     assert_int_equal(run_etlcmp("batch", path, "--budget", "hog=100ms").status, 3);
     assert_null(json_at(etlcmp_json("batch", path, "-p", "hog"), "results/0/cpu_usage_ms"));
+    assert_near(json_number(etlcmp_json("batch", path), "results/0/weight_ms"), 5100, 0);
+    assert_int_equal(run_etlcmp("batch", path, "--budget", "100ms").status, 1);
+    assert_int_equal(run_etlcmp("batch", path, "--budget", "200ms").status, 3);
+}
+
+TEST(damage_that_spares_the_measures_leaves_the_gate_alone)
+{
+    const char *dump = run_of("dump", 4000, "file format=dump");
+    const char *path = write_text(
+        "torn",
+        run_shell("awk '/^ *Stack, *[0-9]/ && ++n == 9 {sub(/[0-9]+/, \"x\")} 1' \"$1\"", dump)
+            .out);
+    assert_ends(run_etlcmp("stacks", path, "--strict"), 3, "1 row could not be read");
+    assert_ends(run_etlcmp("diff", dump, path, "--fail-over", "5%", "--format", "html"), 0,
+                "1 row could not be read");
+    assert_contains((const char *)read_file(saved(path, "--by function")).data, "damaged_details");
+    gate(dump, saved(path, "--by function"), 0);
 }
 
 TEST(a_saved_summary_stands_in_for_its_trace)
@@ -329,6 +349,7 @@ RUN_CASES(CASE(student_quantiles_match_the_tables), CASE(with_one_run_a_side_the
           CASE(a_change_of_phase_alone_is_no_change), CASE(missing_or_damaged_data_never_passes),
           CASE(a_slower_build_that_is_only_partly_recorded_never_passes), CASE(lengths_and_hosts),
           CASE(a_run_that_is_left_out_decides_nothing), CASE(what_a_table_lacks_stays_unknown),
+          CASE(damage_that_spares_the_measures_leaves_the_gate_alone),
           CASE(a_saved_summary_stands_in_for_its_trace),
           CASE(summaries_that_cannot_serve_are_refused), CASE(format_version_1_still_opens),
           CASE(the_gate_is_calibrated))

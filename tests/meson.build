@@ -1,5 +1,12 @@
-support_sources = files('support/files.c', 'support/json.c', 'support/run.c', 'support/server.c', 'support/traces.c')
-support_needs = [analysis, cmocka, json_c, simulator]
+support_sources = files(
+  'support/files.c',
+  'support/json.c',
+  'support/pack.c',
+  'support/run.c',
+  'support/server.c',
+  'support/traces.c',
+)
+support_needs = [analysis, cmocka, json_c, libarchive, simulator]
 support = declare_dependency(
   link_with: static_library('support', support_sources, dependencies: support_needs),
   dependencies: support_needs,
@@ -14,7 +21,7 @@ codec_oracles = [
 
 # Each is a file of that name, with what it needs besides `support`.
 test_programs = {
-  'archives': [libarchive],
+  'archives': [],
   'base': [],
   'batch': [],
   'calibration': [],

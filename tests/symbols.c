@@ -3,6 +3,7 @@
 #include "etl/pdb/mangled.h"
 #include "etl/pdb/pdb.h"
 #include "etl/symbols/download.h"
+#include "tests/support/pack.h"
 #include "tests/support/server.h"
 #include "tests/support/traces.h"
 
@@ -138,6 +139,24 @@ TEST(only_a_matching_pdb_is_used)
     assert_ends(export_with(scratch_path("")), 0, "ortable");
 }
 
+/* In a 7z archive, the way to each leads through the filler, which is over half of the limit. */
+TEST(every_pdb_in_an_archive_is_found)
+{
+    trace_naming("image.pdb", 1);
+    const char *pdb = scratch_path("image.pdb");
+    const char *trace = simulated(
+        "two", FORMAT("module name=a.dll pdb=a.pdb guid=%s age=1\nmodule name=b.dll pdb=b.pdb "
+                      "guid=%s age=1\nprocess\nthread run=9ms wait=1ms "
+                      "stacks=a.dll!0x1004>b.dll!0x1004",
+                      guid, guid));
+    const char *filler = scratch_path("filler");
+    assert_int_equal(run_shell("head -c 140000000 /dev/zero > \"$1\"", filler).status, 0);
+    const char *archive =
+        PACK("z", "7zip", {"t.etl", trace}, {"filler", filler}, {"a.pdb", pdb}, {"b.pdb", pdb});
+    assert_contains(output_of(run_etlcmp("export", archive)),
+                    "a.dll!shapes::Circle::area;b.dll!shapes::Circle::area ");
+}
+
 TEST(a_server_and_its_cache)
 {
     if (!download_is_possible)
@@ -163,4 +182,4 @@ TEST(a_server_and_its_cache)
 RUN_CASES(CASE(pdbs_from_clang_agree_with_llvm),
           CASE(pdbs_from_microsofts_compilers_agree_with_llvm),
           CASE(mangled_names_give_their_scopes), CASE(only_a_matching_pdb_is_used),
-          CASE(a_server_and_its_cache))
+          CASE(every_pdb_in_an_archive_is_found), CASE(a_server_and_its_cache))

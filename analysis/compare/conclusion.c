@@ -157,9 +157,10 @@ static bool choose_measure(struct comparison *comparison, struct error *error)
                      "%s has no context switches, so both sides are judged on Weight, which "
                      "sampling can distort",
                      lacking[QUANTITY_CPU_USAGE]->name);
+    /* A cut can take the host's name with it, and be the only reason why a run is left out. */
     for (size_t run = 0; run < comparison->added; run++)
-        comparison->is_damaged |=
-            is_used(comparison, run) && !comparison->runs[run].is_sound[comparison->measure];
+        comparison->is_damaged |= (is_used(comparison, run) || !comparison->runs[run].host) &&
+                                  !comparison->runs[run].is_sound[comparison->measure];
     return true;
 }
 

@@ -52,11 +52,8 @@ static struct spending check(const struct budget *budget, const struct subject *
     const struct summary *summary = subject->summary;
     struct figures figures = budget->pattern ? (struct figures){0} : result->figures;
     if ((budget->pattern && !add_up(subject, budget->pattern, &figures)) ||
-        (summary->has.cpu_usage ? figures.lacks_cpu_usage : figures.weight == 0)) {
-        result_note(result, "%s %s", budget->text,
-                    summary->has.cpu_usage && figures.lacks_cpu_usage
-                        ? "covers a process whose CPU Usage is unknown"
-                        : "matches no process with a figure");
+        (!summary->has.cpu_usage && figures.weight == 0)) {
+        result_note(result, "%s matches no process with a figure", budget->text);
         return (struct spending){BUDGET_UNFIT, NAN, NAN};
     }
     int64_t time = summary->has.cpu_usage ? figures.cpu_usage : figures.weight;
@@ -73,6 +70,9 @@ static struct spending check(const struct budget *budget, const struct subject *
         spending.state = BUDGET_EXCEEDED;
         result_note(result, "%s is exceeded, at %s", budget->text, amount);
         free(amount);
+    } else if (summary->has.cpu_usage && figures.lacks_cpu_usage) {
+        result_note(result, "%s covers a process whose CPU Usage is unknown", budget->text);
+        return (struct spending){BUDGET_UNFIT, NAN, NAN};
     }
     return spending;
 }

@@ -30,8 +30,11 @@ static void take_figures(struct batch_result *result, const struct subject *subj
     array_free(&rows);
     result->has_figures = true;
     result->has = summary->has;
-    result->has.weight &= !result->figures.lacks_weight;
-    result->has.cpu_usage &= !result->figures.lacks_cpu_usage;
+    /* A table leaves out small rows, so the sum of those that it has stands for the total. */
+    if (selection_narrows(&subject->selection)) {
+        result->has.weight &= !result->figures.lacks_weight;
+        result->has.cpu_usage &= !result->figures.lacks_cpu_usage;
+    }
     if (summary->request.excludes_dpc_isr && !option_is_set(arguments, OPTION_EXCLUDE_DPC_ISR))
         result_note(result, "it was saved with --exclude-dpc-isr");
     result->length = span_length(summary->range);

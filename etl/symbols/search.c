@@ -21,7 +21,6 @@ struct symbol_search {
     bool *is_given_up; /* for each place */
     bool is_archive_listed;
     struct pool archive_names;
-    struct allowance allowance;
 };
 
 struct wanted {
@@ -39,8 +38,6 @@ struct symbol_search *symbol_search_new(const struct search_options *options,
 {
     struct symbol_search *search = memory_alloc(1, sizeof *search);
     *search = (struct symbol_search){*options, warnings};
-    if (options->archive)
-        search->allowance = allowance_for(source_size(options->archive), options->progress);
     search->place_count = options->path ? array_count(&options->path->places) : 0;
     search->is_given_up = memory_alloc(search->place_count + 1, sizeof *search->is_given_up);
     for (size_t i = 0; i < search->place_count; i++) {
@@ -248,7 +245,10 @@ static struct pdb *try_archive(struct symbol_search *search, const struct wanted
     char *folded = pattern_fold(wanted->name);
     bool may_hold_it =
         !search->is_archive_listed || pool_find(&search->archive_names, folded, strlen(folded));
-    struct walk *walk = archive && may_hold_it ? walk_start(archive, &search->allowance) : NULL;
+    /* Each walk has its own, so that a later one gets as far as the first. */
+    struct allowance allowance =
+        allowance_for(archive ? source_size(archive) : 0, search->options.progress);
+    struct walk *walk = archive && may_hold_it ? walk_start(archive, &allowance) : NULL;
     struct pdb *pdb = NULL;
     for (const char *member;
          walk && !(pdb && search->is_archive_listed) && (member = walk_next(walk));) {

@@ -1,4 +1,5 @@
 /* Streams tracerpt's XML through libxml2's SAX parser. With no DTD allowed, it has no entities. */
+#include "base/transcode.h"
 #include "etl/text/decoding.h"
 #include "etl/text/readers.h"
 #include "etl/text/tracerpt_event.h"
@@ -146,6 +147,7 @@ static char *declared_encoding(const struct source *source)
     if (!source_read(source, 0, space, sizeof space, &head, &ignored) ||
         !bytes_start_with(head, "<?xml"))
         return NULL;
+    transcode_hush();
     xmlParserCtxt *parser = memory_check(xmlCreatePushParserCtxt(
         &(xmlSAXHandler){.initialized = XML_SAX2_MAGIC}, NULL, NULL, 0, NULL));
     const uint8_t *end = memchr(head.data, '>', head.size);
