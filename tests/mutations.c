@@ -97,8 +97,10 @@ TEST(a_file_that_shrinks_while_it_is_read)
     trace_close(trace);
 }
 
-TEST(an_interrupt_or_a_closed_pipe_leaves_nothing_behind)
+TEST(an_interrupt_leaves_nothing_behind)
 {
+    if (is_under_wine())
+        skip(); /* there, kill gives no notice; scripts/cross-windows tries Ctrl-C */
     const char *old = write_text("old.csv", "old");
     const char *path = simulated("long", scenario_text("demo", "machine duration=100s"));
     run_shell("\"$0\" export \"$1\" --format xperf-csv -o \"$2\" & until ls -A \"$3\" | grep -q "
@@ -106,6 +108,10 @@ TEST(an_interrupt_or_a_closed_pipe_leaves_nothing_behind)
               path, old, scratch_path(""));
     assert_true(strcmp((const char *)read_file(old).data, "old") == 0);
     assert_lacks(run_shell("ls -A \"$1\"", scratch_path("")).out, ".tmp");
+}
+
+TEST(a_closed_pipe_gets_a_message)
+{
     assert_contains(
         run_shell("\"$0\" export \"$1\" --format xperf-csv | head -c 1", demo_trace()).err,
         "cannot write");
@@ -113,4 +119,4 @@ TEST(an_interrupt_or_a_closed_pipe_leaves_nothing_behind)
 
 RUN_CASES(CASE(the_fuzz_corpus_replays), CASE(mutated_simulations), CASE(mutated_captures),
           CASE(any_number_of_jobs_gives_the_same_bytes), CASE(a_file_that_shrinks_while_it_is_read),
-          CASE(an_interrupt_or_a_closed_pipe_leaves_nothing_behind))
+          CASE(an_interrupt_leaves_nothing_behind), CASE(a_closed_pipe_gets_a_message))

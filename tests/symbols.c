@@ -161,7 +161,7 @@ TEST(a_server_and_its_cache)
 {
     if (!download_is_possible)
         skip();
-    trace_naming("..\\..\\a b#?.pdb", 1);
+    trace_naming("..\\..\\a b#%.pdb", 1);
     const char *cache = scratch_path("cache");
     struct server server = server_start(read_file(scratch_path("image.pdb")));
     assert_lacks(export_with(FORMAT("srv*%s*%s/absent", cache, server.url)).out, NAMED);
@@ -170,10 +170,10 @@ TEST(a_server_and_its_cache)
     assert_contains(export_with(FORMAT("srv*%s*%s/moved", cache, server.url)).out, NAMED);
     server_stop(server);
     assert_contains((const char *)read_file(server.log).data,
-                    FORMAT("GET /moved/a%%20b%%23%%3F.pdb/%s1/a%%20b%%23%%3F.pdb ", guid));
+                    FORMAT("GET /moved/a%%20b%%23%%25.pdb/%s1/a%%20b%%23%%25.pdb ", guid));
     assert_lacks((const char *)read_file(server.log).data, "other.pdb");
     assert_string_equal(run_shell("cd \"$1\" && find . -type f", cache).out,
-                        FORMAT("./a b#?.pdb/%s1/a b#?.pdb\n", guid));
+                        FORMAT("./a b#%%.pdb/%s1/a b#%%.pdb\n", guid));
     assert_contains(export_with(FORMAT("srv*%s*%s/good", cache, server.url)).out, NAMED);
     trace_naming("x\\..", 1);
     assert_ends(export_with(FORMAT("srv*%s*%s/good", cache, server.url)), 0, "not a file's name");

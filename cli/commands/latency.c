@@ -342,8 +342,9 @@ const struct command latency_command = {
     .summary = "Show why threads did not run: ready delays, waits, and DPC and ISR time by driver",
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(TOP),
     .keeps_code = true,
-    .helps = {[OPTION_TOP] = "Show N threads, or with 0 all, and the N worst delays and stretches: "
-                             "10, and at most 1,000"},
+    .helps = {[OPTION_TOP] =
+                  ("Show N threads, or with 0 all, and the N worst delays and stretches: "
+                   "10, and at most 1,000")},
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
     .examples = {{"Chase an audio glitch", "latency trace.etl --process audiodg.exe"},
                  {"Everything around one moment", "latency trace.etl --from 6.4s --to 6.6s"}},
