@@ -5,6 +5,8 @@
 #include "base/unicode.h"
 #include "cli/output/visible.h"
 
+#include <errno.h>
+
 json_object *json_new_object(void)
 {
     return memory_check(json_object_new_object());
@@ -27,6 +29,24 @@ json_object *json_push(json_object *array, json_object *value)
     if (json_object_array_add(array, value) != 0)
         memory_exhausted();
     return value;
+}
+
+/*
+ * When its buffer cannot grow, json-c leaves pieces out, and only errno tells. An allocation that
+ * succeeds may set errno too, so the second try decides: it reuses the buffer.
+ */
+const char *json_text(json_object *value, int flags)
+{
+    int earlier = errno; /* why a write failed, perhaps */
+    for (int tries = 0; tries < 2; tries++) {
+        errno = 0;
+        const char *text = json_object_to_json_string_ext(value, flags);
+        if (text && errno != ENOMEM) {
+            errno = earlier;
+            return text;
+        }
+    }
+    memory_exhausted();
 }
 
 static json_object *json_from_cell(const struct cell *cell, enum column_type type)
@@ -99,8 +119,8 @@ static json_object *json_from_table(struct table *table)
 /* json-c escapes only the controls that JSON requires, and passes on bytes that are not UTF-8. */
 static void write_value(FILE *out, json_object *value, const char *new_line)
 {
-    const char *text = memory_check((char *)json_object_to_json_string_ext(
-        value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE));
+    const char *text = json_text(value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+                                            JSON_C_TO_STRING_NOSLASHESCAPE);
     while (*text) {
         const char *plain = text;
         while (*text >= ' ' && *text <= '~')

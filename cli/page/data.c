@@ -44,8 +44,6 @@ void data_add_chart(struct document *document, const char *title, const char *ki
                     json_object *data)
 {
     json_put(data, "kind", data_text(kind));
-    document_chart(
-        document, title,
-        memory_check((char *)json_object_to_json_string_ext(data, JSON_C_TO_STRING_PLAIN)));
+    document_chart(document, title, json_text(data, JSON_C_TO_STRING_PLAIN));
     json_object_put(data);
 }
