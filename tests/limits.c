@@ -179,21 +179,25 @@ TEST(tables_and_saved_summaries)
     assert_ends(run_capped("diff \"$1\"", path), 2, "512 MB");
 }
 
-/* Fails every allocation in turn at first, and then ever fewer of them. */
-static void fail_allocations(const char *arguments, const char *path)
+enum failures {
+    SOME_ALLOCATIONS, /* every one at first, and then ever fewer */
+    ALL_GROWTH
+};
+
+static void fail_in_turn(enum failures failures, const char *arguments, const char *path)
 {
     const char *folder = scratch_path("out");
     const char *script = FORMAT("mkdir -p \"$2\"; echo old > \"$2/o\"; LD_PRELOAD=\"$3\" "
-                                "ETLCMP_FAIL_AT=$4 \"$0\" %s \"$1\" -o \"$2/o\" --jobs 1;"
+                                "%s ETLCMP_FAIL_AT=$4 \"$0\" %s \"$1\" -o \"$2/o\" --jobs 1;"
                                 "status=$?; ls -A \"$2\"; cat \"$2/o\" | cksum; exit $status",
-                                arguments);
+                                failures == ALL_GROWTH ? "ETLCMP_FAIL_GROWTH=1" : "", arguments);
     const char *library = build_path("tests/failing_malloc.so");
     const char *whole = output_of(run_shell(script, path, folder, library, "0"));
     const char *old = output_of(run_shell("echo o; echo old | cksum", ""));
-    for (long count = 1;; count += 1 + count / (3L * test_rounds())) {
+    for (long count = 1;; count += failures == ALL_GROWTH ? 1 : 1 + count / (3L * test_rounds())) {
         struct outcome run = run_shell(script, path, folder, library, FORMAT("%ld", count));
         if (!strstr(run.err, "An allocation fails")) {
-            assert_true(count > 100);
+            assert_true(count > (failures == ALL_GROWTH ? 10 : 100));
             return;
         }
         if (run.status == 0
@@ -229,14 +233,18 @@ TEST(failed_allocations)
     if (!is_plain_build())
         skip();
     const char *path = simulated("t.etl", scenario_text("demo", "machine duration=20ms"));
-    fail_allocations("--format html", path);
-    fail_allocations("--format json --by function", path);
-    fail_allocations("export --format pprof", path);
-    fail_allocations(
-        "", simulated("t.xml", scenario_text("demo", "machine duration=20ms\nfile format=xml")));
-    fail_allocations(
-        "", simulated("t.csv", scenario_text("demo", "machine duration=20ms\nfile format=dump")));
-    fail_allocations("--by function", shared_path("traces/win7-samples-and-pdbs.etl.zip"));
+    fail_in_turn(SOME_ALLOCATIONS, "--format html", path);
+    fail_in_turn(SOME_ALLOCATIONS, "--format json --by function", path);
+    fail_in_turn(ALL_GROWTH, "--format json", path);
+    fail_in_turn(SOME_ALLOCATIONS, "export --format pprof", path);
+    fail_in_turn(
+        SOME_ALLOCATIONS, "",
+        simulated("t.xml", scenario_text("demo", "machine duration=20ms\nfile format=xml")));
+    fail_in_turn(
+        SOME_ALLOCATIONS, "",
+        simulated("t.csv", scenario_text("demo", "machine duration=20ms\nfile format=dump")));
+    fail_in_turn(SOME_ALLOCATIONS, "--by function",
+                 shared_path("traces/win7-samples-and-pdbs.etl.zip"));
 }
 
 RUN_CASES(CASE(an_etl_header), CASE(cpus_threads_and_marks), CASE(absurd_times),
