@@ -2,6 +2,7 @@
  * Each limit in docs/inputs.md, under a cap on memory and CPU time. Those that take millions of
  * rows or buffers to reach are tried only with ETLCMP_ROUNDS=2 or more.
  */
+#include "tests/support/pack.h"
 #include "tests/support/traces.h"
 
 #include <stdio.h>
@@ -225,13 +226,18 @@ TEST(memory_that_runs_out_in_a_saved_summary)
         assert_ends(run, 2, "out of memory");
 }
 
-TEST(failed_allocations)
+static void need_failing_malloc(void)
 {
 #ifndef __GLIBC__
     skip();
 #endif
     if (!is_plain_build())
         skip();
+}
+
+TEST(failed_allocations)
+{
+    need_failing_malloc();
     const char *path = simulated("t.etl", scenario_text("demo", "machine duration=20ms"));
     fail_in_turn(SOME_ALLOCATIONS, "--format html", path);
     fail_in_turn(SOME_ALLOCATIONS, "--format json --by function", path);
@@ -247,8 +253,21 @@ TEST(failed_allocations)
                  shared_path("traces/win7-samples-and-pdbs.etl.zip"));
 }
 
+/* Only the blame is checked, since libarchive 3.6 dies by itself at three of its allocations. */
+TEST(a_failed_allocation_is_not_blamed_on_an_archive)
+{
+    need_failing_malloc();
+    const char *trace = simulated("t.etl", scenario_text("demo", "machine duration=20ms"));
+    struct outcome run =
+        run_shell("for i in $(seq 130); do LD_PRELOAD=\"$2\" ETLCMP_FAIL_AT=$i \"$0\" info \"$1\" "
+                  "--jobs 1; done",
+                  PACK("t.zip", "zip", {"t.etl", trace}), build_path("tests/failing_malloc.so"));
+    assert_contains(run.err, "out of memory");
+    assert_lacks(run.err, "cannot unpack");
+}
+
 RUN_CASES(CASE(an_etl_header), CASE(cpus_threads_and_marks), CASE(absurd_times),
           CASE(one_late_row_loses_no_other), CASE(deep_stacks),
           CASE(many_addresses_stay_in_their_image), CASE(lines_and_xml), CASE(archives),
           CASE(tables_and_saved_summaries), CASE(memory_that_runs_out_in_a_saved_summary),
-          CASE(failed_allocations))
+          CASE(failed_allocations), CASE(a_failed_allocation_is_not_blamed_on_an_archive))

@@ -24,6 +24,7 @@ struct walk {
     bool is_encrypted;
     uint64_t unread_size; /* skipping a file can take as long as unpacking it */
     bool is_broken;
+    struct error break_cause;
     size_t head_size; /* 0 once the head has been passed on */
     uint8_t head[SPOOL_BLOCK_SIZE];
     uint8_t input[64 * 1024];
@@ -65,9 +66,10 @@ static la_int64_t seek_source(struct archive *archive, void *context, la_int64_t
 
 static bool describe_fault(const struct walk *walk, struct error *error)
 {
-    const char *cause = archive_error_string(walk->archive);
-    if (archive_errno(walk->archive) == ENOMEM)
+    /* libarchive reports some failed allocations as damage, so callers clear errno first. */
+    if (errno == ENOMEM || archive_errno(walk->archive) == ENOMEM)
         memory_exhausted();
+    const char *cause = archive_error_string(walk->archive);
     if (walk->is_encrypted || archive_read_has_encrypted_entries(walk->archive) > 0)
         return error_set(error, ERROR_UNSUPPORTED, "the archive is encrypted; unpack it first");
     return error_set(error, ERROR_MALFORMED, "cannot unpack the archive at offset %lld (%.*s)",
@@ -81,10 +83,14 @@ struct walk *walk_start(const struct source *archive, struct allowance *allowanc
     walk->source = archive;
     walk->allowance = allowance;
     walk->archive = memory_check(archive_read_new());
-    archive_read_support_format_zip(walk->archive);
-    archive_read_support_format_7zip(walk->archive);
+    archive_read_set_read_callback(walk->archive, read_source);
     archive_read_set_seek_callback(walk->archive, seek_source);
-    if (archive_read_open(walk->archive, walk, NULL, read_source, NULL) != ARCHIVE_OK)
+    if (archive_read_support_format_zip(walk->archive) != ARCHIVE_OK ||
+        archive_read_support_format_7zip(walk->archive) != ARCHIVE_OK ||
+        archive_read_set_callback_data(walk->archive, walk) != ARCHIVE_OK)
+        memory_exhausted();
+    errno = 0;
+    if (archive_read_open1(walk->archive) != ARCHIVE_OK)
         walk->has_fault = !describe_fault(walk, &walk->fault);
     return walk;
 }
@@ -101,6 +107,7 @@ void walk_free(struct walk *walk)
 static struct archive_entry *next_entry(struct walk *walk)
 {
     struct archive_entry *entry = NULL;
+    errno = 0;
     int status = archive_read_next_header(walk->archive, &entry);
     if (status != ARCHIVE_EOF && ++walk->file_count > MAX_FILES) {
         walk->has_fault = !error_set(&walk->fault, ERROR_UNSUPPORTED,
@@ -165,13 +172,14 @@ static int64_t read_block(void *context, uint8_t *block, struct error *error)
         return (int64_t)size;
     }
     for (la_ssize_t count = 1; !walk->is_broken && count > 0 && size + STEP <= SPOOL_BLOCK_SIZE;) {
+        errno = 0;
         count = archive_read_data(walk->archive, block + size, STEP);
-        walk->is_broken = count < 0;
+        walk->is_broken = count < 0 && !describe_fault(walk, &walk->break_cause);
         size += (size_t)GREATER(count, 0);
     }
     if (size > 0 || !walk->is_broken)
         return (int64_t)size;
-    describe_fault(walk, error);
+    *error = walk->break_cause;
     return -1;
 }
 
