@@ -38,10 +38,11 @@ static void survive(const char *path, int count)
                                            "latency",       "timeline", "stacks --waits"};
     struct bytes original = read_file(path);
     for (int seed = 0; seed < count; seed++) {
-        const char *command = commands[(size_t)seed % COUNT_OF(commands)];
+        const char *command =
+            FORMAT("%s --jobs %d", commands[(size_t)seed % COUNT_OF(commands)], 1 + seed % 3);
         /* A limit on CPU time ends a run that would never end by itself. */
         struct outcome run =
-            run_shell("ulimit -t $3; \"$0\" $2 \"$1\" --jobs 1 > /dev/null",
+            run_shell("ulimit -t $3; \"$0\" $2 \"$1\" > /dev/null",
                       mutated(original, (uint64_t)seed), command, test_rounds() > 1 ? "5" : "120");
         if (run.status == 1 || run.status > 3 || (run.status != 0 && !strstr(run.err, "etlcmp: ")))
             FAIL("seed %d of %s: exit code %d from \"%s\": %s", seed, path, run.status, command,
