@@ -47,7 +47,8 @@ TEST(a_dump_as_people_save_it)
         "(printf '\\357\\273\\277'; cat)",
         "(printf '\\377\\376'; iconv -t UTF-16LE)",
         "(printf '\\376\\377'; iconv -t UTF-16BE)",
-        "(echo 'Microsoft (R) xperf 10'; echo; awk '1; NR % 99 == 0 {print \"Error: x, y\"}')",
+        ("(echo 'Microsoft (R) xperf, version 10'; echo; awk '{print} NR % 99 == 0 {print \"Error: "
+         "x, y\"}')"),
         "sed '1,/EndHeader/y/abcdefghijklmnopqrstuvwxyz/ABCDEFGHIJKLMNOPQRSTUVWXYZ/'",
         "sed -E 's/, +([0-9-])/,\\1/g; s/\\r/,,,\\r/'",
         "sed -E 's/, +/;/g'",
