@@ -51,3 +51,17 @@ run_tests() {
     echo "$passed passed, $failed failed, $skipped skipped"
     return "$status"
 }
+
+# build_commit COMMIT: builds it as a release under build-commits/, and prints that build's folder.
+build_commit() {
+    local hash folder
+    hash=$(git -C "$root" rev-parse --verify --short "$1^{commit}") || return 2
+    folder=$root/build-commits/$hash
+    if [[ ! -f $folder/build/build.ninja ]]; then
+        echo "Building $hash in build-commits/" >&2
+        mkdir -p "$folder"
+        git -C "$root" archive "$hash" | tar -x -C "$folder" || return 2
+        quietly meson setup "$folder/build" "$folder" -Dtests=disabled -Db_lto=true || return
+    fi
+    quietly ninja -C "$folder/build" && echo "$folder/build"
+}
