@@ -21,11 +21,11 @@ ALWAYS_INLINE void book_run(struct ledger *ledger, struct sampled_run run, struc
     ledger->exposed += exposed;
     ledger->whole_runs += is_whole_run(exposed, interval);
     ledger->silences += run.silences;
-    ledger->longest_silence = GREATER(ledger->longest_silence, run.longest_silence);
+    ledger->longest_silence = MAX(ledger->longest_silence, run.longest_silence);
     ledger->variance += run_variance(exposed, interval);
     if (ledger->hit_chance < 1)
         ledger->hit_chance +=
-            (1 - ledger->hit_chance) * (double)LESSER(exposed, interval) / (double)interval;
+            (1 - ledger->hit_chance) * (double)MIN(exposed, interval) / (double)interval;
 }
 
 static void settle_late_runs(struct account *account, int64_t latest_sample)
@@ -43,7 +43,7 @@ void account_add_run(struct account *account, const struct sampled_run *run, str
     struct figures *figures = &account->figures;
     figures->runs++;
     figures->cpu_usage += span_length(run->span);
-    figures->longest_run = GREATER(figures->longest_run, span_length(run->span));
+    figures->longest_run = MAX(figures->longest_run, span_length(run->span));
 
     if (account->late_runs && account->late_runs->latest_sample != sampled.end)
         settle_late_runs(account, sampled.end);

@@ -35,12 +35,12 @@ struct sampled_run {
 static inline void run_cut(struct sampled_run *run, int64_t time, int64_t first_sample,
                            int64_t interval)
 {
-    int64_t piece = time - GREATER(run->last_cut, first_sample);
+    int64_t piece = time - MAX(run->last_cut, first_sample);
     run->last_cut = time;
     if (!is_within_interval(piece, interval)) {
         run->silent += piece - interval;
         run->silences++;
-        run->longest_silence = GREATER(run->longest_silence, piece);
+        run->longest_silence = MAX(run->longest_silence, piece);
     }
 }
 

@@ -131,7 +131,7 @@ static void end_steady_samples(struct accountant *accountant, const struct cpu *
 static inline void count_steady_sample(struct census *census, int64_t weight, int64_t interval)
 {
     census->steady_samples++;
-    census->unsteadiness += LESSER(llabs(weight - interval), interval >> 2);
+    census->unsteadiness += MIN(llabs(weight - interval), interval >> 2);
 }
 
 /*
@@ -189,7 +189,7 @@ NEVER_INLINE void add_sample(struct accountant *accountant, struct cpu *cpu,
     if (cpu->held_thread == cpu->runner && time - cpu->chain.start > SWITCH_MARGIN &&
         time >= accountant->intervals->latest.time &&
         is_within_interval(time - cpu->run.last_cut, interval))
-        cpu->alike_until = LESSER(accountant->range.end, cpu->runner->life.tenure.end);
+        cpu->alike_until = MIN(accountant->range.end, cpu->runner->life.tenure.end);
 }
 
 /* Books the open span's samples to `term`, other than those of a run's own thread. */
@@ -232,7 +232,7 @@ static void book_run(struct accountant *accountant, struct cpu *cpu, const struc
         return;
     accountant->census.checked_samples += cpu->own_well_inside;
     if (!accountant->by_cpu)
-        windows_add(&account->windows, cpu->run.span, GREATER(accountant->range.start, 0));
+        windows_add(&account->windows, cpu->run.span, MAX(accountant->range.start, 0));
     /* A CPU that sleeps between a locked thread's runs may never be sampled at all. */
     int64_t reference =
         cpu->sample_before_run != NEVER ? cpu->sample_before_run : accountant->census.sampled.start;
@@ -268,7 +268,7 @@ NEVER_INLINE void add_switch(struct accountant *accountant, struct cpu *cpu,
     chain_follow(&cpu->chain, event);
     cpu->alike_until = NEVER;
     cpu->runner = new_tid == ID_UNKNOWN ? NULL : roster_thread(accountant->roster, new_tid, time);
-    cpu->run = (struct sampled_run){.last_cut = GREATER(time, accountant->range.start)};
+    cpu->run = (struct sampled_run){.last_cut = MAX(time, accountant->range.start)};
     cpu->sample_before_run = cpu->last_sample;
     cpu->own_weight = cpu->tracer_time = 0;
     cpu->own_well_inside = 0;
@@ -298,7 +298,7 @@ static inline void add_interrupt(struct accountant *accountant, struct cpu *cpu,
         cpu->awaits_enclosure = false;
         cpu->tracer_time += covered;
         accountant->census.enclosed_samples++;
-        accountant->census.enclosing_time += LESSER(span_length(span), MAX_INTERVAL);
+        accountant->census.enclosing_time += MIN(span_length(span), MAX_INTERVAL);
         vote_for_routine(accountant, event->interrupt.routine);
     }
 }
@@ -381,12 +381,12 @@ struct census accountant_finish(struct accountant *accountant)
             continue;
         struct span switched = {cpu->first_switch, cpu->chain.start};
         census->followed = span_clip(census->followed, switched);
-        census->switched.start = LESSER(census->switched.start, switched.start);
-        census->switched.end = GREATER(census->switched.end, switched.end);
+        census->switched.start = MIN(census->switched.start, switched.start);
+        census->switched.end = MAX(census->switched.end, switched.end);
     }
     int64_t interval = 0;
     ARRAY_EACH (const struct interval_change, change, &accountant->intervals->changes)
-        interval = GREATER(interval, change->interval);
+        interval = MAX(interval, change->interval);
     census->pauses =
         pauses_find(&accountant->pause_finder, PAUSE_INTERVALS * interval, accountant->range);
     return *census;

@@ -20,15 +20,15 @@ int64_t band_window(int64_t range_length)
 static void widen(struct usage_windows *windows, struct span wanted)
 {
     struct usage_windows old = *windows;
-    unsigned doublings = GREATER(doublings_for(wanted.end), old.doublings);
+    unsigned doublings = MAX(doublings_for(wanted.end), old.doublings);
     unsigned shift = doublings - old.doublings;
     int64_t first = wanted.start / (SECOND << doublings);
     int64_t last = (wanted.end - 1) / (SECOND << doublings);
     if (old.count > 0) {
-        first = LESSER(first, old.first >> shift);
+        first = MIN(first, old.first >> shift);
         /* Some to spare, or a long-lived thread would be copied every second. */
-        last = GREATER(LESSER(last + old.count / 4, MAX_WINDOWS - 1),
-                       (old.first + old.count - 1) >> shift);
+        last =
+            MAX(MIN(last + old.count / 4, MAX_WINDOWS - 1), (old.first + old.count - 1) >> shift);
     }
     *windows =
         (struct usage_windows){memory_alloc((size_t)(last - first + 1), sizeof(int64_t)),
@@ -40,7 +40,7 @@ static void widen(struct usage_windows *windows, struct span wanted)
 
 void windows_add(struct usage_windows *windows, struct span run, int64_t origin)
 {
-    run = (struct span){GREATER(run.start - origin, 0), run.end - origin};
+    run = (struct span){MAX(run.start - origin, 0), run.end - origin};
     int64_t length = SECOND << windows->doublings;
     if (span_length(run) == 0)
         return;
@@ -59,7 +59,7 @@ void band_counter_add(struct band_counter *counter, const struct usage_windows *
     int64_t window = band_window(counter->length);
     for (int64_t i = 0; i < windows->count; i++) {
         int64_t start = (windows->first + i) * (SECOND << windows->doublings);
-        counter->times[LESSER(start / window, MAX_WINDOWS - 1)] += windows->times[i];
+        counter->times[MIN(start / window, MAX_WINDOWS - 1)] += windows->times[i];
     }
 }
 
@@ -68,9 +68,9 @@ struct bands band_counter_result(const struct band_counter *counter)
     struct bands bands = {counter->length > 0};
     int64_t window = band_window(counter->length);
     for (int64_t i = 0; i * window < counter->length; i++) {
-        int64_t length = LESSER(window, counter->length - i * window);
-        int64_t band = LESSER(counter->times[i], length) * BANDS / length;
-        bands.shares[LESSER(band, BANDS - 1)] += 100 * (double)length / (double)counter->length;
+        int64_t length = MIN(window, counter->length - i * window);
+        int64_t band = MIN(counter->times[i], length) * BANDS / length;
+        bands.shares[MIN(band, BANDS - 1)] += 100 * (double)length / (double)counter->length;
     }
     return bands;
 }

@@ -11,7 +11,7 @@ void ledger_add(struct ledger *total, const struct ledger *part)
     total->exposed += part->exposed;
     total->whole_runs += part->whole_runs;
     total->silences += part->silences;
-    total->longest_silence = GREATER(total->longest_silence, part->longest_silence);
+    total->longest_silence = MAX(total->longest_silence, part->longest_silence);
     total->variance += part->variance;
     total->hit_chance += (1 - total->hit_chance) * part->hit_chance;
 }
@@ -21,7 +21,7 @@ void figures_add(struct figures *total, const struct figures *part)
     total->samples += part->samples;
     total->weight += part->weight;
     total->runs += part->runs;
-    total->longest_run = GREATER(total->longest_run, part->longest_run);
+    total->longest_run = MAX(total->longest_run, part->longest_run);
     total->cpu_usage += part->cpu_usage;
     total->dpc_isr += part->dpc_isr;
     total->tracer += part->tracer;

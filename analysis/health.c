@@ -22,17 +22,13 @@ bool health_has_cpu_events(const struct summary *summary, struct error *error)
 
 bool health_allows_gate(const struct summary *summary, bool judges_weight, double allowed_loss)
 {
-    if (warnings_have(&summary->warnings, judges_weight ? "partial_samples" : "partial_switches") ||
-        warnings_have(&summary->warnings, "short_dump"))
-        return false;
-    ARRAY_EACH (const struct warning, warning, &summary->warnings.items) {
-        bool spares_weight = strcmp(warning->code, "switch_breaks") == 0 ||
-                             strcmp(warning->code, "compact_switches_lost") == 0;
-        bool spares_both = strcmp(warning->code, "damaged_details") == 0;
-        if (warning->level == WARNING_FAULT && !spares_both && !(judges_weight && spares_weight))
-            return summary->loss <= allowed_loss && allowed_loss > 0;
+    enum gate_effect worst = GATE_UNAFFECTED;
+    ARRAY_EACH (const struct diagnostic, diagnostic, &summary->diagnostics.items) {
+        const struct diagnostic_spec *spec = &diagnostic_specs[diagnostic->kind];
+        worst = MAX(worst, judges_weight ? spec->on_weight : spec->on_cpu_usage);
     }
-    return true;
+    return worst == GATE_UNAFFECTED ||
+           (worst == GATE_LOSS && summary->loss <= allowed_loss && allowed_loss > 0);
 }
 
 struct span health_sound_span(const struct summary *summary)
@@ -43,45 +39,46 @@ struct span health_sound_span(const struct summary *summary)
 static void check_measures(struct summary *summary)
 {
     if (summary->has.weight && !summary->has.cpu_usage)
-        warnings_add(&summary->warnings, WARNING_NOTE, "no_switches",
-                     "no context switches, so no CPU Usage; record with: " RECORD_BOTH_XPERF);
+        diagnostics_add(&summary->diagnostics, DIAGNOSTIC_NO_SWITCHES,
+                        "no context switches, so no CPU Usage; record with: " RECORD_BOTH_XPERF);
     if (summary->has.cpu_usage && !summary->has.weight)
-        warnings_add(&summary->warnings, WARNING_NOTE, "no_samples",
-                     "no samples, so no Weight; record with: " RECORD_BOTH_XPERF);
+        diagnostics_add(&summary->diagnostics, DIAGNOSTIC_NO_SAMPLES,
+                        "no samples, so no Weight; record with: " RECORD_BOTH_XPERF);
     if (summary->request.excludes_dpc_isr && summary->has.cpu_usage && !summary->has.dpc_isr)
-        warnings_add(&summary->warnings, WARNING_NOTE, "no_dpc_isr",
-                     "no DPC or ISR records, so nothing was excluded; record with: " //
-                     RECORD_BOTH_XPERF "+DPC+INTERRUPT");
+        diagnostics_add(&summary->diagnostics, DIAGNOSTIC_NO_DPC_ISR,
+                        "no DPC or ISR records, so nothing was excluded; record with: " //
+                        RECORD_BOTH_XPERF "+DPC+INTERRUPT");
     if (summary->census.overlong_interrupts > 0)
-        warnings_add(&summary->warnings, WARNING_NOTE, "overlong_dpc",
-                     "%" PRIu64 " DPCs or ISRs each held over a thousand others, and their time "
-                     "is counted short",
-                     summary->census.overlong_interrupts);
+        diagnostics_add(&summary->diagnostics, DIAGNOSTIC_OVERLONG_DPC,
+                        "%" PRIu64 " DPCs or ISRs each held over a thousand others, and their time "
+                        "is counted short",
+                        summary->census.overlong_interrupts);
 }
 
 static void check_switches(struct summary *summary)
 {
     const struct census *census = &summary->census;
-    if (summary->trace.has_compact_switches && warnings_have_fault(&summary->warnings))
-        warnings_add(&summary->warnings, WARNING_FAULT, "compact_switches_lost",
-                     "events are missing, and compact switches cannot show where: some threads' "
-                     "CPU Usage may include others' time");
+    if (summary->trace.has_compact_switches && diagnostics_have_fault(&summary->diagnostics))
+        diagnostics_add(&summary->diagnostics, DIAGNOSTIC_COMPACT_SWITCHES_LOST,
+                        "events are missing, and compact switches cannot show where: some threads' "
+                        "CPU Usage may include others' time");
     if (census->breaks > 0)
-        warnings_add(&summary->warnings, WARNING_FAULT, "switch_breaks",
-                     "the switch chain is broken at %" PRIu64 " of %" PRIu64 " switches (events "
-                     "were lost or filtered out): %.2f ms of CPU time belongs to no thread",
-                     census->breaks, census->switches, to_milliseconds(census->break_time));
+        diagnostics_add(&summary->diagnostics, DIAGNOSTIC_SWITCH_BREAKS,
+                        "the switch chain is broken at %" PRIu64 " of %" PRIu64 " switches (events "
+                        "were lost or filtered out): %.2f ms of CPU time belongs to no thread",
+                        census->breaks, census->switches, to_milliseconds(census->break_time));
     summary->is_contradicted =
         census->contradicted_samples > CONTRADICTIONS_ALLOWED &&
         census->contradicted_samples > census->checked_samples / CONTRADICTIONS_ALLOWED_ONE_IN;
     if (summary->is_contradicted)
-        warnings_add(&summary->warnings, WARNING_FAULT, "contradiction",
-                     "THE SAMPLES AND THE SWITCHES CONTRADICT EACH OTHER: %" PRIu64 " of %" PRIu64
-                     " samples name one thread well inside another's run; %s",
-                     census->contradicted_samples, census->checked_samples,
-                     summary->trace.has_compact_switches
-                         ? "the compact switches may have been misread, so do not trust CPU Usage"
-                         : "trust neither figure");
+        diagnostics_add(
+            &summary->diagnostics, DIAGNOSTIC_CONTRADICTION,
+            "THE SAMPLES AND THE SWITCHES CONTRADICT EACH OTHER: %" PRIu64 " of %" PRIu64
+            " samples name one thread well inside another's run; %s",
+            census->contradicted_samples, census->checked_samples,
+            summary->trace.has_compact_switches
+                ? "the compact switches may have been misread, so do not trust CPU Usage"
+                : "trust neither figure");
 }
 
 static void check_sampler(struct summary *summary)
@@ -90,18 +87,20 @@ static void check_sampler(struct summary *summary)
     size_t changes = array_count(&summary->intervals.changes) - 1;
     if (changes > 0 && summary->has.weight) {
         const struct interval_change *first = array_at(&summary->intervals.changes, 1);
-        warnings_add(&summary->warnings, WARNING_NOTE, "interval_changed",
-                     "the sampling interval changes from %g ms to %g ms at %.3f s%s: Weight allows "
-                     "for that, but Count does not",
-                     to_milliseconds(first[-1].interval), to_milliseconds(first->interval),
-                     to_seconds(first->time), changes > 1 ? ", and again later" : "");
+        diagnostics_add(
+            &summary->diagnostics, DIAGNOSTIC_INTERVAL_CHANGED,
+            "the sampling interval changes from %g ms to %g ms at %.3f s%s: Weight allows "
+            "for that, but Count does not",
+            to_milliseconds(first[-1].interval), to_milliseconds(first->interval),
+            to_seconds(first->time), changes > 1 ? ", and again later" : "");
     }
     if (pauses->count > 0 && !summary->has_filtered_samples)
-        warnings_add(&summary->warnings, WARNING_NOTE, "sampler_paused",
-                     "no CPU was sampled from %.3f s to %.3f s%s: the sampler paused or the whole "
-                     "machine slept, and Weight misses whatever ran then",
-                     to_seconds(pauses->longest.start), to_seconds(pauses->longest.end),
-                     pauses->count > 1 ? ", the longest of several such spans" : "");
+        diagnostics_add(
+            &summary->diagnostics, DIAGNOSTIC_SAMPLER_PAUSED,
+            "no CPU was sampled from %.3f s to %.3f s%s: the sampler paused or the whole "
+            "machine slept, and Weight misses whatever ran then",
+            to_seconds(pauses->longest.start), to_seconds(pauses->longest.end),
+            pauses->count > 1 ? ", the longest of several such spans" : "");
 }
 
 /* Idle's samples may be missing because it slept; a busy process's may not. */
@@ -125,13 +124,13 @@ static void check_filtering(struct summary *summary)
     }
     summary->has_filtered_samples = summary->has.cpu_usage ? unsampled > 0 : sampled == 1;
     if (summary->has_filtered_samples && summary->has.cpu_usage)
-        warnings_add(&summary->warnings, WARNING_NOTE, "filtered_samples",
-                     "the capture seems to keep the samples of only %zu process%s: others ran "
-                     "for %.2f ms without one, so their Weight means nothing",
-                     sampled, sampled == 1 ? "" : "es", to_milliseconds(unsampled_time));
+        diagnostics_add(&summary->diagnostics, DIAGNOSTIC_FILTERED_SAMPLES,
+                        "the capture seems to keep the samples of only %zu process%s: others ran "
+                        "for %.2f ms without one, so their Weight means nothing",
+                        sampled, sampled == 1 ? "" : "es", to_milliseconds(unsampled_time));
     else if (summary->has_filtered_samples)
-        warnings_add(&summary->warnings, WARNING_NOTE, "filtered_samples",
-                     "every sample is of one process, so the capture may have kept no others");
+        diagnostics_add(&summary->diagnostics, DIAGNOSTIC_FILTERED_SAMPLES,
+                        "every sample is of one process, so the capture may have kept no others");
 }
 
 static void check_edges(struct summary *summary)
@@ -141,7 +140,7 @@ static void check_edges(struct summary *summary)
         if (!process_is_idle((*thread)->process))
             uncovered += llabs((*thread)->account.figures.ledger.terms[TERM_EDGES]);
     }
-    int64_t busy = GREATER(summary->busy.weight, summary->busy.cpu_usage);
+    int64_t busy = MAX(summary->busy.weight, summary->busy.cpu_usage);
     if (!summary->has.ledger || uncovered <= busy / 20 ||
         uncovered < SURELY_SAMPLED * summary->sampler.interval)
         return;
@@ -150,36 +149,38 @@ static void check_edges(struct summary *summary)
                                                         to_seconds(sound.start + MICROSECOND / 2),
                                                         to_seconds(sound.end))
                                           : text_copy("at no time do both cover every CPU");
-    warnings_add(&summary->warnings, WARNING_NOTE, "edges",
-                 "%.2f ms of work is seen by only the samples or only the switches%s; %s",
-                 to_milliseconds(uncovered),
-                 summary->trace.is_circular ? ", as is usual in a ring buffer" : "", advice);
+    diagnostics_add(&summary->diagnostics, DIAGNOSTIC_EDGES,
+                    "%.2f ms of work is seen by only the samples or only the switches%s; %s",
+                    to_milliseconds(uncovered),
+                    summary->trace.is_circular ? ", as is usual in a ring buffer" : "", advice);
     free(advice);
 }
 
-static void warn_of_part(struct summary *summary, const char *code, const char *what, double share)
+static void warn_of_part(struct summary *summary, enum diagnostic_kind kind, const char *what,
+                         double share)
 {
-    warnings_add(&summary->warnings, WARNING_NOTE, code,
-                 "the %s miss about %.0f%% of the range, so no gate judges by them; narrow it with "
-                 "--from and --to",
-                 what, 100 * share);
+    diagnostics_add(
+        &summary->diagnostics, kind,
+        "the %s miss about %.0f%% of the range, so no gate judges by them; narrow it with "
+        "--from and --to",
+        what, 100 * share);
 }
 
 /* What is recorded is right, but a total would look like an improvement. */
 static void check_coverage(struct summary *summary)
 {
     const struct census *census = &summary->census;
-    double length = (double)GREATER(span_length(summary->range), 1);
+    double length = (double)MAX(span_length(summary->range), 1);
     double unswitched = 0;
     double unsampled = 0;
-    bool has_wrapped = warnings_have(&summary->warnings, "wrapped");
+    bool has_wrapped = diagnostics_have(&summary->diagnostics, DIAGNOSTIC_WRAPPED);
     ARRAY_EACH (struct thread *, thread, &summary->roster->threads) {
         if (!process_is_idle((*thread)->process))
-            unswitched += (double)GREATER((*thread)->account.figures.ledger.terms[TERM_EDGES], 0);
+            unswitched += (double)MAX((*thread)->account.figures.ledger.terms[TERM_EDGES], 0);
     }
     unswitched = unswitched < (double)(SURELY_SAMPLED * summary->sampler.interval)
                      ? 0
-                     : unswitched / (double)GREATER(summary->busy.weight, 1);
+                     : unswitched / (double)MAX(summary->busy.weight, 1);
     if (has_wrapped)
         unswitched = 1 - (double)span_length(span_clip(
                              (struct span){census->followed.start, ALL_TIME.end}, summary->range)) /
@@ -190,9 +191,9 @@ static void check_coverage(struct summary *summary)
                                  census->pauses.total) /
                             length;
     if (summary->has.cpu_usage && unswitched > (has_wrapped ? 0 : MOST_UNCOVERED))
-        warn_of_part(summary, "partial_switches", "switches", unswitched);
+        warn_of_part(summary, DIAGNOSTIC_PARTIAL_SWITCHES, "switches", unswitched);
     if (summary->has.weight && unsampled > (has_wrapped ? 0.01 : MOST_UNCOVERED))
-        warn_of_part(summary, "partial_samples", "samples", unsampled);
+        warn_of_part(summary, DIAGNOSTIC_PARTIAL_SAMPLES, "samples", unsampled);
 }
 
 static double share_lost(const struct summary *summary)
@@ -202,10 +203,10 @@ static double share_lost(const struct summary *summary)
         (double)trace->events_lost / ((double)trace->records + (double)trace->events_lost + 1);
     double breaks =
         (double)summary->census.break_time / ((double)trace->duration * trace->cpus + 1);
-    double share = GREATER(events + trace->unread_share, breaks);
-    if (!warnings_have_fault(&summary->warnings))
+    double share = MAX(events + trace->unread_share, breaks);
+    if (!diagnostics_have_fault(&summary->diagnostics))
         return 0;
-    return summary->is_contradicted || share == 0 ? 1 : LESSER(share, 1);
+    return summary->is_contradicted || share == 0 ? 1 : MIN(share, 1);
 }
 
 void health_check(struct summary *summary)

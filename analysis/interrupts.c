@@ -11,7 +11,7 @@ int64_t cover_reach_back(struct interrupt_cover *cover, int64_t start, struct sp
         struct uncovered_stretch *stretch = &cover->ring[cover->top % UNCOVERED_CAPACITY];
         if (stretch->span.end <= start)
             return in_open_run;
-        struct span taken = {GREATER(stretch->span.start, start), stretch->span.end};
+        struct span taken = {MAX(stretch->span.start, start), stretch->span.end};
         int64_t *total = taken.start >= cover->run_start ? &in_open_run : &stretch->owner->dpc_isr;
         *total += span_length(span_clip(taken, range));
         stretch->span.end = taken.start;

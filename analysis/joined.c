@@ -150,10 +150,11 @@ static bool check_same_trace(struct summary *summary, const struct totals *sampl
                          "are of %.3f s and %.3f s of CPU time",
                          sampled->capacity / (double)SECOND, precise->capacity / (double)SECOND);
     if (lone > 0)
-        warnings_add(&summary->warnings, WARNING_NOTE, "unmatched_rows",
-                     "%" PRIu64 " process%s in one table only, so the other figure is unknown; a "
-                     "whole table of samples leaves out only those that had none",
-                     lone, lone == 1 ? " is" : "es are");
+        diagnostics_add(&summary->diagnostics, DIAGNOSTIC_UNMATCHED_ROWS,
+                        "%" PRIu64
+                        " process%s in one table only, so the other figure is unknown; a "
+                        "whole table of samples leaves out only those that had none",
+                        lone, lone == 1 ? " is" : "es are");
     return true;
 }
 
@@ -203,9 +204,9 @@ struct summary *summary_from_totals(const struct totals *sampled, const struct t
     if (!options->duration && options->cpus)
         summary->range.end = llround(fmin(summary->capacity / options->cpus, (double)TIME_LIMIT));
     if (summary->capacity == 0)
-        warnings_add(&summary->warnings, WARNING_NOTE, "no_range",
-                     "the tables give neither the range nor the CPUs; for percentages, give "
-                     "--duration and --cpus");
+        diagnostics_add(&summary->diagnostics, DIAGNOSTIC_NO_RANGE,
+                        "the tables give neither the range nor the CPUs; for percentages, give "
+                        "--duration and --cpus");
     roster_finish(summary->roster);
     conclude(summary);
     if (!sampled || !precise || check_same_trace(summary, sampled, precise, error))

@@ -19,15 +19,15 @@ static void widen_buckets(struct pause_finder *finder, int64_t time)
 
 void pauses_add_samples(struct pause_finder *finder, int64_t first, int64_t last)
 {
-    struct span sampled = {GREATER(first, 0), GREATER(last, 0) + 1};
+    struct span sampled = {MAX(first, 0), MAX(last, 0) + 1};
     if ((sampled.end - 1) >> finder->shift >= PAUSE_BUCKETS)
         widen_buckets(finder, sampled.end - 1);
     for (int64_t i = sampled.start >> finder->shift; i << finder->shift < sampled.end; i++) {
         struct span *bucket = &finder->buckets[i];
         struct span part =
             span_clip(sampled, (struct span){i << finder->shift, (i + 1) << finder->shift});
-        bucket->start = bucket->end ? LESSER(bucket->start, part.start) : part.start;
-        bucket->end = GREATER(bucket->end, part.end);
+        bucket->start = bucket->end ? MIN(bucket->start, part.start) : part.start;
+        bucket->end = MAX(bucket->end, part.end);
     }
 }
 

@@ -42,8 +42,8 @@ static void segment_add(struct segment *total, const struct segment *part)
     for (int bin = 0; bin < BINS; bin++)
         total->bins[bin] += part->bins[bin];
     total->starts.start =
-        total->runs ? LESSER(total->starts.start, part->starts.start) : part->starts.start;
-    total->starts.end = GREATER(total->starts.end, part->starts.end);
+        total->runs ? MIN(total->starts.start, part->starts.start) : part->starts.start;
+    total->starts.end = MAX(total->starts.end, part->starts.end);
     total->runs += part->runs;
     total->waits += part->waits;
     total->predicted += part->predicted;
@@ -59,8 +59,8 @@ static struct phase_evidence *widen(struct phase_evidence *old, int64_t time)
     int64_t first = time >> shift;
     int64_t last = first;
     if (old) {
-        first = LESSER(first, (int64_t)old->first >> doublings);
-        last = GREATER(last, (int64_t)(old->first + old->count - 1) >> doublings);
+        first = MIN(first, (int64_t)old->first >> doublings);
+        last = MAX(last, (int64_t)(old->first + old->count - 1) >> doublings);
     }
     if (last - first >= FEW_SEGMENTS) {
         first = 0;
@@ -82,7 +82,7 @@ static uint64_t place_of(const struct phase_evidence *evidence, int64_t time)
 
 void phase_add_run(struct phase_evidence **evidence, const struct phased_run *run)
 {
-    int64_t start = GREATER(run->span.start, 0);
+    int64_t start = MAX(run->span.start, 0);
     if (!*evidence || place_of(*evidence, start) >= (*evidence)->count)
         *evidence = widen(*evidence, start);
     (*evidence)->interval = run->interval;
@@ -90,8 +90,8 @@ void phase_add_run(struct phase_evidence **evidence, const struct phased_run *ru
     struct segment *segment = &(*evidence)->segments[place_of(*evidence, start)];
     int64_t phase = remainder_of(run->since_sample, run->interval);
     segment->bins[(int)((double)(phase * BINS) / (double)run->interval)]++;
-    segment->starts.start = segment->runs++ ? LESSER(segment->starts.start, start) : start;
-    segment->starts.end = GREATER(segment->starts.end, start);
+    segment->starts.start = segment->runs++ ? MIN(segment->starts.start, start) : start;
+    segment->starts.end = MAX(segment->starts.end, start);
     segment->waits += run->ends_in_wait;
     /* A sample at the very start is inside the run, and one at the very end is not. */
     int64_t before = (phase > 0 ? phase : run->interval) - 1;
@@ -188,7 +188,7 @@ static double spread(double period, double interval)
     for (int wakes = 1; wakes <= 2 * BINS; wakes++) {
         double cycles = wakes * period / interval;
         double miss = wakes * fabs(cycles - round(cycles));
-        least = LESSER(least, miss); /* fmin() here crashes gcc 12 for arm64 */
+        least = MIN(least, miss); /* fmin() here crashes gcc 12 for arm64 */
     }
     return least;
 }
@@ -202,7 +202,7 @@ int64_t phase_breaking_interval(const struct phase_lock *lock)
     for (int64_t thousandths = 30; thousandths <= 200; thousandths++) {
         int64_t change = lock->interval * thousandths / 1000;
         int64_t candidate = lock->interval + (can_shorten ? -change : change);
-        candidate = GREATER(candidate - candidate % FILETIME_UNIT, FILETIME_UNIT);
+        candidate = MAX(candidate - candidate % FILETIME_UNIT, FILETIME_UNIT);
         if (!best || spread(period, (double)candidate) > spread(period, (double)best))
             best = candidate;
     }

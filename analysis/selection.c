@@ -178,7 +178,7 @@ bool selection_apply(const struct selection *selection, struct summary *summary,
     ARRAY_EACH (char *, miss, &misses) {
         text_append(&all_misses, "%s%s", all_misses ? "; " : "", *miss);
         if (!is_empty)
-            warnings_add(&summary->warnings, WARNING_NOTE, "no_match", "%s", *miss);
+            diagnostics_add(&summary->diagnostics, DIAGNOSTIC_NO_MATCH, "%s", *miss);
     }
     if (is_empty)
         error_set(error, ERROR_UNFIT, "%s", all_misses);

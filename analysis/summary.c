@@ -17,7 +17,7 @@ struct summary *summary_create_empty(int64_t interval)
     summary->sampler.interval = interval;
     summary->marks = ARRAY_OF(struct mark);
     summary->roster = roster_create();
-    summary->warnings = NO_WARNINGS;
+    summary->diagnostics = NO_DIAGNOSTICS;
     intervals_start(&summary->intervals, interval);
     return summary;
 }
@@ -32,7 +32,7 @@ void summary_free(struct summary *summary)
     intervals_free(&summary->intervals);
     roster_free(summary->roster);
     code_map_free(summary->code);
-    warnings_free(&summary->warnings);
+    diagnostics_free(&summary->diagnostics);
     free((char *)summary->trace.member);
     free(summary->host);
     free(summary);
@@ -129,7 +129,7 @@ static void finish(struct summary *summary, const struct trace *trace)
     summary->trace.member = text_copy(summary->trace.member);
     summary->range = span_clip(summary->request.range, (struct span){0, summary->trace.duration});
     summary->sampler.interval = intervals_usual(&summary->intervals, summary->range);
-    summary->sampler.jitter = census->unsteadiness / (int64_t)GREATER(census->steady_samples, 1);
+    summary->sampler.jitter = census->unsteadiness / (int64_t)MAX(census->steady_samples, 1);
     summary->capacity = (double)span_length(summary->range) * summary->trace.cpus;
     summary->has = (struct measures){
         .count = census->samples > 0,
@@ -143,7 +143,7 @@ static void finish(struct summary *summary, const struct trace *trace)
     roster_finish(summary->roster);
     close_threads(summary);
     summary_total_processes(summary);
-    trace_add_warnings(trace, &summary->warnings);
+    trace_add_diagnostics(trace, &summary->diagnostics);
     health_check(summary);
 }
 
@@ -165,17 +165,18 @@ struct summary *summary_create(struct trace *trace, const struct summary_request
     }
 }
 
-void summary_add_later_warnings(struct summary *summary, const struct trace *trace)
+void summary_add_later_diagnostics(struct summary *summary, const struct trace *trace)
 {
-    struct warnings later = NO_WARNINGS;
-    trace_add_warnings(trace, &later);
-    ARRAY_EACH (const struct warning, warning, &later.items) {
-        if (!warnings_have(&summary->warnings, warning->code))
-            warnings_add(&summary->warnings, warning->level,
-                         warning->level == WARNING_FAULT ? "damaged_details" : warning->code, "%s",
-                         warning->message);
+    struct diagnostics later = NO_DIAGNOSTICS;
+    trace_add_diagnostics(trace, &later);
+    ARRAY_EACH (const struct diagnostic, diagnostic, &later.items) {
+        if (!diagnostics_have(&summary->diagnostics, diagnostic->kind))
+            diagnostics_add(&summary->diagnostics,
+                            diagnostic_is_fault(diagnostic) ? DIAGNOSTIC_DAMAGED_DETAILS
+                                                            : diagnostic->kind,
+                            "%s", diagnostic->message);
     }
-    warnings_free(&later);
+    diagnostics_free(&later);
 }
 
 void summary_total_processes(struct summary *summary)

@@ -42,7 +42,7 @@ struct summary {
     bool is_contradicted;
     double loss; /* the share of the trace that its faults affect: 0 without any, 1 if unknown */
     bool lacks_threads; /* its figures come from tables of processes */
-    struct warnings warnings;
+    struct diagnostics diagnostics;
 };
 
 /* Everything starts out selected. */
@@ -59,7 +59,7 @@ static inline bool summary_has_range(const struct summary *summary)
 }
 
 /* After a later pass, which may have read records that the first passed over. */
-void summary_add_later_warnings(struct summary *summary, const struct trace *trace);
+void summary_add_later_diagnostics(struct summary *summary, const struct trace *trace);
 
 /* Sets each process's figures and verdict from its selected threads. */
 void summary_total_processes(struct summary *summary);

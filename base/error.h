@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/macros.h"
+#include "base/settings.h"
 
 enum error_kind {
     ERROR_USAGE,       /* the request itself is wrong */

@@ -1,7 +1,7 @@
 base_sources = files(
   'array.c',
   'calendar.c',
-  'crew.c',
+  'diagnostics.c',
   'error.c',
   'memory.c',
   'paths.c',
@@ -9,10 +9,11 @@ base_sources = files(
   'platform.c',
   'platform_draft.c',
   'pool.c',
+  'settings.c',
   'text.c',
+  'thread_pool.c',
   'transcode.c',
   'unicode.c',
-  'warnings.c',
 )
 if host_machine.system() == 'windows'
   base_sources += files('platform_windows.c', 'platform_windows_files.c')

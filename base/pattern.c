@@ -98,9 +98,9 @@ size_t pattern_distance(const char *a, const char *b)
         size_t diagonal = row[0]++;
         for (size_t j = 1; j <= b_length; j++) {
             size_t changed = diagonal + (a[i] != b[j - 1]);
-            size_t added = LESSER(row[j], row[j - 1]) + 1;
+            size_t added = MIN(row[j], row[j - 1]) + 1;
             diagonal = row[j];
-            row[j] = LESSER(changed, added);
+            row[j] = MIN(changed, added);
         }
     }
     return row[b_length];

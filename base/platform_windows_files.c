@@ -182,7 +182,7 @@ int64_t system_read(int file, int64_t offset, char *buffer, size_t size)
     for (DWORD count = 1; done < size && count > 0; done += count) {
         uint64_t at = (uint64_t)offset + done;
         OVERLAPPED place = {.Offset = (DWORD)at, .OffsetHigh = (DWORD)(at >> 32)};
-        if (ReadFile(windows_handle(file), buffer + done, (DWORD)LESSER(size - done, MOST_AT_ONCE),
+        if (ReadFile(windows_handle(file), buffer + done, (DWORD)MIN(size - done, MOST_AT_ONCE),
                      &count, offset < 0 ? NULL : &place))
             continue;
         if (GetLastError() == ERROR_HANDLE_EOF || GetLastError() == ERROR_BROKEN_PIPE)
@@ -198,7 +198,7 @@ bool platform_write(int file, const void *bytes, size_t size)
     DWORD count;
     for (size_t done = 0; done < size; done += count) {
         if (!succeeded(WriteFile(windows_handle(file), (const char *)bytes + done,
-                                 (DWORD)LESSER(size - done, MOST_AT_ONCE), &count, NULL)))
+                                 (DWORD)MIN(size - done, MOST_AT_ONCE), &count, NULL)))
             return false;
     }
     return true;

@@ -45,7 +45,7 @@ void transcode(xmlCharEncodingHandler *converter, xmlBuffer *in, xmlBuffer *out,
             continue;
         if (left < UNICODE_MAX_BYTES && !is_last)
             break;
-        xmlBufferShrink(in, (unsigned)LESSER(unit, left));
+        xmlBufferShrink(in, (unsigned)MIN(unit, left));
         xmlBufferCCat(out, "\xFF");
     }
 }

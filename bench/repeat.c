@@ -128,7 +128,7 @@ int main(int count, char **words)
         return 2;
     }
     int64_t size = platform_read(platform_open(words[1]), input, sizeof input);
-    struct repeater repeater = {{input, (size_t)GREATER(size, 0)}};
+    struct repeater repeater = {{input, (size_t)MAX(size, 0)}};
     struct source *source = source_from_memory(repeater.input);
     struct trace_info info = {0};
     struct buffer_index index = {0};
@@ -142,7 +142,7 @@ int main(int count, char **words)
         repeater.repacks = repeater.buffer_size > 0;
         repeater.buffer_size =
             repeater.repacks ? repeater.buffer_size : repeater.header.buffer_size;
-        repeater.lanes = GREATER(strtoul(words[4], NULL, 10), 1);
+        repeater.lanes = MAX(strtoul(words[4], NULL, 10), 1);
         repeat(&repeater, &index, &info, strtoul(words[2], NULL, 10));
     } else {
         fprintf(stderr, "repeat: %s\n", error.message);

@@ -50,13 +50,13 @@ void console_say(const char *message)
     say(NULL, "", "", message);
 }
 
-void console_warn(const char *file, const struct warnings *warnings)
+void console_warn(const char *file, const struct diagnostics *diagnostics)
 {
-    ARRAY_EACH (const struct warning, warning, &warnings->items) {
-        if (warning->level == WARNING_FAULT)
-            say(file, "\x1B[1;33m", "warning: ", warning->message);
+    ARRAY_EACH (const struct diagnostic, diagnostic, &diagnostics->items) {
+        if (diagnostic_is_fault(diagnostic))
+            say(file, "\x1B[1;33m", "warning: ", diagnostic->message);
         else
-            say(file, "\x1B[1m", "note: ", warning->message);
+            say(file, "\x1B[1m", "note: ", diagnostic->message);
     }
 }
 

@@ -67,11 +67,11 @@ size_t row_limit(const struct arguments *arguments, size_t default_for_people)
     return limit > 0 ? limit : SIZE_MAX;
 }
 
-enum exit_code deliver_warnings(const struct arguments *arguments, const char *file,
-                                const struct warnings *warnings)
+enum exit_code deliver_diagnostics(const struct arguments *arguments, const char *file,
+                                   const struct diagnostics *diagnostics)
 {
-    console_warn(file, warnings);
-    if (!option_is_set(arguments, OPTION_STRICT) || !warnings_have_fault(warnings))
+    console_warn(file, diagnostics);
+    if (!option_is_set(arguments, OPTION_STRICT) || !diagnostics_have_fault(diagnostics))
         return EXIT_DONE;
     return console_fail(
         file, &(struct error){ERROR_UNFIT, "unfit under --strict, for the warnings above"});
@@ -88,7 +88,7 @@ enum exit_code deliver(const struct arguments *arguments, const char *file,
     bool is_saved = document_save(document, formats[format].render,
                                   option_text(arguments, OPTION_OUTPUT), &error);
     /* Last, so that on a terminal a long table does not scroll them away. */
-    enum exit_code code = deliver_warnings(arguments, file, &document->warnings);
+    enum exit_code code = deliver_diagnostics(arguments, file, &document->diagnostics);
     document_free(document);
     return is_saved ? code : console_fail(NULL, &error);
 }

@@ -30,8 +30,8 @@ bool is_for_programs(const struct arguments *arguments);
 size_t row_limit(const struct arguments *arguments, size_t default_for_people);
 
 /* Shows the warnings, which are about `file` if it is not NULL, and applies --strict. */
-enum exit_code deliver_warnings(const struct arguments *arguments, const char *file,
-                                const struct warnings *warnings);
+enum exit_code deliver_diagnostics(const struct arguments *arguments, const char *file,
+                                   const struct diagnostics *diagnostics);
 /* Writes the document and its warnings, and frees it. */
 enum exit_code deliver(const struct arguments *arguments, const char *file,
                        struct document *document);

@@ -154,8 +154,8 @@ static void tell_silence(struct telling *telling)
     else
         SAY("is silent time: a CPU in low-power sleep logs no samples, so Idle has %.0f%% of the "
             "time but %.0f%% of the samples",
-            100 * (double)telling->figures->cpu_usage / (double)GREATER(usage, 1),
-            100 * (double)telling->figures->samples / (double)GREATER(samples, 1));
+            100 * (double)telling->figures->cpu_usage / (double)MAX(usage, 1),
+            100 * (double)telling->figures->samples / (double)MAX(samples, 1));
 }
 
 static bool is_contradicted(const struct telling *telling)
@@ -234,7 +234,7 @@ static void tell_interrupts(struct telling *telling)
 
 static bool matters(const struct telling *telling, int64_t amount)
 {
-    return amount * 20 > GREATER(telling->figures->weight, telling->figures->cpu_usage);
+    return amount * 20 > MAX(telling->figures->weight, telling->figures->cpu_usage);
 }
 
 static void advise_range(struct telling *telling)

@@ -44,9 +44,9 @@ static bool open_tables(struct subject *subject, const struct arguments *argumen
         if (subject->summary && paths[i]) {
             text_append(&subject->name, "%s%s", subject->name ? " and " : "",
                         text_base_name(paths[i]));
-            warnings_add_from(&subject->summary->warnings,
-                              paths[0] && paths[1] ? text_base_name(paths[i]) : NULL,
-                              &tables[i].warnings);
+            diagnostics_add_from(&subject->summary->diagnostics,
+                                 paths[0] && paths[1] ? text_base_name(paths[i]) : NULL,
+                                 &tables[i].diagnostics);
         }
         totals_free(&tables[i]);
     }

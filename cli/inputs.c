@@ -8,9 +8,9 @@
 #include "etl/text/lines.h"
 
 struct inputs inputs_create(const struct trace_options *options, const char *excluded_folder,
-                            struct warnings *warnings)
+                            struct diagnostics *diagnostics)
 {
-    return (struct inputs){ARRAY_OF(char *), true, options, excluded_folder, warnings};
+    return (struct inputs){ARRAY_OF(char *), true, options, excluded_folder, diagnostics};
 }
 
 /* A file that is named as a trace counts whatever it holds, so that a broken one fails the batch.
@@ -28,7 +28,7 @@ static bool is_input(const struct inputs *inputs, const char *path)
         return false;
     int file = platform_open(path);
     int64_t size = file < 0 ? -1 : platform_read(file, space, sizeof space);
-    struct bytes head = {space, (size_t)GREATER(size, 0)};
+    struct bytes head = {space, (size_t)MAX(size, 0)};
     platform_close(file);
     return size < 0 || (size == 0 && text_ends_with(path, ".json")) ||
            trace_recognise(head, inputs->options) || saved_recognise(head);
@@ -75,9 +75,9 @@ static void add_folder(struct inputs *inputs, const char *folder)
             passed_over = *path;
     }
     if (passed_count > 0)
-        warnings_add(inputs->warnings, WARNING_NOTE, "other_files",
-                     "passed over %zu file%s in %s, such as %s: not traces or summaries",
-                     passed_count, passed_count == 1 ? "" : "s", folder, passed_over);
+        diagnostics_add(inputs->diagnostics, DIAGNOSTIC_OTHER_FILES,
+                        "passed over %zu file%s in %s, such as %s: not traces or summaries",
+                        passed_count, passed_count == 1 ? "" : "s", folder, passed_over);
     texts_free(&files);
 }
 
@@ -126,7 +126,7 @@ bool inputs_add_list(struct inputs *inputs, const char *list, struct error *erro
             inputs_add(inputs, path);
         free(path);
     }
-    decoding_add_warnings(lines.decoding, inputs->warnings);
+    decoding_add_diagnostics(lines.decoding, inputs->diagnostics);
     lines_free(&lines);
     container_close(container);
     return step == LINES_ENDED || error_locate(error, list);

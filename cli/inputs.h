@@ -10,11 +10,11 @@ struct inputs {
     bool are_all_found; /* in folders, so that their order is no choice of the user's */
     const struct trace_options *options;
     const char *excluded_folder; /* may be NULL */
-    struct warnings *warnings;
+    struct diagnostics *diagnostics;
 };
 
 struct inputs inputs_create(const struct trace_options *options, const char *excluded_folder,
-                            struct warnings *warnings);
+                            struct diagnostics *diagnostics);
 /* What names nothing is kept as it is, to fail when it is opened. */
 void inputs_add(struct inputs *inputs, const char *operand);
 /* Fails if -o names one of the paths, which are char *. */

@@ -64,6 +64,7 @@ int main(int count, char **words)
     memory_on_exhaustion(run_out_of_memory);
     platform_start(&count, &words);
     transcode_prepare();
+    settings_set_names(setting_options);
     if (!arguments_parse(&arguments, count, words, &error) || !spares_inputs(&arguments, &error))
         code = console_fail(NULL, &error);
     else if (option_is_set(&arguments, OPTION_HELP) || option_is_set(&arguments, OPTION_VERSION))

@@ -80,3 +80,18 @@ const struct option_spec option_specs[OPTIONS] = {
     [OPTION_HELP] = {"help", VALUE_NONE, NULL, "Show the help", .letter = 'h'},
     [OPTION_VERSION] = {"version", VALUE_NONE, NULL, "Show the release and its optional features"},
 };
+
+const char *const setting_options[SETTINGS] = {
+    [SETTING_CPUS] = "--cpus",
+    [SETTING_DURATION] = "--duration",
+    [SETTING_INTERVAL] = "--interval",
+    [SETTING_ARCHIVE_MEMBER] = "--member",
+    [SETTING_ENCODING] = "--encoding",
+    [SETTING_DECIMAL_MARK] = "--decimal-mark",
+    [SETTING_SAMPLED_TABLE] = "--sampled",
+    [SETTING_PRECISE_TABLE] = "--precise",
+    [SETTING_RANGE_START] = "--from",
+    [SETTING_RANGE_END] = "--to",
+    [SETTING_ROW_KIND] = "--by",
+    [SETTING_PER_SECOND] = "--per-second",
+};

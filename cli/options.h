@@ -2,6 +2,8 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
+#include "base/settings.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -74,6 +76,9 @@ struct option_spec {
 };
 
 extern const struct option_spec option_specs[OPTIONS];
+
+/* The options that messages from the lower layers refer to. */
+extern const char *const setting_options[SETTINGS];
 
 /* Sets of options. */
 #define TAKES(name) (UINT64_C(1) << OPTION_##name)

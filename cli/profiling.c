@@ -17,8 +17,8 @@ static bool read_symbol_path(struct subject *subject, const struct arguments *ar
     char *inherited = platform_variable("_NT_SYMBOL_PATH");
     /* It may have been set for another program, or another system. */
     if (inherited && !symbol_path_add(path, inherited, error))
-        warnings_add(&subject->summary->warnings, WARNING_NOTE, "symbol_path",
-                     "_NT_SYMBOL_PATH is not used: %s", error->message);
+        diagnostics_add(&subject->summary->diagnostics, DIAGNOSTIC_SYMBOL_PATH,
+                        "_NT_SYMBOL_PATH is not used: %s", error->message);
     free(inherited);
     return true;
 }

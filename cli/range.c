@@ -70,7 +70,7 @@ static bool resolve_date(const struct trace *trace, int64_t filetime, bool has_z
 }
 
 static bool resolve(struct trace *trace, const char *text, int64_t after, int64_t *time,
-                    struct warnings *warnings, struct error *error)
+                    struct diagnostics *diagnostics, struct error *error)
 {
     struct error as_time;
     struct mark_search search = {text, after};
@@ -90,36 +90,36 @@ static bool resolve(struct trace *trace, const char *text, int64_t after, int64_
                              search.others ? search.other_names : "",
                              search.others > LISTED_MARKS ? " and more" : "");
     if (search.matches > 1)
-        warnings_add(warnings, WARNING_NOTE, "repeated_mark",
-                     "%s match \"%s\"; the first, at %s, is used",
-                     show_many(search.matches, "mark").text, text, show_moment(*time).text);
+        diagnostics_add(diagnostics, DIAGNOSTIC_REPEATED_MARK,
+                        "%s match \"%s\"; the first, at %s, is used",
+                        show_many(search.matches, "mark").text, text, show_moment(*time).text);
     free(search.other_names);
     return is_found;
 }
 
 bool range_resolve(struct trace *trace, const char *from, const char *to, struct span *range,
-                   struct warnings *warnings, struct error *error)
+                   struct diagnostics *diagnostics, struct error *error)
 {
     *range = ALL_TIME;
-    if (from && !resolve(trace, from, ALL_TIME.start, &range->start, warnings, error))
+    if (from && !resolve(trace, from, ALL_TIME.start, &range->start, diagnostics, error))
         return error_locate(error, "--from");
-    if (to && !resolve(trace, to, range->start, &range->end, warnings, error))
+    if (to && !resolve(trace, to, range->start, &range->end, diagnostics, error))
         return error_locate(error, "--to");
-    if (range->end <= GREATER(range->start, 0))
+    if (range->end <= MAX(range->start, 0))
         return error_set(error, ERROR_USAGE, "the range is empty: it goes from %s to %s",
-                         show_moment(GREATER(range->start, 0)).text, show_moment(range->end).text);
+                         show_moment(MAX(range->start, 0)).text, show_moment(range->end).text);
     return true;
 }
 
-bool range_check(struct span range, int64_t duration, struct warnings *warnings,
+bool range_check(struct span range, int64_t duration, struct diagnostics *diagnostics,
                  struct error *error)
 {
     if (range.start >= duration)
         return error_set(error, ERROR_USAGE, "--from is at %s, but the trace ends at %s",
                          show_moment(range.start).text, show_moment(duration).text);
     if (range.end != ALL_TIME.end && range.end > duration)
-        warnings_add(warnings, WARNING_NOTE, "range_clipped",
-                     "--to is at %s, but the trace ends at %s, and so does the range",
-                     show_moment(range.end).text, show_moment(duration).text);
+        diagnostics_add(diagnostics, DIAGNOSTIC_RANGE_CLIPPED,
+                        "--to is at %s, but the trace ends at %s, and so does the range",
+                        show_moment(range.end).text, show_moment(duration).text);
     return true;
 }

@@ -6,10 +6,10 @@
 
 /* Either text may be NULL. A mark or a date takes a pass over the trace. */
 bool range_resolve(struct trace *trace, const char *from, const char *to, struct span *range,
-                   struct warnings *warnings, struct error *error);
+                   struct diagnostics *diagnostics, struct error *error);
 
 /* Once the duration is known: fails if the range is outside the trace, and warns if its end is. */
-bool range_check(struct span range, int64_t duration, struct warnings *warnings,
+bool range_check(struct span range, int64_t duration, struct diagnostics *diagnostics,
                  struct error *error);
 
 #endif

@@ -24,7 +24,7 @@ struct trace_options trace_options_from(const struct arguments *arguments, struc
         .duration = option_integer(arguments, OPTION_DURATION, 0),
         .interval = option_integer(arguments, OPTION_INTERVAL, 0),
         .jobs = (unsigned)option_integer(arguments, OPTION_JOBS,
-                                         LESSER(platform_cpu_count(), DEFAULT_MOST_JOBS)),
+                                         MIN(platform_cpu_count(), DEFAULT_MOST_JOBS)),
         .progress = progress,
     };
 }
@@ -61,7 +61,7 @@ static bool keeps_code(const struct arguments *arguments)
 static bool summarise(struct subject *subject, const struct arguments *arguments,
                       struct error *error)
 {
-    struct warnings warnings = NO_WARNINGS;
+    struct diagnostics diagnostics = NO_DIAGNOSTICS;
     struct summary_request request = {
         .excludes_dpc_isr = option_is_set(arguments, OPTION_EXCLUDE_DPC_ISR),
         .keeps_code = keeps_code(arguments),
@@ -73,14 +73,14 @@ static bool summarise(struct subject *subject, const struct arguments *arguments
         text_append(&subject->origin.range, "--from %s%s", from, to ? " " : "");
     if (to)
         text_append(&subject->origin.range, "--to %s", to);
-    if (range_resolve(subject->trace, from, to, &request.range, &warnings, error))
+    if (range_resolve(subject->trace, from, to, &request.range, &diagnostics, error))
         subject->summary = summary_create(subject->trace, &request, error);
     struct summary *summary = subject->summary;
     if (summary)
-        warnings_add_all(&summary->warnings, &warnings);
-    warnings_free(&warnings);
+        diagnostics_add_all(&summary->diagnostics, &diagnostics);
+    diagnostics_free(&diagnostics);
     return summary &&
-           range_check(request.range, summary->trace.duration, &summary->warnings, error);
+           range_check(request.range, summary->trace.duration, &summary->diagnostics, error);
 }
 
 bool subject_open(struct subject *subject, const char *path, const struct arguments *arguments,
@@ -128,7 +128,7 @@ void subject_close(struct subject *subject)
 enum exit_code subject_fail(const struct subject *subject, const struct error *error)
 {
     if (subject->summary)
-        console_warn(subject->name, &subject->summary->warnings);
+        console_warn(subject->name, &subject->summary->diagnostics);
     return console_fail(subject->name, error);
 }
 
@@ -171,7 +171,7 @@ struct document *subject_document(const struct subject *subject)
 {
     const struct summary *summary = subject->summary;
     struct document *document = document_create(title_of(subject));
-    warnings_add_all(&document->warnings, &summary->warnings);
+    diagnostics_add_all(&document->diagnostics, &summary->diagnostics);
     document_table(document, saved_trace_record(summary));
     document_table(document, saved_range_record(summary, subject->origin.range));
     document_table(document, saved_selection_record(&subject->selection));

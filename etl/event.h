@@ -42,7 +42,8 @@ enum thread_state {
 /* Whether a thread that is switched out in this state could have gone on running. */
 static inline bool thread_state_is_ready(uint8_t state)
 {
-    return state == THREAD_READY || state == THREAD_STANDBY || state == THREAD_DEFERRED_READY;
+    return state == THREAD_READY || state == THREAD_RUNNING || state == THREAD_STANDBY ||
+           state == THREAD_DEFERRED_READY;
 }
 
 enum {
@@ -85,6 +86,13 @@ enum stack_part {
     STACK_USER_KEY,   /* a user part, by key */
 };
 
+/* A text export's name for some code. A part that the export did not know is empty. */
+struct code_name {
+    struct raw_text module;
+    struct raw_text function;
+    bool is_in_kernel; /* set only for a frame that was logged without its address */
+};
+
 /* For EVENT_STACK_KEY, only `key` and the frames are set. */
 struct stack_event {
     int64_t event_time; /* with `tid`, names the event that the stack belongs to */
@@ -93,9 +101,8 @@ struct stack_event {
     enum stack_part part;
     uint32_t frame_count;
     uint64_t key;
-    const uint64_t *frames; /* leaf first; 0 where a text export gives a name alone */
-    /* NULL, or each frame's "module!function" from a text export; empty if it has none. */
-    const struct raw_text *frame_names;
+    const uint64_t *frames;              /* leaf first; 0 where a text export gives a name alone */
+    const struct code_name *frame_names; /* NULL unless it is from a text export */
 };
 
 /* The CPU of an event that a text export logs without one: a stack, or a ReadyThread. */
@@ -178,7 +185,7 @@ struct method_fact {
 
 /*
  * `name` is a process's image name, a thread's name, an image's or a managed module's path, a
- * mark's text, the host's name, a PDB's name, a method's name, or a symbol's "module!function".
+ * mark's text, the host's name, a PDB's name, a method's name, or a symbol's function.
  */
 struct fact {
     int64_t time;
@@ -186,7 +193,8 @@ struct fact {
     uint8_t stage; /* enum fact_stage */
     uint32_t pid;
     struct raw_text name;
-    struct raw_text scope; /* a method's class; or where a thread starts, as "module!function" */
+    /* A method's class, a symbol's module, or where a thread starts as "module!function". */
+    struct raw_text scope;
     union {
         struct process_fact process;
         struct thread_fact thread; /* FACT_THREAD, FACT_THREAD_NAME and FACT_OWNER */

@@ -1,4 +1,4 @@
-etl_sources = files('formats.c', 'names.c', 'source.c', 'trace.c')
+etl_sources = files('format/detection.c', 'trace.c')
 etl_needs = [base]
 
 subdir('binary')

@@ -1,7 +1,7 @@
 #include "etl/trace.h"
 
 #include "etl/container/container.h"
-#include "etl/formats.h"
+#include "etl/format/detection.h"
 
 #include <inttypes.h>
 
@@ -22,7 +22,7 @@ struct trace {
 /* The clock that ends a trace and the one that times its events can drift apart. */
 static int64_t covering_duration(const struct trace *trace)
 {
-    return GREATER(trace->as_read.duration, trace->last_event_time);
+    return MAX(trace->as_read.duration, trace->last_event_time);
 }
 
 static bool update_info(struct trace *trace, struct error *error)
@@ -31,9 +31,9 @@ static bool update_info(struct trace *trace, struct error *error)
     struct trace_info *info = &trace->info;
     *info = trace->as_read;
     if (options->cpus && options->cpus < info->cpus)
-        return error_set(error, ERROR_USAGE, "--cpus is %" PRIu32 ", but the trace has %" PRIu32,
-                         options->cpus, info->cpus);
-    info->cpus = GREATER(info->cpus, options->cpus);
+        return error_set(error, ERROR_USAGE, "%s is %" PRIu32 ", but the trace has %" PRIu32,
+                         setting_name(SETTING_CPUS), options->cpus, info->cpus);
+    info->cpus = MAX(info->cpus, options->cpus);
     info->duration = options->duration ? options->duration : covering_duration(trace);
     info->member = trace->container ? container_member(trace->container) : NULL;
     /* Unlike an ETL file, an export does not say how long it should be. */
@@ -158,7 +158,7 @@ static void note_last_event(struct trace *trace, const struct batch *batch)
     for (size_t i = batch->event_count; i-- > 0;) {
         const struct event *event = &batch->events[i];
         if (event->kind == EVENT_SAMPLE || event->kind == EVENT_SWITCH) {
-            trace->last_event_time = GREATER(trace->last_event_time, event->time);
+            trace->last_event_time = MAX(trace->last_event_time, event->time);
             return;
         }
     }
@@ -168,7 +168,7 @@ static void note_samples(struct trace *trace, struct batch *batch)
 {
     for (size_t i = 0; i < batch->event_count; i++) {
         if (batch->events[i].kind == EVENT_SAMPLE) {
-            trace->sampled.start = LESSER(trace->sampled.start, batch->events[i].time);
+            trace->sampled.start = MIN(trace->sampled.start, batch->events[i].time);
             trace->sampled.end = batch->events[i].time;
         }
     }
@@ -208,35 +208,36 @@ const struct source *trace_archive(const struct trace *trace)
     return trace->container ? container_archive(trace->container) : NULL;
 }
 
-void trace_add_warnings(const struct trace *trace, struct warnings *warnings)
+void trace_add_diagnostics(const struct trace *trace, struct diagnostics *diagnostics)
 {
     const struct trace_info *info = &trace->info;
     if (trace->container)
-        container_add_warnings(trace->container, warnings);
-    trace->reader->add_warnings(trace->state, warnings);
+        container_add_diagnostics(trace->container, diagnostics);
+    trace->reader->add_diagnostics(trace->state, diagnostics);
     if (info->events_lost > 0 || info->buffers_lost > 0)
-        warnings_add(warnings, WARNING_FAULT, "lost_events",
-                     "Windows lost %" PRIu64 " events and %" PRIu64 " buffers while recording; "
-                     "record with more room, such as xperf -BufferSize 1024 -MinBuffers 256",
-                     info->events_lost, info->buffers_lost);
+        diagnostics_add(diagnostics, DIAGNOSTIC_LOST_EVENTS,
+                        "Windows lost %" PRIu64 " events and %" PRIu64 " buffers while recording; "
+                        "record with more room, such as xperf -BufferSize 1024 -MinBuffers 256",
+                        info->events_lost, info->buffers_lost);
     if (info->may_infer_interval && !info->is_interval_recorded && !trace->options.interval &&
         trace->has_samples)
-        warnings_add(warnings, WARNING_NOTE, "inferred_interval",
-                     "the sampling interval is %s %g ms; --interval sets it",
-                     trace->as_read.interval ? "inferred from the times between samples, as"
-                                             : "assumed to be",
-                     to_milliseconds(info->interval));
+        diagnostics_add(diagnostics, DIAGNOSTIC_INFERRED_INTERVAL,
+                        "the sampling interval is %s %g ms; %s sets it",
+                        trace->as_read.interval ? "inferred from the times between samples, as"
+                                                : "assumed to be",
+                        to_milliseconds(info->interval), setting_name(SETTING_INTERVAL));
     if (trace->options.duration && trace->options.duration < trace->last_event_time)
-        warnings_add(
-            warnings, WARNING_NOTE, "late_events",
-            "--duration is %.6f s, but the events go on to %.6f s, so percentages are too high",
-            to_seconds(trace->options.duration), to_seconds(trace->last_event_time));
+        diagnostics_add(diagnostics, DIAGNOSTIC_LATE_EVENTS,
+                        "%s is %.6f s, but the events go on to %.6f s, so percentages are too high",
+                        setting_name(SETTING_DURATION), to_seconds(trace->options.duration),
+                        to_seconds(trace->last_event_time));
     int64_t stated = trace->as_read.duration;
     if (stated > 0 && !trace->options.duration && info->duration > stated + stated / 100)
-        warnings_add(warnings, WARNING_NOTE, "late_events",
-                     "the trace says that it lasts %.3f s, but its events go on to %.3f s, which "
-                     "is used instead",
-                     to_seconds(stated), to_seconds(info->duration));
+        diagnostics_add(
+            diagnostics, DIAGNOSTIC_LATE_EVENTS,
+            "the trace says that it lasts %.3f s, but its events go on to %.3f s, which "
+            "is used instead",
+            to_seconds(stated), to_seconds(info->duration));
 }
 
 void trace_count_records(const struct trace *trace, UT_array *record_counts)

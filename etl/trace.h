@@ -8,10 +8,10 @@
 #ifndef ETL_TRACE_H
 #define ETL_TRACE_H
 
+#include "base/diagnostics.h"
 #include "base/error.h"
-#include "base/warnings.h"
+#include "etl/container/source.h"
 #include "etl/event.h"
-#include "etl/source.h"
 
 enum {
     TRACE_MAX_CPUS = 2048,
@@ -139,7 +139,7 @@ const struct trace_info *trace_info(const struct trace *trace);
 /* The zip or 7z archive that it came in, or NULL. */
 const struct source *trace_archive(const struct trace *trace);
 /* These two describe the last pass, which must have reached TRACE_END. */
-void trace_add_warnings(const struct trace *trace, struct warnings *warnings);
+void trace_add_diagnostics(const struct trace *trace, struct diagnostics *diagnostics);
 void trace_count_records(const struct trace *trace, UT_array *record_counts);
 
 #endif

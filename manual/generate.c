@@ -1,4 +1,5 @@
 /* Writes the man page or a shell's completions, from the tables that the program itself uses. */
+#include "base/diagnostics.h"
 #include "base/text.h"
 #include "cli/help.h"
 
@@ -31,6 +32,16 @@ static void write_man_options(const struct command *command, uint64_t options)
     }
 }
 
+static void write_man_diagnostics(void)
+{
+    puts(".SH DIAGNOSTICS\nThese are the codes of the warnings and notes in JSON output.");
+    for (enum diagnostic_kind kind = 0; kind < DIAGNOSTIC_UNKNOWN_NOTE; kind++) {
+        const struct diagnostic_spec *spec = &diagnostic_specs[kind];
+        write_roff(".TP\n", spec->code, spec->severity == SEVERITY_FAULT ? " (warning)\n" : "\n");
+        write_roff("", spec->text, ".\n");
+    }
+}
+
 static void write_man(void)
 {
     const uint64_t common = COMMON_OPTIONS & ~TAKES(FORMAT);
@@ -59,6 +70,7 @@ static void write_man(void)
         printf(".TP\n%d\n", code);
         write_roff("", exit_code_meanings[code], ".\n");
     }
+    write_man_diagnostics();
     puts(
         ".SH ENVIRONMENT\n"
         ".TP\n_NT_SYMBOL_PATH\nWhere PDB files are.\n"

@@ -36,7 +36,7 @@ static struct match take_match(struct packer *packer, size_t end, size_t furthes
 {
     const uint8_t *here = packer->in + packer->at;
     struct match match = {0};
-    longest = LESSER(longest, end - packer->at);
+    longest = MIN(longest, end - packer->at);
     if (longest >= SHORTEST_MATCH) {
         uint32_t *slot = &packer->latest[(here[0] * 961U + here[1] * 31U + here[2]) % HASH_SLOTS];
         match.distance = packer->at - *slot;
@@ -46,13 +46,13 @@ static struct match take_match(struct packer *packer, size_t end, size_t furthes
            here[match.length] == (here - match.distance)[match.length])
         match.length++;
     match.length = match.length < SHORTEST_MATCH ? 0 : match.length;
-    packer->at += GREATER(match.length, 1);
+    packer->at += MAX(match.length, 1);
     return match;
 }
 
 static void put_long_length(struct packer *packer, size_t length, size_t base)
 {
-    put(packer, 1, LESSER(length - base, 255));
+    put(packer, 1, MIN(length - base, 255));
     if (length - base >= 255)
         put(packer, 2, length);
 }
@@ -60,10 +60,10 @@ static void put_long_length(struct packer *packer, size_t length, size_t base)
 static void put_xpress_match(struct packer *packer, struct match match, size_t *open_nibble)
 {
     size_t length = match.length - SHORTEST_MATCH;
-    put(packer, 2, (match.distance - 1) * 8 + LESSER(length, 7));
+    put(packer, 2, (match.distance - 1) * 8 + MIN(length, 7));
     if (length < 7)
         return;
-    size_t nibble = LESSER(length - 7, 15);
+    size_t nibble = MIN(length - 7, 15);
     if (*open_nibble)
         packer->out[*open_nibble] |= (uint8_t)(nibble << 4);
     *open_nibble = *open_nibble ? 0 : put(packer, 1, nibble);
@@ -151,7 +151,7 @@ static void pack_huffman_block(struct packer *packer, size_t end, bool is_last)
         }
         size_t length = match.length - SHORTEST_MATCH;
         unsigned high_bit = 31 - (unsigned)__builtin_clz((unsigned)match.distance);
-        put_bits(packer, &writer, 9, 256 + high_bit * 16 + LESSER(length, 15));
+        put_bits(packer, &writer, 9, 256 + high_bit * 16 + MIN(length, 15));
         if (length >= 15)
             put_long_length(packer, length, 15);
         put_bits(packer, &writer, high_bit, match.distance - ((size_t)1 << high_bit));
@@ -168,8 +168,8 @@ size_t compress_bytes(enum sim_codec codec, const uint8_t *in, size_t size, uint
     if (codec == CODEC_XPRESS)
         pack_xpress(&packer, size);
     while (codec == CODEC_LZNT1 && packer.at < size)
-        pack_lznt1_chunk(&packer, LESSER(packer.at + 4096, size));
+        pack_lznt1_chunk(&packer, MIN(packer.at + 4096, size));
     while (codec == CODEC_HUFFMAN && packer.at < size)
-        pack_huffman_block(&packer, LESSER(packer.at + 65536, size), size - packer.at <= 65536);
+        pack_huffman_block(&packer, MIN(packer.at + 65536, size), size - packer.at <= 65536);
     return packer.size;
 }

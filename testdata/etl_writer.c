@@ -72,7 +72,7 @@ static void add_compact_switch(struct recorder *recorder, const struct happening
     uint64_t state = happening->old_waits ? 6 : 0x27 + 1;
     while (index < batch->tid_count && batch->tids[index] != sim_tid(happening->old))
         index++;
-    batch->tid_count = GREATER(batch->tid_count, index + 1);
+    batch->tid_count = MAX(batch->tid_count, index + 1);
     batch->tids[index] = sim_tid(happening->old);
     payload->bytes[8 + sizeof batch->tids + index] = (uint8_t)priority;
     if (delta < 1 << 17)

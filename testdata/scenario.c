@@ -227,7 +227,7 @@ static void instantiate(struct scenario *scenario, struct sim_process process, s
             thread->tid = model->tid ? model->tid + 4 * copy : (*next_id += 4);
             thread->process = array_count(&scenario->processes) - 1;
             thread->from += process.from;
-            thread->to = LESSER(model->to + process.from, process.to);
+            thread->to = MIN(model->to + process.from, process.to);
         }
     }
 }
@@ -247,7 +247,7 @@ static void make_copies(struct scenario *scenario)
             if (process.ids && copy % process.ids == 0)
                 next_id = first_id;
             instantiate(scenario, process, number, &threads, &next_id);
-            last_id = GREATER(last_id, next_id);
+            last_id = MAX(last_id, next_id);
             process.from += process.every;
             process.to += process.every;
         }

@@ -25,7 +25,7 @@ void scheduler_start(struct machine *machine, size_t index)
     int64_t delay = thread->wait ? random_between(&task->random, 0, thread->wait) : 0;
     task->next_period = thread->from;
     if (thread->run > 0 && thread->from + delay < thread->to)
-        agenda_add(&machine->agenda, GREATER(thread->from + delay, 1), DUE_WAKE, index);
+        agenda_add(&machine->agenda, MAX(thread->from + delay, 1), DUE_WAKE, index);
 }
 
 static size_t choose_cpu(const struct machine *machine, struct task *task)
@@ -49,7 +49,7 @@ void scheduler_wake(struct machine *machine, size_t index)
     size_t cpu = choose_cpu(machine, task);
     struct processor *processor = &machine->processors[cpu];
     task->work_left = task->thread->run + random_between(&task->random, -spread, spread);
-    task->work_left = GREATER(task->work_left, 1);
+    task->work_left = MAX(task->work_left, 1);
     task->ready_since = machine->now;
     array_append(&processor->queue, &task, 1);
     if (machine->scenario->has_ready)
@@ -108,13 +108,13 @@ void scheduler_dispatch(struct machine *machine, size_t cpu)
         return;
 
     bool is_logged = scenario->switches != SWITCHES_NONE &&
-                     machine->now >= GREATER(scenario->switches_from, processor->losing_until);
+                     machine->now >= MAX(scenario->switches_from, processor->losing_until);
     if (old)
         switch_out(machine, processor, is_logged);
     if (new) {
         struct sim_truth *truth = &new->thread->truth;
         truth->ready += machine->now - new->ready_since;
-        truth->worst_ready = GREATER(truth->worst_ready, machine->now - new->ready_since);
+        truth->worst_ready = MAX(truth->worst_ready, machine->now - new->ready_since);
         agenda_add(&machine->agenda, machine->now + new->work_left, DUE_DISPATCH, cpu);
     }
     processor->running = new;

@@ -8,8 +8,8 @@ static void begin_interrupt(struct machine *machine, int64_t cpu, int64_t length
 {
     struct processor *processor = &machine->processors[cpu];
     int64_t end = machine->now + length;
-    processor->interrupted += GREATER(end - GREATER(processor->busy_until, machine->now), 0);
-    processor->busy_until = GREATER(processor->busy_until, end);
+    processor->interrupted += MAX(end - MAX(processor->busy_until, machine->now), 0);
+    processor->busy_until = MAX(processor->busy_until, end);
     agenda_add(&machine->agenda, end, DUE_INTERRUPT_END, subject);
 }
 

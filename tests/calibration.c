@@ -47,7 +47,7 @@ TEST(unlocked_threads_are_called_chance)
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
         struct score score = {0};
         for (int seed = 0; seed < 2 * SAMPLERS * test_rounds(); seed++) {
-            char *scenario = start_scenario(seed, GREATER(2000000, 100 * runs[i]));
+            char *scenario = start_scenario(seed, MAX(2000000, 100 * runs[i]));
             /* Runs of exactly one length are the hardest case: chance then predicts no error. */
             text_append(&scenario, "thread copies=16 run=%d wait=%d\n", runs[i],
                         2000 + 6 * runs[i]);

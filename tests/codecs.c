@@ -31,7 +31,7 @@ static size_t make_plain(uint64_t *random, size_t largest)
     for (size_t at = 0; at < size;) {
         size_t length = (size_t)random_between(random, 1, 2 << random_between(random, 0, 11));
         size_t distance = (size_t)random_between(random, 0, 2 << random_between(random, 0, 14));
-        for (size_t end = LESSER(at + length, size); at < end; at++)
+        for (size_t end = MIN(at + length, size); at < end; at++)
             plain[at] =
                 distance && distance <= at ? plain[at - distance] : (uint8_t)random_bits(random);
     }
@@ -42,7 +42,7 @@ static size_t make_plain(uint64_t *random, size_t largest)
 static size_t matching_output(decompressor *decompress, size_t packed_size, size_t size,
                               bool is_sound)
 {
-    uint8_t *in = memcpy(memory_alloc(GREATER(packed_size, 1), 1), packed, packed_size);
+    uint8_t *in = memcpy(memory_alloc(MAX(packed_size, 1), 1), packed, packed_size);
     uint8_t *out = memory_alloc(size, 1);
     size_t produced = decompress((struct bytes){in, packed_size}, out, size);
     assert_true(produced <= size);

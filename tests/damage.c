@@ -9,7 +9,7 @@ static void check_remains(struct bytes bytes, const struct summary *whole)
 {
     struct summary *part = summary_of_bytes(bytes, ALL_TIME);
     assert_non_null(part);
-    assert_true(warnings_have_fault(&part->warnings));
+    assert_true(diagnostics_have_fault(&part->diagnostics));
     assert_true(part->census.samples <= whole->census.samples);
     ARRAY_EACH (struct thread *, thread, &part->roster->threads) {
         uint32_t tid = (*thread)->life.id;
@@ -80,7 +80,7 @@ TEST(any_one_buffer_of_a_real_capture_destroyed)
     summary_free(whole);
 }
 
-TEST(the_warning_gives_the_offset_and_the_amount)
+TEST(the_diagnostic_gives_the_offset_and_the_amount)
 {
     struct bytes bytes = read_file(demo_trace());
     memset((uint8_t *)bytes.data + 3 * 65536, 0x5A, 65536);
@@ -92,4 +92,4 @@ TEST(the_warning_gives_the_offset_and_the_amount)
 
 RUN_CASES(CASE(a_file_cut_at_any_length), CASE(any_one_buffer_destroyed),
           CASE(any_one_buffer_of_a_real_capture_destroyed),
-          CASE(the_warning_gives_the_offset_and_the_amount))
+          CASE(the_diagnostic_gives_the_offset_and_the_amount))

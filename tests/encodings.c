@@ -24,7 +24,7 @@ static void check_against_truth(const struct summary *summary, const struct scen
     }
     assert_int_equal(summary->census.breaks, 0);
     assert_int_equal(summary->census.contradicted_samples, 0);
-    assert_false(warnings_have_fault(&summary->warnings));
+    assert_false(diagnostics_have_fault(&summary->diagnostics));
 }
 
 static void check_same_figures(const struct summary *summary, const struct summary *plain)
@@ -97,7 +97,7 @@ TEST(a_file_that_was_never_closed)
 {
     check_encoding("file closed=no", 0);
     struct summary *summary = summary_of(scratch_path("other"));
-    assert_true(warnings_have(&summary->warnings, "not_closed"));
+    assert_true(diagnostics_have(&summary->diagnostics, DIAGNOSTIC_NOT_CLOSED));
     assert_near(summary->trace.duration, 400 * MILLISECOND, 20 * MILLISECOND);
     summary_free(summary);
 }
@@ -130,8 +130,8 @@ TEST(a_circular_file_gives_its_last_part)
         "thread tid=12 cpu=1 run=5ms wait=5ms\nfile buffer_kb=8 ring=17";
     struct summary *summary = summary_of(simulated("ring", text));
     struct figures figures = figures_of_tid(summary, 8);
-    assert_true(warnings_have(&summary->warnings, "wrapped"));
-    assert_false(warnings_have_fault(&summary->warnings));
+    assert_true(diagnostics_have(&summary->diagnostics, DIAGNOSTIC_WRAPPED));
+    assert_false(diagnostics_have_fault(&summary->diagnostics));
     assert_in_range(figures.runs, 500, 1500);
     assert_int_equal(figures.cpu_usage, (int64_t)figures.runs * 300 * MICROSECOND);
     summary_free(summary);

@@ -174,7 +174,7 @@ TEST(a_real_capture_exported_and_read_back)
     struct summary *original = summary_of(path);
     struct summary *copy = summary_of(scratch_path("dump"));
     assert_int_equal(copy->census.switches, original->census.switches);
-    assert_false(warnings_have_fault(&copy->warnings));
+    assert_false(diagnostics_have_fault(&copy->diagnostics));
     assert_near(copy->trace.duration, original->trace.duration, MICROSECOND);
     ARRAY_EACH (struct thread *, thread, &original->roster->threads) {
         struct figures before = figures_of_tid(original, (*thread)->life.id);

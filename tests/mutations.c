@@ -23,7 +23,7 @@ static const char *mutated(struct bytes original, uint64_t seed)
         /* Headers are few, so some of the damage is aimed at the first. */
         size_t at = random_bits(&random) % (random_between(&random, 0, 63) ? original.size : 512);
         size_t end = at + ((size_t)1 << random_between(&random, 0, count == 1 ? 16 : 3));
-        for (int64_t way = random_between(&random, 0, 3); at < LESSER(end, original.size); at++)
+        for (int64_t way = random_between(&random, 0, 3); at < MIN(end, original.size); at++)
             copy[at] = way == 0 ? 0 : way == 1 ? 0xFF : (uint8_t)random_bits(&random);
     }
     const char *path = write_file("mutated", copy,

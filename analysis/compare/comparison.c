@@ -14,7 +14,7 @@ struct comparison *comparison_create(const struct comparison_request *request)
     comparison->sides = memory_alloc(request->run_count, sizeof *comparison->sides);
     comparison->groups = memory_alloc(request->run_count, sizeof *comparison->groups);
     comparison->rows = POOL_OF(struct compared);
-    comparison->warnings = NO_WARNINGS;
+    comparison->diagnostics = NO_DIAGNOSTICS;
     comparison->programs = ARRAY_OF(struct compared *);
     return comparison;
 }
@@ -34,7 +34,7 @@ void comparison_free(struct comparison *comparison)
     }
     pool_free(&comparison->rows);
     array_free(&comparison->programs);
-    warnings_free(&comparison->warnings);
+    diagnostics_free(&comparison->diagnostics);
     free(comparison->runs);
     free(comparison->sides);
     free(comparison->groups);
@@ -71,8 +71,7 @@ static bool add_figures(struct comparison *comparison, struct compared *row,
 {
     size_t run = comparison->added - 1;
     const struct run_facts *facts = &comparison->runs[run];
-    double scale =
-        comparison->request.is_per_second ? 1 / to_seconds(GREATER(facts->length, 1)) : 1;
+    double scale = comparison->request.is_per_second ? 1 / to_seconds(MAX(facts->length, 1)) : 1;
     double weight = (double)figures->weight * scale;
     struct showing *showing = &row->showings[run];
     bool is_first = !showing->is_present;
@@ -181,7 +180,7 @@ void comparison_add(struct comparison *comparison, enum side side, const char *n
         {summary->has_hotspots[HOTSPOT_MODULE], summary->has_hotspots[HOTSPOT_FUNCTION],
          !summary->lacks_threads},
         {health_allows_gate(summary, false, allowed), health_allows_gate(summary, true, allowed)},
-        warnings_have(&summary->warnings, "no_match"),
+        diagnostics_have(&summary->diagnostics, DIAGNOSTIC_NO_MATCH),
     };
     comparison->runs_added[side]++;
     comparison->total = find_row(comparison, NULL, "Total (non-idle)", false);
@@ -192,7 +191,7 @@ void comparison_add(struct comparison *comparison, enum side side, const char *n
     if (!comparison->request.judges_selection)
         add_bands(comparison->total, side, &summary->busy_bands);
     add_processes(comparison, side, summary->roster);
-    warnings_add_from(&comparison->warnings, name, &summary->warnings);
+    diagnostics_add_from(&comparison->diagnostics, name, &summary->diagnostics);
 }
 
 struct bands compared_bands(const struct comparison *comparison, const struct compared *row,

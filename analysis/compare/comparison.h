@@ -79,7 +79,7 @@ struct comparison {
     enum side *sides;
     size_t *groups;
     struct pool rows;
-    struct warnings warnings;
+    struct diagnostics diagnostics;
     size_t runs_added[SIDES];
 
     /* After comparison_finish(). */

@@ -40,13 +40,14 @@ static void form_groups(struct comparison *comparison)
             is_pooled ? 0 : host_of(&hosts, &comparison->runs[run])->group - 1;
     if (is_pooled) {
         memcpy(comparison->runs_used, all, sizeof comparison->runs_used);
-        warnings_add(&comparison->warnings, WARNING_NOTE, "different_hosts",
-                     "the two sides are mostly from different hosts, or unnamed ones, so a change "
-                     "may be the hosts' and not the build's");
+        diagnostics_add(
+            &comparison->diagnostics, DIAGNOSTIC_DIFFERENT_HOSTS,
+            "the two sides are mostly from different hosts, or unnamed ones, so a change "
+            "may be the hosts' and not the build's");
     } else if (left_out > 0) {
-        warnings_add(&comparison->warnings, WARNING_NOTE, "different_hosts",
-                     "%zu run%s left out, being from a host that the other side lacks", left_out,
-                     left_out == 1 ? " is" : "s are");
+        diagnostics_add(&comparison->diagnostics, DIAGNOSTIC_DIFFERENT_HOSTS,
+                        "%zu run%s left out, being from a host that the other side lacks", left_out,
+                        left_out == 1 ? " is" : "s are");
     }
     comparison->design = (struct design){comparison->added, is_pooled ? 1 : groups,
                                          comparison->sides, comparison->groups};
@@ -76,14 +77,14 @@ static double trait_of(const struct run_facts *run, enum trait trait)
 static void warn_of_difference(struct comparison *comparison, enum trait trait)
 {
     static const struct {
-        const char *code;
+        enum diagnostic_kind kind;
         const char *what;
         double tolerance;
     } traits[] = {
-        [TRAIT_CPUS] = {"different_cpus", "CPU count"},
-        [TRAIT_BUILD] = {"different_builds", "Windows build"},
-        [TRAIT_INTERVAL] = {"different_intervals", "sampling interval (ms)"},
-        [TRAIT_LENGTH] = {"different_lengths",
+        [TRAIT_CPUS] = {DIAGNOSTIC_DIFFERENT_CPUS, "CPU count"},
+        [TRAIT_BUILD] = {DIAGNOSTIC_DIFFERENT_BUILDS, "Windows build"},
+        [TRAIT_INTERVAL] = {DIAGNOSTIC_DIFFERENT_INTERVALS, "sampling interval (ms)"},
+        [TRAIT_LENGTH] = {DIAGNOSTIC_DIFFERENT_LENGTHS,
                           "length (s), which --per-second or a range allows for", 0.1},
     };
     for (size_t run = 0; run < comparison->added; run++) {
@@ -94,9 +95,9 @@ static void warn_of_difference(struct comparison *comparison, enum trait trait)
         double b = trait_of(&comparison->runs[run], trait);
         if (comparison->groups[run] != NO_GROUP && a > 0 && b > 0 &&
             fabs(a - b) > traits[trait].tolerance * a) {
-            warnings_add(&comparison->warnings, WARNING_NOTE, traits[trait].code,
-                         "the traces differ in %s: %g in %s, and %g in %s", traits[trait].what, a,
-                         comparison->runs[first].name, b, comparison->runs[run].name);
+            diagnostics_add(&comparison->diagnostics, traits[trait].kind,
+                            "the traces differ in %s: %g in %s, and %g in %s", traits[trait].what,
+                            a, comparison->runs[first].name, b, comparison->runs[run].name);
             return;
         }
     }
@@ -112,8 +113,8 @@ static void warn_of_repeats(struct comparison *comparison)
                         comparison->total->values[QUANTITY_WEIGHT][run]};
         const char **first = pool_get(&seen, key, sizeof key);
         if (*first) {
-            warnings_add(
-                &comparison->warnings, WARNING_NOTE, "repeated_runs",
+            diagnostics_add(
+                &comparison->diagnostics, DIAGNOSTIC_REPEATED_RUNS,
                 "%s and %s have the same totals; if they are one trace, the noise is understated",
                 *first, name);
             break;
@@ -153,10 +154,10 @@ static bool choose_measure(struct comparison *comparison, struct error *error)
             lacking[QUANTITY_CPU_USAGE]->name, lacking[QUANTITY_WEIGHT]->name);
     comparison->measure = lacking[QUANTITY_CPU_USAGE] ? QUANTITY_WEIGHT : QUANTITY_CPU_USAGE;
     if (lacking[QUANTITY_CPU_USAGE])
-        warnings_add(&comparison->warnings, WARNING_NOTE, "judged_on_weight",
-                     "%s has no context switches, so both sides are judged on Weight, which "
-                     "sampling can distort",
-                     lacking[QUANTITY_CPU_USAGE]->name);
+        diagnostics_add(&comparison->diagnostics, DIAGNOSTIC_JUDGED_ON_WEIGHT,
+                        "%s has no context switches, so both sides are judged on Weight, which "
+                        "sampling can distort",
+                        lacking[QUANTITY_CPU_USAGE]->name);
     /* A cut can take the host's name with it, and be the only reason why a run is left out. */
     for (size_t run = 0; run < comparison->added; run++)
         comparison->is_damaged |= (is_used(comparison, run) || !comparison->runs[run].host) &&
@@ -199,13 +200,13 @@ static void sort_by_change(UT_array *rows, enum quantity quantity)
 static void judge_row(struct comparison *comparison, struct compared *row, bool is_judged)
 {
     const size_t *runs = comparison->runs_used;
-    row->judgement = judge_change(&row->estimates[comparison->measure], comparison->request.rule,
-                                  is_judged ? comparison->rows_judged : 0,
-                                  LESSER(runs[SIDE_BASE], runs[SIDE_NEW]));
+    row->judgement =
+        judge_change(&row->estimates[comparison->measure], comparison->request.rule,
+                     is_judged ? comparison->rows_judged : 0, MIN(runs[SIDE_BASE], runs[SIDE_NEW]));
     if (is_judged && (comparison->is_damaged || row->is_missing))
         row->judgement =
             (struct judgement){OUTCOME_UNFIT, row->judgement.threshold, row->judgement.margin};
-    comparison->outcome = GREATER(comparison->outcome, row->judgement.outcome);
+    comparison->outcome = MAX(comparison->outcome, row->judgement.outcome);
 }
 
 bool comparison_finish(struct comparison *comparison, struct error *error)
@@ -219,8 +220,9 @@ bool comparison_finish(struct comparison *comparison, struct error *error)
     }
     warn_of_repeats(comparison);
     /* A trace that ends inside the range holds less of the phase than the others. */
-    comparison->is_damaged |= warnings_have(&comparison->warnings, "range_clipped") &&
-                              warnings_have(&comparison->warnings, "different_lengths");
+    comparison->is_damaged |=
+        diagnostics_have(&comparison->diagnostics, DIAGNOSTIC_RANGE_CLIPPED) &&
+        diagnostics_have(&comparison->diagnostics, DIAGNOSTIC_DIFFERENT_LENGTHS);
     POOL_EACH (struct compared, row, &comparison->rows) {
         estimate_row(comparison, row);
         comparison->rows_judged += row->is_selected;
@@ -241,6 +243,6 @@ bool comparison_finish(struct comparison *comparison, struct error *error)
     comparison->rows_judged += !comparison->request.judges_selection;
     judge_row(comparison, comparison->total, !comparison->request.judges_selection);
     if (comparison->lacks_selected || comparison->rows_judged == 0)
-        comparison->outcome = GREATER(comparison->outcome, OUTCOME_UNFIT);
+        comparison->outcome = MAX(comparison->outcome, OUTCOME_UNFIT);
     return true;
 }

@@ -18,7 +18,7 @@ static size_t runs_for_margin(const struct estimate *estimate, double margin, do
     size_t enough = MOST_RUNS;
     while (too_few + 1 < enough) {
         size_t middle = (size_t)ceil(sqrt((double)too_few * (double)(enough - 1) + 1));
-        middle = LESSER(middle, enough - 1);
+        middle = MIN(middle, enough - 1);
         double growth = (double)middle / (double)runs;
         if (student_quantile(tail, (estimate->freedom + 1) * growth - 1) *
                 estimate->standard_error / sqrt(growth) <
@@ -33,7 +33,7 @@ static size_t runs_for_margin(const struct estimate *estimate, double margin, do
 struct judgement judge_change(const struct estimate *estimate, struct gate_rule rule,
                               size_t rows_judged, size_t runs_a_side)
 {
-    double tail = ERROR_RATE / (double)GREATER(rows_judged, 1);
+    double tail = ERROR_RATE / (double)MAX(rows_judged, 1);
     double change = estimate->change;
     double threshold = fmax(rule.share * estimate->means[SIDE_BASE], rule.least);
     double margin = estimate->has_error

@@ -33,6 +33,7 @@ struct region {
     const char *name;
     const struct pdb_record *pdb;
     uint64_t module_id;
+    const char *module;
 };
 
 /* What was last said of one address, for one kind. */
@@ -103,7 +104,7 @@ static const char *intern_module(struct code_map *map, const char *path)
 static const char *intern_name(struct code_map *map, const struct fact *fact)
 {
     char *name = text_decode(fact->name);
-    if (fact->scope.size > 0) {
+    if (fact->kind == FACT_METHOD && fact->scope.size > 0) {
         char *whole = text_decode(fact->scope);
         text_append(&whole, ".%s", name);
         free(name);
@@ -190,7 +191,11 @@ void code_map_apply(struct code_map *map, struct roster *roster, const struct fa
         apply_region(map, process, fact,
                      (struct region){fact->image.base, fact->image.size, REGION_IMAGE});
     else if (fact->kind == FACT_SYMBOL)
-        apply_region(map, process, fact, (struct region){fact->address, 1, REGION_SYMBOL});
+        apply_region(
+            map, process, fact,
+            (struct region){fact->address, 1, REGION_SYMBOL,
+                            .module = intern_name(
+                                map, &(struct fact){.kind = FACT_SYMBOL, .name = fact->scope})});
     else if (fact->kind == FACT_PDB)
         apply_pdb(map, process, fact);
     else if (fact->kind == FACT_MANAGED_MODULE)
@@ -217,8 +222,8 @@ static void sort_space(struct address_space *space)
     uint64_t reach = 0;
     array_sort(&space->regions, compare_regions);
     ARRAY_EACH (struct region, region, &space->regions) {
-        uint64_t end = region->base + LESSER(region->size, UINT64_MAX - region->base);
-        region->reach = reach = GREATER(reach, end);
+        uint64_t end = region->base + MIN(region->size, UINT64_MAX - region->base);
+        region->reach = reach = MAX(reach, end);
     }
     space->is_sorted = true;
 }
@@ -275,29 +280,24 @@ static struct site *site_in_image(struct code_map *map, const struct region *ima
     return site_at(map, (struct site){image->name, NULL, binary, address - image->base});
 }
 
-/* An export gives "module!0xADDRESS" where it had no symbol, and quotes what it did not know. */
-static struct site read_symbol(struct code_map *map, struct raw_text symbol, uint64_t address)
+static struct site read_symbol(struct code_map *map, struct code_name name, uint64_t address)
 {
-    char *text = text_decode(symbol);
-    char *function = text;
-    char *module = text_cut(&function, '!');
-    struct site site = {intern_module(map, *module == '"' || *module == '?' ? "" : module),
-                        .offset = address};
-    if (function && strncmp(function, "0x", 2) == 0)
-        site.offset = strtoull(function, NULL, 16);
-    else if (function && *function && *function != '"' && strcmp(function, "?") != 0)
-        site = (struct site){site.module, intern(map, function)};
-    free(text);
+    char *module = text_decode(name.module);
+    char *function = text_decode(name.function);
+    struct site site = {intern_module(map, module), *function ? intern(map, function) : NULL,
+                        .offset = *function ? 0 : address};
+    free(module);
+    free(function);
     return site;
 }
 
 struct site *code_map_locate(struct code_map *map, const struct process *process, uint64_t address,
-                             struct raw_text name, int64_t time, struct span *valid)
+                             struct code_name name, int64_t time, struct span *valid)
 {
     const struct region *found[REGION_KINDS] = {0};
     struct span ignored = ALL_TIME;
-    struct site site =
-        name.size > 0 ? read_symbol(map, name, address) : (struct site){.offset = address};
+    struct site site = name.module.size + name.function.size > 0 ? read_symbol(map, name, address)
+                                                                 : (struct site){.offset = address};
     if (site.name)
         return site_at(map, site);
     address = site.offset;
@@ -308,7 +308,10 @@ struct site *code_map_locate(struct code_map *map, const struct process *process
     }
 
     if (found[REGION_SYMBOL])
-        site = read_symbol(map, text_as_raw(found[REGION_SYMBOL]->name), address);
+        site = read_symbol(map,
+                           (struct code_name){text_as_raw(found[REGION_SYMBOL]->module),
+                                              text_as_raw(found[REGION_SYMBOL]->name)},
+                           address);
     if (!site.name && found[REGION_METHOD]) {
         const char *module =
             place_at(map, process->life.index, MANAGED_MODULES, found[REGION_METHOD]->module_id)

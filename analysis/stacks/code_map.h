@@ -45,7 +45,7 @@ void code_map_apply(struct code_map *map, struct roster *roster, const struct fa
  * export's "module!function" for the address, or empty.
  */
 struct site *code_map_locate(struct code_map *map, const struct process *process, uint64_t address,
-                             struct raw_text name, int64_t time, struct span *valid);
+                             struct code_name name, int64_t time, struct span *valid);
 
 /* Their values are struct binary and struct site. */
 const struct pool *code_map_binaries(const struct code_map *map);

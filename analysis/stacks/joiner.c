@@ -186,14 +186,8 @@ static bool is_in_kernel(const struct joiner *joiner, const struct stack_event *
 {
     if (stack->part != STACK_FRAMES)
         return stack->part == STACK_KERNEL_KEY;
-    if (stack->frames[frame] != 0 || !stack->frame_names)
-        return stack->frames[frame] >= joiner->kernel_start;
-    char *module = text_decode(stack->frame_names[frame]);
-    module[strcspn(module, "!")] = '\0';
-    bool is_kernel = text_ends_with(module, ".sys") || strncmp(module, "ntoskrnl.", 9) == 0 ||
-                     strncmp(module, "ntkr", 4) == 0 || strncmp(module, "hal", 3) == 0;
-    free(module);
-    return is_kernel;
+    return stack->frames[frame] >= joiner->kernel_start ||
+           (stack->frame_names && stack->frame_names[frame].is_in_kernel);
 }
 
 void joiner_add_stack(struct joiner *joiner, struct thread *thread, uint16_t cpu,

@@ -68,7 +68,7 @@ const struct function *profile_find_function(const struct profile *profile, cons
         int fit = fit_of(function, pattern, anywhere);
         if (fit > best)
             pool_free(&candidates);
-        best = GREATER(best, fit);
+        best = MAX(best, fit);
         if (fit == best) {
             struct candidate *candidate = pool_get(&candidates, &function, sizeof(void *));
             found = candidate->function = function;

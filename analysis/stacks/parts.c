@@ -25,7 +25,7 @@ void parts_free(struct parts *parts)
 /* Its key is its addresses, and then any names, each with a NUL. */
 static struct part *intern(struct parts *parts, const struct stack_event *stack)
 {
-    size_t depth = LESSER(stack->frame_count, TRACE_MAX_STACK_DEPTH);
+    size_t depth = MIN(stack->frame_count, TRACE_MAX_STACK_DEPTH);
     struct bytes key = {(const uint8_t *)stack->frames, depth * sizeof *stack->frames};
     if (depth == 0)
         return NULL;
@@ -34,7 +34,10 @@ static struct part *intern(struct parts *parts, const struct stack_event *stack)
         array_truncate(&parts->scratch, 0);
         array_append(&parts->scratch, key.data, key.size);
         for (size_t i = 0; i < depth; i++) {
-            array_append(&parts->scratch, stack->frame_names[i].bytes, stack->frame_names[i].size);
+            const struct code_name *name = &stack->frame_names[i];
+            array_append(&parts->scratch, name->module.bytes, name->module.size);
+            array_push(&parts->scratch);
+            array_append(&parts->scratch, name->function.bytes, name->function.size);
             array_push(&parts->scratch);
         }
         key = (struct bytes){array_first(&parts->scratch), array_count(&parts->scratch)};
@@ -99,9 +102,14 @@ static void place(struct parts *parts, const struct part *part, const struct pro
     bool has_names = pool_key_size(part) > part->depth * sizeof *addresses;
     placement->valid = ALL_TIME;
     for (size_t i = 0; i < part->depth; i++) {
-        sites[i] = code_map_locate(parts->map, process, addresses[i], text_as_raw(name), time,
-                                   &placement->valid);
-        name += has_names ? strlen(name) + 1 : 0;
+        struct code_name stated = {0};
+        if (has_names) {
+            stated.module = text_as_raw(name);
+            stated.function = text_as_raw(name + stated.module.size + 1);
+            name += stated.module.size + stated.function.size + 2;
+        }
+        sites[i] =
+            code_map_locate(parts->map, process, addresses[i], stated, time, &placement->valid);
     }
     struct path *path = pool_get(parts->paths, sites, part->depth * sizeof(struct site *));
     *path = (struct path){part->depth, pool_key(path)};

@@ -36,14 +36,14 @@ static const struct site *locate_leaf(struct profiler *profiler, const struct cl
 {
     const struct process *process = claim->thread->process;
     if (profiler->profile->kind == PROFILE_WAITS)
-        return code_map_locate(profiler->summary->code, process, 0, text_as_raw("!(no stack)"), 0,
-                               NULL);
+        return code_map_locate(profiler->summary->code, process, 0,
+                               (struct code_name){.function = text_as_raw("(no stack)")}, 0, NULL);
     uint64_t key[] = {process->life.index, claim->address};
     struct located *located = pool_get(&profiler->addresses, key, sizeof key);
     if (!span_holds(located->valid, claim->time)) {
         located->valid = ALL_TIME;
         located->site = code_map_locate(profiler->summary->code, process, claim->address,
-                                        (struct raw_text){0}, claim->time, &located->valid);
+                                        (struct code_name){0}, claim->time, &located->valid);
     }
     return located->site;
 }
@@ -126,7 +126,7 @@ static void add_switch(struct profiler *profiler, const struct event *event)
     if (!absence.is_known || length == 0 || absence.since < profiler->latest_gap)
         return;
     /* Any number of threads can wait at once, so this sum has no natural bound. */
-    length = LESSER(length, INT64_MAX / 2 - profiler->waited);
+    length = MIN(length, INT64_MAX / 2 - profiler->waited);
     profiler->waited += length;
     if (absence.is_wait)
         joiner_add_event(profiler->joiner, event->cpu,
@@ -210,7 +210,7 @@ static int compare_stacks(const void *left, const void *right)
         return lifetime_compare(&a->thread->life, &b->thread->life);
     const struct function *frames[2][PROFILE_MAX_DEPTH];
     size_t depths[] = {stack_frames(a, frames[0]), stack_frames(b, frames[1])};
-    for (size_t i = 0; i < LESSER(depths[0], depths[1]); i++) {
+    for (size_t i = 0; i < MIN(depths[0], depths[1]); i++) {
         if (frames[0][i] != frames[1][i])
             return strcmp(frames[0][i]->name, frames[1][i]->name);
     }
@@ -227,7 +227,7 @@ static void name_thread_starts(const struct summary *summary)
             continue;
         const struct site *site =
             code_map_locate(summary->code, thread->process, thread->start_address,
-                            (struct raw_text){0}, thread->start_address_time, NULL);
+                            (struct code_name){0}, thread->start_address_time, NULL);
         if (site->function && site->function->is_named)
             thread->start_function = text_copy(site->function->name);
     }
@@ -237,7 +237,7 @@ static void finish(struct profile *profile, struct summary *summary,
                    const struct profile_request *request)
 {
     struct symbol_search *search =
-        request->symbols ? symbol_search_new(request->symbols, &summary->warnings) : NULL;
+        request->symbols ? symbol_search_new(request->symbols, &summary->diagnostics) : NULL;
     POOL_EACH (struct binary, binary, code_map_binaries(summary->code))
         binary->has_frames = true;
     /* The first look makes the sites, so that they are named with the rest. */
@@ -273,15 +273,15 @@ struct profile *profile_create(struct summary *summary, struct trace *trace,
     bool is_collected = collect(&profiler, trace, error);
     joiner_finish(profiler.joiner);
     if (profiler.parts.cut_count > 0)
-        warnings_add(&summary->warnings, WARNING_NOTE, "deep_stacks",
-                     "%" PRIu64 " stacks are cut at the limit of %d frames",
-                     profiler.parts.cut_count, TRACE_MAX_STACK_DEPTH);
+        diagnostics_add(&summary->diagnostics, DIAGNOSTIC_DEEP_STACKS,
+                        "%" PRIu64 " stacks are cut at the limit of %d frames",
+                        profiler.parts.cut_count, TRACE_MAX_STACK_DEPTH);
     parts_free(&profiler.parts);
     pool_free(&profiler.addresses);
     array_free(&profiler.absences);
     free(profiler.last_samples);
     if (is_collected) {
-        summary_add_later_warnings(summary, trace);
+        summary_add_later_diagnostics(summary, trace);
         finish(profile, summary, request);
         return profile;
     }

@@ -14,7 +14,7 @@ struct bin {
 
 static int64_t rounded(int64_t duration)
 {
-    int dropped = GREATER(64 - __builtin_clzll((uint64_t)duration | 1) - SIGNIFICANT_BITS, 0);
+    int dropped = MAX(64 - __builtin_clzll((uint64_t)duration | 1) - SIGNIFICANT_BITS, 0);
     return duration >> dropped << dropped;
 }
 
@@ -38,7 +38,7 @@ void distribution_add(struct distribution *distribution, int64_t duration)
         memmove(bins + at + 1, bins + at, (count - at) * sizeof *bins);
         bins[at] = (struct bin){0};
     }
-    bins[at] = (struct bin){GREATER(bins[at].largest, duration), bins[at].count + 1,
+    bins[at] = (struct bin){MAX(bins[at].largest, duration), bins[at].count + 1,
                             bins[at].sum + (double)duration};
 }
 

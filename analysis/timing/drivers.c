@@ -48,8 +48,8 @@ static struct driver *driver_of(struct drivers *drivers, const struct event *eve
         const char *name =
             is_tracer ? "(the tracer's sampling interrupt)"
                       : code_map_locate(drivers->summary->code, drivers->summary->roster->idle,
-                                        event->interrupt.routine, (struct raw_text){0}, event->time,
-                                        &routine->valid)
+                                        event->interrupt.routine, (struct code_name){0},
+                                        event->time, &routine->valid)
                             ->module;
         routine->driver = pool_get(&drivers->all, &name, sizeof name);
         routine->driver->name = name;
@@ -96,9 +96,9 @@ static int64_t absorb(struct driver_lane *lane, struct stretch *stretch)
            stretch_at(lane, lane->count - 1)->span.end + STRETCH_GAP >= stretch->span.start;
          lane->count--) {
         const struct stretch *earlier = stretch_at(lane, lane->count - 1);
-        inside += LESSER(span_length(span_clip(earlier->span, span)), earlier->covered);
+        inside += MIN(span_length(span_clip(earlier->span, span)), earlier->covered);
         stretch->covered += earlier->covered;
-        stretch->span.start = LESSER(stretch->span.start, earlier->span.start);
+        stretch->span.start = MIN(stretch->span.start, earlier->span.start);
         for (size_t i = 0; i < COUNT_OF(earlier->shares); i++)
             add_share(stretch, earlier->shares[i]);
     }
@@ -131,8 +131,8 @@ void drivers_add(struct drivers *drivers, const struct event *event, const struc
         struct interrupt_totals *totals =
             event->interrupt_kind == INTERRUPT_ISR ? &driver->isrs : &driver->dpcs;
         *totals =
-            (struct interrupt_totals){totals->count + 1, LESSER(totals->time + own, INT64_MAX / 4),
-                                      GREATER(totals->worst, span_length(span))};
+            (struct interrupt_totals){totals->count + 1, MIN(totals->time + own, INT64_MAX / 4),
+                                      MAX(totals->worst, span_length(span))};
     }
 }
 
@@ -150,7 +150,7 @@ struct stretch_share drivers_during(const struct drivers *drivers, uint16_t cpu,
     struct stretch sum = {0};
     for (size_t i = lane->count; i-- > 0 && stretch_at(lane, i)->span.end > span.start;) {
         const struct stretch *stretch = stretch_at(lane, i);
-        int64_t overlap = LESSER(span_length(span_clip(stretch->span, span)), stretch->covered);
+        int64_t overlap = MIN(span_length(span_clip(stretch->span, span)), stretch->covered);
         sum.covered += overlap;
         add_share(&sum, (struct stretch_share){stretch->shares[0].driver, overlap});
     }

@@ -46,7 +46,7 @@ static struct thread_timing *timing_of(const struct tracker *tracker, uint32_t t
 static void find_holder(const struct lane *lane, struct delay *delay)
 {
     size_t count = 0;
-    while (count < LESSER(lane->count, REMEMBERED_RUNS) &&
+    while (count < MIN(lane->count, REMEMBERED_RUNS) &&
            lane->runs[(lane->count - 1 - count) % REMEMBERED_RUNS].span.end > delay->span.start)
         count++;
     for (size_t i = 1; i <= count; i++) {
@@ -202,7 +202,7 @@ bool latency_measure(struct latency *latency, struct summary *summary, struct tr
         }
     }
     if (step == TRACE_END)
-        summary_add_later_warnings(summary, trace);
+        summary_add_later_diagnostics(summary, trace);
     drivers_finish(&latency->drivers);
     ARRAY_EACH (struct thread_timing, timing, &latency->threads)
         array_sort(&timing->waits, compare_waits);

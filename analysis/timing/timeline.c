@@ -32,8 +32,8 @@ struct span timeline_bucket_span(const struct timeline *timeline, size_t bucket)
 /* What lies just outside the trace's stated span goes in the nearest bucket. */
 static size_t bucket_at(const struct timeline *timeline, int64_t time)
 {
-    size_t bucket = (size_t)(GREATER(time - timeline->range.start, 0) / timeline->width);
-    return LESSER(bucket, timeline->count - 1);
+    size_t bucket = (size_t)(MAX(time - timeline->range.start, 0) / timeline->width);
+    return MIN(bucket, timeline->count - 1);
 }
 
 static void bucket_add(struct bucket *total, const struct bucket *part)
@@ -68,7 +68,7 @@ static void add_run(const struct builder *builder, uint32_t tid, struct span run
     run = span_clip(run, builder->summary->request.range);
     for (size_t bucket = bucket_at(timeline, run.start); thread && run.start < run.end; bucket++) {
         int64_t end = bucket + 1 < timeline->count
-                          ? LESSER(timeline_bucket_span(timeline, bucket).end, run.end)
+                          ? MIN(timeline_bucket_span(timeline, bucket).end, run.end)
                           : run.end;
         int64_t length = end - run.start;
         double variance =
@@ -126,7 +126,7 @@ static void find_divergences(struct timeline *timeline, int64_t interval)
     int *signs = memory_alloc(timeline->count, sizeof *signs);
     for (size_t size = 1; size < 2 * timeline->count; size *= 2) {
         for (size_t first = 0; first < timeline->count; first += size)
-            test_window(timeline, signs, first, LESSER(first + size, timeline->count), interval);
+            test_window(timeline, signs, first, MIN(first + size, timeline->count), interval);
     }
     struct divergence *open = NULL;
     for (size_t i = 0; i < timeline->count; i++) {
@@ -147,7 +147,7 @@ static void find_divergences(struct timeline *timeline, int64_t interval)
 bool timeline_build(struct timeline *timeline, struct summary *summary, struct trace *trace,
                     const struct timeline_request *request, struct error *error)
 {
-    int64_t count = GREATER((span_length(summary->range) + request->width - 1) / request->width, 1);
+    int64_t count = MAX((span_length(summary->range) + request->width - 1) / request->width, 1);
     *timeline = (struct timeline){summary->range, request->width, (size_t)count,
                                   .divergences = ARRAY_OF(struct divergence)};
     if (count > MAX_BUCKETS)

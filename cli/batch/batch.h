@@ -37,7 +37,7 @@ struct batch_result {
     size_t place;   /* among the inputs */
     enum batch_status status;
     char *message; /* may be NULL */
-    struct warnings warnings;
+    struct diagnostics diagnostics;
 
     bool has_figures;
     struct measures has;

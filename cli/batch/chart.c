@@ -8,7 +8,7 @@ enum {
 
 static int64_t height_of(const struct batch_result *result)
 {
-    return GREATER(result->figures.cpu_usage, result->figures.weight);
+    return MAX(result->figures.cpu_usage, result->figures.weight);
 }
 
 static int compare_heights(const void *left, const void *right)

@@ -39,12 +39,12 @@ static void take_figures(struct batch_result *result, const struct subject *subj
         result_note(result, "it was saved with --exclude-dpc-isr");
     result->length = span_length(summary->range);
     result->whole = summary->has.cpu_usage ? scale.cpu_usage : scale.weight;
-    ARRAY_EACH (const struct warning, warning, &summary->warnings.items) {
-        if (warning->level == WARNING_FAULT && result->status == STATUS_OK)
+    ARRAY_EACH (const struct diagnostic, diagnostic, &summary->diagnostics.items) {
+        if (diagnostic_is_fault(diagnostic) && result->status == STATUS_OK)
             result->status = STATUS_PARTIAL;
-        if (strcmp(warning->code, "no_match") != 0)
+        if (diagnostic->kind != DIAGNOSTIC_NO_MATCH)
             continue;
-        result_note(result, "%s", warning->message);
+        result_note(result, "%s", diagnostic->message);
         /* A gate must not pass for want of what it was told to judge. */
         if (option_is_set(arguments, OPTION_BUDGET))
             result->status = STATUS_UNFIT;
@@ -63,7 +63,7 @@ void result_find(struct batch_result *result, const struct batch_job *job, const
                               fit_to_options(&subject, arguments, &error);
     *result =
         (struct batch_result){text_copy(subject.origin.file ? subject.origin.file : subject.name),
-                              subject.origin.file != NULL, .warnings = NO_WARNINGS};
+                              subject.origin.file != NULL, .diagnostics = NO_DIAGNOSTICS};
     if (is_ready && fit_to_batch(&subject, arguments, &error) && subject_select(&subject, &error)) {
         take_figures(result, &subject, arguments);
         budgets_check(job, &subject, result);
@@ -72,7 +72,7 @@ void result_find(struct batch_result *result, const struct batch_job *job, const
         result->message = text_copy(error.message);
     }
     if (result->has_figures)
-        warnings_add_all(&result->warnings, &subject.summary->warnings);
+        diagnostics_add_all(&result->diagnostics, &subject.summary->diagnostics);
     subject_close(&subject);
 }
 
@@ -82,7 +82,7 @@ void result_free(struct batch_result *result)
     free(result->message);
     free(result->busiest);
     free(result->spendings);
-    warnings_free(&result->warnings);
+    diagnostics_free(&result->diagnostics);
 }
 
 enum exit_code result_exit_code(const struct batch_result *result, const struct batch_job *job)

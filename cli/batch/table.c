@@ -24,7 +24,7 @@ static const char *gate_of(const struct batch_job *job, const struct batch_resul
 {
     enum budget_state worst = result->status >= STATUS_UNFIT ? BUDGET_UNFIT : BUDGET_WITHIN;
     for (size_t i = 0; result->spendings && i < array_count(&job->budgets); i++)
-        worst = GREATER(worst, result->spendings[i].state);
+        worst = MAX(worst, result->spendings[i].state);
     return array_count(&job->budgets) > 0 ? budget_names[worst] : NULL;
 }
 
@@ -41,15 +41,15 @@ static void make_row(struct table *table, size_t index, const void *context)
         cell_if(result->has.cpu_usage, cell_percent((double)figures->cpu_usage, result->whole)),
         cell_text(result->busiest), cell_text(gate_of(job, result)), cell_text(result->message));
     table_add_detail(table, budget_table(job, result));
-    table_add_detail(table, table_of_warnings(&result->warnings));
+    table_add_detail(table, table_of_diagnostics(&result->diagnostics));
 }
 
 /* Without a message of its own, a partial result is known by its first fault. */
 static const char *reason_of(const struct batch_result *result)
 {
-    ARRAY_EACH (const struct warning, warning, &result->warnings.items) {
-        if (!result->message && warning->level == WARNING_FAULT)
-            return warning->message;
+    ARRAY_EACH (const struct diagnostic, diagnostic, &result->diagnostics.items) {
+        if (!result->message && diagnostic_is_fault(diagnostic))
+            return diagnostic->message;
     }
     return result->message;
 }

@@ -1,7 +1,7 @@
 #include "cli/batch/batch.h"
 
-#include "base/crew.h"
 #include "base/platform.h"
+#include "base/thread_pool.h"
 #include "cli/console.h"
 #include "cli/delivery.h"
 #include "cli/inputs.h"
@@ -26,7 +26,7 @@ static void *work(void *context)
     for (;;) {
         pthread_mutex_lock(&workload->lock);
         size_t index = workload->started++;
-        progress_report(&workload->progress, "batch", LESSER(index, count), count);
+        progress_report(&workload->progress, "batch", MIN(index, count), count);
         pthread_mutex_unlock(&workload->lock);
         if (index >= count)
             return NULL;
@@ -41,15 +41,15 @@ static void find_results(struct batch_job *job, const struct inputs *inputs)
 {
     size_t count = array_count(&inputs->paths);
     size_t jobs = (size_t)option_integer(job->arguments, OPTION_JOBS, platform_cpu_count());
-    size_t workers = GREATER(LESSER(jobs, count), 1);
+    size_t workers = MAX(MIN(jobs, count), 1);
     struct workload workload = {job, &inputs->paths, *inputs->options, console_progress(),
                                 PTHREAD_MUTEX_INITIALIZER};
     workload.options.jobs = (unsigned)(jobs / workers);
     while (array_count(&job->results) < count)
         array_push(&job->results);
-    struct crew *crew = crew_start((unsigned)workers - 1, work, &workload);
+    struct thread_pool *pool = thread_pool_start((unsigned)workers - 1, work, &workload);
     work(&workload);
-    crew_finish(crew);
+    thread_pool_finish(pool);
 }
 
 /* By the file's own name, so that neither other files nor where the folder is mounted matter. */
@@ -121,7 +121,7 @@ static enum exit_code conclude(struct batch_job *job, const struct inputs *input
                     show_many(array_count(&job->results), "trace").text, counts[EXIT_DONE],
                     counts[EXIT_GATE_FAILED], counts[EXIT_UNFIT], counts[EXIT_ERROR]);
     struct document *document = document_create(text_copy(tally));
-    warnings_add_all(&document->warnings, inputs->warnings);
+    diagnostics_add_all(&document->diagnostics, inputs->diagnostics);
     if (is_for_page(job->arguments))
         batch_add_chart(document, job);
     batch_add_results(document, job);
@@ -135,10 +135,10 @@ static enum exit_code conclude(struct batch_job *job, const struct inputs *input
 static enum exit_code run(const struct arguments *arguments)
 {
     struct batch_job job = {arguments, ARRAY_OF(struct budget), ARRAY_OF(struct batch_result)};
-    struct warnings warnings = NO_WARNINGS;
+    struct diagnostics diagnostics = NO_DIAGNOSTICS;
     struct trace_options options = trace_options_from(arguments, (struct progress){0});
     struct inputs inputs =
-        inputs_create(&options, option_text(arguments, OPTION_OUT_DIR), &warnings);
+        inputs_create(&options, option_text(arguments, OPTION_OUT_DIR), &diagnostics);
     struct error error;
     bool is_ready = budgets_parse(&job, &error) && gather(&inputs, arguments, &error);
     if (is_ready)
@@ -149,7 +149,7 @@ static enum exit_code run(const struct arguments *arguments)
     array_free(&job.results);
     budgets_free(&job);
     texts_free(&inputs.paths);
-    warnings_free(&warnings);
+    diagnostics_free(&diagnostics);
     return code;
 }
 

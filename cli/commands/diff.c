@@ -15,7 +15,7 @@ struct differ {
     const struct arguments *arguments;
     struct trace_options options;
     struct inputs sides[SIDES];
-    struct warnings warnings;
+    struct diagnostics diagnostics;
     struct comparison *comparison;
     struct precedent precedent;
     struct flame *flame;
@@ -55,7 +55,7 @@ static bool select_in(struct subject *subject, struct error *error)
         return true;
     if (!summary->has.weight && !summary->has.cpu_usage)
         return false;
-    warnings_add(&summary->warnings, WARNING_NOTE, "no_match", "%s", error->message);
+    diagnostics_add(&summary->diagnostics, DIAGNOSTIC_NO_MATCH, "%s", error->message);
     return true;
 }
 
@@ -122,9 +122,9 @@ static enum exit_code conclude(struct differ *differ)
     const struct arguments *arguments = differ->arguments;
     struct comparison *comparison = differ->comparison;
     struct error error;
-    warnings_add_all(&comparison->warnings, &differ->warnings);
+    diagnostics_add_all(&comparison->diagnostics, &differ->diagnostics);
     if (!comparison_finish(comparison, &error)) {
-        console_warn(NULL, &comparison->warnings);
+        console_warn(NULL, &comparison->diagnostics);
         return console_fail(NULL, &error);
     }
     struct diff diff = {comparison, arguments,
@@ -133,7 +133,7 @@ static enum exit_code conclude(struct differ *differ)
                         ARRAY_OF(struct compared *)};
     struct document *document =
         document_create(text_format("Verdict: %s", outcome_name(comparison->outcome)));
-    warnings_add_all(&document->warnings, &comparison->warnings);
+    diagnostics_add_all(&document->diagnostics, &comparison->diagnostics);
     introduce(&diff, document);
     diff_add_tables(&diff, document);
     diff_add_verdicts(&diff, document);
@@ -183,15 +183,15 @@ static enum exit_code compare(struct differ *differ)
 static enum exit_code run(const struct arguments *arguments)
 {
     struct differ differ = {arguments, trace_options_from(arguments, console_progress()),
-                            .warnings = NO_WARNINGS};
+                            .diagnostics = NO_DIAGNOSTICS};
     struct error error;
     differ.sides[SIDE_BASE] = differ.sides[SIDE_NEW] =
-        inputs_create(&differ.options, NULL, &differ.warnings);
+        inputs_create(&differ.options, NULL, &differ.diagnostics);
     enum exit_code code =
         list_runs(&differ, &error) ? compare(&differ) : console_fail(NULL, &error);
     texts_free(&differ.sides[SIDE_BASE].paths);
     texts_free(&differ.sides[SIDE_NEW].paths);
-    warnings_free(&differ.warnings);
+    diagnostics_free(&differ.diagnostics);
     return code;
 }
 

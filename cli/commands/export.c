@@ -17,7 +17,8 @@ static enum exit_code write_export(struct subject *subject, const struct argumen
         outlet_discard(&outlet);
         return subject_fail(subject, &error);
     }
-    enum exit_code code = deliver_warnings(arguments, subject->name, &subject->summary->warnings);
+    enum exit_code code =
+        deliver_diagnostics(arguments, subject->name, &subject->summary->diagnostics);
     console_clear_progress();
     return outlet_commit(&outlet, &error) ? code : console_fail(NULL, &error);
 }

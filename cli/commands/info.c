@@ -16,7 +16,7 @@ static char *describe_intervals(const struct summary *summary)
     const struct interval_change *changes = array_first(&summary->intervals.changes);
     size_t count = array_count(&summary->intervals.changes);
     char *text = text_copy(show_length(changes[0].interval).text);
-    for (size_t i = 1; i < LESSER(count, LISTED_INTERVALS); i++)
+    for (size_t i = 1; i < MIN(count, LISTED_INTERVALS); i++)
         text_append(&text, ", then %s from %s", show_length(changes[i].interval).text,
                     show_moment(changes[i].time).text);
     if (count > LISTED_INTERVALS)
@@ -72,7 +72,7 @@ static void add_health(const struct summary *summary, struct table *record)
                !is_sound ? cell_text("never")
                          : cell_format("from %s to %s%s", show_moment(sound.start).text,
                                        show_moment(sound.end).text,
-                                       warnings_have_fault(&summary->warnings)
+                                       diagnostics_have_fault(&summary->diagnostics)
                                            ? ", except as the warnings say"
                                            : ""));
     record_add(record, NULL, "sound_span.from_ms", COLUMN_TIME,
@@ -95,7 +95,7 @@ static void add_missing_symbols(const struct profile *profile, size_t limit,
 {
     UT_array binaries = ARRAY_OF(struct unnamed_binary);
     profile_list_unnamed(profile, &binaries);
-    size_t shown = LESSER(array_count(&binaries), limit);
+    size_t shown = MIN(array_count(&binaries), limit);
     document_heading(document, "Sampled modules without symbols: %s%s",
                      shown ? show_count(array_count(&binaries)).text : "none",
                      shown < array_count(&binaries) ? ", of which these are the hottest" : "");
@@ -187,10 +187,9 @@ static void add_timed_lists(const struct summary *summary, size_t limit, struct 
     struct table *intervals = document_table(document, table_create("intervals"));
     TABLE_COLUMNS(intervals, {NULL, "from_ms", COLUMN_TIME}, {NULL, "interval_ms", COLUMN_TIME});
     ARRAY_EACH (const struct interval_change, change, &summary->intervals.changes)
-        TABLE_CELLS(intervals, cell_integer(GREATER(change->time, 0)),
-                    cell_integer(change->interval));
+        TABLE_CELLS(intervals, cell_integer(MAX(change->time, 0)), cell_integer(change->interval));
 
-    size_t shown = LESSER(array_count(&summary->marks), limit);
+    size_t shown = MIN(array_count(&summary->marks), limit);
     uint64_t all = array_count(&summary->marks) + summary->marks_left_out;
     document_heading(document, "Marks: %s%s", all ? show_count(all).text : "none",
                      shown < all ? ", of which these are the first" : "");
@@ -208,8 +207,8 @@ static enum exit_code describe(struct subject *subject, const struct arguments *
     const struct summary *summary = subject->summary;
     struct error unfit;
     if (!health_has_cpu_events(summary, &unfit))
-        warnings_add(&subject->summary->warnings, WARNING_FAULT, "no_cpu_events", "%s",
-                     unfit.message);
+        diagnostics_add(&subject->summary->diagnostics, DIAGNOSTIC_NO_CPU_EVENTS, "%s",
+                        unfit.message);
     /* The record counts are those of the latest pass, so they are taken before the profile's. */
     UT_array counts = ARRAY_OF(struct record_count);
     trace_count_records(subject->trace, &counts);

@@ -5,7 +5,7 @@
 #include "cli/delivery.h"
 #include "cli/output/numbers.h"
 #include "cli/subject.h"
-#include "etl/names.h"
+#include "etl/text/state_names.h"
 
 #include <inttypes.h>
 
@@ -138,7 +138,7 @@ static void add_threads(const struct view *view, struct document *document)
                   {"99%", "ready_delay.p99_ms", COLUMN_FINE_TIME},
                   {"worst", "ready_delay.worst_ms", COLUMN_FINE_TIME},
                   {"Main wait", "main_wait_reason", COLUMN_TEXT});
-    table_make_rows(table, LESSER(array_count(&view->rows), view->limit), make_thread_row, view);
+    table_make_rows(table, MIN(array_count(&view->rows), view->limit), make_thread_row, view);
     table_hide_if_empty(table);
 }
 
@@ -194,7 +194,7 @@ static void add_periodic(const struct view *view, struct document *document)
     TABLE_COLUMNS(table, {"Period", "period_ms", COLUMN_FINE_TIME},
                   {"Gap", "gap_ms", COLUMN_FINE_TIME}, {"Late by", "late_ms", COLUMN_FINE_TIME},
                   {"Until (s)", "end_ms", COLUMN_MOMENT});
-    for (size_t i = 0; i < LESSER(array_count(&rows), view->limit); i++) {
+    for (size_t i = 0; i < MIN(array_count(&rows), view->limit); i++) {
         const struct thread_timing *timing = array_at(
             &view->latency->threads, ((struct row *)array_at(&rows, i))->thread->life.index);
         int64_t period = timing_period(timing);
@@ -272,19 +272,21 @@ static void add_stretches(const struct view *view, struct document *document)
 static void warn_of_gaps(struct summary *summary, const struct latency *latency)
 {
     if (summary->has.cpu_usage && !latency->has_ready_records)
-        warnings_add(&summary->warnings, WARNING_NOTE, "no_ready_thread",
-                     "no ReadyThread records, so ready and waiting time are one figure, and only "
-                     "delays after preemption are known; add DISPATCHER to xperf's flags");
+        diagnostics_add(
+            &summary->diagnostics, DIAGNOSTIC_NO_READY_THREAD,
+            "no ReadyThread records, so ready and waiting time are one figure, and only "
+            "delays after preemption are known; add DISPATCHER to xperf's flags");
     if (summary->census.interrupts == 0)
-        warnings_add(&summary->warnings, WARNING_NOTE, "no_interrupts",
-                     "no DPC or ISR records; add DPC+INTERRUPT to xperf's flags");
+        diagnostics_add(&summary->diagnostics, DIAGNOSTIC_NO_INTERRUPTS,
+                        "no DPC or ISR records; add DPC+INTERRUPT to xperf's flags");
     if (summary->trace.has_compact_switches)
-        warnings_add(&summary->warnings, WARNING_NOTE, "uncertain_states",
-                     "compact switches encode thread states in a way that varies by build, so wait "
-                     "reasons and preemptions are uncertain");
+        diagnostics_add(
+            &summary->diagnostics, DIAGNOSTIC_UNCERTAIN_STATES,
+            "compact switches encode thread states in a way that varies by build, so wait "
+            "reasons and preemptions are uncertain");
     if (summary->census.breaks > 0)
-        warnings_add(&summary->warnings, WARNING_NOTE, "waits_left_out",
-                     "waits and delays that span a break in the switch chain are left out");
+        diagnostics_add(&summary->diagnostics, DIAGNOSTIC_WAITS_LEFT_OUT,
+                        "waits and delays that span a break in the switch chain are left out");
 }
 
 static enum exit_code show_latency(struct subject *subject, const struct arguments *arguments)
@@ -299,7 +301,7 @@ static enum exit_code show_latency(struct subject *subject, const struct argumen
                             "no context switches, DPCs or ISRs; record with: " RECORD_ALL_XPERF});
     int64_t worst = option_integer(arguments, OPTION_TOP, DEFAULT_ROWS);
     if (!latency_measure(&latency, summary, subject->trace,
-                         worst > 0 ? LESSER((size_t)worst, MOST_WORST) : MOST_WORST, &error)) {
+                         worst > 0 ? MIN((size_t)worst, MOST_WORST) : MOST_WORST, &error)) {
         latency_free(&latency);
         return subject_fail(subject, &error);
     }

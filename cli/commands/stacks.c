@@ -46,7 +46,7 @@ static struct table *start_table(struct document *document, const char *key, con
 static void add_node(const struct tree_view *view, const struct standing *at, const char *name)
 {
     const struct tree_node *node = at->node;
-    size_t indent = LESSER(at->indent, DEEPEST_INDENT);
+    size_t indent = MIN(at->indent, DEEPEST_INDENT);
     TABLE_CELLS(
         view->table, cell_count(at->depth), cell_text(name),
         cell_percent((double)node->amount, (double)view->whole), cell_integer(node->amount),
@@ -104,8 +104,8 @@ static void show_neighbours(struct tree_view *view, const struct function *funct
         struct table *tables[] = {start_table(document, keys[part], headings[part], is_waits),
                                   flat};
         size_t count = part == 1 ? 1 : array_count(&tree->root.children);
-        view->pruned += count - LESSER(count, view->rows_left);
-        for (size_t i = 0; i < 2 * LESSER(count, view->rows_left); i++) {
+        view->pruned += count - MIN(count, view->rows_left);
+        for (size_t i = 0; i < 2 * MIN(count, view->rows_left); i++) {
             const struct tree_node *node =
                 part == 1 ? &tree->root
                           : *(struct tree_node **)array_at(&tree->root.children, i / 2);
@@ -171,10 +171,9 @@ static enum exit_code show_stacks(struct subject *subject, const struct argument
                 "the switches have no stacks; to record them, add to xperf: -stackwalk CSwitch"});
 
     double percent = option_percent(arguments, OPTION_PRUNE, is_for_programs(arguments) ? 0 : 2);
-    struct tree_view view = {
-        subject, NULL, subject->profile->amount,
-        (int64_t)(LESSER(percent, 100) / 100 * (double)subject->profile->amount),
-        row_limit(arguments, function ? 20 : 0)};
+    struct tree_view view = {subject, NULL, subject->profile->amount,
+                             (int64_t)(MIN(percent, 100) / 100 * (double)subject->profile->amount),
+                             row_limit(arguments, function ? 20 : 0)};
     struct document *document = subject_document(subject);
     introduce(subject, document);
     if (function) {

@@ -21,7 +21,7 @@ struct view {
 static double cores(const struct view *view, size_t bucket, int64_t time)
 {
     return (double)time /
-           (double)GREATER(span_length(timeline_bucket_span(&view->timeline, bucket)), 1);
+           (double)MAX(span_length(timeline_bucket_span(&view->timeline, bucket)), 1);
 }
 
 static char *bar_of(const struct view *view, size_t index)
@@ -30,7 +30,7 @@ static char *bar_of(const struct view *view, size_t index)
     double usage = cores(view, index, bucket->cpu_usage) / view->tallest * BAR_WIDTH;
     double weight = cores(view, index, bucket->weight) / view->tallest * BAR_WIDTH;
     char *bar = memory_alloc(BAR_WIDTH + 1, 1);
-    for (int i = 0; i < BAR_WIDTH && i + 0.5 < GREATER(usage, weight); i++)
+    for (int i = 0; i < BAR_WIDTH && i + 0.5 < MAX(usage, weight); i++)
         bar[i] = (char)(i + 0.5 >= usage ? 'w' : i + 0.5 >= weight ? 'c' : '#');
     return bar;
 }
@@ -55,9 +55,9 @@ static void add_chart(struct view *view, struct document *document)
     const struct timeline *timeline = &view->timeline;
     view->tallest = 1e-9;
     for (size_t i = 0; i < timeline->count; i++)
-        view->tallest = GREATER(
-            view->tallest,
-            cores(view, i, GREATER(timeline->buckets[i].weight, timeline->buckets[i].cpu_usage)));
+        view->tallest =
+            MAX(view->tallest,
+                cores(view, i, MAX(timeline->buckets[i].weight, timeline->buckets[i].cpu_usage)));
     record_add(document_table(document, record_create("")), NULL, "bucket_ms", COLUMN_TIME,
                cell_integer(timeline->width));
     document_say(document, "Times in ms, in buckets of %s. A full bar is %.1f%% of one core.",
@@ -100,7 +100,7 @@ static void add_divergences(const struct view *view, size_t limit, struct docume
     TABLE_COLUMNS(table, {"From (s)", "from_ms", COLUMN_MOMENT}, {"To (s)", "to_ms", COLUMN_MOMENT},
                   {"Weight", "weight_ms", COLUMN_TIME}, {"CPU Usage", "cpu_usage_ms", COLUMN_TIME},
                   {"Gap", "gap_ms", COLUMN_TIME_CHANGE});
-    for (size_t i = 0; i < LESSER(array_count(all), limit); i++) {
+    for (size_t i = 0; i < MIN(array_count(all), limit); i++) {
         const struct divergence *item = array_at(all, i);
         TABLE_CELLS(table, cell_integer(item->span.start), cell_integer(item->span.end),
                     cell_integer(item->sum.weight), cell_integer(item->sum.cpu_usage),
@@ -137,7 +137,7 @@ static enum exit_code show_timeline(struct subject *subject, const struct argume
     int64_t width = option_integer(arguments, OPTION_BUCKET,
                                    timeline_width_for(subject->summary, DEFAULT_BUCKETS));
     if (!timeline_build(&view.timeline, subject->summary, subject->trace,
-                        &(struct timeline_request){GREATER(width, 1), is_narrowed}, &error)) {
+                        &(struct timeline_request){MAX(width, 1), is_narrowed}, &error)) {
         timeline_free(&view.timeline);
         return subject_fail(subject, &error);
     }

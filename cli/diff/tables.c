@@ -56,7 +56,7 @@ static struct table *detail_table(const struct comparison *comparison,
     TABLE_COLUMNS(
         table, {quantity == QUANTITY_WEIGHT ? "Sampling sd" : NULL, "sampling_sd_ms", COLUMN_TIME},
         {"", NULL, COLUMN_TEXT});
-    for (size_t i = 0; i < LESSER(array_count(&program->details[kind]), limit); i++) {
+    for (size_t i = 0; i < MIN(array_count(&program->details[kind]), limit); i++) {
         const struct compared *row = *(struct compared **)array_at(&program->details[kind], i);
         double error = compared_sampling_error(comparison, row);
         bool is_noise = quantity == QUANTITY_WEIGHT && row->rank < 2 * error;

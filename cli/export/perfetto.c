@@ -28,7 +28,7 @@ static int64_t track_of(const struct lifetime *life)
 static void begin_event(struct streamer *streamer, char phase, int64_t pid, int64_t tid,
                         int64_t time)
 {
-    time = GREATER(time, 0);
+    time = MAX(time, 0);
     fprintf(streamer->out,
             "%s{\"ph\":\"%c\",\"pid\":%" PRId64 ",\"tid\":%" PRId64 ",\"ts\":%" PRId64 ".%03d",
             streamer->separator, phase, pid, tid, time / MICROSECOND, (int)(time % MICROSECOND));
@@ -46,7 +46,7 @@ static void end_event(struct streamer *streamer, const char *between, const char
 /* Takes over the name. */
 static void name_track(struct streamer *streamer, int64_t pid, int64_t tid, char *name)
 {
-    begin_event(streamer, 'M', pid, GREATER(tid, 0), 0);
+    begin_event(streamer, 'M', pid, MAX(tid, 0), 0);
     end_event(streamer,
               tid < 0 ? ",\"name\":\"process_name\",\"args\":{\"name\":"
                       : ",\"name\":\"thread_name\",\"args\":{\"name\":",
@@ -88,7 +88,7 @@ static const char *name_at(const struct streamer *streamer, const struct process
                            uint64_t address, int64_t time)
 {
     const struct site *site = code_map_locate(streamer->summary->code, process, address,
-                                              (struct raw_text){0}, time, NULL);
+                                              (struct code_name){0}, time, NULL);
     return site->function ? site->function->name : site->module;
 }
 

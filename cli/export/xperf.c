@@ -2,8 +2,9 @@
 #include "analysis/stacks/keys.h"
 #include "cli/export/export.h"
 #include "cli/output/visible.h"
-#include "etl/names.h"
+#include "etl/text/code_name.h"
 #include "etl/text/dump_layout.h"
+#include "etl/text/state_names.h"
 
 #include <inttypes.h>
 
@@ -21,7 +22,7 @@ static void put_text(const struct dumper *dumper, const char *before, int width,
                      const char *after)
 {
     char *visible = visible_text(text);
-    fprintf(dumper->out, "%s%*s", before, GREATER(width - (int)visible_width(visible), 0), "");
+    fprintf(dumper->out, "%s%*s", before, MAX(width - (int)visible_width(visible), 0), "");
     for (const char *at = visible; *at; at++) {
         fputc(*at, dumper->out);
         if ((*at == ',' || *at == ';') && at[1] && strchr("=+-@\"", at[1]))
@@ -33,7 +34,7 @@ static void put_text(const struct dumper *dumper, const char *before, int width,
 
 static int64_t microseconds(int64_t time)
 {
-    return GREATER(time, 0) / MICROSECOND;
+    return MAX(time, 0) / MICROSECOND;
 }
 
 static void begin_row(const struct dumper *dumper, enum row_type type, unsigned variety,
@@ -73,7 +74,7 @@ static void put_address(const struct dumper *dumper, uint64_t address)
 }
 
 static void put_symbol(const struct dumper *dumper, const struct process *process, uint64_t address,
-                       struct raw_text name, int64_t time)
+                       struct code_name name, int64_t time)
 {
     const struct site *site =
         code_map_locate(dumper->summary->code, process, address, name, time, NULL);
@@ -90,7 +91,9 @@ static void put_symbol(const struct dumper *dumper, const struct process *proces
 static void put_start(const struct dumper *dumper, const struct thread *thread, int64_t time)
 {
     put_symbol(dumper, thread->process, thread->start_address,
-               text_as_raw(thread->start_function ? thread->start_function : ""), time);
+               code_name_parse(text_as_raw(thread->start_function ? thread->start_function : ""),
+                               &(uint64_t){0}),
+               time);
 }
 
 static int64_t *left_time_of(struct dumper *dumper, const struct thread *thread)
@@ -130,7 +133,7 @@ static void write_interrupt(const struct dumper *dumper, const struct event *eve
         fprintf(dumper->out, ", %6d,  -1, Unknown", event->vector);
     put_address(dumper, event->interrupt.routine);
     put_symbol(dumper, dumper->summary->roster->idle, event->interrupt.routine,
-               (struct raw_text){0}, event->time);
+               (struct code_name){0}, event->time);
 }
 
 static void write_stack(const struct dumper *dumper, const struct stack_event *logged)
@@ -143,7 +146,7 @@ static void write_stack(const struct dumper *dumper, const struct stack_event *l
         fprintf(dumper->out, ", %10" PRId64 ", %3" PRIu32, lifetime_number(&thread->life), i + 1);
         put_address(dumper, stack.frames[i]);
         put_symbol(dumper, thread->process, stack.frames[i],
-                   stack.frame_names ? stack.frame_names[i] : (struct raw_text){0},
+                   stack.frame_names ? stack.frame_names[i] : (struct code_name){0},
                    stack.event_time);
         fputs("\r\n", dumper->out);
     }
@@ -157,7 +160,7 @@ static void write_row(struct dumper *dumper, const struct event *event)
         put_address(dumper, event->sample.address);
         fprintf(dumper->out, ", %3d", event->cpu);
         put_start(dumper, thread, event->time);
-        put_symbol(dumper, thread->process, event->sample.address, (struct raw_text){0},
+        put_symbol(dumper, thread->process, event->sample.address, (struct code_name){0},
                    event->time);
         fputs(",     1, Unbatched", dumper->out);
     } else if (event->kind == EVENT_SWITCH) {
@@ -214,7 +217,7 @@ static void write_thread(const struct dumper *dumper, const struct fact *fact, i
 static void write_fact(const struct dumper *dumper, const struct fact *fact)
 {
     struct roster *roster = dumper->summary->roster;
-    int64_t time = LESSER(fact->time, dumper->summary->trace.duration);
+    int64_t time = MIN(fact->time, dumper->summary->trace.duration);
     char *name = text_decode(fact->name);
     if (fact->kind == FACT_PROCESS) {
         begin_row(dumper, DUMP_PROCESS, fact->stage, time);
@@ -288,7 +291,7 @@ static bool write_rows(struct dumper *dumper, struct trace *trace, struct error 
         }
     }
     if (step == TRACE_END)
-        summary_add_later_warnings(dumper->summary, trace);
+        summary_add_later_diagnostics(dumper->summary, trace);
     /* The header gives only whole seconds, so readers take the duration from the last row. */
     write_fact(dumper,
                &(struct fact){dumper->summary->trace.duration, FACT_PROCESS, STAGE_END_RUNDOWN});

@@ -7,7 +7,7 @@ struct document *document_create(char *title)
     struct document *document = memory_alloc(1, sizeof *document);
     document->title = title;
     document->blocks = ARRAY_OF(struct block);
-    document->warnings = NO_WARNINGS;
+    document->diagnostics = NO_DIAGNOSTICS;
     document->cases = ARRAY_OF(struct gate_case);
     return document;
 }
@@ -27,7 +27,7 @@ void document_free(struct document *document)
     }
     array_free(&document->cases);
     array_free(&document->blocks);
-    warnings_free(&document->warnings);
+    diagnostics_free(&document->diagnostics);
     free(document->title);
     free(document);
 }
@@ -75,14 +75,14 @@ void document_case(struct document *document, enum case_result result, const cha
     array_append(&document->cases, &(struct gate_case){result, text_copy(name), message}, 1);
 }
 
-struct table *table_of_warnings(const struct warnings *warnings)
+struct table *table_of_diagnostics(const struct diagnostics *diagnostics)
 {
     struct table *table = table_create("warnings");
     TABLE_COLUMNS(table, {NULL, "code", COLUMN_TEXT}, {NULL, "message", COLUMN_TEXT},
                   {NULL, "is_fault", COLUMN_FLAG});
-    ARRAY_EACH (const struct warning, warning, &warnings->items)
-        TABLE_CELLS(table, cell_text(warning->code), cell_text(warning->message),
-                    cell_integer(warning->level == WARNING_FAULT));
+    ARRAY_EACH (const struct diagnostic, diagnostic, &diagnostics->items)
+        TABLE_CELLS(table, cell_text(diagnostic_code(diagnostic)), cell_text(diagnostic->message),
+                    cell_integer(diagnostic_is_fault(diagnostic)));
     return table;
 }
 

@@ -2,7 +2,7 @@
 #ifndef CLI_OUTPUT_DOCUMENT_H
 #define CLI_OUTPUT_DOCUMENT_H
 
-#include "base/warnings.h"
+#include "base/diagnostics.h"
 #include "cli/output/table.h"
 
 #include <stdio.h>
@@ -45,7 +45,7 @@ struct document {
     char *title;
     UT_array blocks;
     struct table *csv_table; /* one of the blocks' */
-    struct warnings warnings;
+    struct diagnostics diagnostics;
     UT_array cases;
 };
 
@@ -64,7 +64,7 @@ void document_chart(struct document *document, const char *title, const char *js
 void document_case(struct document *document, enum case_result result, const char *name,
                    char *message);
 
-struct table *table_of_warnings(const struct warnings *warnings);
+struct table *table_of_diagnostics(const struct diagnostics *diagnostics);
 
 /* Each output format is one of these, in a file of its own. */
 typedef void renderer(const struct document *document, FILE *out);

@@ -149,11 +149,11 @@ static void write_chart(FILE *out, const struct block *block)
 static void write_body(FILE *out, const struct document *document)
 {
     write_text(out, "<h1>", document->title, "</h1>\n");
-    ARRAY_EACH (const struct warning, warning, &document->warnings.items)
+    ARRAY_EACH (const struct diagnostic, diagnostic, &document->diagnostics.items)
         write_text(out,
-                   warning->level == WARNING_FAULT ? "<p class=\"warning\"><b>Warning:</b> "
+                   diagnostic_is_fault(diagnostic) ? "<p class=\"warning\"><b>Warning:</b> "
                                                    : "<p class=\"note\"><b>Note:</b> ",
-                   warning->message, "</p>\n");
+                   diagnostic->message, "</p>\n");
     ARRAY_EACH (const struct block, block, &document->blocks) {
         if (block->kind == BLOCK_HEADING) {
             write_text(out, "<h2>", block->text, "</h2>\n");

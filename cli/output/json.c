@@ -179,9 +179,9 @@ static void write_array(FILE *out, struct table *table)
 void render_json(const struct document *document, FILE *out)
 {
     fprintf(out, "{\n  \"schema_version\": %d", SCHEMA_VERSION);
-    struct table *warnings = table_of_warnings(&document->warnings);
-    write_array(out, warnings);
-    table_free(warnings);
+    struct table *diagnostics = table_of_diagnostics(&document->diagnostics);
+    write_array(out, diagnostics);
+    table_free(diagnostics);
     ARRAY_EACH (const struct block, block, &document->blocks) {
         if (block->kind == BLOCK_TABLE && block->table->key)
             (block->table->is_record ? write_record : write_array)(out, block->table);

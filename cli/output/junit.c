@@ -55,8 +55,8 @@ void render_junit(const struct document *document, FILE *out)
     ARRAY_EACH (const struct gate_case, item, &document->cases)
         write_case(writer, item);
     xmlTextWriterStartElement(writer, BAD_CAST "system-err");
-    ARRAY_EACH (const struct warning, warning, &document->warnings.items)
-        write_line(writer, warning->message);
+    ARRAY_EACH (const struct diagnostic, diagnostic, &document->diagnostics.items)
+        write_line(writer, diagnostic->message);
     if (xmlTextWriterEndDocument(writer) < 0)
         memory_exhausted();
     xmlFreeTextWriter(writer);

@@ -71,14 +71,14 @@ static void measure(struct grid *grid)
     struct table *table = grid->table;
     for (size_t i = 0; i < table_width(table); i++) {
         const char *heading = table_column(table, i)->heading;
-        grid->widths[i] = heading ? GREATER(visible_width(heading), 1) : 0;
+        grid->widths[i] = heading ? MAX(visible_width(heading), 1) : 0;
     }
     for (size_t row = 0; row < table_height(table); row++) {
         const struct cell *cells = table_row(table, row);
         for (size_t i = 0; i < table_width(table); i++) {
             char *text = grid->widths[i] > 0 ? visible_cell(table, cells, i) : NULL;
             size_t width = text ? visible_width(text) : 0;
-            grid->widths[i] = GREATER(grid->widths[i], width);
+            grid->widths[i] = MAX(grid->widths[i], width);
             free(text);
         }
     }
@@ -104,7 +104,7 @@ static void narrow(struct grid *grid)
         }
         if (!widest)
             return;
-        *widest = LESSER(*widest - 1, TEXT_WIDTH);
+        *widest = MIN(*widest - 1, TEXT_WIDTH);
     }
 }
 
@@ -118,7 +118,7 @@ static void write_row(FILE *out, const struct grid *grid, const struct cell *cel
             continue;
         char *whole = cells ? visible_cell(grid->table, cells, i) : text_copy(column->heading);
         char *text = visible_shortened(whole, grid->widths[i]);
-        size_t spare = grid->widths[i] - LESSER(visible_width(text), grid->widths[i]);
+        size_t spare = grid->widths[i] - MIN(visible_width(text), grid->widths[i]);
         owed += column_is_numeric(column) ? spare : 0;
         if (*text) {
             pad(out, owed);
@@ -151,7 +151,7 @@ void layout_record(FILE *out, struct table *record)
     const struct cell *cells = table_row(record, 0);
     size_t indent = 0;
     ARRAY_EACH (const struct column, column, &record->columns)
-        indent = GREATER(indent, column->heading ? strlen(column->heading) + 2 : 0);
+        indent = MAX(indent, column->heading ? strlen(column->heading) + 2 : 0);
     for (size_t i = 0; i < table_width(record); i++) {
         const struct column *column = table_column(record, i);
         if (!column->heading || cells[i].state == CELL_BLANK)

@@ -86,9 +86,9 @@ static void write_table(FILE *out, struct table *table)
 void render_markdown(const struct document *document, FILE *out)
 {
     write_between(out, "## ", document->title, "\n");
-    ARRAY_EACH (const struct warning, warning, &document->warnings.items)
-        write_between(out, warning->level == WARNING_FAULT ? "\n> **Warning:** " : "\n> **Note:** ",
-                      warning->message, "\n");
+    ARRAY_EACH (const struct diagnostic, diagnostic, &document->diagnostics.items)
+        write_between(out, diagnostic_is_fault(diagnostic) ? "\n> **Warning:** " : "\n> **Note:** ",
+                      diagnostic->message, "\n");
     ARRAY_EACH (const struct block, block, &document->blocks) {
         if (block->kind == BLOCK_ITEM)
             write_between(out, "\n**", block->title, "**\n");

@@ -42,7 +42,7 @@ static char *without_middle(const char *text, size_t width)
     size_t whole = visible_width(text);
     if (whole <= width)
         return text_copy(text);
-    size_t kept = width - LESSER(width, strlen("..."));
+    size_t kept = width - MIN(width, strlen("..."));
     size_t tail_width = kept / 2;
     const char *head_end = text;
     const char *tail = text;

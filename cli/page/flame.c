@@ -89,7 +89,7 @@ void chart_flame(struct document *document, const struct flame *flame, bool is_d
         array_append(&nodes, &node, 1);
     array_sort(&nodes, compare_nodes);
     size_t all = array_count(&nodes);
-    array_truncate(&nodes, LESSER(all, MOST_FRAMES));
+    array_truncate(&nodes, MIN(all, MOST_FRAMES));
     json_object *data = json_new_object();
     json_object *frames = json_put(data, "frames", json_new_array());
     json_put(data, "isDifferential", memory_check(json_object_new_boolean(is_differential)));

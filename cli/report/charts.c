@@ -73,7 +73,7 @@ void report_chart_ledger(const struct report *report, struct document *document)
     ARRAY_EACH (struct row, row, &rows)
         row->rank = llabs(figures_gap(row->figures));
     rows_sort_by_rank(&rows);
-    array_truncate(&rows, LESSER(array_count(&rows), LEDGER_ROWS));
+    array_truncate(&rows, MIN(array_count(&rows), LEDGER_ROWS));
     ARRAY_EACH (const struct row, row, &rows) {
         json_object *item = json_push(items, json_new_object());
         json_object *terms = json_put(item, "terms", json_new_array());

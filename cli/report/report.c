@@ -31,7 +31,7 @@ static void keep_top(struct report *report, UT_array *rows, size_t limit, struct
         }
     }
     report->is_cut = array_count(rows) > limit;
-    array_truncate(rows, LESSER(array_count(rows), limit));
+    array_truncate(rows, MIN(array_count(rows), limit));
 }
 
 static void keep_processes_of(struct report *report, const UT_array *threads)
@@ -58,7 +58,7 @@ static void lay_out_nested(struct report *report, size_t limit)
         array_truncate(&threads, 0);
         rows_add_threads(&threads, process->process);
         rows_sort(&threads, report->summary, report->arguments);
-        size_t count = LESSER(array_count(&threads), limit);
+        size_t count = MIN(array_count(&threads), limit);
         report->threads_left_out += array_count(&threads) - count;
         array_append(&report->rows, process, 1);
         array_append(&report->rows, array_first(&threads), count);

@@ -63,7 +63,7 @@ static void read_facts(struct loader *loader, json_object *root)
     struct summary *summary = loader->summary;
     json_object *trace = saved_member(in, root, "trace", json_type_object);
     json_object *range = saved_member(in, root, "range", json_type_object);
-    json_object *warnings = saved_member(in, root, "warnings", json_type_array);
+    json_object *diagnostics = saved_member(in, root, "warnings", json_type_array);
     summary->trace = (struct trace_info){
         "saved summary",
         .os_build = (uint32_t)saved_number(in, trace, "os_build", 0, UINT32_MAX),
@@ -82,13 +82,14 @@ static void read_facts(struct loader *loader, json_object *root)
     summary->has.weight = saved_count(in, trace, "samples") > 0;
     summary->has.cpu_usage = saved_count(in, trace, "switches") > 0;
     summary->lacks_threads = true;
-    for (size_t i = 0; i < saved_length(warnings); i++) {
-        json_object *warning = json_object_array_get_idx(warnings, i);
-        const char *code = saved_text(in, warning, "code");
-        const char *message = saved_text(in, warning, "message");
-        warnings_add(&summary->warnings,
-                     saved_flag(in, warning, "is_fault") ? WARNING_FAULT : WARNING_NOTE,
-                     code ? code : "", "%s", message ? message : "");
+    for (size_t i = 0; i < saved_length(diagnostics); i++) {
+        json_object *diagnostic = json_object_array_get_idx(diagnostics, i);
+        const char *code = saved_text(in, diagnostic, "code");
+        const char *message = saved_text(in, diagnostic, "message");
+        diagnostics_add_saved(&summary->diagnostics, code ? code : "",
+                              saved_flag(in, diagnostic, "is_fault") ? SEVERITY_FAULT
+                                                                     : SEVERITY_NOTE,
+                              message ? message : "");
     }
 }
 

@@ -114,5 +114,5 @@ int64_t saved_time(struct saved_reader *reader, json_object *object, const char 
     int64_t time = saved_time_change(reader, object, key);
     if (time < 0)
         find_fault(reader, key);
-    return GREATER(time, 0);
+    return MAX(time, 0);
 }

@@ -2,7 +2,7 @@
 #ifndef CLI_SAVED_VALUES_H
 #define CLI_SAVED_VALUES_H
 
-#include "etl/source.h"
+#include "etl/container/source.h"
 
 #include <json.h>
 

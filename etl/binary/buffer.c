@@ -71,7 +71,7 @@ void buffer_space_free(struct buffer_space *space)
 bool buffer_load(const struct buffer *buffer, const struct source *source, decompressor *codec,
                  struct buffer_space *space, struct bytes *records, struct error *error)
 {
-    size_t needed = GREATER(buffer->size, buffer->used);
+    size_t needed = MAX(buffer->size, buffer->used);
     if (space->capacity < needed) {
         buffer_space_free(space);
         *space = (struct buffer_space){memory_alloc(needed, 1), memory_alloc(needed, 1), needed};

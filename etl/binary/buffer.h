@@ -3,7 +3,7 @@
 #define ETL_BINARY_BUFFER_H
 
 #include "etl/codec/codec.h"
-#include "etl/source.h"
+#include "etl/container/source.h"
 
 enum {
     BUFFER_HEADER_SIZE = 72,

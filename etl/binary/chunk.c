@@ -126,7 +126,7 @@ static void add_fact(const struct decoding *decoding, struct fact *fact)
     /* A fact is worth keeping even with a wrong time. */
     size_t count = array_count(&chunk->facts);
     const struct fact *previous = count > 0 ? array_at(&chunk->facts, count - 1) : fact;
-    fact->time = GREATER(fact->time, previous->time);
+    fact->time = MAX(fact->time, previous->time);
     array_append(&chunk->facts, fact, 1);
 }
 
@@ -306,9 +306,9 @@ static void skip_to_sound_records(const struct decoding *decoding, struct cursor
 {
     const uint8_t *start = in->at;
     size_t before = in->left;
-    int64_t not_before = GREATER(latest_time(decoding->chunk, decoding->chunk->event_count), 0);
+    int64_t not_before = MAX(latest_time(decoding->chunk, decoding->chunk->event_count), 0);
     do {
-        cursor_skip(in, LESSER(in->left, RECORD_ALIGNMENT));
+        cursor_skip(in, MIN(in->left, RECORD_ALIGNMENT));
     } while (in->left > 0 &&
              !starts_sound_records(*in, not_before, decoding->decoder->header->timebase));
     note_damage(decoding, DAMAGE_IN_BUFFER, start, before - in->left);

@@ -73,7 +73,7 @@ static void open_batch(struct compact_reader *reader, const struct file_header *
         reader->base_priorities[i] = (int8_t)cursor_u8(&in);
     reader->packets = in;
     /* A time clamped to TIME_LIMIT is damage, and would never come up in the merge. */
-    reader->time_limit = LESSER(GREATER(batch->logged, header_time_limit(header)), TIME_LIMIT - 1);
+    reader->time_limit = MIN(MAX(batch->logged, header_time_limit(header)), TIME_LIMIT - 1);
     reader->gap_is_pending = reader->gap_is_pending || batch->follows_gap;
     if (in.overrun ||
         timebase_convert(header->timebase, reader->timestamp) > batch->logged + JITTER_TOLERANCE)

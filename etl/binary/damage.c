@@ -33,7 +33,7 @@ double damage_share(const struct damage *damage, uint64_t bytes, uint64_t record
     return share;
 }
 
-void damage_add_warnings(const struct damage *damage, struct warnings *warnings)
+void damage_add_diagnostics(const struct damage *damage, struct diagnostics *diagnostics)
 {
     static const struct {
         const char *unit;
@@ -52,10 +52,10 @@ void damage_add_warnings(const struct damage *damage, struct warnings *warnings)
             continue;
         char *where =
             places > 1 ? text_format("in %" PRIu64 " places from", places) : text_copy("at");
-        warnings_add(warnings, WARNING_FAULT, "damaged",
-                     "the file is damaged %s offset %" PRIu64 ": skipped %" PRIu64 " %s%s %s",
-                     where, damage->of[kind].first_offset, amount, wording[kind].unit,
-                     amount == 1 ? "" : "s", wording[kind].what);
+        diagnostics_add(diagnostics, DIAGNOSTIC_DAMAGED,
+                        "the file is damaged %s offset %" PRIu64 ": skipped %" PRIu64 " %s%s %s",
+                        where, damage->of[kind].first_offset, amount, wording[kind].unit,
+                        amount == 1 ? "" : "s", wording[kind].what);
         free(where);
     }
 }

@@ -2,7 +2,7 @@
 #ifndef ETL_BINARY_DAMAGE_H
 #define ETL_BINARY_DAMAGE_H
 
-#include "base/warnings.h"
+#include "base/diagnostics.h"
 
 #include <stdint.h>
 
@@ -26,6 +26,6 @@ struct damage {
 void damage_note(struct damage *damage, enum damage_kind kind, uint64_t offset, uint64_t amount);
 void damage_add(struct damage *total, const struct damage *part);
 double damage_share(const struct damage *damage, uint64_t bytes, uint64_t records);
-void damage_add_warnings(const struct damage *damage, struct warnings *warnings);
+void damage_add_diagnostics(const struct damage *damage, struct diagnostics *diagnostics);
 
 #endif

@@ -101,7 +101,7 @@ bool header_read(struct bytes head, struct file_header *header, struct trace_inf
 
     struct buffer first;
     if (buffer_parse(head, 0, &first))
-        header->buffer_size = GREATER(header->buffer_size, first.size);
+        header->buffer_size = MAX(header->buffer_size, first.size);
     if (!check_sizes(header, error) || !set_clock(clock_type, counter_frequency, info, error))
         return false;
     header->timebase = timebase_create(record.timestamp, info->clock_frequency);

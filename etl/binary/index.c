@@ -40,7 +40,7 @@ static bool scan_for_buffer(const struct source *source, const struct file_heade
         struct bytes read;
         if (!source_read(source, *offset, block, sizeof block, &read, error))
             return false;
-        size_t starts = LESSER(read.size, SCAN_BLOCK_SIZE);
+        size_t starts = MIN(read.size, SCAN_BLOCK_SIZE);
         bool is_blank = memcmp(read.data, zeros, read.size) == 0;
         *only_zeros = *only_zeros && is_blank;
         for (size_t i = is_first; i < starts && !is_blank; i++) {
@@ -165,7 +165,7 @@ void index_free(struct buffer_index *index)
 }
 
 static void warn_of_cut(const struct buffer_index *index, const struct file_header *header,
-                        struct warnings *warnings)
+                        struct diagnostics *diagnostics)
 {
     size_t found = array_count(&index->buffers);
     bool is_short = !header->is_circular && found + index->missing < header->buffers_written;
@@ -176,29 +176,30 @@ static void warn_of_cut(const struct buffer_index *index, const struct file_head
                      ? text_format("%zu of its %" PRIu32 " buffers are missing",
                                    header->buffers_written - found, header->buffers_written)
                      : text_copy("whatever followed is missing");
-    warnings_add(warnings, WARNING_FAULT, "truncated",
-                 "the file is cut at offset %" PRIu64 "%s: %s", index->file_size,
-                 index->ends_in_buffer ? ", inside a buffer" : "", lost);
+    diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED,
+                    "the file is cut at offset %" PRIu64 "%s: %s", index->file_size,
+                    index->ends_in_buffer ? ", inside a buffer" : "", lost);
     free(lost);
 }
 
-void index_add_warnings(const struct buffer_index *index, const struct file_header *header,
-                        struct warnings *warnings)
+void index_add_diagnostics(const struct buffer_index *index, const struct file_header *header,
+                           struct diagnostics *diagnostics)
 {
-    warn_of_cut(index, header, warnings);
+    warn_of_cut(index, header, diagnostics);
     if (index->missing > 0)
-        warnings_add(warnings, WARNING_FAULT, "missing_buffers",
-                     "%" PRIu64 " buffer%s missing from the sequence, first number %" PRIu64
-                     "; time that may cross one belongs to no thread",
-                     index->missing, index->missing == 1 ? " is" : "s are", index->first_missing);
+        diagnostics_add(diagnostics, DIAGNOSTIC_MISSING_BUFFERS,
+                        "%" PRIu64 " buffer%s missing from the sequence, first number %" PRIu64
+                        "; time that may cross one belongs to no thread",
+                        index->missing, index->missing == 1 ? " is" : "s are",
+                        index->first_missing);
     if (index->flagged > 0)
-        warnings_add(warnings, WARNING_FAULT, "lost_events",
-                     "%" PRIu64 " buffer%s marked as having lost events; time that may cross a "
-                     "loss belongs to no thread",
-                     index->flagged, index->flagged == 1 ? " is" : "s are");
+        diagnostics_add(diagnostics, DIAGNOSTIC_LOST_EVENTS,
+                        "%" PRIu64 " buffer%s marked as having lost events; time that may cross a "
+                        "loss belongs to no thread",
+                        index->flagged, index->flagged == 1 ? " is" : "s are");
     if (index->overwritten > 0)
-        warnings_add(warnings, WARNING_NOTE, "wrapped",
-                     "the circular file wrapped, and its oldest %" PRIu64
-                     " buffers were overwritten, so its CPUs begin at different times",
-                     index->overwritten);
+        diagnostics_add(diagnostics, DIAGNOSTIC_WRAPPED,
+                        "the circular file wrapped, and its oldest %" PRIu64
+                        " buffers were overwritten, so its CPUs begin at different times",
+                        index->overwritten);
 }

@@ -25,7 +25,7 @@ void index_free(struct buffer_index *index);
 /* Sets each buffer's `follows_gap`. Call it again after doubting buffers. */
 void index_find_gaps(struct buffer_index *index, const struct file_header *header);
 
-void index_add_warnings(const struct buffer_index *index, const struct file_header *header,
-                        struct warnings *warnings);
+void index_add_diagnostics(const struct buffer_index *index, const struct file_header *header,
+                           struct diagnostics *diagnostics);
 
 #endif

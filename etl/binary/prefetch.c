@@ -5,7 +5,7 @@
  */
 #include "etl/binary/prefetch.h"
 
-#include "base/crew.h"
+#include "base/thread_pool.h"
 
 #include <pthread.h>
 
@@ -35,8 +35,8 @@ struct prefetcher {
     const struct buffer_index *index;
     UT_array forecasts;
     struct decoder *decoder;
-    struct decoder model; /* for the crew to copy */
-    struct crew *crew;
+    struct decoder model; /* for the pool to copy */
+    struct thread_pool *pool;
     size_t slot_count;
     struct slot slots[MAX_SLOTS];
 
@@ -132,10 +132,10 @@ struct prefetcher *prefetcher_start(const struct buffer_index *index, struct dec
 
     make_forecasts(&prefetcher->forecasts, index, decoder->header->codec != NULL);
     size_t wanted = BYTES_AHEAD / (decoder->header->buffer_size + 1U) + 2 * (size_t)jobs;
-    prefetcher->slot_count = LESSER(wanted, MAX_SLOTS);
+    prefetcher->slot_count = MIN(wanted, MAX_SLOTS);
     for (size_t slot = 0; slot < prefetcher->slot_count; slot++)
         prefetcher->free_slots[prefetcher->free_count++] = (uint8_t)slot;
-    prefetcher->crew = crew_start(jobs - 1, work, prefetcher);
+    prefetcher->pool = thread_pool_start(jobs - 1, work, prefetcher);
     return prefetcher;
 }
 
@@ -147,7 +147,7 @@ void prefetcher_stop(struct prefetcher *prefetcher)
     prefetcher->is_stopping = true;
     pthread_cond_broadcast(&prefetcher->has_room);
     pthread_mutex_unlock(&prefetcher->lock);
-    crew_finish(prefetcher->crew);
+    thread_pool_finish(prefetcher->pool);
 
     for (size_t i = 0; i < prefetcher->slot_count; i++)
         chunk_free(&prefetcher->slots[i].chunk);

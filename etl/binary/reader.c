@@ -72,7 +72,7 @@ static double unread_share(const struct etl_file *file)
     const struct buffer_index *index = &file->index;
     double found = (double)array_count(&index->buffers);
     double absent = file->header.is_circular ? 0 : file->header.buffers_written - found;
-    double lost = GREATER(absent, (double)index->missing) + (double)file->info->buffers_lost +
+    double lost = MAX(absent, (double)index->missing) + (double)file->info->buffers_lost +
                   index->ends_in_buffer;
     if (index->ends_in_buffer && file->header.duration == 0)
         return 1;
@@ -106,17 +106,17 @@ static enum trace_step next(void *state, struct batch *batch, struct error *erro
     return step;
 }
 
-static void add_warnings(const void *state, struct warnings *warnings)
+static void add_diagnostics(const void *state, struct diagnostics *diagnostics)
 {
     const struct etl_file *file = state;
     struct damage damage = file->index.damage;
     damage_add(&damage, &file->pass.damage);
-    damage_add_warnings(&damage, warnings);
-    index_add_warnings(&file->index, &file->header, warnings);
+    damage_add_diagnostics(&damage, diagnostics);
+    index_add_diagnostics(&file->index, &file->header, diagnostics);
     if (file->header.duration == 0)
-        warnings_add(warnings, WARNING_NOTE, "not_closed",
-                     "the file was never closed: its last event stands in for its end, and "
-                     "without a final rundown some threads may have no name");
+        diagnostics_add(diagnostics, DIAGNOSTIC_NOT_CLOSED,
+                        "the file was never closed: its last event stands in for its end, and "
+                        "without a final rundown some threads may have no name");
 }
 
 static void count_records(const void *state, UT_array *record_counts)
@@ -131,6 +131,6 @@ const struct reader binary_reader = {
     .close = close_file,
     .begin = begin,
     .next = next,
-    .add_warnings = add_warnings,
+    .add_diagnostics = add_diagnostics,
     .count_records = count_records,
 };

@@ -2,7 +2,7 @@
 #ifndef ETL_BINARY_READER_H
 #define ETL_BINARY_READER_H
 
-#include "etl/reader.h"
+#include "etl/format/reader.h"
 
 extern const struct reader binary_reader;
 

@@ -74,7 +74,7 @@ ALWAYS_INLINE void read_event_header(struct cursor *in, struct record *record)
         size_t size = cursor_u16(in);
         cursor_skip(in, 2);
         has_extension = cursor_u16(in) & 1;
-        cursor_skip(in, GREATER(size, EXTENSION_HEADER_SIZE) - 6);
+        cursor_skip(in, MAX(size, EXTENSION_HEADER_SIZE) - 6);
     }
 }
 
@@ -145,6 +145,6 @@ bool record_next(struct cursor *in, struct record *record)
         return false;
     record->pointer_size = is_32_bit(type) ? 4 : 8;
     record->payload = cursor_rest(&body);
-    cursor_skip(in, LESSER(size + -size % RECORD_ALIGNMENT, in->left));
+    cursor_skip(in, MIN(size + -size % RECORD_ALIGNMENT, in->left));
     return true;
 }

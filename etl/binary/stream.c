@@ -84,8 +84,8 @@ static void note_samples(const struct chunk *chunk, struct span *sampled)
     while (first < end && chunk->events[end - 1].kind != EVENT_SAMPLE)
         end--;
     if (first < end) {
-        sampled->start = LESSER(sampled->start, chunk->events[first].time);
-        sampled->end = GREATER(sampled->end, chunk->events[end - 1].time);
+        sampled->start = MIN(sampled->start, chunk->events[first].time);
+        sampled->end = MAX(sampled->end, chunk->events[end - 1].time);
     }
 }
 
@@ -105,18 +105,17 @@ static bool load_chunk(struct stream *stream, struct pass *pass, struct error *e
     if (buffer->next && buffer->next->first_timestamp)
         next_start = timebase_convert(header->timebase, buffer->next->first_timestamp);
     check_start(stream, buffer, pass);
-    check_end(stream, buffer, LESSER(next_start + JITTER_TOLERANCE, header_time_limit(header)),
-              pass);
+    check_end(stream, buffer, MIN(next_start + JITTER_TOLERANCE, header_time_limit(header)), pass);
     note_samples(chunk, &pass->sampled);
 
     stream->chunk_end = stream->end;
     if (chunk->event_count > 0)
         stream->chunk_end = stream->last_event_time = chunk->events[chunk->event_count - 1].time;
     /* One fact with a wrong time must not hold back the rest of its CPU. */
-    int64_t fact_limit = GREATER(stream->chunk_end, next_start);
+    int64_t fact_limit = MAX(stream->chunk_end, next_start);
     ARRAY_EACH (struct fact, fact, &chunk->facts) {
-        fact->time = GREATER(stream->end, LESSER(fact->time, fact_limit));
-        stream->chunk_end = GREATER(stream->chunk_end, fact->time);
+        fact->time = MAX(stream->end, MIN(fact->time, fact_limit));
+        stream->chunk_end = MAX(stream->chunk_end, fact->time);
     }
     stream->facts = array_first(&chunk->facts);
     stream->facts_end = array_end(&chunk->facts);

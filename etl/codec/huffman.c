@@ -69,7 +69,7 @@ static bool build_table(struct cursor *in, uint16_t *table)
 
 static bool expand_block(struct cursor *in, const uint16_t *table, struct window *window)
 {
-    const uint8_t *end = window->at + LESSER(window_room(window), BLOCK_SIZE);
+    const uint8_t *end = window->at + MIN(window_room(window), BLOCK_SIZE);
     struct bits bits = {in};
     bits_refill(&bits);
     bits_refill(&bits);

@@ -44,8 +44,8 @@ size_t lznt1_decompress(struct bytes input, uint8_t *out, size_t out_size)
         if (header == 0)
             break;
         size_t size = header % CHUNK_SIZE + 1;
-        struct cursor data = cursor_over(cursor_bytes(&in, LESSER(size, in.left)));
-        struct window chunk = window_over(out + filled, LESSER(out_size - filled, CHUNK_SIZE));
+        struct cursor data = cursor_over(cursor_bytes(&in, MIN(size, in.left)));
+        struct window chunk = window_over(out + filled, MIN(out_size - filled, CHUNK_SIZE));
         if (header & CHUNK_IS_COMPRESSED)
             is_sound = expand_chunk(data, &chunk);
         else

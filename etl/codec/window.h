@@ -28,7 +28,7 @@ static inline size_t window_room(const struct window *window)
 /* Adds as many of the next `count` bytes as there are, and as fit. */
 static inline void window_add_literals(struct window *window, struct cursor *in, size_t count)
 {
-    count = LESSER(count, LESSER(in->left, window_room(window)));
+    count = MIN(count, MIN(in->left, window_room(window)));
     memcpy(window->at, cursor_bytes(in, count).data, count);
     window->at += count;
 }
@@ -47,7 +47,7 @@ static inline bool window_add_match(struct window *window, size_t distance, size
         for (size_t i = 0; i < length; i += STRIDE)
             memcpy(window->at + i, from + i, STRIDE);
     } else {
-        length = LESSER(length, window_room(window));
+        length = MIN(length, window_room(window));
         for (size_t i = 0; i < length; i++)
             window->at[i] = from[i];
     }

@@ -73,7 +73,7 @@ static bool describe_fault(const struct walk *walk, struct error *error)
     if (walk->is_encrypted || archive_read_has_encrypted_entries(walk->archive) > 0)
         return error_set(error, ERROR_UNSUPPORTED, "the archive is encrypted; unpack it first");
     return error_set(error, ERROR_MALFORMED, "cannot unpack the archive at offset %lld (%.*s)",
-                     (long long)LESSER((uint64_t)walk->offset, source_size(walk->source)),
+                     (long long)MIN((uint64_t)walk->offset, source_size(walk->source)),
                      cause ? (int)strcspn(cause, "\n") : 64, cause ? cause : "cut or damaged");
 }
 
@@ -175,7 +175,7 @@ static int64_t read_block(void *context, uint8_t *block, struct error *error)
         errno = 0;
         count = archive_read_data(walk->archive, block + size, STEP);
         walk->is_broken = count < 0 && !describe_fault(walk, &walk->break_cause);
-        size += (size_t)GREATER(count, 0);
+        size += (size_t)MAX(count, 0);
     }
     if (size > 0 || !walk->is_broken)
         return (int64_t)size;
@@ -186,13 +186,13 @@ static int64_t read_block(void *context, uint8_t *block, struct error *error)
 bool walk_peek(struct walk *walk, struct bytes *head, struct error *error)
 {
     int64_t size = read_block(walk, walk->head, error);
-    walk->head_size = (size_t)GREATER(size, 0);
+    walk->head_size = (size_t)MAX(size, 0);
     *head = (struct bytes){walk->head, walk->head_size};
     return size >= 0;
 }
 
-struct source *walk_unpack(struct walk *walk, struct warnings *warnings, struct error *error)
+struct source *walk_unpack(struct walk *walk, struct diagnostics *diagnostics, struct error *error)
 {
     walk->unread_size = 0;
-    return spool(read_block, walk, walk->allowance, warnings, error);
+    return spool(read_block, walk, walk->allowance, diagnostics, error);
 }

@@ -19,6 +19,6 @@ const struct error *walk_fault(const struct walk *walk);
 
 /* The start of the current file: a block of it, if it has as much. */
 bool walk_peek(struct walk *walk, struct bytes *head, struct error *error);
-struct source *walk_unpack(struct walk *walk, struct warnings *warnings, struct error *error);
+struct source *walk_unpack(struct walk *walk, struct diagnostics *diagnostics, struct error *error);
 
 #endif

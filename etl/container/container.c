@@ -15,7 +15,7 @@ struct container {
     struct source *archive; /* that the source came out of, or NULL */
     char *member;
     struct allowance allowance;
-    struct warnings warnings;
+    struct diagnostics diagnostics;
 };
 
 /* How well a file in an archive fits. */
@@ -33,7 +33,7 @@ struct choice {
     enum fit fit;
     struct source *source;
     char *name;
-    struct warnings warnings;
+    struct diagnostics diagnostics;
     size_t rivals;
     char *rival_names;
     bool has_unreadable;
@@ -94,21 +94,21 @@ static void choice_clear(struct choice *choice)
     source_close(choice->source);
     free(choice->name);
     free(choice->rival_names);
-    warnings_free(&choice->warnings);
-    *choice = (struct choice){.warnings = NO_WARNINGS,
+    diagnostics_free(&choice->diagnostics);
+    *choice = (struct choice){.diagnostics = NO_DIAGNOSTICS,
                               .has_unreadable = choice->has_unreadable,
                               .unreadable = choice->unreadable};
 }
 
 static void choice_offer(struct choice *choice, enum fit fit, const char *name,
-                         struct source *source, const struct warnings *warnings)
+                         struct source *source, const struct diagnostics *diagnostics)
 {
     if (fit > choice->fit) {
         choice_clear(choice);
         choice->fit = fit;
         choice->source = source;
         choice->name = text_copy(name);
-        warnings_add_all(&choice->warnings, warnings);
+        diagnostics_add_all(&choice->diagnostics, diagnostics);
     } else {
         source_close(source);
     }
@@ -119,7 +119,7 @@ static void choice_offer(struct choice *choice, enum fit fit, const char *name,
 static void consider(struct choice *choice, struct walk *walk, const char *name,
                      const struct trace_options *options, const struct member_judge *judge)
 {
-    struct warnings warnings = NO_WARNINGS;
+    struct diagnostics diagnostics = NO_DIAGNOSTICS;
     struct source *source = NULL;
     struct bytes head;
     struct error error;
@@ -132,16 +132,16 @@ static void consider(struct choice *choice, struct walk *walk, const char *name,
               : container_recognises(head)   ? FIT_PACKED
                                              : FIT_NONE;
     if (fit == FIT_TRACE || fit > choice->fit)
-        is_sound = (source = walk_unpack(walk, &warnings, &error)) != NULL;
+        is_sound = (source = walk_unpack(walk, &diagnostics, &error)) != NULL;
     if (is_sound && fit == FIT_TRACE && judge->has_cpu_events(source, options))
         fit = FIT_CPU_TRACE;
     if (is_sound) {
-        choice_offer(choice, fit, name, source, &warnings);
+        choice_offer(choice, fit, name, source, &diagnostics);
     } else if (!choice->has_unreadable) {
         choice->has_unreadable = !error_locate(&error, name);
         choice->unreadable = error;
     }
-    warnings_free(&warnings);
+    diagnostics_free(&diagnostics);
 }
 
 static bool check_choice(const struct choice *choice, const struct trace_options *options,
@@ -164,15 +164,15 @@ static bool check_choice(const struct choice *choice, const struct trace_options
     /* Of traces without CPU events, any will do to say so. */
     if (choice->rivals > 1 && choice->fit != FIT_TRACE)
         return error_set(error, ERROR_USAGE,
-                         "the archive holds %zu traces; choose one with --member: %s%s",
-                         choice->rivals, names, more);
+                         "the archive holds %zu traces; choose one with %s: %s%s", choice->rivals,
+                         setting_name(SETTING_ARCHIVE_MEMBER), names, more);
     return true;
 }
 
 static bool open_archive(struct container *container, const struct trace_options *options,
                          const struct member_judge *judge, struct error *error)
 {
-    struct choice choice = {.warnings = NO_WARNINGS};
+    struct choice choice = {.diagnostics = NO_DIAGNOSTICS};
     struct walk *walk = walk_start(container->source, &container->allowance);
     for (const char *name; (name = walk_next(walk));)
         consider(&choice, walk, name, options, judge);
@@ -184,15 +184,15 @@ static bool open_archive(struct container *container, const struct trace_options
 
     bool is_chosen = check_choice(&choice, options, error);
     if (is_chosen) {
-        if (choice.has_unreadable && array_count(&choice.warnings.items) == 0)
-            warnings_add(&choice.warnings, WARNING_NOTE, "damaged_archive",
-                         "%s; the trace itself is whole", choice.unreadable.message);
+        if (choice.has_unreadable && array_count(&choice.diagnostics.items) == 0)
+            diagnostics_add(&choice.diagnostics, DIAGNOSTIC_DAMAGED_SIBLING,
+                            "%s; the trace itself is whole", choice.unreadable.message);
         if (choice.rivals > 1)
-            warnings_add(&choice.warnings, WARNING_NOTE, "other_traces",
-                         "none of the archive's %zu traces has CPU events; --member chooses among "
-                         "them: %s",
-                         choice.rivals, choice.rival_names);
-        warnings_add_all(&container->warnings, &choice.warnings);
+            diagnostics_add(
+                &choice.diagnostics, DIAGNOSTIC_OTHER_TRACES,
+                "none of the archive's %zu traces has CPU events; %s chooses among them: %s",
+                choice.rivals, setting_name(SETTING_ARCHIVE_MEMBER), choice.rival_names);
+        diagnostics_add_all(&container->diagnostics, &choice.diagnostics);
         source_close(container->archive);
         free(container->member);
         container->archive = container->source;
@@ -207,7 +207,7 @@ static bool open_archive(struct container *container, const struct trace_options
 static bool open_gzip(struct container *container, struct error *error)
 {
     struct source *packed = container->source;
-    container->source = gzip_unpack(packed, &container->allowance, &container->warnings, error);
+    container->source = gzip_unpack(packed, &container->allowance, &container->diagnostics, error);
     source_close(packed);
     return container->source != NULL;
 }
@@ -227,7 +227,8 @@ static bool unwrap(struct container *container, struct trace_options options,
                              "expandDiagSession\"");
         if (!container_recognises(head))
             return !options.member ||
-                   error_set(error, ERROR_USAGE, "--member is for zip and 7z archives only");
+                   error_set(error, ERROR_USAGE, "%s is for zip and 7z archives only",
+                             setting_name(SETTING_ARCHIVE_MEMBER));
         if (layers == MAX_LAYERS)
             return error_set(error, ERROR_UNSUPPORTED,
                              "archives are nested past the limit of %d; unpack it first",
@@ -250,7 +251,7 @@ struct container *container_open(const char *path, const struct trace_options *o
     struct container *container = memory_alloc(1, sizeof *container);
     container->source = source;
     container->allowance = allowance_for(source_size(source), options->progress);
-    container->warnings = NO_WARNINGS;
+    container->diagnostics = NO_DIAGNOSTICS;
     if (unwrap(container, *options, judge, error))
         return container;
     container_close(container);
@@ -263,7 +264,7 @@ void container_close(struct container *container)
         return;
     source_close(container->source);
     source_close(container->archive);
-    warnings_free(&container->warnings);
+    diagnostics_free(&container->diagnostics);
     free(container->member);
     free(container);
 }
@@ -285,10 +286,10 @@ const char *container_member(const struct container *container)
 
 bool container_is_cut(const struct container *container)
 {
-    return warnings_have_fault(&container->warnings);
+    return diagnostics_have_fault(&container->diagnostics);
 }
 
-void container_add_warnings(const struct container *container, struct warnings *warnings)
+void container_add_diagnostics(const struct container *container, struct diagnostics *diagnostics)
 {
-    warnings_add_all(warnings, &container->warnings);
+    diagnostics_add_all(diagnostics, &container->diagnostics);
 }

@@ -28,6 +28,6 @@ const char *container_member(const struct container *container);
 /* What was passed over or could not be unpacked. */
 /* Whether damage kept the end of the source from being unpacked. */
 bool container_is_cut(const struct container *container);
-void container_add_warnings(const struct container *container, struct warnings *warnings);
+void container_add_diagnostics(const struct container *container, struct diagnostics *diagnostics);
 
 #endif

@@ -5,6 +5,6 @@
 
 bool gzip_recognises(struct bytes head);
 struct source *gzip_unpack(const struct source *packed, struct allowance *allowance,
-                           struct warnings *warnings, struct error *error);
+                           struct diagnostics *diagnostics, struct error *error);
 
 #endif

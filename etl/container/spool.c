@@ -12,8 +12,8 @@ enum {
 
 struct allowance allowance_for(uint64_t packed_size, struct progress progress)
 {
-    uint64_t expanded = LESSER(packed_size, UINT64_MAX / MAX_EXPANSION) * MAX_EXPANSION;
-    return (struct allowance){GREATER(expanded, (uint64_t)ALWAYS_ALLOWED_MB << 20), progress};
+    uint64_t expanded = MIN(packed_size, UINT64_MAX / MAX_EXPANSION) * MAX_EXPANSION;
+    return (struct allowance){MAX(expanded, (uint64_t)ALWAYS_ALLOWED_MB << 20), progress};
 }
 
 bool allowance_spend(struct allowance *allowance, uint64_t size, struct error *error)
@@ -28,7 +28,7 @@ bool allowance_spend(struct allowance *allowance, uint64_t size, struct error *e
 }
 
 struct source *spool(block_reader *read, void *context, struct allowance *allowance,
-                     struct warnings *warnings, struct error *error)
+                     struct diagnostics *diagnostics, struct error *error)
 {
     int file = platform_open_temporary();
     bool is_sound = file >= 0 || error_from_errno(error, "cannot make a temporary file in TMPDIR");
@@ -44,9 +44,9 @@ struct source *spool(block_reader *read, void *context, struct allowance *allowa
     }
     free(block);
     if (count < 0 && size > 0 && error->kind == ERROR_MALFORMED)
-        warnings_add(warnings, WARNING_FAULT, "damaged_archive",
-                     "%s; the %" PRIu64 " bytes unpacked before that are used", error->message,
-                     size);
+        diagnostics_add(diagnostics, DIAGNOSTIC_DAMAGED_ARCHIVE,
+                        "%s; the %" PRIu64 " bytes unpacked before that are used", error->message,
+                        size);
     else if (count < 0)
         is_sound = false;
     if (is_sound)

@@ -26,6 +26,6 @@ typedef int64_t block_reader(void *context, uint8_t *block, struct error *error)
  * `warnings` says so.
  */
 struct source *spool(block_reader *read, void *context, struct allowance *allowance,
-                     struct warnings *warnings, struct error *error);
+                     struct diagnostics *diagnostics, struct error *error);
 
 #endif

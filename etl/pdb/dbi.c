@@ -93,6 +93,6 @@ struct dbi_module dbi_take_module(struct cursor *in)
     cursor_text(in); /* its name */
     cursor_text(in); /* its library's name */
     size_t padding = (in->left - left_before) % MODULE_ALIGNMENT;
-    cursor_skip(in, LESSER(padding, in->left));
+    cursor_skip(in, MIN(padding, in->left));
     return module;
 }

@@ -57,8 +57,8 @@ const void *layout_floor(const UT_array *items, uint32_t key)
 static void add_section(struct layout *layout, uint64_t start, uint32_t size, bool is_executable)
 {
     struct section *section = array_push(&layout->sections);
-    section->extent.start = (uint32_t)LESSER(start, UINT32_MAX);
-    section->extent.end = (uint32_t)LESSER(start + size, UINT32_MAX);
+    section->extent.start = (uint32_t)MIN(start, UINT32_MAX);
+    section->extent.end = (uint32_t)MIN(start + size, UINT32_MAX);
     section->is_executable = is_executable;
 }
 
@@ -104,7 +104,7 @@ static void add_pieces(struct layout *layout, struct bytes contributions)
         struct extent piece;
         bool is_executable;
         if (layout_place(layout, section, offset, &piece, &is_executable) && is_executable) {
-            piece.end = piece.start + LESSER(size, piece.end - piece.start);
+            piece.end = piece.start + MIN(size, piece.end - piece.start);
             array_append(&layout->pieces, &piece, 1);
         }
     }
@@ -172,7 +172,7 @@ void layout_clip_to_piece(const struct layout *layout, struct extent *extent)
 {
     const struct extent *piece = layout_floor(&layout->pieces, extent->start);
     if (piece && extent->start < piece->end)
-        extent->end = LESSER(extent->end, piece->end);
+        extent->end = MIN(extent->end, piece->end);
 }
 
 bool layout_linked_address(const struct layout *layout, uint32_t rva, uint32_t *address)

@@ -54,7 +54,7 @@ static bool read_blocks(const struct msf *msf, struct bytes blocks, uint8_t *buf
     struct cursor in = cursor_over(blocks);
     for (size_t done = 0; done < size; done += msf->block_size) {
         uint64_t offset = (uint64_t)cursor_u32(&in) * msf->block_size;
-        size_t wanted = LESSER(size - done, msf->block_size);
+        size_t wanted = MIN(size - done, msf->block_size);
         struct bytes read;
         if (!source_read(msf->source, offset, buffer + done, wanted, &read, error))
             return false;
@@ -88,7 +88,7 @@ bool msf_read(const struct msf *msf, uint32_t stream, size_t limit, struct bytes
             return msf_damaged(error, "stream numbers");
         wanted = msf->streams[stream];
     }
-    wanted.size = (uint32_t)LESSER(wanted.size, limit);
+    wanted.size = (uint32_t)MIN(wanted.size, limit);
     return read_stream(msf, wanted, bytes, error);
 }
 

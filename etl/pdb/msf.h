@@ -2,7 +2,7 @@
 #ifndef ETL_PDB_MSF_H
 #define ETL_PDB_MSF_H
 
-#include "etl/source.h"
+#include "etl/container/source.h"
 
 struct msf;
 

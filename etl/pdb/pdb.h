@@ -2,7 +2,7 @@
 #ifndef ETL_PDB_PDB_H
 #define ETL_PDB_PDB_H
 
-#include "etl/source.h"
+#include "etl/container/source.h"
 
 /* What ties a PDB to its image. */
 struct pdb_identity {

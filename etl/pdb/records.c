@@ -61,7 +61,7 @@ static void add_procedure(struct reader *reader, uint16_t section, uint32_t offs
     if (size == 0 || name == NO_NAME ||
         !layout_place(reader->layout, section, offset, &symbol.extent, &is_executable))
         return;
-    symbol.extent.end = symbol.extent.start + LESSER(size, symbol.extent.end - symbol.extent.start);
+    symbol.extent.end = symbol.extent.start + MIN(size, symbol.extent.end - symbol.extent.start);
     array_append(&reader->symbols->procedures, &symbol, 1);
 }
 

@@ -16,7 +16,7 @@ enum {
 
 struct symbol_search {
     struct search_options options;
-    struct warnings *warnings;
+    struct diagnostics *diagnostics;
     size_t place_count;
     bool *is_given_up; /* for each place */
     bool is_archive_listed;
@@ -34,18 +34,18 @@ static const struct symbol_place *place_at(const struct symbol_search *search, s
 }
 
 struct symbol_search *symbol_search_new(const struct search_options *options,
-                                        struct warnings *warnings)
+                                        struct diagnostics *diagnostics)
 {
     struct symbol_search *search = memory_alloc(1, sizeof *search);
-    *search = (struct symbol_search){*options, warnings};
+    *search = (struct symbol_search){*options, diagnostics};
     search->place_count = options->path ? array_count(&options->path->places) : 0;
     search->is_given_up = memory_alloc(search->place_count + 1, sizeof *search->is_given_up);
     for (size_t i = 0; i < search->place_count; i++) {
         const struct symbol_place *place = place_at(search, i);
         struct file_status status;
         if (place->kind == PLACE_FILES && !platform_path_status(place->location, &status))
-            warnings_add(warnings, WARNING_NOTE, "symbol_path", "cannot look for symbols in %s: %s",
-                         place->location, strerror(errno));
+            diagnostics_add(diagnostics, DIAGNOSTIC_SYMBOL_PATH,
+                            "cannot look for symbols in %s: %s", place->location, strerror(errno));
     }
     return search;
 }
@@ -77,8 +77,8 @@ static bool is_plain_name(const char *name)
 static void note_unusable(struct symbol_search *search, const char *where,
                           const struct error *error)
 {
-    warnings_add(search->warnings, WARNING_NOTE, "pdb_unusable", "%s is not used: %s", where,
-                 error->message);
+    diagnostics_add(search->diagnostics, DIAGNOSTIC_PDB_UNUSABLE, "%s is not used: %s", where,
+                    error->message);
 }
 
 static struct pdb *try_source(struct symbol_search *search, const struct wanted *wanted,
@@ -90,10 +90,11 @@ static struct pdb *try_source(struct symbol_search *search, const struct wanted 
     if (pdb_read_identity(source, &identity, &error)) {
         struct pdb_key key = pdb_key(&identity);
         if (strcmp(key.text, wanted->key.text) != 0) {
-            warnings_add(search->warnings, WARNING_NOTE, "pdb_mismatch",
-                         "%s is not used: it is from another build (its GUID and age are %s, and "
-                         "the trace needs %s)",
-                         where, key.text, wanted->key.text);
+            diagnostics_add(
+                search->diagnostics, DIAGNOSTIC_PDB_MISMATCH,
+                "%s is not used: it is from another build (its GUID and age are %s, and "
+                "the trace needs %s)",
+                where, key.text, wanted->key.text);
             return NULL;
         }
         pdb = pdb_open(source, &error);
@@ -185,8 +186,8 @@ static void keep_in_cache(struct symbol_search *search, const struct wanted *wan
     struct error error;
     if (!(platform_make_folders(folder) ? copy_to_file(source, path, &error)
                                         : error_from_errno(&error, "cannot make its folder")))
-        warnings_add(search->warnings, WARNING_NOTE, "symbol_cache",
-                     "%s is not cached, and will be fetched again: %s", path, error.message);
+        diagnostics_add(search->diagnostics, DIAGNOSTIC_SYMBOL_CACHE,
+                        "%s is not cached, and will be fetched again: %s", path, error.message);
     free(folder);
     free(path);
 }
@@ -223,12 +224,13 @@ static struct pdb *try_server(struct symbol_search *search, const struct wanted 
     case DOWNLOAD_ABSENT:
         break;
     case DOWNLOAD_FAILED:
-        warnings_add(search->warnings, WARNING_NOTE, "symbol_server", "cannot fetch %s: %s", where,
-                     error.message);
+        diagnostics_add(search->diagnostics, DIAGNOSTIC_SYMBOL_SERVER, "cannot fetch %s: %s", where,
+                        error.message);
         break;
     case DOWNLOAD_UNREACHABLE:
-        warnings_add(search->warnings, WARNING_NOTE, "symbol_server",
-                     "cannot fetch %s, so nothing more is asked of it: %s", where, error.message);
+        diagnostics_add(search->diagnostics, DIAGNOSTIC_SYMBOL_SERVER,
+                        "cannot fetch %s, so nothing more is asked of it: %s", where,
+                        error.message);
         search->is_given_up[place_index] = true;
         break;
     }
@@ -255,7 +257,7 @@ static struct pdb *try_archive(struct symbol_search *search, const struct wanted
         char *name = pattern_fold(text_base_name(member));
         pool_get_text(&search->archive_names, name);
         if (!pdb && strcmp(name, folded) == 0) {
-            struct warnings cut = NO_WARNINGS; /* the PDB reader finds that out too */
+            struct diagnostics cut = NO_DIAGNOSTICS; /* the PDB reader finds that out too */
             struct error error;
             struct source *source = walk_unpack(walk, &cut, &error);
             if (source)
@@ -263,7 +265,7 @@ static struct pdb *try_archive(struct symbol_search *search, const struct wanted
             else
                 note_unusable(search, member, &error);
             source_close(source);
-            warnings_free(&cut);
+            diagnostics_free(&cut);
         }
         free(name);
     }
@@ -280,8 +282,8 @@ struct pdb *symbol_search_find(struct symbol_search *search, const char *recorde
 {
     struct wanted wanted = {text_base_name(recorded_name), pdb_key(identity)};
     if (!is_plain_name(wanted.name)) {
-        warnings_add(search->warnings, WARNING_NOTE, "pdb_name",
-                     "the trace names a PDB \"%.80s\", which is not a file's name", wanted.name);
+        diagnostics_add(search->diagnostics, DIAGNOSTIC_PDB_NAME,
+                        "the trace names a PDB \"%.80s\", which is not a file's name", wanted.name);
         return NULL;
     }
     /* A file is the same wherever it is found, so no server is asked for one that is at hand. */

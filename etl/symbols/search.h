@@ -16,7 +16,7 @@ struct symbol_search;
 
 /* Borrows the path, and `warnings`, which gets a note for each file or place that is of no use. */
 struct symbol_search *symbol_search_new(const struct search_options *options,
-                                        struct warnings *warnings);
+                                        struct diagnostics *diagnostics);
 void symbol_search_free(struct symbol_search *search);
 
 /*

@@ -91,7 +91,7 @@ void collector_free(struct collector *collector)
 void collector_state_cpus(struct collector *collector, uint32_t cpus)
 {
     collector->knowledge->states_cpus = true;
-    collector->cpus = GREATER(collector->cpus, cpus);
+    collector->cpus = MAX(collector->cpus, cpus);
     collector->restart_after = collector->cpus > collector->knowledge->info->cpus;
 }
 
@@ -169,7 +169,7 @@ void collector_add_event(struct collector *collector, const struct event *event)
     if (!check_cpu(collector, event))
         return;
     collector->previous_event = event->time;
-    collector->latest_event = GREATER(collector->latest_event, event->time);
+    collector->latest_event = MAX(collector->latest_event, event->time);
     if (event->kind == EVENT_SAMPLE && !collector->knowledge->has_inferred_interval)
         cadence_add(&collector->cadence, event->cpu, event->time);
     if (event->kind == EVENT_SWITCH) {
@@ -193,26 +193,29 @@ static struct raw_text copy_text(struct raw_text text, uint8_t **room)
 void collector_add_stack(struct collector *collector, const struct stack_event *stack)
 {
     size_t count = stack->frame_count;
-    size_t size = sizeof *stack + count * (sizeof(uint64_t) + sizeof(struct raw_text));
+    size_t size = sizeof *stack + count * (sizeof(uint64_t) + sizeof(struct code_name));
     for (size_t i = 0; i < count; i++)
-        size += stack->frame_names[i].size;
+        size += stack->frame_names[i].module.size + stack->frame_names[i].function.size;
     struct stack_event *copy = memory_resize(NULL, size, 1);
     uint64_t *frames = (uint64_t *)(copy + 1);
-    struct raw_text *names = (struct raw_text *)(frames + count);
+    struct code_name *names = (struct code_name *)(frames + count);
     uint8_t *room = (uint8_t *)(names + count);
     *copy = *stack;
     copy->frames = memcpy(frames, stack->frames, count * sizeof *frames);
     copy->frame_names = names;
-    for (size_t i = 0; i < count; i++)
-        names[i] = copy_text(stack->frame_names[i], &room);
+    for (size_t i = 0; i < count; i++) {
+        names[i] = stack->frame_names[i];
+        names[i].module = copy_text(names[i].module, &room);
+        names[i].function = copy_text(names[i].function, &room);
+    }
     int64_t time =
-        GREATER(GREATER(collector->previous_event, stack->event_time), collector->delivered_until);
+        MAX(MAX(collector->previous_event, stack->event_time), collector->delivered_until);
     insert(collector, (struct item){{time, CPU_UNKNOWN, EVENT_STACK, .stack = copy}});
 }
 
 void collector_add_fact(struct collector *collector, const struct fact *fact)
 {
-    collector->latest_row = GREATER(collector->latest_row, fact->time);
+    collector->latest_row = MAX(collector->latest_row, fact->time);
     if (!collector_wants(collector, WANT_FACT(fact->kind)))
         return;
     struct fact *copy = memory_resize(NULL, sizeof *fact + fact->name.size + fact->scope.size, 1);
@@ -221,7 +224,7 @@ void collector_add_fact(struct collector *collector, const struct fact *fact)
     copy->name = copy_text(fact->name, &room);
     copy->scope = copy_text(fact->scope, &room);
     /* A fact is worth keeping even with a wrong time. */
-    copy->time = GREATER(fact->time, collector->delivered_until);
+    copy->time = MAX(fact->time, collector->delivered_until);
     insert(collector, (struct item){{copy->time}, copy});
 }
 
@@ -243,7 +246,7 @@ static bool update_info(struct collector *collector, bool has_ended)
         info->interval = cadence_interval(&collector->cadence);
     }
     if (has_ended && !knowledge->states_duration)
-        info->duration = GREATER(collector->latest_event, collector->latest_row);
+        info->duration = MAX(collector->latest_event, collector->latest_row);
     if (!collector->restart_after || (collector->records < collector->restart_after && !has_ended))
         return false;
     info->cpus = collector->cpus;
@@ -278,21 +281,20 @@ enum trace_step collector_deliver(struct collector *collector, bool has_ended, s
     return TRACE_BATCH;
 }
 
-void collector_add_warnings(const struct collector *collector, struct warnings *warnings)
+void collector_add_diagnostics(const struct collector *collector, struct diagnostics *diagnostics)
 {
     const struct export_knowledge *knowledge = collector->knowledge;
     const struct trace_info *info = knowledge->info;
-    rejections_warn(&collector->rejections, warnings);
+    rejections_warn(&collector->rejections, diagnostics);
     if (!knowledge->states_cpus && !knowledge->options->cpus)
-        warnings_add(warnings, WARNING_NOTE, "inferred_cpus",
-                     "the CPU count is inferred from the highest CPU number, as %" PRIu32
-                     "; --cpus sets it",
-                     info->cpus);
+        diagnostics_add(diagnostics, DIAGNOSTIC_INFERRED_CPUS,
+                        "the CPU count is inferred from the highest CPU number, as %" PRIu32
+                        "; %s sets it",
+                        info->cpus, setting_name(SETTING_CPUS));
     if (!knowledge->states_duration && !knowledge->options->duration)
-        warnings_add(
-            warnings, WARNING_NOTE, "inferred_duration",
-            "the duration is inferred from the last timestamp, as %.6f s; --duration sets it",
-            to_seconds(info->duration));
+        diagnostics_add(diagnostics, DIAGNOSTIC_INFERRED_DURATION,
+                        "the duration is inferred from the last timestamp, as %.6f s; %s sets it",
+                        to_seconds(info->duration), setting_name(SETTING_DURATION));
 }
 
 void collector_list_counts(const struct collector *collector, UT_array *record_counts)

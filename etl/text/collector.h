@@ -39,7 +39,7 @@ bool collector_is_full(const struct collector *collector);
 /* Call it when full, and again and again once the file has ended. */
 enum trace_step collector_deliver(struct collector *collector, bool has_ended, struct batch *batch);
 
-void collector_add_warnings(const struct collector *collector, struct warnings *warnings);
+void collector_add_diagnostics(const struct collector *collector, struct diagnostics *diagnostics);
 void collector_list_counts(const struct collector *collector, UT_array *record_counts);
 
 #endif

@@ -59,7 +59,7 @@ static void choose_converter(struct decoding *decoding, struct bytes head)
     /* libxml2 takes "<?xm" for UTF-8 too, which is no more than its default. */
     xmlCharEncoding found = bytes_start_with(head, "<?xm")
                                 ? XML_CHAR_ENCODING_NONE
-                                : xmlDetectCharEncoding(head.data, (int)LESSER(head.size, 4));
+                                : xmlDetectCharEncoding(head.data, (int)MIN(head.size, 4));
     if (found == XML_CHAR_ENCODING_UTF16LE || found == XML_CHAR_ENCODING_UTF16BE)
         decoding->converter = xmlGetCharEncodingHandler(found);
     else if (found != XML_CHAR_ENCODING_UTF8 && decoding->encoding)
@@ -145,15 +145,15 @@ uint64_t decoding_offset(const struct decoding *decoding)
     return decoding->offset;
 }
 
-void decoding_add_warnings(const struct decoding *decoding, struct warnings *warnings)
+void decoding_add_diagnostics(const struct decoding *decoding, struct diagnostics *diagnostics)
 {
     if (decoding->replaced > 0)
-        warnings_add(warnings, WARNING_NOTE, "invalid_text",
-                     "%" PRIu64 " byte%s not valid %s, and show%s as " TEXT_REPLACEMENT
-                     "; name the file's encoding, as in --encoding windows-1252",
-                     decoding->replaced, decoding->replaced == 1 ? " is" : "s are",
-                     decoding->converter ? decoding->converter->name : "UTF-8",
-                     decoding->replaced == 1 ? "s" : "");
+        diagnostics_add(diagnostics, DIAGNOSTIC_INVALID_TEXT,
+                        "%" PRIu64 " byte%s not valid %s, and show%s as " TEXT_REPLACEMENT
+                        "; name the file's encoding, as in %s windows-1252",
+                        decoding->replaced, decoding->replaced == 1 ? " is" : "s are",
+                        decoding->converter ? decoding->converter->name : "UTF-8",
+                        decoding->replaced == 1 ? "s" : "", setting_name(SETTING_ENCODING));
 }
 
 char *decoding_of_head(struct bytes head, const char *encoding)

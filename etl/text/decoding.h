@@ -2,8 +2,8 @@
 #ifndef ETL_TEXT_DECODING_H
 #define ETL_TEXT_DECODING_H
 
-#include "base/warnings.h"
-#include "etl/source.h"
+#include "base/diagnostics.h"
+#include "etl/container/source.h"
 
 struct decoding;
 
@@ -16,7 +16,7 @@ void decoding_free(struct decoding *decoding);
 /* The next block of text, until the next call; empty at the end. It holds no NUL. */
 bool decoding_read(struct decoding *decoding, struct bytes *block, struct error *error);
 uint64_t decoding_offset(const struct decoding *decoding);
-void decoding_add_warnings(const struct decoding *decoding, struct warnings *warnings);
+void decoding_add_diagnostics(const struct decoding *decoding, struct diagnostics *diagnostics);
 
 /* The text of a file's first bytes. The caller frees it. */
 char *decoding_of_head(struct bytes head, const char *encoding);

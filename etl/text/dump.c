@@ -227,21 +227,21 @@ static enum trace_step next(void *state, struct batch *batch, struct error *erro
     return step;
 }
 
-static void add_warnings(const void *state, struct warnings *warnings)
+static void add_diagnostics(const void *state, struct diagnostics *diagnostics)
 {
     const struct dump *dump = state;
-    collector_add_warnings(dump->collector, warnings);
-    decoding_add_warnings(dump->lines.decoding, warnings);
+    collector_add_diagnostics(dump->collector, diagnostics);
+    decoding_add_diagnostics(dump->lines.decoding, diagnostics);
     int64_t length = dump->knowledge.info->duration;
     /* xperf's own -range also makes a short dump, but ends it with a whole line. */
     if (is_short(dump))
-        warnings_add(
-            warnings, dump->lines.was_ended ? WARNING_NOTE : WARNING_FAULT, "short_dump",
+        diagnostics_add(
+            diagnostics, dump->lines.was_ended ? DIAGNOSTIC_SHORT_DUMP : DIAGNOSTIC_CUT_DUMP,
             "the dump is cut, or of a range: its rows end at %.3f s of the %.0f s that it states",
             to_seconds(length), to_seconds(dump->stated_length));
     if (dump->has_assumed_layout)
-        warnings_add(warnings, WARNING_NOTE, "no_header",
-                     "some rows have no header line, so xperf's usual columns are assumed");
+        diagnostics_add(diagnostics, DIAGNOSTIC_NO_HEADER,
+                        "some rows have no header line, so xperf's usual columns are assumed");
 }
 
 static void count_records(const void *state, UT_array *record_counts)
@@ -256,6 +256,6 @@ const struct reader dump_reader = {
     .close = close_dump,
     .begin = begin,
     .next = next,
-    .add_warnings = add_warnings,
+    .add_diagnostics = add_diagnostics,
     .count_records = count_records,
 };

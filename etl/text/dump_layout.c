@@ -198,6 +198,6 @@ void dump_layout_align(const struct dump_layout *layout, struct fields *fields)
                  role == ROLE_START_SYMBOL)
             fields_join(fields, column,
                         cells_to_join(&fields->cells[column], role,
-                                      LESSER(following, fields->all - layout->width)));
+                                      MIN(following, fields->all - layout->width)));
     }
 }

@@ -1,8 +1,9 @@
 #include "etl/text/dump_rows.h"
 
 #include "base/hash.h"
-#include "etl/names.h"
+#include "etl/text/code_name.h"
 #include "etl/text/numbers.h"
+#include "etl/text/state_names.h"
 
 enum {
     RECENT_SLOTS = 1 << 14
@@ -22,8 +23,9 @@ struct row_decoder {
     struct stack_event stack;
     bool is_stack_cut;
     uint64_t frames[TRACE_MAX_STACK_DEPTH];
-    struct raw_text names[TRACE_MAX_STACK_DEPTH];
-    UT_array name_text;
+    struct code_name names[TRACE_MAX_STACK_DEPTH];
+    uint32_t name_sizes[TRACE_MAX_STACK_DEPTH];
+    UT_array name_text; /* the frames' names, one after another, since rows do not last */
 };
 
 struct row {
@@ -130,11 +132,13 @@ static void note_symbol(const struct row *row, uint32_t pid, uint64_t address)
     HASH_FNV(symbol.start, slice_length(symbol), name_hash);
     uint64_t key = address ^ (uint64_t)(pid ^ name_hash) << 32;
     uint64_t *known = &decoder->named_addresses[hash_integer(key) % RECENT_SLOTS];
-    if (*known != key && slice_length(symbol) > 0)
-        collector_add_fact(decoder->collector,
-                           &(struct fact){row->time, FACT_SYMBOL, .pid = pid,
-                                          .name = slice_text(symbol), .address = address});
+    if (*known == key || slice_length(symbol) == 0)
+        return;
     *known = key;
+    struct code_name name = code_name_parse(slice_text(symbol), &(uint64_t){0});
+    collector_add_fact(decoder->collector,
+                       &(struct fact){row->time, FACT_SYMBOL, .pid = pid, .name = name.function,
+                                      .scope = name.module, .address = address});
 }
 
 static void decode_switch(struct row *row, struct switch_event *change)
@@ -258,8 +262,13 @@ void row_decoder_end_stack(struct row_decoder *decoder)
     const uint8_t *text = array_first(&decoder->name_text);
     if (stack->frame_count == 0)
         return;
-    for (size_t i = 0; i < stack->frame_count && text; text += decoder->names[i++].size)
-        decoder->names[i].bytes = text;
+    for (size_t i = 0, offset = 0; i < stack->frame_count; offset += decoder->name_sizes[i++]) {
+        bool has_address = decoder->frames[i] != 0;
+        struct raw_text name = {text ? text + offset : NULL, decoder->name_sizes[i]};
+        decoder->names[i] = code_name_parse(name, &decoder->frames[i]);
+        decoder->names[i].is_in_kernel =
+            !has_address && module_is_in_kernel(decoder->names[i].module);
+    }
     collector_add_stack(decoder->collector, stack);
     stack->frame_count = 0;
     decoder->is_stack_cut = false;
@@ -280,7 +289,7 @@ static void add_frame(struct row *row, uint32_t tid, uint64_t address, struct sl
         return;
     }
     size_t depth = stack->frame_count;
-    name.end = name.start + LESSER(slice_length(name), TRACE_MAX_SYMBOL_LENGTH);
+    name.end = name.start + MIN(slice_length(name), TRACE_MAX_SYMBOL_LENGTH);
     *stack = (struct stack_event){row->time,
                                   ID_UNKNOWN,
                                   tid,
@@ -289,7 +298,7 @@ static void add_frame(struct row *row, uint32_t tid, uint64_t address, struct sl
                                   .frames = decoder->frames,
                                   .frame_names = decoder->names};
     decoder->frames[depth] = address;
-    decoder->names[depth] = slice_text(name);
+    decoder->name_sizes[depth] = (uint32_t)slice_length(name);
     array_append(&decoder->name_text, name.start, slice_length(name));
 }
 
@@ -303,7 +312,7 @@ static void decode_stack_line(struct row *row, uint32_t tid)
                          MAX_FIELDS - 1);
         return;
     }
-    for (size_t i = GREATER(row->layout->columns[ROLE_TIME], row->layout->columns[ROLE_TID]) + 1U;
+    for (size_t i = MAX(row->layout->columns[ROLE_TIME], row->layout->columns[ROLE_TID]) + 1U;
          i < fields->count;) {
         struct slice name = fields->cells[i++];
         while (i < fields->count &&
@@ -336,7 +345,7 @@ void row_decode(struct row_decoder *decoder, const struct dump_kind *kind,
     /* Rundowns that a merge added can lie long after the end. */
     int64_t limit = kind->type <= DUMP_INTERRUPT ? decoder->time_limit : TIME_LIMIT;
     row.time = (int64_t)number(&row, ROLE_TIME, (uint64_t)(limit / MICROSECOND), 0) * MICROSECOND;
-    row.time = LESSER(row.time, decoder->time_limit);
+    row.time = MIN(row.time, decoder->time_limit);
     if (kind->type == DUMP_STACK)
         decode_stack(&row);
     else if (kind->type <= DUMP_INTERRUPT)

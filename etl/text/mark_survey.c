@@ -19,8 +19,9 @@ bool mark_survey_add(struct mark_survey *survey, struct slice cell, bool is_whol
     if (survey->mark)
         return error_set(error, ERROR_MALFORMED,
                          "line %" PRIu64 ": \"%.*s\" has another decimal mark than line %" PRIu64
-                         "; say which is right with --decimal-mark point or comma",
-                         line, SLICE_QUOTED(cell), survey->line);
+                         "; say which is right with %s point or comma",
+                         line, SLICE_QUOTED(cell), survey->line,
+                         setting_name(SETTING_DECIMAL_MARK));
     survey->mark = mark;
     survey->line = line;
     return true;
@@ -32,6 +33,6 @@ bool mark_survey_decide(const struct mark_survey *survey, char *mark, struct err
     return survey->mark || !*survey->unclear ||
            error_set(error, ERROR_MALFORMED,
                      "%s could have a decimal mark or grouped digits; say which with "
-                     "--decimal-mark point or comma",
-                     survey->unclear);
+                     "%s point or comma",
+                     survey->unclear, setting_name(SETTING_DECIMAL_MARK));
 }

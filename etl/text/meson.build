@@ -1,5 +1,6 @@
 etl_sources += files(
   'cadence.c',
+  'code_name.c',
   'collector.c',
   'decoding.c',
   'dump.c',
@@ -11,6 +12,7 @@ etl_sources += files(
   'numbers.c',
   'rejections.c',
   'slice.c',
+  'state_names.c',
   'table_header.c',
   'table_levels.c',
   'totals.c',

@@ -25,7 +25,7 @@ static struct digits without_spaces(struct slice cell, char replacement)
                           : 0;
         if (!skipped || replacement)
             digits.text[length++] = (char)(skipped ? replacement : *cell.start);
-        cell.start += GREATER(skipped, 1);
+        cell.start += MAX(skipped, 1);
     }
     return digits;
 }

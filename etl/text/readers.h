@@ -2,7 +2,7 @@
 #ifndef ETL_TEXT_READERS_H
 #define ETL_TEXT_READERS_H
 
-#include "etl/reader.h"
+#include "etl/format/reader.h"
 
 extern const struct reader dump_reader;     /* xperf -a dumper */
 extern const struct reader tracerpt_reader; /* tracerpt -of XML */

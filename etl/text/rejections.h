@@ -2,7 +2,7 @@
 #ifndef ETL_TEXT_REJECTIONS_H
 #define ETL_TEXT_REJECTIONS_H
 
-#include "base/warnings.h"
+#include "base/diagnostics.h"
 
 #include <stdint.h>
 
@@ -13,6 +13,6 @@ struct rejections {
 };
 
 void rejections_add(struct rejections *rejections, uint64_t line, const char *cause);
-void rejections_warn(const struct rejections *rejections, struct warnings *warnings);
+void rejections_warn(const struct rejections *rejections, struct diagnostics *diagnostics);
 
 #endif

@@ -22,7 +22,7 @@ static inline struct raw_text slice_text(struct slice slice)
 }
 
 /* For "%.*s", in messages. */
-#define SLICE_QUOTED(slice) (int)LESSER(slice_length(slice), 60), (slice).start
+#define SLICE_QUOTED(slice) (int)MIN(slice_length(slice), 60), (slice).start
 
 static inline bool is_blank(char letter)
 {

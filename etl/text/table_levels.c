@@ -125,7 +125,7 @@ static bool climb(const struct levels *levels, const struct level_row *row, uint
         ancestor->child_shape = ancestor->child_shape ? ancestor->child_shape : row->shape;
         /* Each cell may have been rounded up. */
         if (ancestor->child_shape == row->shape)
-            ancestor->child_time += (double)GREATER(row->time - 5 * MICROSECOND, 0);
+            ancestor->child_time += (double)MAX(row->time - 5 * MICROSECOND, 0);
         if (ancestor->child_time > 1.02 * (double)ancestor->time + (double)MILLISECOND)
             return error_set(
                 error, ERROR_MALFORMED,

@@ -46,9 +46,17 @@ struct reading {
 
 typedef bool row_reader(struct reading *reading, struct error *error);
 
-static bool fail_at_line(const struct reading *reading, const char *cause, struct error *error)
+PRINTF_LIKE(3)
+static bool fail_at_line(const struct reading *reading, struct error *error, const char *format,
+                         ...)
 {
-    return error_set(error, ERROR_MALFORMED, "line %" PRIu64 ": %s", reading->lines.number, cause);
+    va_list arguments;
+    va_start(arguments, format);
+    char *cause = text_vformat(format, arguments);
+    va_end(arguments);
+    error_set(error, ERROR_MALFORMED, "line %" PRIu64 ": %s", reading->lines.number, cause);
+    free(cause);
+    return false;
 }
 
 static bool check_header(struct reading *reading, struct error *error)
@@ -62,21 +70,20 @@ static bool check_header(struct reading *reading, struct error *error)
     reading->totals->has_times = reading->measure->count > 0;
     reading->totals->has_counts = is_sampled && header->count_column != NO_COLUMN;
     if (!reading->totals->has_times && (other->count > 0 || (is_sampled && header->is_of_switches)))
-        return fail_at_line(reading,
-                            is_sampled ? "this table has CPU Usage, not Weight, so it belongs "
-                                         "after --precise; are the files swapped?"
-                                       : "this table has Weight, not CPU Usage, so it belongs "
-                                         "after --sampled; are the files swapped?",
-                            error);
+        return fail_at_line(
+            reading, error, "this table has %s, so it belongs after %s; are the files swapped?",
+            is_sampled ? "CPU Usage, not Weight" : "Weight, not CPU Usage",
+            setting_name(is_sampled ? SETTING_PRECISE_TABLE : SETTING_SAMPLED_TABLE));
     if (header->keys[KEY_PROCESS] == NO_COLUMN)
-        return fail_at_line(reading, "the table has no Process column", error);
+        return fail_at_line(reading, error, "the table has no Process column");
+    if (!reading->totals->has_times && !is_sampled)
+        return fail_at_line(reading, error, "the table has no CPU Usage column in s, ms, us or ns");
     if (!reading->totals->has_times &&
         !(reading->totals->has_counts && reading->request->options.interval))
-        return fail_at_line(reading,
-                            !is_sampled ? "the table has no CPU Usage column in s, ms, us or ns"
-                                        : "the table has no Weight column in s, ms, us or ns; with "
-                                          "Count alone, give --interval",
-                            error);
+        return fail_at_line(
+            reading, error,
+            "the table has no Weight column in s, ms, us or ns; with Count alone, give %s",
+            setting_name(SETTING_INTERVAL));
     return true;
 }
 
@@ -94,7 +101,7 @@ static bool split_row(struct reading *reading, struct slice line, struct error *
     fields_split(fields, line, header->separator);
     /* A spreadsheet keeps the spaces before texts, but not those before numbers. */
     if (header->separator == COMMA_AND_SPACE &&
-        (fields->all < header->width || memchr(line.start, '"', LESSER(slice_length(line), 1))))
+        (fields->all < header->width || memchr(line.start, '"', MIN(slice_length(line), 1))))
         fields_split(fields, line, ',');
     if (fields->count <= header->width)
         return true;
@@ -103,9 +110,8 @@ static bool split_row(struct reading *reading, struct slice line, struct error *
     if (header->text_column == NO_COLUMN || (slice_length(text) > 0 && decimal_mark_of(text) == 0 &&
                                              parse_real(text, '.', &(double){0})))
         return fail_at_line(
-            reading,
-            "the row has more cells than the header, as when a number's comma is not quoted",
-            error);
+            reading, error,
+            "the row has more cells than the header, as when a number's comma is not quoted");
     fields_join(fields, header->text_column, fields->count - header->width);
     return true;
 }
@@ -212,7 +218,7 @@ static bool take_keys(struct reading *reading)
     size_t first = NO_COLUMN;
     for (size_t key = 0; key < TABLE_KEYS; key++) {
         if (slice_length(fields_at(&reading->fields, columns[key])) > 0)
-            first = LESSER(first, columns[key]);
+            first = MIN(first, columns[key]);
     }
     bool is_child = slice_length(fields_at(&reading->fields, columns[KEY_PROCESS])) == 0;
     for (size_t key = 0; key < TABLE_KEYS && first != NO_COLUMN; key++) {
@@ -299,8 +305,8 @@ static bool read_row(struct reading *reading, struct error *error)
         return true;
     if (is_in_tree && header->keys[KEY_STACK] < header->keys[KEY_PROCESS])
         return fail_at_line(
-            reading, "the stack tree is above the processes; make Process the table's first column",
-            error);
+            reading, error,
+            "the stack tree is above the processes; make Process the table's first column");
     bool has_keys = take_keys(reading);
     if (reading->inherited_size >
         (MAX_INHERITED_MB << 20) + INHERITED_PER_LINE * reading->lines.number)
@@ -314,8 +320,8 @@ static bool read_row(struct reading *reading, struct error *error)
     if (!has_keys || is_in_tree)
         return true;
     if (!reading->keys[KEY_PROCESS] && fields->count > 1)
-        return fail_at_line(reading,
-                            "the row has no process; make Process the table's first column", error);
+        return fail_at_line(reading, error,
+                            "the row has no process; make Process the table's first column");
     if (slice_length(thread) > 0 && !parse_id(thread, &(uint32_t){0}) && !slice_is(thread, "-1"))
         reject(reading, "is not a thread ID", thread);
     else if (!reading->lines.was_ended && fields->all < header->width)
@@ -342,21 +348,22 @@ static void conclude(struct reading *reading)
     if (reading->stated_total && reading->low_power)
         totals->capacity = (double)(reading->stated_total + reading->low_power);
     if (sum - reading->low_power < reading->stated_total - reading->stated_total / 1000)
-        warnings_add(&totals->warnings, WARNING_NOTE, "partial_table",
-                     "the rows add up to %.3f ms of a Total Weight of %.3f ms, so some are missing",
-                     to_milliseconds(sum - reading->low_power),
-                     to_milliseconds(reading->stated_total));
-    rejections_warn(&reading->rejections, &totals->warnings);
+        diagnostics_add(
+            &totals->diagnostics, DIAGNOSTIC_PARTIAL_TABLE,
+            "the rows add up to %.3f ms of a Total Weight of %.3f ms, so some are missing",
+            to_milliseconds(sum - reading->low_power), to_milliseconds(reading->stated_total));
+    rejections_warn(&reading->rejections, &totals->diagnostics);
     if (!totals->has_times)
-        warnings_add(&totals->warnings, WARNING_NOTE, "weight_from_count",
-                     "the table has no Weight, so Count times --interval stands in for it");
-    decoding_add_warnings(reading->lines.decoding, &totals->warnings);
+        diagnostics_add(&totals->diagnostics, DIAGNOSTIC_WEIGHT_FROM_COUNT,
+                        "the table has no Weight, so Count times %s stands in for it",
+                        setting_name(SETTING_INTERVAL));
+    decoding_add_diagnostics(reading->lines.decoding, &totals->diagnostics);
 }
 
 bool totals_read(struct totals *totals, const struct source *source,
                  const struct totals_request *request, struct error *error)
 {
-    *totals = (struct totals){ARRAY_OF(struct total), .warnings = NO_WARNINGS};
+    *totals = (struct totals){ARRAY_OF(struct total), .diagnostics = NO_DIAGNOSTICS};
     struct reading *reading = memory_alloc(1, sizeof *reading);
     *reading = (struct reading){totals, request, .decimal_mark = request->decimal_mark};
     bool is_read = read_pass(reading, source, survey_row, error) &&
@@ -413,7 +420,7 @@ bool totals_open(struct totals *totals, const char *path, const struct totals_re
     struct container *container = container_open(path, &request->options, &judge, error);
     bool is_read = container && totals_read(totals, container_source(container), request, error);
     if (is_read)
-        container_add_warnings(container, &totals->warnings);
+        container_add_diagnostics(container, &totals->diagnostics);
     container_close(container);
     return is_read;
 }
@@ -427,5 +434,5 @@ void totals_free(struct totals *totals)
         free(total->function);
     }
     array_free(&totals->rows);
-    warnings_free(&totals->warnings);
+    diagnostics_free(&totals->diagnostics);
 }

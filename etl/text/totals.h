@@ -25,7 +25,7 @@ struct totals {
     bool has_counts;
     bool has_times;
     double capacity; /* the range times the CPUs; 0 if the table does not imply it */
-    struct warnings warnings;
+    struct diagnostics diagnostics;
 };
 
 struct totals_request {

@@ -59,7 +59,7 @@ static void on_text(void *context, const xmlChar *text, int length)
     file->unparsed = 0;
     if (!file->is_capturing)
         return;
-    size_t size = LESSER((size_t)length, sizeof event->text - event->used);
+    size_t size = MIN((size_t)length, sizeof event->text - event->used);
     memcpy(event->text + event->used, text, size);
     event->used += size;
     event->values[event->count - 1].text.end += size;
@@ -246,20 +246,20 @@ static enum trace_step next(void *state, struct batch *batch, struct error *erro
     return step;
 }
 
-static void add_warnings(const void *state, struct warnings *warnings)
+static void add_diagnostics(const void *state, struct diagnostics *diagnostics)
 {
     const struct tracerpt *file = state;
     const xmlError *fault = xmlCtxtGetLastError(file->parser);
     if (!file->parser->wellFormed && fault && fault->message)
-        warnings_add(warnings, WARNING_FAULT, "damaged",
-                     "the XML is cut or damaged at line %d (%.*s); nothing after that is read",
-                     fault->line, (int)strcspn(fault->message, "\n"), fault->message);
+        diagnostics_add(diagnostics, DIAGNOSTIC_DAMAGED,
+                        "the XML is cut or damaged at line %d (%.*s); nothing after that is read",
+                        fault->line, (int)strcspn(fault->message, "\n"), fault->message);
     if (file->decoder.saw_compact_switches)
-        warnings_add(
-            warnings, WARNING_FAULT, "compact_switches_lost",
+        diagnostics_add(
+            diagnostics, DIAGNOSTIC_COMPACT_SWITCHES_LOST,
             "the trace has compact switches, which are not read from XML; use the ETL file");
-    collector_add_warnings(file->decoder.collector, warnings);
-    decoding_add_warnings(file->decoding, warnings);
+    collector_add_diagnostics(file->decoder.collector, diagnostics);
+    decoding_add_diagnostics(file->decoding, diagnostics);
 }
 
 static void count_records(const void *state, UT_array *record_counts)
@@ -274,6 +274,6 @@ const struct reader tracerpt_reader = {
     .close = close_file,
     .begin = begin,
     .next = next,
-    .add_warnings = add_warnings,
+    .add_diagnostics = add_diagnostics,
     .count_records = count_records,
 };

@@ -1,6 +1,6 @@
 /* The kernel's thread states and wait reasons, as xperf spells them. */
-#ifndef ETL_NAMES_H
-#define ETL_NAMES_H
+#ifndef ETL_TEXT_STATE_NAMES_H
+#define ETL_TEXT_STATE_NAMES_H
 
 #include "etl/event.h"
 

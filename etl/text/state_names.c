@@ -1,4 +1,4 @@
-#include "etl/names.h"
+#include "etl/text/state_names.h"
 
 #include <string.h>
 

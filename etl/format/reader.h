@@ -1,6 +1,6 @@
 /* What a format implements to become a trace. The contract is that of etl/trace.h. */
-#ifndef ETL_READER_H
-#define ETL_READER_H
+#ifndef ETL_FORMAT_READER_H
+#define ETL_FORMAT_READER_H
 
 #include "etl/trace.h"
 
@@ -23,7 +23,7 @@ struct reader {
     void (*close)(void *state);
     void (*begin)(void *state, uint32_t wanted, enum trace_order order);
     enum trace_step (*next)(void *state, struct batch *batch, struct error *error);
-    void (*add_warnings)(const void *state, struct warnings *warnings);
+    void (*add_diagnostics)(const void *state, struct diagnostics *diagnostics);
     void (*count_records)(const void *state, UT_array *record_counts);
 };
 

@@ -1,6 +1,6 @@
 /* Bytes that can be read at any offset, any number of times, from any thread. */
-#ifndef ETL_SOURCE_H
-#define ETL_SOURCE_H
+#ifndef ETL_CONTAINER_SOURCE_H
+#define ETL_CONTAINER_SOURCE_H
 
 #include "base/error.h"
 #include "etl/cursor.h"

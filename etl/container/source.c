@@ -1,4 +1,4 @@
-#include "etl/source.h"
+#include "etl/container/source.h"
 
 #include "base/memory.h"
 #include "base/platform.h"
@@ -39,7 +39,7 @@ bool source_read(const struct source *source, uint64_t offset, void *buffer, siz
                  struct bytes *read, struct error *error)
 {
     uint64_t available = offset < source->size ? source->size - offset : 0;
-    *read = (struct bytes){buffer, (size_t)LESSER(size, available)};
+    *read = (struct bytes){buffer, (size_t)MIN(size, available)};
     if (read->size == 0)
         return true;
     if (source->memory) {

@@ -1,4 +1,4 @@
-#include "etl/formats.h"
+#include "etl/format/detection.h"
 
 #include "etl/binary/reader.h"
 #include "etl/text/decoding.h"
@@ -10,6 +10,8 @@ static const struct reader *const readers[] = {
     &tracerpt_reader,
     &dump_reader,
 };
+
+#define NOT_A_TRACE "not a trace: it is no ETL file, xperf dump or tracerpt XML"
 
 const struct reader *format_find(struct bytes head, const struct trace_options *options)
 {
@@ -23,6 +25,8 @@ const struct reader *format_find(struct bytes head, const struct trace_options *
 bool format_refuse(struct bytes head, const struct trace_options *options, struct error *error)
 {
     char *text = decoding_of_head(head, options->encoding);
+    bool looks_like_utf16 =
+        head.size > 3 && head.data[0] && !head.data[1] && head.data[2] && !head.data[3];
     if (head.size == 0)
         error_set(error, ERROR_MALFORMED, "the file is empty");
     else if (strstr(text, "Event Name") && strstr(text, "Clock-Time"))
@@ -33,15 +37,14 @@ bool format_refuse(struct bytes head, const struct trace_options *options, struc
         error_set(error, ERROR_UNSUPPORTED,
                   "this is a saved summary, which only diff and batch take");
     else if (totals_recognise(head, options))
-        error_set(
-            error, ERROR_UNSUPPORTED,
-            "this is a summary table, not a trace; give it as --sampled FILE or --precise FILE");
+        error_set(error, ERROR_UNSUPPORTED,
+                  "this is a summary table, not a trace; give it as %s FILE or %s FILE",
+                  setting_name(SETTING_SAMPLED_TABLE), setting_name(SETTING_PRECISE_TABLE));
+    else if (looks_like_utf16)
+        error_set(error, ERROR_MALFORMED, NOT_A_TRACE "; if it is text, try %s UTF-16LE",
+                  setting_name(SETTING_ENCODING));
     else
-        error_set(error, ERROR_MALFORMED,
-                  "not a trace: it is no ETL file, xperf dump or tracerpt XML%s",
-                  head.size > 3 && head.data[0] && !head.data[1] && head.data[2] && !head.data[3]
-                      ? "; if it is text, try --encoding UTF-16LE"
-                      : "");
+        error_set(error, ERROR_MALFORMED, NOT_A_TRACE);
     free(text);
     return false;
 }

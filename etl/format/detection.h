@@ -1,8 +1,8 @@
 /* The formats that a trace can have. */
-#ifndef ETL_FORMATS_H
-#define ETL_FORMATS_H
+#ifndef ETL_FORMAT_DETECTION_H
+#define ETL_FORMAT_DETECTION_H
 
-#include "etl/reader.h"
+#include "etl/format/reader.h"
 
 /* The reader for a file that starts with `head`, or NULL. */
 const struct reader *format_find(struct bytes head, const struct trace_options *options);

@@ -1,0 +1,138 @@
+/*
+ * What the user should know about a result that was still produced. Code decides by a diagnostic's
+ * kind and by its entry in the table, never by its message.
+ */
+#ifndef BASE_DIAGNOSTICS_H
+#define BASE_DIAGNOSTICS_H
+
+#include "base/array.h"
+#include "base/macros.h"
+#include "base/settings.h"
+
+#include <stdbool.h>
+
+enum diagnostic_kind {
+    /* Reading a file. */
+    DIAGNOSTIC_LOST_EVENTS,
+    DIAGNOSTIC_MISSING_BUFFERS,
+    DIAGNOSTIC_TRUNCATED,
+    DIAGNOSTIC_DAMAGED,
+    DIAGNOSTIC_DAMAGED_DETAILS,
+    DIAGNOSTIC_DAMAGED_ARCHIVE,
+    DIAGNOSTIC_DAMAGED_SIBLING,
+    DIAGNOSTIC_OTHER_TRACES,
+    DIAGNOSTIC_OTHER_FILES,
+    DIAGNOSTIC_NOT_CLOSED,
+    DIAGNOSTIC_WRAPPED,
+    DIAGNOSTIC_LATE_EVENTS,
+    /* Text exports. */
+    DIAGNOSTIC_UNREADABLE_ROWS,
+    DIAGNOSTIC_CUT_DUMP,
+    DIAGNOSTIC_SHORT_DUMP,
+    DIAGNOSTIC_NO_HEADER,
+    DIAGNOSTIC_INVALID_TEXT,
+    DIAGNOSTIC_INFERRED_CPUS,
+    DIAGNOSTIC_INFERRED_DURATION,
+    DIAGNOSTIC_INFERRED_INTERVAL,
+    DIAGNOSTIC_PARTIAL_TABLE,
+    DIAGNOSTIC_WEIGHT_FROM_COUNT,
+    DIAGNOSTIC_UNMATCHED_ROWS,
+    DIAGNOSTIC_NO_RANGE,
+    /* What the events show. */
+    DIAGNOSTIC_NO_CPU_EVENTS,
+    DIAGNOSTIC_NO_SWITCHES,
+    DIAGNOSTIC_NO_SAMPLES,
+    DIAGNOSTIC_NO_DPC_ISR,
+    DIAGNOSTIC_NO_INTERRUPTS,
+    DIAGNOSTIC_NO_READY_THREAD,
+    DIAGNOSTIC_SWITCH_BREAKS,
+    DIAGNOSTIC_COMPACT_SWITCHES_LOST,
+    DIAGNOSTIC_CONTRADICTION,
+    DIAGNOSTIC_PARTIAL_SWITCHES,
+    DIAGNOSTIC_PARTIAL_SAMPLES,
+    DIAGNOSTIC_EDGES,
+    DIAGNOSTIC_FILTERED_SAMPLES,
+    DIAGNOSTIC_SAMPLER_PAUSED,
+    DIAGNOSTIC_INTERVAL_CHANGED,
+    DIAGNOSTIC_OVERLONG_DPC,
+    DIAGNOSTIC_UNCERTAIN_STATES,
+    DIAGNOSTIC_WAITS_LEFT_OUT,
+    DIAGNOSTIC_DEEP_STACKS,
+    /* Selections and ranges. */
+    DIAGNOSTIC_NO_MATCH,
+    DIAGNOSTIC_REPEATED_MARK,
+    DIAGNOSTIC_RANGE_CLIPPED,
+    /* Symbols. */
+    DIAGNOSTIC_SYMBOL_PATH,
+    DIAGNOSTIC_SYMBOL_CACHE,
+    DIAGNOSTIC_SYMBOL_SERVER,
+    DIAGNOSTIC_PDB_NAME,
+    DIAGNOSTIC_PDB_MISMATCH,
+    DIAGNOSTIC_PDB_UNUSABLE,
+    /* Comparing runs. */
+    DIAGNOSTIC_DIFFERENT_HOSTS,
+    DIAGNOSTIC_DIFFERENT_CPUS,
+    DIAGNOSTIC_DIFFERENT_BUILDS,
+    DIAGNOSTIC_DIFFERENT_INTERVALS,
+    DIAGNOSTIC_DIFFERENT_LENGTHS,
+    DIAGNOSTIC_DIFFERENT_COVERAGE,
+    DIAGNOSTIC_REPEATED_RUNS,
+    DIAGNOSTIC_JUDGED_ON_WEIGHT,
+    /* From a saved summary, under a code that this release does not know. These stay last. */
+    DIAGNOSTIC_UNKNOWN_NOTE,
+    DIAGNOSTIC_UNKNOWN_FAULT,
+    DIAGNOSTIC_KINDS
+};
+
+enum severity {
+    SEVERITY_NOTE,
+    SEVERITY_FAULT, /* events are missing or wrong */
+};
+
+/* What a diagnostic means for a gate that judges by one measure. The later outranks the earlier. */
+enum gate_effect {
+    GATE_UNAFFECTED,
+    GATE_LOSS, /* it can judge only if it was told to accept that much loss */
+    GATE_BLOCKED,
+};
+
+struct diagnostic_spec {
+    const char *code; /* for scripts, so it never changes; a note and a fault can share one */
+    const char *text; /* what it means, for the manual */
+    enum severity severity;
+    enum gate_effect on_cpu_usage;
+    enum gate_effect on_weight;
+};
+
+extern const struct diagnostic_spec diagnostic_specs[DIAGNOSTIC_KINDS];
+
+struct diagnostic {
+    enum diagnostic_kind kind;
+    char *message;      /* about this trace, with its numbers */
+    char *unknown_code; /* NULL unless the kind is one of the unknown ones */
+};
+
+struct diagnostics {
+    UT_array items; /* struct diagnostic */
+};
+
+#define NO_DIAGNOSTICS ((struct diagnostics){ARRAY_OF(struct diagnostic)})
+
+const char *diagnostic_code(const struct diagnostic *diagnostic);
+bool diagnostic_is_fault(const struct diagnostic *diagnostic);
+
+void diagnostics_add(struct diagnostics *diagnostics, enum diagnostic_kind kind, const char *format,
+                     ...) PRINTF_LIKE(3);
+/* Adds one as a saved summary states it. */
+void diagnostics_add_saved(struct diagnostics *diagnostics, const char *code,
+                           enum severity severity, const char *message);
+void diagnostics_add_all(struct diagnostics *diagnostics, const struct diagnostics *more);
+/* The same, with "PLACE: " before each message unless `place` is NULL. */
+void diagnostics_add_from(struct diagnostics *diagnostics, const char *place,
+                          const struct diagnostics *more);
+bool diagnostics_have(const struct diagnostics *diagnostics, enum diagnostic_kind kind);
+bool diagnostics_have_fault(const struct diagnostics *diagnostics);
+/* Leaves an empty list. */
+void diagnostics_free(struct diagnostics *diagnostics);
+
+#endif

@@ -1,0 +1,16 @@
+/* xperf's way of naming code: "module!function". */
+#ifndef ETL_TEXT_CODE_NAME_H
+#define ETL_TEXT_CODE_NAME_H
+
+#include "etl/event.h"
+
+/*
+ * The result points into `text`. Where xperf had no symbol it writes "module!0xADDRESS", and then
+ * this sets `*address`.
+ */
+struct code_name code_name_parse(struct raw_text text, uint64_t *address);
+
+/* For a frame that comes without an address, which would otherwise tell. */
+bool module_is_in_kernel(struct raw_text module);
+
+#endif
