@@ -10,7 +10,7 @@ struct packer {
     size_t at;
     uint8_t *out;
     size_t size;
-    uint32_t latest[HASH_SLOTS]; /* where each three bytes were last seen */
+    uint32_t latest[HASH_SLOTS]; /* the last offset of each three-byte sequence, by its hash */
 };
 
 struct match {
@@ -24,14 +24,14 @@ static void put_at(struct packer *packer, size_t offset, size_t size, size_t val
         packer->out[offset + i] = (uint8_t)(value >> 8 * i);
 }
 
-/* Returns where it went. */
+/* Appends a little-endian number, and returns its offset. */
 static size_t put(struct packer *packer, size_t size, size_t value)
 {
     put_at(packer, packer->size, size, value);
     return (packer->size += size) - size;
 }
 
-/* Moves past the match or, without one, past one byte. */
+/* Looks for earlier bytes that match the next ones. Consumes the match, or one byte if none. */
 static struct match take_match(struct packer *packer, size_t end, size_t furthest, size_t longest)
 {
     const uint8_t *here = packer->in + packer->at;
@@ -136,7 +136,7 @@ static void put_bits(struct packer *packer, struct bit_writer *writer, unsigned 
     }
 }
 
-/* Every symbol gets nine bits, which makes it its own code. */
+/* All 512 symbols get nine-bit codes, so each symbol's code is its own number. */
 static void pack_huffman_block(struct packer *packer, size_t end, bool is_last)
 {
     for (int i = 0; i < 256; i++)

@@ -1,5 +1,5 @@
-/* Happenings as the rows of "xperf -symbols -a dumper". */
-#include "testdata/happening.h"
+/* Writes events as the rows of "xperf -symbols -a dumper". */
+#include "testdata/event.h"
 
 #include <inttypes.h>
 
@@ -18,19 +18,19 @@ struct dump {
     FILE *file;
 };
 
-static const char *const stages[] = {"", "Start", "End", "DCStart", "DCEnd"};
+static const char *const opcode_names[] = {"", "Start", "End", "DCStart", "DCEnd"};
 
 static void *start(const struct scenario *scenario, FILE *file)
 {
     struct dump *dump = memory_alloc(1, sizeof *dump);
     *dump = (struct dump){scenario, file};
     fputs("BeginHeader\r\n", file);
-    for (int stage = SIM_START; stage <= SIM_END_RUNDOWN; stage++)
+    for (int opcode = SIM_START; opcode <= SIM_END_RUNDOWN; opcode++)
         fprintf(file,
                 "P-%s, " PROCESS_COLUMNS "\r\nT-%s, " THREAD_COLUMNS "\r\nI-%s, " IMAGE_COLUMNS
                 "\r\nProfileFreq-%s, " INTERVAL_COLUMNS "\r\n",
-                stages[stage], stages[stage], stages[stage],
-                stage == SIM_START ? "SetInterval" : stages[stage]);
+                opcode_names[opcode], opcode_names[opcode], opcode_names[opcode],
+                opcode == SIM_START ? "SetInterval" : opcode_names[opcode]);
     fputs(
         "SampledProfile, TimeStamp, Process Name ( PID), ThreadID, PrgrmCtr, CPU, "
         "ThreadStartImage!Function, Image!Function, Count, SampledProfile type\r\n"
@@ -58,9 +58,9 @@ static void *start(const struct scenario *scenario, FILE *file)
 }
 
 static void begin_row(const struct dump *dump, const char *prefix, const char *name,
-                      const struct happening *happening)
+                      const struct sim_event *event)
 {
-    fprintf(dump->file, "%*s%s, %10" PRId64, 23 - (int)strlen(name), prefix, name, happening->time);
+    fprintf(dump->file, "%*s%s, %10" PRId64, 23 - (int)strlen(name), prefix, name, event->time);
 }
 
 static void put_process(const struct dump *dump, const struct sim_process *process)
@@ -89,12 +89,12 @@ static void put_symbol(const struct dump *dump, const struct code_function *func
         fprintf(dump->file, ", %.*s!0x%016" PRIx64, (int)length, function->name, function->address);
 }
 
-static void write_stack(const struct dump *dump, const struct happening *happening)
+static void write_stack(const struct dump *dump, const struct sim_event *event)
 {
-    const struct code_stack *stack = happening->stack;
+    const struct code_stack *stack = event->stack;
     for (size_t i = 0; i < stack->depth; i++) {
-        begin_row(dump, "", "Stack", happening);
-        fprintf(dump->file, ", %10" PRIu32 ", %3zu", sim_tid(happening->thread),
+        begin_row(dump, "", "Stack", event);
+        fprintf(dump->file, ", %10" PRIu32 ", %3zu", sim_tid(event->thread),
                 1 + (i < stack->kernel_depth ? i : i - stack->kernel_depth));
         put_address(dump, stack->frames[i]->address);
         put_symbol(dump, stack->frames[i]);
@@ -103,97 +103,96 @@ static void write_stack(const struct dump *dump, const struct happening *happeni
     }
 }
 
-static void write_switch(const struct dump *dump, const struct happening *happening)
+static void write_switch(const struct dump *dump, const struct sim_event *event)
 {
-    begin_row(dump, "", "CSwitch", happening);
-    put_thread(dump, happening->thread);
+    begin_row(dump, "", "CSwitch", event);
+    put_thread(dump, event->thread);
     fprintf(dump->file, ", %4" PRId64 ",   -1,           0,        0",
-            happening->thread ? happening->thread->priority : 0);
-    put_thread(dump, happening->old);
+            event->thread ? event->thread->priority : 0);
+    put_thread(dump, event->old);
     fprintf(dump->file,
             ", %4" PRId64 ",   -1, %15s, %16s,  NonSwap,      0, %3" PRId64
             ",   0,          0,    0,    0",
-            happening->old ? happening->old->priority : 0,
-            happening->old_waits ? "Waiting"
-            : happening->old     ? "Ready"
-                                 : "Running",
-            happening->old_waits ? "UserRequest" : "WrPreempted", happening->cpu);
+            event->old ? event->old->priority : 0,
+            event->old_waits ? "Waiting"
+            : event->old     ? "Ready"
+                             : "Running",
+            event->old_waits ? "UserRequest" : "WrPreempted", event->cpu);
 }
 
-static void write_cpu_row(const struct dump *dump, const struct happening *happening)
+static void write_cpu_row(const struct dump *dump, const struct sim_event *event)
 {
-    if (happening->kind == HAPPENED_SAMPLE) {
-        begin_row(dump, "", "SampledProfile", happening);
-        put_thread(dump, happening->thread);
-        put_address(dump, happening->function->address);
-        fprintf(dump->file, ", %3" PRId64 ",    ntdll.dll!Start<int, char>", happening->cpu);
-        put_symbol(dump, happening->function);
+    if (event->kind == SIM_EVENT_SAMPLE) {
+        begin_row(dump, "", "SampledProfile", event);
+        put_thread(dump, event->thread);
+        put_address(dump, event->function->address);
+        fprintf(dump->file, ", %3" PRId64 ",    ntdll.dll!Start<int, char>", event->cpu);
+        put_symbol(dump, event->function);
         fputs(",     1, Unbatched", dump->file);
-    } else if (happening->kind == HAPPENED_SWITCH) {
-        write_switch(dump, happening);
-    } else if (happening->kind == HAPPENED_READY) {
-        begin_row(dump, "", "ReadyThread", happening);
-        put_thread(dump, happening->old);
-        put_thread(dump, happening->thread);
-        fprintf(dump->file, ",   Unwait,   0, %3" PRId64 ", ", happening->cpu);
+    } else if (event->kind == SIM_EVENT_SWITCH) {
+        write_switch(dump, event);
+    } else if (event->kind == SIM_EVENT_READY) {
+        begin_row(dump, "", "ReadyThread", event);
+        put_thread(dump, event->old);
+        put_thread(dump, event->thread);
+        fprintf(dump->file, ",   Unwait,   0, %3" PRId64 ", ", event->cpu);
     } else {
-        begin_row(dump, "", happening->kind == HAPPENED_DPC ? "DPC" : "Interrupt", happening);
-        fprintf(dump->file, ", %10" PRId64 ", %3" PRId64 "%s", happening->length, happening->cpu,
-                happening->kind == HAPPENED_DPC ? "" : ", 144,   0, Claimed");
-        put_address(dump, happening->function->address);
-        put_symbol(dump, happening->function);
+        begin_row(dump, "", event->kind == SIM_EVENT_DPC ? "DPC" : "Interrupt", event);
+        fprintf(dump->file, ", %10" PRId64 ", %3" PRId64 "%s", event->length, event->cpu,
+                event->kind == SIM_EVENT_DPC ? "" : ", 144,   0, Claimed");
+        put_address(dump, event->function->address);
+        put_symbol(dump, event->function);
     }
 }
 
-static void write_thread(const struct dump *dump, const struct happening *happening)
+static void write_thread(const struct dump *dump, const struct sim_event *event)
 {
-    begin_row(dump, "T-", stages[happening->stage], happening);
-    put_thread(dump, happening->thread);
+    begin_row(dump, "T-", opcode_names[event->opcode], event);
+    put_thread(dump, event->thread);
     fputs(", 0x00000000, 0x00000000", dump->file);
-    put_symbol(dump, happening->function);
-    if (happening->thread->name) {
+    put_symbol(dump, event->function);
+    if (event->thread->name) {
         fputs("\r\n", dump->file);
-        begin_row(dump, "", "ThreadName", happening);
-        put_thread(dump, happening->thread);
-        fprintf(dump->file, ", \"%s\"", happening->thread->name);
+        begin_row(dump, "", "ThreadName", event);
+        put_thread(dump, event->thread);
+        fprintf(dump->file, ", \"%s\"", event->thread->name);
     }
 }
 
-static void write_happening(void *state, const struct happening *happening)
+static void write_record(void *state, const struct sim_event *event)
 {
     const struct dump *dump = state;
-    const char *stage = stages[happening->stage];
-    if (happening->kind <= HAPPENED_ISR) {
-        write_cpu_row(dump, happening);
-    } else if (happening->kind == HAPPENED_INTERVAL) {
-        begin_row(dump, "ProfileFreq-", happening->stage == SIM_START ? "SetInterval" : stage,
-                  happening);
+    const char *opcode = opcode_names[event->opcode];
+    if (event->kind <= SIM_EVENT_ISR) {
+        write_cpu_row(dump, event);
+    } else if (event->kind == SIM_EVENT_INTERVAL) {
+        begin_row(dump, "ProfileFreq-", event->opcode == SIM_START ? "SetInterval" : opcode, event);
         put_thread(dump, NULL);
-        fprintf(dump->file, ", Timer, %" PRId64 ", %" PRId64, happening->length * 10,
-                happening->old_interval * 10);
-    } else if (happening->kind == HAPPENED_MARK) {
-        begin_row(dump, "", "Mark", happening);
-        fprintf(dump->file, ", %s", happening->text);
-    } else if (happening->kind == HAPPENED_PROCESS) {
-        begin_row(dump, "P-", stage, happening);
-        put_process(dump, happening->process);
+        fprintf(dump->file, ", Timer, %" PRId64 ", %" PRId64, event->length * 10,
+                event->old_interval * 10);
+    } else if (event->kind == SIM_EVENT_MARK) {
+        begin_row(dump, "", "Mark", event);
+        fprintf(dump->file, ", %s", event->text);
+    } else if (event->kind == SIM_EVENT_PROCESS) {
+        begin_row(dump, "P-", opcode, event);
+        put_process(dump, event->process);
         fprintf(dump->file, ", %10" PRId64 ",  1, S-1-5-18, private, \"command line",
-                happening->process->parent);
-    } else if (happening->kind == HAPPENED_THREAD) {
-        write_thread(dump, happening);
-    } else if (happening->kind == HAPPENED_IMAGE && !happening->module->is_managed) {
-        begin_row(dump, "I-", stage, happening);
-        put_process(dump, happening->process);
-        put_address(dump, happening->module->base);
-        put_address(dump, happening->module->base + MODULE_SIZE);
+                event->process->parent);
+    } else if (event->kind == SIM_EVENT_THREAD) {
+        write_thread(dump, event);
+    } else if (event->kind == SIM_EVENT_IMAGE && !event->module->is_managed) {
+        begin_row(dump, "I-", opcode, event);
+        put_process(dump, event->process);
+        put_address(dump, event->module->base);
+        put_address(dump, event->module->base + MODULE_SIZE);
         fprintf(dump->file, ", 0x00000000, 0x00000000, 0x00000000, \"C:\\Private\\%s\"",
-                happening->module->name);
+                event->module->name);
     } else {
         return;
     }
     fputs("\r\n", dump->file);
-    if (happening->stack && dump->scenario->stacks != STACKS_NONE)
-        write_stack(dump, happening);
+    if (event->stack && dump->scenario->stacks != STACKS_NONE)
+        write_stack(dump, event);
 }
 
-const struct writer dump_writer = {start, write_happening, free};
+const struct writer dump_writer = {start, write_record, free};

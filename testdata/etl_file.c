@@ -44,7 +44,7 @@ static void write_buffer(struct etl_output *output, size_t cpu, uint32_t sequenc
     put(buffer, 4, size);
     put(buffer, 20, is_windows_7 && sequence == 0 ? 0 : used);
     put(buffer, 16, sequence);
-    put(buffer, 4, is_windows_7 ? cpu | 0x0200 : cpu); /* there, a logger's ID follows */
+    put(buffer, 4, is_windows_7 ? cpu | 0x0200 : cpu); /* Windows 7 adds a logger ID */
     put(buffer, 4, sequence == 0 ? codec_numbers[scenario->codec] : 0);
     put(buffer, 4, used);
     put(buffer, 2, (is_windows_7 ? 0 : 0x20U) | (is_packed ? 0x40U : 0));
@@ -57,14 +57,14 @@ static void write_buffer(struct etl_output *output, size_t cpu, uint32_t sequenc
 }
 
 static void put_provider_header(struct open_buffer *buffer, const struct payload *payload,
-                                const struct happening *happening, uint64_t timestamp)
+                                const struct sim_event *event, uint64_t timestamp)
 {
     bool is_wide = payload->scenario->pointer_size == 8;
     size_t size = payload->is_classic ? 48 : 80;
     put(buffer, 2, size + payload->size);
     put(buffer, 2, payload->is_classic ? (is_wide ? 0xC014 : 0xC00A) : 0xC012U + is_wide);
     put(buffer, 8, payload->is_classic ? payload->hook : 0);
-    put(buffer, 4, sim_pid(happening->process));
+    put(buffer, 4, sim_pid(event->process));
     put(buffer, 8, timestamp);
     for (size_t i = 0; i < 16; i++)
         put(buffer, 1, (uint8_t)payload->provider[i]);
@@ -73,11 +73,11 @@ static void put_provider_header(struct open_buffer *buffer, const struct payload
 }
 
 static void put_kernel_header(struct open_buffer *buffer, const struct payload *payload,
-                              const struct happening *happening, uint64_t timestamp)
+                              const struct sim_event *event, uint64_t timestamp)
 {
     int64_t style = payload->scenario->headers;
     uint64_t is_wide = payload->scenario->pointer_size == 8;
-    bool has_ticks = happening->kind == HAPPENED_THREAD || payload->hook == 0;
+    bool has_ticks = event->kind == SIM_EVENT_THREAD || payload->hook == 0;
     size_t size = has_ticks || style == HEADERS_SYSTEM ? 32 : style == HEADERS_COMPACT ? 24 : 16;
     size_t counters = size == 16 && style == HEADERS_COUNTERS ? 2 : 0;
     put(buffer, 2, payload->version | counters << 8);
@@ -85,24 +85,24 @@ static void put_kernel_header(struct open_buffer *buffer, const struct payload *
     put(buffer, 2, size + 8 * counters + payload->size);
     put(buffer, 2, payload->hook);
     if (size > 16)
-        put(buffer, 8, sim_tid(happening->thread) | (uint64_t)sim_pid(happening->process) << 32);
+        put(buffer, 8, sim_tid(event->thread) | (uint64_t)sim_pid(event->process) << 32);
     put(buffer, 8, timestamp);
     if (size == 32)
-        put(buffer, 8, happening->thread ? (uint64_t)happening->thread->truth.ticks : 0);
+        put(buffer, 8, event->thread ? (uint64_t)event->thread->truth.ticks : 0);
     put(buffer, 8 * counters, UINT64_MAX);
 }
 
-void etl_output_add(struct etl_output *output, const struct happening *happening,
+void etl_output_add(struct etl_output *output, const struct sim_event *event,
                     const struct payload *payload)
 {
     enum {
         LARGEST_HEADER = 80
     };
-    struct open_buffer *buffer = &output->buffers[happening->cpu];
-    uint64_t timestamp = sim_timestamp(output->scenario, happening->time);
+    struct open_buffer *buffer = &output->buffers[event->cpu];
+    uint64_t timestamp = sim_timestamp(output->scenario, event->time);
     if (buffer->used + LARGEST_HEADER + payload->size + 8 > output->buffer_size)
-        write_buffer(output, (size_t)happening->cpu, output->written++);
-    (payload->provider ? put_provider_header : put_kernel_header)(buffer, payload, happening,
+        write_buffer(output, (size_t)event->cpu, output->written++);
+    (payload->provider ? put_provider_header : put_kernel_header)(buffer, payload, event,
                                                                   timestamp);
     memcpy(buffer->bytes + buffer->used, payload->bytes, payload->size);
     buffer->used += payload->size;
@@ -113,7 +113,7 @@ static void write_file_header(struct etl_output *output)
 {
     struct payload payload = {output->scenario};
     payload_of_header(&payload, output->written);
-    etl_output_add(output, &(struct happening){0}, &payload);
+    etl_output_add(output, &(struct sim_event){0}, &payload);
     write_buffer(output, 0, 0);
 }
 

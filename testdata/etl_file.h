@@ -7,8 +7,8 @@
 struct etl_output;
 
 struct etl_output *etl_output_start(const struct scenario *scenario, FILE *file);
-/* The happening gives the record's time, its CPU, and whom it is logged under. */
-void etl_output_add(struct etl_output *output, const struct happening *happening,
+/* The event gives the record's time, its CPU, and the thread and process in its header. */
+void etl_output_add(struct etl_output *output, const struct sim_event *event,
                     const struct payload *payload);
 /* Frees the output. */
 void etl_output_finish(struct etl_output *output);

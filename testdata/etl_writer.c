@@ -1,4 +1,4 @@
-/* Happenings as ETL records, with the kernel's two caches: compact switches and stack keys. */
+/* Writes events as ETL records. Like the kernel, it can batch switches and cache stacks by key. */
 #include "testdata/etl_file.h"
 
 enum {
@@ -18,11 +18,11 @@ struct switch_batch {
 struct cached_stack {
     const struct code_stack *stack;
     bool is_kernel_part;
-    int64_t since;
-    int64_t used;
+    int64_t defined_at;
+    int64_t used_at;
 };
 
-struct recorder {
+struct session {
     const struct scenario *scenario;
     struct etl_output *output;
     struct payload payload;
@@ -33,47 +33,47 @@ struct recorder {
 
 static void *start(const struct scenario *scenario, FILE *file)
 {
-    struct recorder *recorder = memory_alloc(1, sizeof *recorder);
-    *recorder = (struct recorder){scenario, etl_output_start(scenario, file), {scenario}};
-    recorder->batches = memory_alloc((size_t)scenario->cpus, sizeof *recorder->batches);
-    return recorder;
+    struct session *session = memory_alloc(1, sizeof *session);
+    *session = (struct session){scenario, etl_output_start(scenario, file), {scenario}};
+    session->batches = memory_alloc((size_t)scenario->cpus, sizeof *session->batches);
+    return session;
 }
 
-static void flush_batch(struct recorder *recorder, const struct happening *now)
+static void flush_batch(struct session *session, const struct sim_event *now)
 {
-    struct switch_batch *batch = &recorder->batches[now->cpu];
+    struct switch_batch *batch = &session->batches[now->cpu];
     memcpy(batch->payload.bytes + 8, batch->tids, sizeof batch->tids);
     if (batch->payload.size > 0)
-        etl_output_add(recorder->output, now, &batch->payload);
+        etl_output_add(session->output, now, &batch->payload);
     batch->payload.size = batch->tid_count = 0;
 }
 
-static void add_compact_switch(struct recorder *recorder, const struct happening *happening)
+static void add_compact_switch(struct session *session, const struct sim_event *event)
 {
-    struct switch_batch *batch = &recorder->batches[happening->cpu];
+    struct switch_batch *batch = &session->batches[event->cpu];
     struct payload *payload = &batch->payload;
-    uint64_t timestamp = sim_timestamp(recorder->scenario, happening->time);
+    uint64_t timestamp = sim_timestamp(session->scenario, event->time);
     if (payload->size > FULL_BATCH_SIZE || batch->tid_count == BATCH_THREADS ||
         timestamp - batch->timestamp >= 1 << 30)
-        flush_batch(recorder, happening);
+        flush_batch(session, event);
     if (payload->size == 0) {
-        payload->scenario = recorder->scenario;
+        payload->scenario = session->scenario;
         payload_start(payload, 0x0525, 2);
         payload_add(payload, NULL, BATCH_HEADER_SIZE, batch->timestamp = timestamp);
     }
     uint64_t delta = timestamp - batch->timestamp;
     batch->timestamp = timestamp;
-    if (!happening->old) {
+    if (!event->old) {
         payload_add(payload, NULL, delta < 1 << 14 ? 2 : 4, delta << 2 | (delta >= 1 << 14));
         return;
     }
     uint64_t index = 0;
-    uint64_t priority = (uint64_t)happening->old->priority;
-    uint64_t state = happening->old_waits ? 6 : 0x27 + 1;
-    while (index < batch->tid_count && batch->tids[index] != sim_tid(happening->old))
+    uint64_t priority = (uint64_t)event->old->priority;
+    uint64_t state = event->old_waits ? 6 : 0x27 + 1;
+    while (index < batch->tid_count && batch->tids[index] != sim_tid(event->old))
         index++;
     batch->tid_count = MAX(batch->tid_count, index + 1);
-    batch->tids[index] = sim_tid(happening->old);
+    batch->tids[index] = sim_tid(event->old);
     payload->bytes[8 + sizeof batch->tids + index] = (uint8_t)priority;
     if (delta < 1 << 17)
         payload_add(payload, NULL, 4, 2 | index << 2 | state << 9 | delta << 15);
@@ -81,80 +81,79 @@ static void add_compact_switch(struct recorder *recorder, const struct happening
         payload_add(payload, NULL, 8, 3 | delta << 2 | index << 32 | state << 36 | priority << 42);
 }
 
-static void define_key(struct recorder *recorder, size_t key, uint16_t hook,
-                       const struct happening *now)
+static void define_key(struct session *session, size_t key, uint16_t hook,
+                       const struct sim_event *now)
 {
-    if (!recorder->keys[key].stack)
+    if (!session->keys[key].stack)
         return;
-    payload_start(&recorder->payload, hook, 2);
-    payload_add(&recorder->payload, NULL, 0, 0x1000 + key);
-    payload_add_frames(&recorder->payload, recorder->keys[key].stack,
-                       recorder->keys[key].is_kernel_part);
-    etl_output_add(recorder->output, now, &recorder->payload);
+    payload_start(&session->payload, hook, 2);
+    payload_add(&session->payload, NULL, 0, 0x1000 + key);
+    payload_add_frames(&session->payload, session->keys[key].stack,
+                       session->keys[key].is_kernel_part);
+    etl_output_add(session->output, now, &session->payload);
 }
 
-static void add_stack_part(struct recorder *recorder, const struct happening *happening,
+static void add_stack_part(struct session *session, const struct sim_event *event,
                            bool is_kernel_part)
 {
     size_t key = 0;
-    while (key < STACK_KEYS && (recorder->keys[key].stack != happening->stack ||
-                                recorder->keys[key].is_kernel_part != is_kernel_part))
+    while (key < STACK_KEYS && (session->keys[key].stack != event->stack ||
+                                session->keys[key].is_kernel_part != is_kernel_part))
         key++;
-    /* Records of one time on two CPUs have no order, so no key changes hands within one. */
-    bool is_keyed = recorder->scenario->stacks == STACKS_KEYS &&
-                    (key < STACK_KEYS ? recorder->keys[key].since
-                                      : recorder->keys[recorder->next_key].used) < happening->time;
+    /* Records with one timestamp on two CPUs can be read in either order. So a key is not used
+     * again at the time of its definition, nor redefined at the time of its last use. */
+    bool is_keyed = session->scenario->stacks == STACKS_KEYS &&
+                    (key < STACK_KEYS ? session->keys[key].defined_at
+                                      : session->keys[session->next_key].used_at) < event->time;
     if (is_keyed && key == STACK_KEYS) {
-        key = recorder->next_key;
-        recorder->next_key = (key + 1) % STACK_KEYS;
-        define_key(recorder, key, 0x1823, happening);
-        recorder->keys[key] =
-            (struct cached_stack){happening->stack, is_kernel_part, happening->time};
+        key = session->next_key;
+        session->next_key = (key + 1) % STACK_KEYS;
+        define_key(session, key, 0x1823, event);
+        session->keys[key] = (struct cached_stack){event->stack, is_kernel_part, event->time};
     }
-    payload_of_stack(&recorder->payload,
+    payload_of_stack(&session->payload,
                      !is_keyed        ? 0x1820
                      : is_kernel_part ? 0x1825
                                       : 0x1826,
-                     happening);
+                     event);
     if (is_keyed) {
-        recorder->keys[key].used = happening->time;
-        payload_add(&recorder->payload, NULL, 0, 0x1000 + key);
+        session->keys[key].used_at = event->time;
+        payload_add(&session->payload, NULL, 0, 0x1000 + key);
     } else {
-        payload_add_frames(&recorder->payload, happening->stack, is_kernel_part);
+        payload_add_frames(&session->payload, event->stack, is_kernel_part);
     }
-    etl_output_add(recorder->output, happening, &recorder->payload);
+    etl_output_add(session->output, event, &session->payload);
 }
 
-static void write_happening(void *state, const struct happening *happening)
+static void write_record(void *state, const struct sim_event *event)
 {
-    struct recorder *recorder = state;
-    const struct code_stack *stack =
-        recorder->scenario->stacks == STACKS_NONE ? NULL : happening->stack;
-    if (happening->kind == HAPPENED_SWITCH && recorder->scenario->switches == SWITCHES_COMPACT) {
-        add_compact_switch(recorder, happening);
+    struct session *session = state;
+    const struct code_stack *stack = session->scenario->stacks == STACKS_NONE ? NULL : event->stack;
+    if (event->kind == SIM_EVENT_SWITCH && session->scenario->switches == SWITCHES_COMPACT) {
+        add_compact_switch(session, event);
         return;
     }
-    if (happening->kind == HAPPENED_IMAGE && payload_of_pdb(&recorder->payload, happening))
-        etl_output_add(recorder->output, happening, &recorder->payload);
-    payload_of(&recorder->payload, happening);
-    etl_output_add(recorder->output, happening, &recorder->payload);
+    if (event->kind == SIM_EVENT_IMAGE && payload_of_pdb(&session->payload, event))
+        etl_output_add(session->output, event, &session->payload);
+    payload_of(&session->payload, event);
+    etl_output_add(session->output, event, &session->payload);
     if (stack && stack->kernel_depth > 0)
-        add_stack_part(recorder, happening, true);
+        add_stack_part(session, event, true);
     if (stack && stack->depth > stack->kernel_depth)
-        add_stack_part(recorder, happening, false);
+        add_stack_part(session, event, false);
 }
 
 static void finish(void *state)
 {
-    struct recorder *recorder = state;
-    struct happening end = {.time = recorder->scenario->duration};
+    struct session *session = state;
+    struct sim_event end = {.time = session->scenario->duration};
     for (size_t key = 0; key < STACK_KEYS; key++)
-        define_key(recorder, key, 0x1824, &end);
-    for (; end.cpu < recorder->scenario->cpus; end.cpu++)
-        flush_batch(recorder, &end);
-    etl_output_finish(recorder->output);
-    free(recorder->batches);
-    free(recorder);
+        define_key(session, key, 0x1824, &end);
+    for (; end.cpu < session->scenario->cpus; end.cpu++)
+        flush_batch(session, &end);
+    etl_output_finish(session->output);
+    free(session->batches);
+    free(session);
 }
 
-const struct writer etl_writer = {start, write_happening, finish};
+const struct writer etl_writer = {start, write_record, finish};

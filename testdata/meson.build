@@ -1,5 +1,4 @@
 simulator_sources = files(
-  'agenda.c',
   'compress.c',
   'dump_writer.c',
   'etl_file.c',
@@ -10,6 +9,7 @@ simulator_sources = files(
   'scenario.c',
   'scheduler.c',
   'simulator.c',
+  'timer_queue.c',
   'xml_writer.c',
 )
 simulator = declare_dependency(

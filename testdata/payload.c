@@ -86,47 +86,46 @@ void payload_of_header(struct payload *payload, uint32_t buffers_written)
     add_text(payload, "LogFileNameString", 2, "simulated.etl");
 }
 
-static void add_switch(struct payload *payload, const struct happening *happening)
+static void add_switch(struct payload *payload, const struct sim_event *event)
 {
     bool is_v5 = payload->scenario->switches == SWITCHES_V5;
     payload_start(payload, 0x0524, is_v5 ? 5 : 2);
-    payload_add(payload, "NewThreadId", 4, sim_tid(happening->thread));
-    payload_add(payload, "OldThreadId", 4, sim_tid(happening->old));
+    payload_add(payload, "NewThreadId", 4, sim_tid(event->thread));
+    payload_add(payload, "OldThreadId", 4, sim_tid(event->old));
     payload_add(payload, "NewThreadPriority", 1,
-                happening->thread ? (uint64_t)happening->thread->priority : 0);
-    payload_add(payload, "OldThreadPriority", 1,
-                happening->old ? (uint64_t)happening->old->priority : 0);
+                event->thread ? (uint64_t)event->thread->priority : 0);
+    payload_add(payload, "OldThreadPriority", 1, event->old ? (uint64_t)event->old->priority : 0);
     payload_add(payload, "PreviousCState", 1, 0);
     payload_add(payload, "SpareByte", 1, 0);
     /* UserRequest or WrPreempted; then Waiting, Ready or Running. */
-    payload_add(payload, "OldThreadWaitReason", 1, happening->old_waits ? 6 : 32);
+    payload_add(payload, "OldThreadWaitReason", 1, event->old_waits ? 6 : 32);
     payload_add(payload, "OldThreadWaitMode", 1, 1);
-    payload_add(payload, "OldThreadState", 1, happening->old_waits ? 5 : happening->old ? 1 : 2);
+    payload_add(payload, "OldThreadState", 1, event->old_waits ? 5 : event->old ? 1 : 2);
     payload_add(payload, "OldThreadWaitIdealProcessor", 1, 0);
     payload_add(payload, "NewThreadWaitTime", 4, 0);
     payload_add(payload, "Reserved", is_v5 ? 8 : 4, 0);
 }
 
-static void add_interrupt(struct payload *payload, const struct happening *happening)
+static void add_interrupt(struct payload *payload, const struct sim_event *event)
 {
-    payload_start(payload, happening->kind == HAPPENED_DPC ? 0x0F44 : 0x0F43, 2);
+    payload_start(payload, event->kind == SIM_EVENT_DPC ? 0x0F44 : 0x0F43, 2);
     payload_add(payload, "InitialTime", 8,
-                sim_timestamp(payload->scenario, happening->time - happening->length));
-    payload_add(payload, "Routine", POINTER, happening->function->address);
-    if (happening->kind == HAPPENED_ISR) {
+                sim_timestamp(payload->scenario, event->time - event->length));
+    payload_add(payload, "Routine", POINTER, event->function->address);
+    if (event->kind == SIM_EVENT_ISR) {
         payload_add(payload, "ReturnValue", 1, 1);
         payload_add(payload, "Vector", 2, 0x90);
         payload_add(payload, "Reserved", 1, 0);
     }
 }
 
-static void add_process(struct payload *payload, const struct happening *happening)
+static void add_process(struct payload *payload, const struct sim_event *event)
 {
     bool is_windows_7 = payload->scenario->build < 9200;
-    payload_start(payload, (uint16_t)(0x0300 + happening->stage), is_windows_7 ? 3 : 4);
+    payload_start(payload, (uint16_t)(0x0300 + event->opcode), is_windows_7 ? 3 : 4);
     payload_add(payload, "UniqueProcessKey", POINTER, 0x8000);
-    payload_add(payload, "ProcessId", 4, sim_pid(happening->process));
-    payload_add(payload, "ParentId", 4, (uint64_t)happening->process->parent);
+    payload_add(payload, "ProcessId", 4, sim_pid(event->process));
+    payload_add(payload, "ParentId", 4, (uint64_t)event->process->parent);
     payload_add(payload, "SessionId", 4, 1);
     payload_add(payload, "ExitStatus", 4, 259);
     payload_add(payload, "DirectoryTableBase", POINTER, 0x1000);
@@ -136,59 +135,59 @@ static void add_process(struct payload *payload, const struct happening *happeni
     payload_add(payload, NULL, 2 * (size_t)payload->scenario->pointer_size, 0x7000);
     payload_add(payload, NULL, 8, 0x0500000000000101);
     payload_add(payload, NULL, 4, 18);
-    add_text(payload, "ImageFileName", 1, happening->process->name);
+    add_text(payload, "ImageFileName", 1, event->process->name);
     add_text(payload, "CommandLine", 2, "private, \"command line");
 }
 
-static void add_thread(struct payload *payload, const struct happening *happening)
+static void add_thread(struct payload *payload, const struct sim_event *event)
 {
-    payload_start(payload, (uint16_t)(0x0500 + happening->stage), 3);
-    payload_add(payload, "ProcessId", 4, sim_pid(happening->process));
-    payload_add(payload, "TThreadId", 4, sim_tid(happening->thread));
+    payload_start(payload, (uint16_t)(0x0500 + event->opcode), 3);
+    payload_add(payload, "ProcessId", 4, sim_pid(event->process));
+    payload_add(payload, "TThreadId", 4, sim_tid(event->thread));
     payload_add(payload, NULL, 5 * (size_t)payload->scenario->pointer_size, 0);
-    payload_add(payload, "Win32StartAddr", POINTER, happening->function->address);
+    payload_add(payload, "Win32StartAddr", POINTER, event->function->address);
     payload_add(payload, "TebBase", POINTER, 0);
     payload_add(payload, "SubProcessTag", 4, 0);
-    payload_add(payload, NULL, 4, (uint64_t)happening->thread->priority);
-    if (happening->thread->name)
-        add_text(payload, "ThreadName", 2, happening->thread->name);
+    payload_add(payload, NULL, 4, (uint64_t)event->thread->priority);
+    if (event->thread->name)
+        add_text(payload, "ThreadName", 2, event->thread->name);
 }
 
-static void add_image(struct payload *payload, const struct happening *happening)
+static void add_image(struct payload *payload, const struct sim_event *event)
 {
-    char *path = text_format("\\Device\\HarddiskVolume1\\Private\\%s", happening->module->name);
-    payload_start(
-        payload, (uint16_t)(happening->stage == SIM_START ? 0x030A : 0x1400 + happening->stage), 2);
-    payload_add(payload, "ImageBase", POINTER, happening->module->base);
+    char *path = text_format("\\Device\\HarddiskVolume1\\Private\\%s", event->module->name);
+    payload_start(payload, (uint16_t)(event->opcode == SIM_START ? 0x030A : 0x1400 + event->opcode),
+                  2);
+    payload_add(payload, "ImageBase", POINTER, event->module->base);
     payload_add(payload, "ImageSize", POINTER, MODULE_SIZE);
-    payload_add(payload, "ProcessId", 4, sim_pid(happening->process));
+    payload_add(payload, "ProcessId", 4, sim_pid(event->process));
     payload_add(payload, "ImageChecksum", 4, 0);
     payload_add(payload, "TimeDateStamp", 4, 0);
     payload_add(payload, "Reserved0", 4, 0);
-    payload_add(payload, "DefaultBase", POINTER, happening->module->base);
+    payload_add(payload, "DefaultBase", POINTER, event->module->base);
     payload_add(payload, NULL, 16, 0);
     add_text(payload, "FileName", 2, path);
     free(path);
 }
 
-static void add_managed(struct payload *payload, const struct happening *happening)
+static void add_managed(struct payload *payload, const struct sim_event *event)
 {
-    bool is_start = happening->stage == SIM_START || happening->stage == SIM_START_RUNDOWN;
-    bool is_method = happening->kind == HAPPENED_METHOD;
+    bool is_start = event->opcode == SIM_START || event->opcode == SIM_START_RUNDOWN;
+    bool is_method = event->kind == SIM_EVENT_METHOD;
     payload_start(payload, (uint16_t)((is_method ? 143 : 153) + !is_start), 1);
     payload->provider = DOTNET_RUNDOWN;
     if (!is_method) {
-        payload_add(payload, NULL, 24, happening->module->base);
-        add_text(payload, NULL, 2, happening->module->name);
+        payload_add(payload, NULL, 24, event->module->base);
+        add_text(payload, NULL, 2, event->module->name);
         add_text(payload, NULL, 2, "");
         return;
     }
-    const char *name = happening->function->name + strlen(happening->module->name);
+    const char *name = event->function->name + strlen(event->module->name);
     const char *dot = strrchr(name, '.');
     char *scope = text_format("%.*s", dot ? (int)(dot - name - 1) : 0, *name ? name + 1 : "");
-    payload_add(payload, NULL, 8, happening->function->address);
-    payload_add(payload, NULL, 8, happening->module->base);
-    payload_add(payload, NULL, 8, happening->function->address);
+    payload_add(payload, NULL, 8, event->function->address);
+    payload_add(payload, NULL, 8, event->module->base);
+    payload_add(payload, NULL, 8, event->function->address);
     payload_add(payload, NULL, 8, FUNCTION_SIZE);
     payload_add(payload, NULL, 4, 8);
     add_text(payload, NULL, 2, scope);
@@ -197,56 +196,56 @@ static void add_managed(struct payload *payload, const struct happening *happeni
     free(scope);
 }
 
-static void add_interval(struct payload *payload, const struct happening *happening)
+static void add_interval(struct payload *payload, const struct sim_event *event)
 {
-    payload_start(
-        payload, (uint16_t)(happening->stage == SIM_START ? 0x0F48 : 0x0F46 + happening->stage), 3);
+    payload_start(payload, (uint16_t)(event->opcode == SIM_START ? 0x0F48 : 0x0F46 + event->opcode),
+                  3);
     payload_add(payload, "Source", 4, 0);
-    payload_add(payload, "NewInterval", 4, (uint64_t)happening->length * 10);
-    payload_add(payload, "OldInterval", 4, (uint64_t)happening->old_interval * 10);
+    payload_add(payload, "NewInterval", 4, (uint64_t)event->length * 10);
+    payload_add(payload, "OldInterval", 4, (uint64_t)event->old_interval * 10);
 }
 
-void payload_of(struct payload *payload, const struct happening *happening)
+void payload_of(struct payload *payload, const struct sim_event *event)
 {
-    enum happening_kind kind = happening->kind;
-    if (kind == HAPPENED_SAMPLE) {
+    enum sim_event_kind kind = event->kind;
+    if (kind == SIM_EVENT_SAMPLE) {
         payload_start(payload, 0x0F2E, 2);
-        payload_add(payload, "InstructionPointer", POINTER, happening->function->address);
-        payload_add(payload, "ThreadId", 4, sim_tid(happening->thread));
+        payload_add(payload, "InstructionPointer", POINTER, event->function->address);
+        payload_add(payload, "ThreadId", 4, sim_tid(event->thread));
         payload_add(payload, "Count", 2, 1);
         payload_add(payload, "Reserved", 2, 64);
-    } else if (kind == HAPPENED_SWITCH) {
-        add_switch(payload, happening);
-    } else if (kind == HAPPENED_READY) {
+    } else if (kind == SIM_EVENT_SWITCH) {
+        add_switch(payload, event);
+    } else if (kind == SIM_EVENT_READY) {
         payload_start(payload, 0x0532, 2);
-        payload_add(payload, "TThreadId", 4, sim_tid(happening->thread));
+        payload_add(payload, "TThreadId", 4, sim_tid(event->thread));
         payload_add(payload, "AdjustReason", 1, 1);
         payload_add(payload, "AdjustIncrement", 1, 0);
         payload_add(payload, "Flag", 1, 0);
         payload_add(payload, "Reserved", 1, 0);
-    } else if (kind == HAPPENED_DPC || kind == HAPPENED_ISR) {
-        add_interrupt(payload, happening);
-    } else if (kind == HAPPENED_INTERVAL) {
-        add_interval(payload, happening);
-    } else if (kind == HAPPENED_MARK) {
+    } else if (kind == SIM_EVENT_DPC || kind == SIM_EVENT_ISR) {
+        add_interrupt(payload, event);
+    } else if (kind == SIM_EVENT_INTERVAL) {
+        add_interval(payload, event);
+    } else if (kind == SIM_EVENT_MARK) {
         payload_start(payload, 0x0F22, 2);
-        add_text(payload, "Message", 1, happening->text);
-    } else if (kind == HAPPENED_HOST) {
+        add_text(payload, "Message", 1, event->text);
+    } else if (kind == SIM_EVENT_HOST) {
         payload_start(payload, 0x0B0A, 3);
         payload_add(payload, NULL, 20, CPU_MHZ);
-        add_text(payload, "ComputerName", 2, happening->text);
-    } else if (kind == HAPPENED_PROCESS) {
-        add_process(payload, happening);
-    } else if (kind == HAPPENED_THREAD) {
-        add_thread(payload, happening);
-    } else if (happening->module->is_managed) {
-        add_managed(payload, happening);
+        add_text(payload, "ComputerName", 2, event->text);
+    } else if (kind == SIM_EVENT_PROCESS) {
+        add_process(payload, event);
+    } else if (kind == SIM_EVENT_THREAD) {
+        add_thread(payload, event);
+    } else if (event->module->is_managed) {
+        add_managed(payload, event);
     } else {
-        add_image(payload, happening);
+        add_image(payload, event);
     }
 }
 
-bool payload_of_pdb(struct payload *payload, const struct happening *image)
+bool payload_of_pdb(struct payload *payload, const struct sim_event *image)
 {
     /* Where each byte of a GUID is among its 32 digits. */
     static const size_t places[] = {3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15};
@@ -269,12 +268,12 @@ bool payload_of_pdb(struct payload *payload, const struct happening *image)
     return false;
 }
 
-void payload_of_stack(struct payload *payload, uint16_t hook, const struct happening *happening)
+void payload_of_stack(struct payload *payload, uint16_t hook, const struct sim_event *event)
 {
     payload_start(payload, hook, 2);
-    payload_add(payload, NULL, 8, sim_timestamp(payload->scenario, happening->time));
-    payload_add(payload, NULL, 4, sim_pid(sim_process_of(payload->scenario, happening->thread)));
-    payload_add(payload, NULL, 4, sim_tid(happening->thread));
+    payload_add(payload, NULL, 8, sim_timestamp(payload->scenario, event->time));
+    payload_add(payload, NULL, 4, sim_pid(sim_process_of(payload->scenario, event->thread)));
+    payload_add(payload, NULL, 4, sim_tid(event->thread));
 }
 
 void payload_add_frames(struct payload *payload, const struct code_stack *stack,

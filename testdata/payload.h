@@ -1,8 +1,8 @@
-/* A happening as the named fields of an ETW record, for the ETL and the XML writers. */
+/* An event as the named fields of an ETW record, for the ETL and the XML writers. */
 #ifndef TESTDATA_PAYLOAD_H
 #define TESTDATA_PAYLOAD_H
 
-#include "testdata/happening.h"
+#include "testdata/event.h"
 
 enum {
     PAYLOAD_CAPACITY = 2048
@@ -10,7 +10,7 @@ enum {
 
 struct payload {
     const struct scenario *scenario;
-    uint16_t hook; /* or a provider's event ID */
+    uint16_t hook; /* the kernel's group and opcode, or a provider's event ID */
     uint8_t version;
     const char *provider; /* its GUID's bytes; NULL for the kernel */
     bool is_classic;
@@ -22,15 +22,15 @@ struct payload {
 };
 
 void payload_start(struct payload *payload, uint16_t hook, uint8_t version);
-/* A size of 0 is a pointer's. Past 8 bytes it is filled with zeros. */
+/* A size of 0 means the pointer size. Bytes past the eighth are zeros. */
 void payload_add(struct payload *payload, const char *name, size_t size, uint64_t value);
 
 void payload_of_header(struct payload *payload, uint32_t buffers_written);
-void payload_of(struct payload *payload, const struct happening *happening);
+void payload_of(struct payload *payload, const struct sim_event *event);
 /* False if the scenario names no PDB for the image. */
-bool payload_of_pdb(struct payload *payload, const struct happening *image);
+bool payload_of_pdb(struct payload *payload, const struct sim_event *image);
 /* What a stack record starts with: the event that it belongs to. */
-void payload_of_stack(struct payload *payload, uint16_t hook, const struct happening *happening);
+void payload_of_stack(struct payload *payload, uint16_t hook, const struct sim_event *event);
 void payload_add_frames(struct payload *payload, const struct code_stack *stack,
                         bool is_kernel_part);
 

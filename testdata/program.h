@@ -14,7 +14,7 @@ struct code_module {
     char *name;
     uint64_t base;
     bool is_kernel;
-    bool is_managed; /* it has no image: its functions are compiled as it runs */
+    bool is_managed; /* JIT-compiled .NET code, which has method records and no image */
 };
 
 struct code_function {
@@ -26,7 +26,7 @@ struct code_function {
 struct code_stack {
     int64_t share;
     size_t depth;
-    size_t kernel_depth;
+    size_t kernel_depth; /* how many frames, from the leaf, are in the kernel */
     const struct code_function *frames[MAX_FRAMES]; /* leaf first */
 };
 
@@ -40,9 +40,10 @@ struct program {
 struct program program_create(const struct scenario *scenario);
 void program_free(struct program *program);
 
-/* Adds it if it is new. A bare module name stands for one function in it. */
+/* Finds or adds "module!function". A module's name alone stands for one function in it. */
 const struct code_function *program_function(struct program *program, const char *name);
-/* The struct code_stack of each of "outer>inner:SHARE,outer>other:SHARE". Keeps the pointer. */
+/* Parses "outer>inner:SHARE,outer>other:SHARE" into an array of struct code_stack, which the
+ * program owns. `description` must outlive the program. */
 const UT_array *program_stacks(struct program *program, const char *description);
 
 #endif

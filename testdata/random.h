@@ -13,13 +13,13 @@ static inline uint64_t random_bits(uint64_t *state)
     return bits ^ bits >> 31;
 }
 
-/* Both ends included. */
+/* A number from `low` to `high`, both included. */
 static inline int64_t random_between(uint64_t *state, int64_t low, int64_t high)
 {
     return low + (int64_t)(random_bits(state) % (uint64_t)(high - low + 1));
 }
 
-/* Above 0, up to 1. */
+/* A number above 0 and at most 1. */
 static inline double random_fraction(uint64_t *state)
 {
     return (double)((random_bits(state) >> 11) + 1) / (double)(UINT64_C(1) << 53);

@@ -1,5 +1,5 @@
 /* The records that say which processes, threads and modules there are. */
-#include "testdata/machine.h"
+#include "testdata/simulation.h"
 
 static void mark_modules(const UT_array *stacks, bool *is_used)
 {
@@ -10,26 +10,26 @@ static void mark_modules(const UT_array *stacks, bool *is_used)
     }
 }
 
-/* `is_used` is NULL for the kernel's modules. */
-static void log_modules(const struct machine *machine, struct happening happening,
-                        const bool *is_used)
+/* Logs the user modules that `is_used` marks or, if it is NULL, the kernel's modules. */
+static void log_modules(const struct simulation *sim, struct sim_event event, const bool *is_used)
 {
-    const struct program *program = &machine->program;
+    const struct program *program = &sim->program;
     for (size_t i = 0; i < array_count(&program->modules); i++) {
-        happening.module = array_at(&program->modules, i);
-        happening.kind = HAPPENED_IMAGE;
-        if (is_used ? !is_used[i] || happening.module->is_kernel : !happening.module->is_kernel)
+        event.module = array_at(&program->modules, i);
+        event.kind = SIM_EVENT_IMAGE;
+        if (is_used ? !is_used[i] || event.module->is_kernel : !event.module->is_kernel)
             continue;
-        machine_log(machine, happening);
-        happening.kind = HAPPENED_METHOD;
+        log_event(sim, event);
+        event.kind = SIM_EVENT_METHOD;
         ARRAY_EACH (struct code_function *, function, &program->functions) {
-            happening.function = *function;
-            if (happening.module->is_managed && (*function)->module == i)
-                machine_log(machine, happening);
+            event.function = *function;
+            if (event.module->is_managed && (*function)->module == i)
+                log_event(sim, event);
         }
     }
 }
 
+/* A binary search: the threads are in the order of their processes. */
 static size_t first_thread_of(const struct scenario *scenario, size_t process)
 {
     const struct sim_thread *threads = array_first(&scenario->threads);
@@ -44,43 +44,42 @@ static size_t first_thread_of(const struct scenario *scenario, size_t process)
     return low;
 }
 
-void log_process(const struct machine *machine, size_t process, enum sim_stage stage)
+void log_process(const struct simulation *sim, size_t process, enum sim_opcode opcode)
 {
-    const struct scenario *scenario = machine->scenario;
-    struct happening about = {HAPPENED_PROCESS, .stage = stage,
+    const struct scenario *scenario = sim->scenario;
+    struct sim_event event = {SIM_EVENT_PROCESS, .opcode = opcode,
                               .process = array_at(&scenario->processes, process)};
-    bool *is_used = memory_alloc(array_count(&machine->program.modules), sizeof *is_used);
-    if (stage != SIM_END)
-        machine_log(machine, about);
+    bool *is_used = memory_alloc(array_count(&sim->program.modules), sizeof *is_used);
+    if (opcode != SIM_END)
+        log_event(sim, event);
     for (size_t i = first_thread_of(scenario, process),
                 end = first_thread_of(scenario, process + 1);
          i < end; i++) {
-        const struct task *task = &machine->tasks[i];
-        machine_log(machine, (struct happening){HAPPENED_THREAD, .thread = task->thread,
-                                                .function = task->entry, .stage = stage,
-                                                .process = about.process});
+        const struct task *task = &sim->tasks[i];
+        log_event(sim, (struct sim_event){SIM_EVENT_THREAD, .thread = task->thread,
+                                          .function = task->entry, .opcode = opcode,
+                                          .process = event.process});
         is_used[task->entry->module] = true;
         mark_modules(task->stacks, is_used);
         mark_modules(task->wait_stacks, is_used);
     }
-    log_modules(machine, about, is_used);
-    if (stage == SIM_END)
-        machine_log(machine, about);
+    log_modules(sim, event, is_used);
+    if (opcode == SIM_END)
+        log_event(sim, event);
     free(is_used);
 }
 
-void log_rundown(const struct machine *machine, enum sim_stage stage)
+void log_rundown(const struct simulation *sim, enum sim_opcode opcode)
 {
-    const struct scenario *scenario = machine->scenario;
+    const struct scenario *scenario = sim->scenario;
     for (size_t i = 0; i < array_count(&scenario->processes); i++) {
         const struct sim_process *process = array_at(&scenario->processes, i);
-        if (process->from <= machine->now && machine->now <= process->to)
-            log_process(machine, i, stage);
+        if (process->from <= sim->now && sim->now <= process->to)
+            log_process(sim, i, opcode);
     }
-    log_modules(machine, (struct happening){.stage = stage}, NULL);
-    machine_log(machine,
-                (struct happening){HAPPENED_INTERVAL, .stage = stage, .length = machine->interval,
-                                   .old_interval = machine->interval});
-    if (stage == SIM_END_RUNDOWN)
-        machine_log(machine, (struct happening){HAPPENED_HOST, .text = scenario->host});
+    log_modules(sim, (struct sim_event){.opcode = opcode}, NULL);
+    log_event(sim, (struct sim_event){SIM_EVENT_INTERVAL, .opcode = opcode, .length = sim->interval,
+                                      .old_interval = sim->interval});
+    if (opcode == SIM_END_RUNDOWN)
+        log_event(sim, (struct sim_event){SIM_EVENT_HOST, .text = scenario->host});
 }

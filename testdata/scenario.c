@@ -26,9 +26,9 @@ struct setting {
     {                                                        \
         key, offsetof(struct sim_module, field), __VA_ARGS__ \
     }
-#define INCIDENT(key, field, ...)                              \
-    {                                                          \
-        key, offsetof(struct sim_incident, field), __VA_ARGS__ \
+#define INJECTION(key, field, ...)                              \
+    {                                                           \
+        key, offsetof(struct sim_injection, field), __VA_ARGS__ \
     }
 
 static const struct setting machine_settings[] = {
@@ -93,7 +93,7 @@ static const struct setting thread_settings[] = {
     THREAD("keep", kept_percent, NULL),
     THREAD("stacks", stacks, ""),
     THREAD("wait_stack", wait_stack, ""),
-    THREAD("sampled_as", impostor, NULL),
+    THREAD("sampled_as", sampled_as, NULL),
     {0},
 };
 
@@ -105,13 +105,13 @@ static const struct setting module_settings[] = {
     {0},
 };
 
-static const struct setting incident_settings[] = {
-    INCIDENT("cpu", cpu, NULL),
-    INCIDENT("at", at, NULL),
-    INCIDENT("length", length, NULL),
-    INCIDENT("period", period, NULL),
-    INCIDENT("text", text, ""),
-    INCIDENT("driver", text, ""),
+static const struct setting injection_settings[] = {
+    INJECTION("cpu", cpu, NULL),
+    INJECTION("at", at, NULL),
+    INJECTION("length", length, NULL),
+    INJECTION("period", period, NULL),
+    INJECTION("text", text, ""),
+    INJECTION("driver", text, ""),
     {0},
 };
 
@@ -138,8 +138,8 @@ static int64_t parse_number(const char *text)
     char *unit;
     double number = strtod(text, &unit);
     int64_t place = text_place_in("|%|us|ms|s", unit);
-    bool is_sound = unit > text && place >= 0 && number >= 0 && number < 1e11;
-    return is_sound ? llround(number * scales[place]) : -1;
+    bool is_valid = unit > text && place >= 0 && number >= 0 && number < 1e11;
+    return is_valid ? llround(number * scales[place]) : -1;
 }
 
 static bool apply(const struct setting *setting, char *target, char *word, struct error *error)
@@ -166,18 +166,19 @@ static void *add(UT_array *array, const void *item)
     return array_at(array, array_count(array) - 1);
 }
 
+/* Returns the settings of a line that starts with `word`, and in `target` the struct they fill. */
 static const struct setting *begin_line(struct scenario *scenario, const char *word, void **target)
 {
     size_t processes = array_count(&scenario->processes);
-    int64_t incident = text_place_in("dpc|isr|stall|loss|interval|mark", word);
-    int64_t whole = text_place_in("machine|sampler|file", word);
+    int64_t injection = text_place_in("dpc|isr|stall|loss|interval|mark", word);
+    int64_t global = text_place_in("machine|sampler|file", word);
     *target = scenario;
-    if (whole >= 0)
-        return whole == 0 ? machine_settings : whole == 1 ? sampler_settings : file_settings;
-    if (incident >= 0) {
-        *target = add(&scenario->incidents,
-                      &(struct sim_incident){(enum sim_incident_kind)incident, "driver.sys"});
-        return incident_settings;
+    if (global >= 0)
+        return global == 0 ? machine_settings : global == 1 ? sampler_settings : file_settings;
+    if (injection >= 0) {
+        *target = add(&scenario->injections,
+                      &(struct sim_injection){(enum sim_injection_kind)injection, "driver.sys"});
+        return injection_settings;
     }
     if (strcmp(word, "module") == 0) {
         *target = add(&scenario->modules, &(struct sim_module){"", "", "", 1});
@@ -221,13 +222,13 @@ static void instantiate(struct scenario *scenario, struct sim_process process, s
 {
     process.pid = process.pid ? process.pid : (*next_id += 4);
     array_append(&scenario->processes, &process, 1);
-    ARRAY_EACH (const struct sim_thread, model, threads) {
-        for (int64_t copy = 0; model->process == number && copy < model->copies; copy++) {
-            struct sim_thread *thread = add(&scenario->threads, model);
-            thread->tid = model->tid ? model->tid + 4 * copy : (*next_id += 4);
+    ARRAY_EACH (const struct sim_thread, original, threads) {
+        for (int64_t copy = 0; original->process == number && copy < original->copies; copy++) {
+            struct sim_thread *thread = add(&scenario->threads, original);
+            thread->tid = original->tid ? original->tid + 4 * copy : (*next_id += 4);
             thread->process = array_count(&scenario->processes) - 1;
             thread->from += process.from;
-            thread->to = MIN(model->to + process.from, process.to);
+            thread->to = MIN(original->to + process.from, process.to);
         }
     }
 }
@@ -259,16 +260,16 @@ static void make_copies(struct scenario *scenario)
 
 static bool check(const struct scenario *scenario, struct error *error)
 {
-    bool is_sound = scenario->cpus > 0 && scenario->cpus <= UINT16_MAX && scenario->buffer_kb > 0 &&
+    bool is_valid = scenario->cpus > 0 && scenario->cpus <= UINT16_MAX && scenario->buffer_kb > 0 &&
                     scenario->jitter * 2 < scenario->interval && scenario->frequency > 0 &&
                     (scenario->pointer_size == 4 || scenario->pointer_size == 8) &&
                     !(scenario->ring && scenario->codec);
     ARRAY_EACH (const struct sim_thread, thread, &scenario->threads)
-        is_sound = is_sound && thread->cpu < scenario->cpus && thread->spread <= 100;
-    ARRAY_EACH (const struct sim_incident, incident, &scenario->incidents)
-        is_sound = is_sound && incident->cpu < scenario->cpus &&
-                   (incident->kind != INCIDENT_INTERVAL || incident->length > 2 * scenario->jitter);
-    return is_sound || error_set(error, ERROR_USAGE, "a setting is out of its range");
+        is_valid = is_valid && thread->cpu < scenario->cpus && thread->spread <= 100;
+    ARRAY_EACH (const struct sim_injection, injection, &scenario->injections)
+        is_valid = is_valid && injection->cpu < scenario->cpus &&
+                   (injection->kind != INJECT_INTERVAL || injection->length > 2 * scenario->jitter);
+    return is_valid || error_set(error, ERROR_USAGE, "a setting is out of its range");
 }
 
 bool scenario_parse(struct scenario *scenario, const char *text, struct error *error)
@@ -287,7 +288,7 @@ bool scenario_parse(struct scenario *scenario, const char *text, struct error *e
         .processes = ARRAY_OF(struct sim_process),
         .threads = ARRAY_OF(struct sim_thread),
         .modules = ARRAY_OF(struct sim_module),
-        .incidents = ARRAY_OF(struct sim_incident),
+        .injections = ARRAY_OF(struct sim_injection),
         .text = text_format("%s\n", text),
     };
     size_t number = 1;
@@ -309,6 +310,6 @@ void scenario_free(struct scenario *scenario)
     array_free(&scenario->processes);
     array_free(&scenario->threads);
     array_free(&scenario->modules);
-    array_free(&scenario->incidents);
+    array_free(&scenario->injections);
     free(scenario->text);
 }

@@ -10,7 +10,7 @@
 #define FOREVER (INT64_MAX / 4)
 #define ANY_CPU (-1)
 
-/* The setting that chooses one of these lists its words in the same order. */
+/* Each of these enums is in the order of the words of its setting in scenario.c. */
 enum sim_format {
     FORMAT_ETL,
     FORMAT_DUMP,
@@ -66,7 +66,7 @@ struct sim_thread {
     const char *name, *stacks, *wait_stack;
     int64_t tid, cpu, priority, from, to, copies;
     int64_t run, spread, period, wait;
-    int64_t kept_percent, impostor;
+    int64_t kept_percent, sampled_as;
     size_t process;
     struct sim_truth truth;
 };
@@ -76,17 +76,18 @@ struct sim_module {
     int64_t age;
 };
 
-enum sim_incident_kind {
-    INCIDENT_DPC,
-    INCIDENT_ISR,
-    INCIDENT_STALL,
-    INCIDENT_LOSS,
-    INCIDENT_INTERVAL,
-    INCIDENT_MARK,
+/* An injection is something that a scenario line makes happen at a set time, or periodically. */
+enum sim_injection_kind {
+    INJECT_DPC,
+    INJECT_ISR,
+    INJECT_STALL,
+    INJECT_LOSS,
+    INJECT_INTERVAL,
+    INJECT_MARK,
 };
 
-struct sim_incident {
-    enum sim_incident_kind kind;
+struct sim_injection {
+    enum sim_injection_kind kind;
     const char *text;
     int64_t cpu, at, length, period;
 };
@@ -100,7 +101,7 @@ struct scenario {
     int64_t format, pointer_size, clock, frequency, codec, headers, switches, stacks, rundown;
     int64_t buffer_kb, ring, is_unclosed, events_lost;
 
-    UT_array processes, threads, modules, incidents;
+    UT_array processes, threads, modules, injections;
     char *text; /* what the strings point into */
 };
 

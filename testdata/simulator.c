@@ -1,54 +1,54 @@
 #include "testdata/simulator.h"
 
-#include "testdata/machine.h"
 #include "testdata/random.h"
+#include "testdata/simulation.h"
 
-/* An interrupt's subject is an incident's index or, past those, the CPU of a sampling interrupt. */
-static void begin_interrupt(struct machine *machine, int64_t cpu, int64_t length, size_t subject)
+/* `index` is that of the injected DPC or ISR. For the sampler's own interrupt, it is the number of
+ * injections plus the CPU. */
+static void begin_interrupt(struct simulation *sim, int64_t cpu, int64_t length, size_t index)
 {
-    struct processor *processor = &machine->processors[cpu];
-    int64_t end = machine->now + length;
-    processor->interrupted += MAX(end - MAX(processor->busy_until, machine->now), 0);
+    struct processor *processor = &sim->processors[cpu];
+    int64_t end = sim->now + length;
+    processor->dpc_isr_time += MAX(end - MAX(processor->busy_until, sim->now), 0);
     processor->busy_until = MAX(processor->busy_until, end);
-    agenda_add(&machine->agenda, end, DUE_INTERRUPT_END, subject);
+    timer_queue_add(&sim->timers, end, TIMER_INTERRUPT_END, index);
 }
 
-static void end_interrupt(struct machine *machine, size_t subject)
+static void end_interrupt(struct simulation *sim, size_t index)
 {
-    const struct scenario *scenario = machine->scenario;
-    size_t incidents = array_count(&scenario->incidents);
-    struct happening happening = {HAPPENED_ISR, .cpu = (int64_t)(subject - incidents),
-                                  .function = machine->sampling_routine,
-                                  .length = scenario->tracer_cost};
-    if (subject < incidents) {
-        const struct sim_incident *incident = array_at(&scenario->incidents, subject);
-        happening = (struct happening){
-            incident->kind == INCIDENT_DPC ? HAPPENED_DPC : HAPPENED_ISR, .cpu = incident->cpu,
-            .function = program_function(&machine->program, incident->text),
-            .length = incident->length};
+    const struct scenario *scenario = sim->scenario;
+    size_t injections = array_count(&scenario->injections);
+    struct sim_event event = {SIM_EVENT_ISR, .cpu = (int64_t)(index - injections),
+                              .function = sim->sampling_routine, .length = scenario->tracer_cost};
+    if (index < injections) {
+        const struct sim_injection *injection = array_at(&scenario->injections, index);
+        event = (struct sim_event){injection->kind == INJECT_DPC ? SIM_EVENT_DPC : SIM_EVENT_ISR,
+                                   .cpu = injection->cpu,
+                                   .function = program_function(&sim->program, injection->text),
+                                   .length = injection->length};
     }
-    machine_log(machine, happening);
+    log_event(sim, event);
 }
 
-static void cause_incident(struct machine *machine, size_t index)
+static void inject(struct simulation *sim, size_t index)
 {
-    const struct sim_incident *incident = array_at(&machine->scenario->incidents, index);
-    struct processor *processor = &machine->processors[incident->cpu];
-    if (incident->period)
-        agenda_add(&machine->agenda, machine->now + incident->period, DUE_INCIDENT, index);
-    if (incident->kind == INCIDENT_STALL) {
-        processor->stalled_until = machine->now + incident->length;
-    } else if (incident->kind == INCIDENT_LOSS) {
-        processor->losing_until = machine->now + incident->length;
-    } else if (incident->kind == INCIDENT_MARK) {
-        machine_log(machine, (struct happening){HAPPENED_MARK, .text = incident->text});
-    } else if (incident->kind == INCIDENT_INTERVAL) {
-        machine_log(machine, (struct happening){HAPPENED_INTERVAL, .stage = SIM_START,
-                                                .length = incident->length,
-                                                .old_interval = machine->interval});
-        machine->interval = incident->length;
+    const struct sim_injection *injection = array_at(&sim->scenario->injections, index);
+    struct processor *processor = &sim->processors[injection->cpu];
+    if (injection->period)
+        timer_queue_add(&sim->timers, sim->now + injection->period, TIMER_INJECTION, index);
+    if (injection->kind == INJECT_STALL) {
+        processor->stalled_until = sim->now + injection->length;
+    } else if (injection->kind == INJECT_LOSS) {
+        processor->loses_switches_until = sim->now + injection->length;
+    } else if (injection->kind == INJECT_MARK) {
+        log_event(sim, (struct sim_event){SIM_EVENT_MARK, .text = injection->text});
+    } else if (injection->kind == INJECT_INTERVAL) {
+        log_event(sim,
+                  (struct sim_event){SIM_EVENT_INTERVAL, .opcode = SIM_START,
+                                     .length = injection->length, .old_interval = sim->interval});
+        sim->interval = injection->length;
     } else {
-        begin_interrupt(machine, incident->cpu, incident->length, index);
+        begin_interrupt(sim, injection->cpu, injection->length, index);
     }
 }
 
@@ -64,50 +64,50 @@ static const struct code_stack *choose_stack(const UT_array *stacks, uint64_t *r
     return chosen;
 }
 
-static void log_sample(struct machine *machine, size_t cpu, struct task *task)
+static void log_sample(struct simulation *sim, size_t cpu, struct task *task)
 {
-    struct happening sample = {HAPPENED_SAMPLE, .cpu = (int64_t)cpu,
-                               .function = machine->idle_loop};
+    struct sim_event sample = {SIM_EVENT_SAMPLE, .cpu = (int64_t)cpu, .function = sim->idle_loop};
     if (task) {
         sample.thread = task->thread;
-        sample.stack = task->stacks ? choose_stack(task->stacks, &machine->sampler_random) : NULL;
+        sample.stack = task->stacks ? choose_stack(task->stacks, &sim->sampler_random) : NULL;
         sample.function = sample.stack ? sample.stack->frames[0] : task->entry;
         task->thread->truth.samples++;
     }
-    for (size_t i = 0;
-         task && task->thread->impostor && i < array_count(&machine->scenario->threads); i++) {
-        if (machine->tasks[i].thread->tid == task->thread->impostor)
-            sample.thread = machine->tasks[i].thread;
+    for (size_t i = 0; task && task->thread->sampled_as && i < array_count(&sim->scenario->threads);
+         i++) {
+        if (sim->tasks[i].thread->tid == task->thread->sampled_as)
+            sample.thread = sim->tasks[i].thread;
     }
-    machine_log(machine, sample);
+    log_event(sim, sample);
 }
 
-static void take_sample(struct machine *machine, size_t cpu)
+static void take_sample(struct simulation *sim, size_t cpu)
 {
-    const struct scenario *scenario = machine->scenario;
-    struct processor *processor = &machine->processors[cpu];
+    const struct scenario *scenario = sim->scenario;
+    struct processor *processor = &sim->processors[cpu];
     struct task *task = processor->running;
-    uint64_t *random = &machine->sampler_random;
-    processor->next_tick += machine->interval;
-    agenda_add(&machine->agenda, processor->next_tick + random_between(random, 0, scenario->jitter),
-               DUE_SAMPLE, cpu);
+    uint64_t *random = &sim->sampler_random;
+    processor->next_tick += sim->interval;
+    timer_queue_add(&sim->timers,
+                    processor->next_tick + random_between(random, 0, scenario->jitter),
+                    TIMER_SAMPLE, cpu);
     bool is_kept = task ? !sim_process_of(scenario, task->thread)->is_unsampled &&
                               random_between(random, 1, 100) <= task->thread->kept_percent
                         : !scenario->is_tickless;
-    if (!is_kept || machine->now < processor->stalled_until || machine->now >= scenario->samples_to)
+    if (!is_kept || sim->now < processor->stalled_until || sim->now >= scenario->samples_to)
         return;
-    log_sample(machine, cpu, task);
+    log_sample(sim, cpu, task);
     if (scenario->tracer_cost)
-        begin_interrupt(machine, (int64_t)cpu, scenario->tracer_cost,
-                        array_count(&scenario->incidents) + cpu);
+        begin_interrupt(sim, (int64_t)cpu, scenario->tracer_cost,
+                        array_count(&scenario->injections) + cpu);
 }
 
-static void prepare_task(struct machine *machine, size_t index)
+static void prepare_task(struct simulation *sim, size_t index)
 {
-    struct sim_thread *thread = array_at(&machine->scenario->threads, index);
-    struct task *task = &machine->tasks[index];
-    struct program *program = &machine->program;
-    uint64_t seed = (uint64_t)machine->scenario->seed << 32 | index;
+    struct sim_thread *thread = array_at(&sim->scenario->threads, index);
+    struct task *task = &sim->tasks[index];
+    struct program *program = &sim->program;
+    uint64_t seed = (uint64_t)sim->scenario->seed << 32 | index;
     task->thread = thread;
     task->random = random_bits(&seed);
     task->stacks = thread->stacks ? program_stacks(program, thread->stacks) : NULL;
@@ -115,80 +115,80 @@ static void prepare_task(struct machine *machine, size_t index)
     const struct code_stack *first = task->stacks ? array_first(task->stacks) : NULL;
     task->entry = first ? first->frames[first->depth - 1]
                         : program_function(program, "ntdll.dll!RtlUserThreadStart");
-    scheduler_start(machine, index);
+    scheduler_start(sim, index);
 }
 
-static void prepare(struct machine *machine)
+static void prepare(struct simulation *sim)
 {
-    const struct scenario *scenario = machine->scenario;
-    machine->idle_loop = program_function(&machine->program, "ntoskrnl.exe!KiIdleLoop");
-    machine->sampling_routine = program_function(&machine->program, "hal.dll!ProfileInterrupt");
+    const struct scenario *scenario = sim->scenario;
+    sim->idle_loop = program_function(&sim->program, "ntoskrnl.exe!KiIdleLoop");
+    sim->sampling_routine = program_function(&sim->program, "hal.dll!ProfileInterrupt");
     for (size_t i = 0; i < array_count(&scenario->threads); i++)
-        prepare_task(machine, i);
+        prepare_task(sim, i);
     for (size_t i = 0; i < array_count(&scenario->processes); i++) {
         const struct sim_process *process = array_at(&scenario->processes, i);
         if (process->from > 0)
-            agenda_add(&machine->agenda, process->from, DUE_PROCESS_START, i);
-        agenda_add(&machine->agenda, process->to, DUE_PROCESS_END, i);
+            timer_queue_add(&sim->timers, process->from, TIMER_PROCESS_START, i);
+        timer_queue_add(&sim->timers, process->to, TIMER_PROCESS_END, i);
     }
-    for (size_t i = 0; i < array_count(&scenario->incidents); i++) {
-        const struct sim_incident *incident = array_at(&scenario->incidents, i);
-        if (incident->kind == INCIDENT_DPC || incident->kind == INCIDENT_ISR)
-            program_function(&machine->program, incident->text);
-        agenda_add(&machine->agenda, incident->at, DUE_INCIDENT, i);
+    for (size_t i = 0; i < array_count(&scenario->injections); i++) {
+        const struct sim_injection *injection = array_at(&scenario->injections, i);
+        if (injection->kind == INJECT_DPC || injection->kind == INJECT_ISR)
+            program_function(&sim->program, injection->text);
+        timer_queue_add(&sim->timers, injection->at, TIMER_INJECTION, i);
     }
     for (size_t cpu = 0; cpu < (size_t)scenario->cpus; cpu++) {
-        machine->processors[cpu].queue = ARRAY_OF(struct task *);
-        machine->processors[cpu].next_tick = scenario->samples_from;
-        agenda_add(&machine->agenda, scenario->samples_from, DUE_SAMPLE, cpu);
+        sim->processors[cpu].queue = ARRAY_OF(struct task *);
+        sim->processors[cpu].next_tick = scenario->samples_from;
+        timer_queue_add(&sim->timers, scenario->samples_from, TIMER_SAMPLE, cpu);
     }
 }
 
-static void carry_out(struct machine *machine, struct due due)
+static void fire_timer(struct simulation *sim, struct timer timer)
 {
-    machine->now = due.time;
-    if (due.kind == DUE_SAMPLE)
-        take_sample(machine, due.subject);
-    else if (due.kind == DUE_WAKE)
-        scheduler_wake(machine, due.subject);
-    else if (due.kind == DUE_DISPATCH)
-        scheduler_dispatch(machine, due.subject);
-    else if (due.kind == DUE_INTERRUPT_END)
-        end_interrupt(machine, due.subject);
-    else if (due.kind == DUE_INCIDENT)
-        cause_incident(machine, due.subject);
+    sim->now = timer.time;
+    if (timer.kind == TIMER_SAMPLE)
+        take_sample(sim, timer.index);
+    else if (timer.kind == TIMER_WAKE)
+        scheduler_wake(sim, timer.index);
+    else if (timer.kind == TIMER_DISPATCH)
+        scheduler_dispatch(sim, timer.index);
+    else if (timer.kind == TIMER_INTERRUPT_END)
+        end_interrupt(sim, timer.index);
+    else if (timer.kind == TIMER_INJECTION)
+        inject(sim, timer.index);
     else
-        log_process(machine, due.subject, due.kind == DUE_PROCESS_START ? SIM_START : SIM_END);
+        log_process(sim, timer.index, timer.kind == TIMER_PROCESS_START ? SIM_START : SIM_END);
 }
 
 void simulate(struct scenario *scenario, FILE *file)
 {
     static const struct writer *const writers[] = {&etl_writer, &dump_writer, &xml_writer};
-    struct machine machine = {
+    struct simulation sim = {
         .scenario = scenario,
         .program = program_create(scenario),
         .writer = writers[scenario->format],
         .output = writers[scenario->format]->start(scenario, file),
-        .agenda = ARRAY_OF(struct due),
+        .timers = ARRAY_OF(struct timer),
         .interval = scenario->interval,
         .sampler_random = ~(uint64_t)scenario->seed,
         .tasks = memory_alloc(array_count(&scenario->threads), sizeof(struct task)),
         .processors = memory_alloc((size_t)scenario->cpus, sizeof(struct processor)),
     };
-    prepare(&machine);
+    prepare(&sim);
     if (scenario->rundown == RUNDOWN_BOTH)
-        log_rundown(&machine, SIM_START_RUNDOWN);
-    for (struct due due; (due = agenda_take(&machine.agenda)).time < scenario->duration;)
-        carry_out(&machine, due);
-    machine.now = scenario->duration;
+        log_rundown(&sim, SIM_START_RUNDOWN);
+    for (struct timer timer; (timer = timer_queue_pop(&sim.timers)).time < scenario->duration;)
+        fire_timer(&sim, timer);
+    sim.now = scenario->duration;
     if (scenario->rundown != RUNDOWN_NONE && !scenario->is_unclosed)
-        log_rundown(&machine, SIM_END_RUNDOWN);
-    machine.writer->finish(machine.output);
+        log_rundown(&sim, SIM_END_RUNDOWN);
+    sim.writer->finish(sim.output);
 
     for (int64_t cpu = 0; cpu < scenario->cpus; cpu++)
-        array_free(&machine.processors[cpu].queue);
-    array_free(&machine.agenda);
-    program_free(&machine.program);
-    free(machine.tasks);
-    free(machine.processors);
+        array_free(&sim.processors[cpu].queue);
+    array_free(&sim.timers);
+    program_free(&sim.program);
+    free(sim.tasks);
+    free(sim.processors);
 }

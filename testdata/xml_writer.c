@@ -1,4 +1,4 @@
-/* Happenings as the events of "tracerpt -of XML". */
+/* Writes events in the form of "tracerpt -of XML". */
 #include "base/calendar.h"
 #include "testdata/payload.h"
 
@@ -43,10 +43,10 @@ static const char *class_of(uint16_t hook)
     }
 }
 
-static void begin_event(const struct xml_output *output, const struct happening *happening)
+static void begin_event(const struct xml_output *output, const struct sim_event *event)
 {
     /* Real files give local time, with an offset that is a minute short. */
-    char *time = calendar_format(SIM_START_FILETIME + (happening->time + INT64_C(3600000000)) * 10);
+    char *time = calendar_format(SIM_START_FILETIME + (event->time + INT64_C(3600000000)) * 10);
     time[strlen(time) - 1] = '\0';
     fprintf(
         output->file,
@@ -56,17 +56,16 @@ static void begin_event(const struct xml_output *output, const struct happening 
         "\t\t<TimeCreated SystemTime=\"%s00+00:59\" />\r\n"
         "\t\t<Execution ProcessID=\"4294967295\" ThreadID=\"4294967295\" ProcessorID=\"%" PRId64
         "\" KernelTime=\"0\" UserTime=\"0\" />\r\n\t</System>\r\n",
-        output->payload.version, output->payload.hook & 0xFF, time, happening->cpu);
+        output->payload.version, output->payload.hook & 0xFF, time, event->cpu);
     free(time);
 }
 
-static void write_event(struct xml_output *output, const struct happening *happening,
-                        bool is_header)
+static void write_event(struct xml_output *output, const struct sim_event *event, bool is_header)
 {
     struct payload *payload = &output->payload;
-    begin_event(output, happening);
-    /* tracerpt is known not to decode these. */
-    if (!is_header && happening->kind == HAPPENED_THREAD) {
+    begin_event(output, event);
+    /* tracerpt fails to decode thread records, and prints their bytes in hexadecimal. */
+    if (!is_header && event->kind == SIM_EVENT_THREAD) {
         fputs("\t<ProcessingErrorData>\r\n\t\t<ErrorCode>15005</ErrorCode>\r\n\t\t<EventPayload>",
               output->file);
         for (size_t i = 0; i < payload->size; i++)
@@ -78,7 +77,7 @@ static void write_event(struct xml_output *output, const struct happening *happe
         if (is_header)
             payload_of_header(payload, 1);
         else
-            payload_of(payload, happening);
+            payload_of(payload, event);
         payload->on_field = NULL;
         fputs("\t</EventData>\r\n", output->file);
     }
@@ -96,16 +95,16 @@ static void *start(const struct scenario *scenario, FILE *file)
     *output = (struct xml_output){{scenario, .context = file}, file};
     fputs("<Events>\r\n", file);
     payload_of_header(&output->payload, 1);
-    write_event(output, &(struct happening){0}, true);
+    write_event(output, &(struct sim_event){0}, true);
     return output;
 }
 
-static void write_happening(void *state, const struct happening *happening)
+static void write_record(void *state, const struct sim_event *event)
 {
     struct xml_output *output = state;
-    payload_of(&output->payload, happening);
+    payload_of(&output->payload, event);
     if (!output->payload.provider)
-        write_event(output, happening, false);
+        write_event(output, event, false);
 }
 
 static void finish(void *state)
@@ -115,4 +114,4 @@ static void finish(void *state)
     free(output);
 }
 
-const struct writer xml_writer = {start, write_happening, finish};
+const struct writer xml_writer = {start, write_record, finish};

@@ -1,59 +1,59 @@
-/* What the scheduler tells a writer, in time order. */
-#ifndef TESTDATA_HAPPENING_H
-#define TESTDATA_HAPPENING_H
+/* The events that a simulation logs, in time order, and the writers that put them in a file. */
+#ifndef TESTDATA_EVENT_H
+#define TESTDATA_EVENT_H
 
 #include "testdata/program.h"
 
 #include <stdio.h>
 
 #define SIM_START_FILETIME INT64_C(133500000000000000)
-#define SIM_TICK 15625
+#define SIM_TICK 15625 /* microseconds between clock ticks */
 
-enum happening_kind {
-    HAPPENED_SAMPLE,
-    HAPPENED_SWITCH,
-    HAPPENED_READY,
-    HAPPENED_DPC,
-    HAPPENED_ISR,
-    HAPPENED_INTERVAL,
-    HAPPENED_MARK,
-    HAPPENED_PROCESS,
-    HAPPENED_THREAD,
-    HAPPENED_IMAGE,
-    HAPPENED_METHOD,
-    HAPPENED_HOST,
+enum sim_event_kind {
+    SIM_EVENT_SAMPLE,
+    SIM_EVENT_SWITCH,
+    SIM_EVENT_READY,
+    SIM_EVENT_DPC,
+    SIM_EVENT_ISR,
+    SIM_EVENT_INTERVAL,
+    SIM_EVENT_MARK,
+    SIM_EVENT_PROCESS,
+    SIM_EVENT_THREAD,
+    SIM_EVENT_IMAGE,
+    SIM_EVENT_METHOD,
+    SIM_EVENT_HOST,
 };
 
-/* The kernel's opcodes. */
-enum sim_stage {
+/* Which record of a process, thread or image an event is. The values are the kernel's. */
+enum sim_opcode {
     SIM_START = 1,
     SIM_END,
     SIM_START_RUNDOWN,
     SIM_END_RUNDOWN,
 };
 
-/* A thread or a process that is NULL is Idle. */
-struct happening {
-    enum happening_kind kind;
+/* Each kind uses only some of the fields. A NULL thread or process stands for Idle. */
+struct sim_event {
+    enum sim_event_kind kind;
     int64_t time;
     int64_t cpu;
     const struct sim_thread *thread; /* sampled, switched in, readied, started or ended */
-    const struct sim_thread *old;    /* switched out, or waking the other */
+    const struct sim_thread *old;    /* switched out, or the one that readied `thread` */
     const struct code_stack *stack;  /* of a sample or a switch; may be NULL */
     const struct code_function *function;
-    enum sim_stage stage;
+    enum sim_opcode opcode;
     const struct sim_process *process;
     const struct code_module *module;
     const char *text;
     int64_t length; /* of a DPC, an ISR or the new interval */
     int64_t old_interval;
-    bool old_waits; /* otherwise it was preempted */
+    bool old_waits; /* `old` was switched out to wait; if false, it was preempted */
 };
 
-/* One for each format. */
+/* There is one writer for each file format. finish() frees the state that start() returned. */
 struct writer {
     void *(*start)(const struct scenario *scenario, FILE *file);
-    void (*write)(void *state, const struct happening *happening);
+    void (*write)(void *state, const struct sim_event *event);
     void (*finish)(void *state);
 };
 
