@@ -87,7 +87,7 @@ test("speedscope opens folded stacks", async () => {
   const samples = JSON.parse(etlcmp(demo, "--process", "game", "--format", "json")).processes[0].samples;
   const page = await browser.newPage();
   await page.route(/^http/, (route) => route.abort());
-  await page.goto(pathToFileURL("node_modules/speedscope/dist/release/index.html").href);
+  await page.goto(pathToFileURL("tests/node/node_modules/speedscope/dist/release/index.html").href);
   await page.locator("input[type=file]").setInputFiles(scratchPath("demo.folded"));
   await page.waitForFunction(() => document.title.includes("demo.folded"));
   await page.getByText("Sandwich").click();
