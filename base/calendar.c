@@ -53,9 +53,9 @@ static bool take_minutes(const char **text, bool may_be_hours, int64_t *total)
     if (!take_digits(text, 2, 23, &hours))
         return false;
     take_one_of(text, ":");
-    bool is_sound = (may_be_hours && !**text) || take_digits(text, 2, 59, &minutes);
+    bool is_valid = (may_be_hours && !**text) || take_digits(text, 2, 59, &minutes);
     *total = hours * 60 + minutes;
-    return is_sound;
+    return is_valid;
 }
 
 bool calendar_parse(const char *text, int64_t *filetime, bool *has_zone)

@@ -7,7 +7,7 @@ base_sources = files(
   'paths.c',
   'pattern.c',
   'platform.c',
-  'platform_draft.c',
+  'platform_atomic_file.c',
   'pool.c',
   'settings.c',
   'text.c',

@@ -12,11 +12,12 @@ char *pattern_fold(const char *text)
     size_t length = 0;
     size_t trimmed_length = 0;
     while (*text) {
-        uint32_t letter = unicode_lower(unicode_next(&text));
-        bool is_space = letter == ' ' || (letter >= '\t' && letter <= '\r') || letter == 0xA0;
+        uint32_t character = unicode_lower(unicode_next(&text));
+        bool is_space =
+            character == ' ' || (character >= '\t' && character <= '\r') || character == 0xA0;
         if (is_space && length == 0)
             continue;
-        length += unicode_encode(letter, folded + length);
+        length += unicode_encode(character, folded + length);
         trimmed_length = is_space ? trimmed_length : length;
     }
     folded[trimmed_length] = '\0';
@@ -24,12 +25,12 @@ char *pattern_fold(const char *text)
 }
 
 /* Takes one letter, "?" or set off the glob. */
-static bool takes_letter(const char **glob, uint32_t letter)
+static bool match_one(const char **glob, uint32_t character)
 {
     uint32_t wanted = unicode_next(glob);
     const char *end = wanted == '[' && **glob ? strchr(*glob + 1, ']') : NULL;
     if (!end)
-        return wanted == '?' || wanted == letter;
+        return wanted == '?' || wanted == character;
     bool is_negated = **glob == '!';
     bool is_in_set = false;
     for (*glob += is_negated; *glob < end;) {
@@ -39,7 +40,7 @@ static bool takes_letter(const char **glob, uint32_t letter)
             ++*glob;
             last = unicode_next(glob);
         }
-        is_in_set = is_in_set || (first <= letter && letter <= last);
+        is_in_set = is_in_set || (first <= character && character <= last);
     }
     *glob = end + 1;
     return is_in_set != is_negated;
@@ -54,7 +55,7 @@ static bool glob_matches(const char *glob, const char *name)
         if (*glob == '*') {
             after_star = ++glob;
             retry = name;
-        } else if (!*glob || !takes_letter(&glob, unicode_next(&name))) {
+        } else if (!*glob || !match_one(&glob, unicode_next(&name))) {
             if (!after_star)
                 return false;
             unicode_next(&retry);
@@ -88,13 +89,13 @@ bool pattern_matches(const char *glob, const char *name)
 size_t pattern_distance(const char *a, const char *b)
 {
     enum {
-        LONGEST = 64
+        MAX_LENGTH = 64
     };
-    size_t b_length = strnlen(b, LONGEST);
-    size_t row[LONGEST + 1] = {0};
+    size_t b_length = strnlen(b, MAX_LENGTH);
+    size_t row[MAX_LENGTH + 1] = {0};
     for (size_t j = 0; j <= b_length; j++)
         row[j] = j;
-    for (size_t i = 0; i < LONGEST && a[i]; i++) {
+    for (size_t i = 0; i < MAX_LENGTH && a[i]; i++) {
         size_t diagonal = row[0]++;
         for (size_t j = 1; j <= b_length; j++) {
             size_t changed = diagonal + (a[i] != b[j - 1]);

@@ -40,8 +40,8 @@ bool platform_make_folders(const char *path)
 
 bool platform_wants_colour(FILE *stream)
 {
-    const char *refusal = getenv("NO_COLOR");
+    const char *no_color = getenv("NO_COLOR");
     const char *terminal = getenv("TERM");
-    return system_takes_escapes(stream) && !(refusal && *refusal) &&
+    return system_supports_ansi(stream) && !(no_color && *no_color) &&
            !(terminal && strcmp(terminal, "dumb") == 0);
 }

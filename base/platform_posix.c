@@ -19,7 +19,7 @@ int platform_open(const char *path)
 }
 
 /* Signals wait while a file exists that nothing would remove. */
-static sigset_t hold_signals(void)
+static sigset_t block_signals(void)
 {
     sigset_t all;
     sigset_t before;
@@ -32,7 +32,7 @@ int platform_open_temporary(void)
 {
     const char *folder = getenv("TMPDIR");
     char *path = text_format("%s/etlcmp-XXXXXX", folder && *folder ? folder : "/tmp");
-    sigset_t signals = hold_signals();
+    sigset_t signals = block_signals();
     int file = mkstemp(path);
     if (file >= 0)
         unlink(path);
@@ -154,11 +154,11 @@ FILE *system_open_device(const char *path)
     return fopen(path, "wb");
 }
 
-FILE *system_create(const char *path, const char *model)
+FILE *system_create(const char *path, const char *target)
 {
     struct stat old;
     FILE *stream = fopen(path, "wbx");
-    if (stream && stat(model, &old) == 0)
+    if (stream && stat(target, &old) == 0)
         fchmod(fileno(stream), old.st_mode & 0777);
     return stream;
 }
@@ -168,14 +168,14 @@ bool system_replace(const char *path, const char *target)
     return rename(path, target) == 0;
 }
 
-bool system_takes_escapes(FILE *stream)
+bool system_supports_ansi(FILE *stream)
 {
     return platform_is_terminal(stream);
 }
 
-static void remove_drafts_and_die(int number)
+static void clean_up_and_die(int number)
 {
-    drafts_remove();
+    remove_temporary_files();
     raise(number);
 }
 
@@ -185,15 +185,14 @@ void platform_start(int *count, char ***words)
     (void)count, (void)words;
     static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     for (size_t i = 0; i < COUNT_OF(fatal); i++) {
-        struct sigaction action = {.sa_handler = remove_drafts_and_die,
-                                   .sa_flags = (int)SA_RESETHAND};
+        struct sigaction action = {.sa_handler = clean_up_and_die, .sa_flags = (int)SA_RESETHAND};
         struct sigaction before;
         if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(fatal[i], &action, NULL);
     }
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    atexit(drafts_remove);
+    atexit(remove_temporary_files);
 #ifdef __APPLE__
     setlocale(LC_CTYPE, "UTF-8");
 #else
@@ -203,7 +202,7 @@ void platform_start(int *count, char ***words)
 
 void platform_abandon(int status)
 {
-    drafts_remove();
+    remove_temporary_files();
     _exit(status);
 }
 

@@ -11,12 +11,12 @@ bool system_make_folder(const char *path);
 char *system_writable_target(const char *path);
 FILE *system_open_device(const char *path);
 /* Fails if the file exists. It is fit to replace `model`, and can be removed while it is open. */
-FILE *system_create(const char *path, const char *model);
+FILE *system_create(const char *path, const char *target);
 /* In one step, so that `target` is never missing or half written. */
 bool system_replace(const char *path, const char *target);
-bool system_takes_escapes(FILE *stream);
+bool system_supports_ansi(FILE *stream);
 
 /* Removes every open draft. It may be called from a signal handler. */
-void drafts_remove(void);
+void remove_temporary_files(void);
 
 #endif

@@ -47,7 +47,7 @@ static void prepare_console(void)
 
 static void clean_up(void)
 {
-    drafts_remove();
+    remove_temporary_files();
     if (console_before.code_page) {
         SetConsoleOutputCP(console_before.code_page);
         SetConsoleMode(console_before.screen, console_before.mode);
@@ -110,7 +110,7 @@ bool platform_is_terminal(FILE *stream)
 }
 
 /* Consoles before Windows 10 refuse the mode. */
-bool system_takes_escapes(FILE *stream)
+bool system_supports_ansi(FILE *stream)
 {
     DWORD mode;
     return console_mode(stream, &mode) && (mode & ENABLE_VIRTUAL_TERMINAL_PROCESSING);

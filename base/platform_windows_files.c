@@ -12,9 +12,9 @@
 enum {
     /* As on POSIX, an open file can still be written, replaced and removed. */
     SHARE_ALL = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
-    LONGEST_PATH = 32768,
-    LONGEST_PLAIN_PATH = MAX_PATH - 13, /* a folder must leave room for an 8.3 name */
-    MOST_AT_ONCE = 1 << 24,
+    MAX_LONG_PATH = 32768,
+    MAX_SHORT_PATH = MAX_PATH - 13, /* a folder must leave room for an 8.3 name */
+    MAX_IO_SIZE = 1 << 24,
 };
 
 #define FILE_TIME_OF_1970 INT64_C(116444736000000000)
@@ -65,15 +65,15 @@ static bool succeeded(BOOL result)
 static wchar_t *widen_path(const char *path)
 {
     wchar_t *wide = windows_widen(path);
-    wchar_t *full = memory_alloc(LONGEST_PATH, sizeof *full);
-    DWORD length = GetFullPathNameW(wide, LONGEST_PATH, full, NULL);
-    if (length > LONGEST_PLAIN_PATH && length < LONGEST_PATH && wcsncmp(full, L"\\\\?\\", 4) != 0) {
+    wchar_t *full = memory_alloc(MAX_LONG_PATH, sizeof *full);
+    DWORD length = GetFullPathNameW(wide, MAX_LONG_PATH, full, NULL);
+    if (length > MAX_SHORT_PATH && length < MAX_LONG_PATH && wcsncmp(full, L"\\\\?\\", 4) != 0) {
         char *plain = windows_narrow(full);
-        char *marked = plain[0] == '\\' ? text_format("\\\\?\\UNC%s", plain + 1)
-                                        : text_format("\\\\?\\%s", plain);
+        char *prefixed = plain[0] == '\\' ? text_format("\\\\?\\UNC%s", plain + 1)
+                                          : text_format("\\\\?\\%s", plain);
         free(wide);
-        wide = windows_widen(marked);
-        free(marked);
+        wide = windows_widen(prefixed);
+        free(prefixed);
         free(plain);
     }
     free(full);
@@ -156,11 +156,11 @@ bool platform_path_status(const char *path, struct file_status *status)
     return is_known;
 }
 
-static bool identify(const char *path, BY_HANDLE_FILE_INFORMATION *facts)
+static bool identify(const char *path, BY_HANDLE_FILE_INFORMATION *info)
 {
     int file = open_entry(path);
     bool is_known = file >= 0 && GetFileType(windows_handle(file)) == FILE_TYPE_DISK &&
-                    GetFileInformationByHandle(windows_handle(file), facts);
+                    GetFileInformationByHandle(windows_handle(file), info);
     platform_close(file);
     return is_known;
 }
@@ -182,7 +182,7 @@ int64_t system_read(int file, int64_t offset, char *buffer, size_t size)
     for (DWORD count = 1; done < size && count > 0; done += count) {
         uint64_t at = (uint64_t)offset + done;
         OVERLAPPED place = {.Offset = (DWORD)at, .OffsetHigh = (DWORD)(at >> 32)};
-        if (ReadFile(windows_handle(file), buffer + done, (DWORD)MIN(size - done, MOST_AT_ONCE),
+        if (ReadFile(windows_handle(file), buffer + done, (DWORD)MIN(size - done, MAX_IO_SIZE),
                      &count, offset < 0 ? NULL : &place))
             continue;
         if (GetLastError() == ERROR_HANDLE_EOF || GetLastError() == ERROR_BROKEN_PIPE)
@@ -198,7 +198,7 @@ bool platform_write(int file, const void *bytes, size_t size)
     DWORD count;
     for (size_t done = 0; done < size; done += count) {
         if (!succeeded(WriteFile(windows_handle(file), (const char *)bytes + done,
-                                 (DWORD)MIN(size - done, MOST_AT_ONCE), &count, NULL)))
+                                 (DWORD)MIN(size - done, MAX_IO_SIZE), &count, NULL)))
             return false;
     }
     return true;
@@ -254,10 +254,10 @@ char *system_writable_target(const char *path)
     int file = open_file(path, GENERIC_WRITE, OPEN_EXISTING, 0);
     if (file < 0)
         return NULL;
-    wchar_t *real = memory_alloc(LONGEST_PATH, sizeof *real);
-    DWORD length = GetFinalPathNameByHandleW(windows_handle(file), real, LONGEST_PATH, 0);
+    wchar_t *real = memory_alloc(MAX_LONG_PATH, sizeof *real);
+    DWORD length = GetFinalPathNameByHandleW(windows_handle(file), real, MAX_LONG_PATH, 0);
     /* Some drivers, those of RAM disks among them, cannot tell. */
-    char *target = length > 0 && length < LONGEST_PATH ? windows_narrow(real) : text_copy(path);
+    char *target = length > 0 && length < MAX_LONG_PATH ? windows_narrow(real) : text_copy(path);
     free(real);
     platform_close(file);
     return target;
@@ -281,9 +281,9 @@ FILE *system_open_device(const char *path)
 }
 
 /* It takes its permissions from the folder. */
-FILE *system_create(const char *path, const char *model)
+FILE *system_create(const char *path, const char *target)
 {
-    (void)model;
+    (void)target;
     return open_stream(path, CREATE_NEW);
 }
 

@@ -28,7 +28,7 @@ void transcode_prepare(void)
     xmlInitParser();
 }
 
-void transcode_hush(void)
+void transcode_mute_errors(void)
 {
     xmlSetGenericErrorFunc(NULL, ignore_message);
 }
@@ -36,7 +36,7 @@ void transcode_hush(void)
 void transcode(xmlCharEncodingHandler *converter, xmlBuffer *in, xmlBuffer *out, bool is_last)
 {
     int unit = strncmp(converter->name, "UTF-16", 6) == 0 ? 2 : 1;
-    transcode_hush();
+    transcode_mute_errors();
     /* It stops some bytes short of the end of its room, which would look like a bad unit. */
     xmlBufferGrow(out, UNICODE_MAX_BYTES * ((unsigned)xmlBufferLength(in) + 2));
     for (int left; (left = xmlBufferLength(in)) > 0;) {

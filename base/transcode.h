@@ -9,7 +9,7 @@
 /* Call it once, before there are threads. */
 void transcode_prepare(void);
 /* Keeps libxml2 from printing each byte that it cannot convert, on the calling thread. */
-void transcode_hush(void);
+void transcode_mute_errors(void);
 
 /*
  * Moves `in` to the end of `out`, but for a last character that may not be whole yet. A unit that

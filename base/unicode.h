@@ -12,9 +12,9 @@ enum {
 /* Takes one character off a text that has not ended. A byte that is not UTF-8 gives U+FFFD. */
 uint32_t unicode_next(const char **text);
 /* Returns how many bytes it wrote. */
-size_t unicode_encode(uint32_t letter, char *out);
-uint32_t unicode_lower(uint32_t letter);
+size_t unicode_encode(uint32_t character, char *out);
+uint32_t unicode_lower(uint32_t character);
 /* In a terminal's columns. */
-size_t unicode_width(uint32_t letter);
+size_t unicode_width(uint32_t character);
 
 #endif

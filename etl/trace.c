@@ -16,7 +16,7 @@ struct trace {
     int64_t last_event_time;
     struct span sampled;
     bool has_samples;
-    bool is_settled;
+    bool is_info_final;
 };
 
 /* The clock that ends a trace and the one that times its events can drift apart. */
@@ -58,7 +58,7 @@ struct trace *trace_open_source(const struct source *source, const struct trace_
         return NULL;
     const struct reader *reader = format_find(head, options);
     if (!reader) {
-        format_refuse(head, options, error);
+        format_error(head, options, error);
         return NULL;
     }
     struct trace *trace = memory_alloc(1, sizeof *trace);
@@ -97,8 +97,8 @@ static bool has_cpu_events(const struct source *source, const struct trace_optio
 struct container *trace_unpack(const char *path, const struct trace_options *options,
                                struct error *error)
 {
-    static const struct member_judge judge = {is_trace, has_cpu_events};
-    return container_open(path, options, &judge, error);
+    static const struct member_filter filter = {is_trace, has_cpu_events};
+    return container_open(path, options, &filter, error);
 }
 
 bool trace_recognise(struct bytes head, const struct trace_options *options)
@@ -134,7 +134,7 @@ void trace_close(struct trace *trace)
 void trace_begin(struct trace *trace, uint32_t wanted, enum trace_order order)
 {
     trace->sampled = NOT_SAMPLED;
-    if (!trace->is_settled) {
+    if (!trace->is_info_final) {
         wanted |= WANT_FACT(FACT_INTERVAL);
         trace->last_event_time = 0;
     }
@@ -182,7 +182,7 @@ enum trace_step trace_next(struct trace *trace, struct batch *batch, struct erro
     enum trace_step step = trace->reader->next(trace->state, batch, error);
     if (step == TRACE_BATCH && trace->reader->is_time_ordered)
         note_samples(trace, batch);
-    if (step == TRACE_FAILED || trace->is_settled)
+    if (step == TRACE_FAILED || trace->is_info_final)
         return step;
 
     if (step == TRACE_BATCH) {
@@ -194,7 +194,7 @@ enum trace_step trace_next(struct trace *trace, struct batch *batch, struct erro
         return TRACE_FAILED;
     if (trace->info.interval != assumed_interval)
         return TRACE_AGAIN;
-    trace->is_settled = step == TRACE_END;
+    trace->is_info_final = step == TRACE_END;
     return step;
 }
 

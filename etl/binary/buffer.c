@@ -37,7 +37,7 @@ bool buffer_parse(struct bytes bytes, uint64_t offset, struct buffer *buffer)
         return buffer->used >= BUFFER_HEADER_SIZE && buffer->used <= BUFFER_MAX_SIZE;
 
     /* A count equal to the size may only mean that the rest is padded. */
-    buffer->promised = buffer->used < buffer->size ? buffer->used : BUFFER_HEADER_SIZE + 16;
+    buffer->min_used = buffer->used < buffer->size ? buffer->used : BUFFER_HEADER_SIZE + 16;
     /* Windows 7 can leave `used` 0, and a merge can add records beyond it. */
     if (filled >= BUFFER_HEADER_SIZE && filled <= buffer->size)
         buffer->used = filled;

@@ -24,11 +24,11 @@ struct buffer {
     uint64_t first_timestamp; /* of its first record; 0 if that cannot be seen from outside */
     uint32_t size;            /* in the file */
     uint32_t used;            /* header included, after decompression */
-    uint32_t promised;        /* the part of `used` that cannot be padding */
+    uint32_t min_used;        /* the part of `used` that cannot be padding */
     uint16_t cpu;
     uint16_t flags;
-    bool follows_gap; /* one of this CPU's buffers may be missing just before it */
-    bool is_doubtful; /* it may really be another CPU's */
+    bool follows_gap;       /* one of this CPU's buffers may be missing just before it */
+    bool has_uncertain_cpu; /* it may really be another CPU's */
 };
 
 /* Reads a header from the bytes at `offset`. False if they cannot be one. */

@@ -17,7 +17,7 @@ enum {
 };
 
 /* One call of chunk_decode(). */
-struct decoding {
+struct context {
     struct chunk *chunk;
     const struct buffer *buffer;
     const struct decoder *decoder;
@@ -51,7 +51,7 @@ void chunk_free(struct chunk *chunk)
     *chunk = (struct chunk){0};
 }
 
-static void *arena_take(struct chunk *chunk, size_t size)
+static void *arena_alloc(struct chunk *chunk, size_t size)
 {
     void *block = chunk->arena + chunk->arena_used;
     chunk->arena_used += (size + 7) & ~(size_t)7;
@@ -60,7 +60,7 @@ static void *arena_take(struct chunk *chunk, size_t size)
 
 static const uint8_t *arena_copy(struct chunk *chunk, const uint8_t *bytes, size_t size)
 {
-    return size > 0 ? memcpy(arena_take(chunk, size), bytes, size) : NULL;
+    return size > 0 ? memcpy(arena_alloc(chunk, size), bytes, size) : NULL;
 }
 
 static int64_t latest_time(const struct chunk *chunk, size_t count)
@@ -68,30 +68,30 @@ static int64_t latest_time(const struct chunk *chunk, size_t count)
     return count > 0 ? chunk->events[count - 1].time : -TIME_LIMIT;
 }
 
-static void add_gap(const struct decoding *decoding)
+static void add_gap(const struct context *context)
 {
-    struct chunk *chunk = decoding->chunk;
+    struct chunk *chunk = context->chunk;
     size_t count = chunk->event_count;
     chunk->ends_in_gap = true;
     if (count == 0 || chunk->events[count - 1].kind != EVENT_GAP)
         chunk->events[chunk->event_count++] =
-            (struct event){latest_time(chunk, count), decoding->buffer->cpu, EVENT_GAP};
+            (struct event){latest_time(chunk, count), context->buffer->cpu, EVENT_GAP};
 }
 
-static void note_damage(const struct decoding *decoding, enum damage_kind kind, const uint8_t *at,
+static void note_damage(const struct context *context, enum damage_kind kind, const uint8_t *at,
                         uint64_t amount)
 {
-    uint64_t offset = decoding->buffer->offset;
-    if (!(decoding->buffer->flags & BUFFER_COMPRESSED))
-        offset += BUFFER_HEADER_SIZE + (uint64_t)(at - decoding->records.data);
-    damage_note(&decoding->chunk->damage, kind, offset, amount);
-    add_gap(decoding);
+    uint64_t offset = context->buffer->offset;
+    if (!(context->buffer->flags & BUFFER_COMPRESSED))
+        offset += BUFFER_HEADER_SIZE + (uint64_t)(at - context->records.data);
+    damage_note(&context->chunk->damage, kind, offset, amount);
+    add_gap(context);
 }
 
 /* The event after the chunk's last is earlier than that one, so at least one of them is wrong. */
-static void resolve_disorder(const struct decoding *decoding, const uint8_t *at)
+static void handle_out_of_order(const struct context *context, const uint8_t *at)
 {
-    struct chunk *chunk = decoding->chunk;
+    struct chunk *chunk = context->chunk;
     size_t count = chunk->event_count;
     struct event *event = &chunk->events[count];
     if (latest_time(chunk, count) - event->time <= JITTER_TOLERANCE) {
@@ -104,23 +104,23 @@ static void resolve_disorder(const struct decoding *decoding, const uint8_t *at)
     bool drops_both = event->time >= latest_time(chunk, suspect);
     if (drops_both)
         chunk->event_count = suspect;
-    note_damage(decoding, DAMAGE_OUT_OF_ORDER, at, drops_both ? 2 : 1);
+    note_damage(context, DAMAGE_OUT_OF_ORDER, at, drops_both ? 2 : 1);
 }
 
 ALWAYS_INLINE bool decode_stack(struct chunk *chunk, const struct record *record,
                                 struct timebase timebase, struct event *event)
 {
-    struct stack_event *stack = arena_take(chunk, sizeof *stack);
+    struct stack_event *stack = arena_alloc(chunk, sizeof *stack);
     uint64_t *frames =
-        arena_take(chunk, record->payload.size / record->pointer_size * sizeof *frames);
+        arena_alloc(chunk, record->payload.size / record->pointer_size * sizeof *frames);
     event->kind = (uint8_t)kernel_event_kind(record->hook);
     event->stack = stack;
     return kernel_decode_stack(record, timebase, stack, frames);
 }
 
-static void add_fact(const struct decoding *decoding, struct fact *fact)
+static void add_fact(const struct context *context, struct fact *fact)
 {
-    struct chunk *chunk = decoding->chunk;
+    struct chunk *chunk = context->chunk;
     fact->name.bytes = arena_copy(chunk, fact->name.bytes, fact->name.size);
     fact->scope.bytes = arena_copy(chunk, fact->scope.bytes, fact->scope.size);
     /* A fact is worth keeping even with a wrong time. */
@@ -131,11 +131,11 @@ static void add_fact(const struct decoding *decoding, struct fact *fact)
 }
 
 /* Any record that is not one event. */
-static void decode_rare(const struct decoding *decoding, const struct record *record,
-                        const uint8_t *at)
+static void decode_non_event(const struct context *context, const struct record *record,
+                             const uint8_t *at)
 {
-    struct chunk *chunk = decoding->chunk;
-    const struct decoder *decoder = decoding->decoder;
+    struct chunk *chunk = context->chunk;
+    const struct decoder *decoder = context->decoder;
     int64_t time = timebase_convert(decoder->header->timebase, record->timestamp);
     if (record->family == RECORD_KERNEL && record->hook == HOOK_COMPACT_SWITCHES) {
         chunk->has_compact_switches = true;
@@ -152,9 +152,9 @@ static void decode_rare(const struct decoding *decoding, const struct record *re
     enum fact_result result = fact_decode(record, decoder->wanted, &fact);
     fact.time = time;
     if (result == FACT_DECODED)
-        add_fact(decoding, &fact);
+        add_fact(context, &fact);
     else if (result == FACT_MALFORMED)
-        note_damage(decoding, DAMAGE_BAD_RECORD, at, 1);
+        note_damage(context, DAMAGE_BAD_RECORD, at, 1);
 }
 
 ALWAYS_INLINE bool decode_event(struct chunk *chunk, enum event_kind kind,
@@ -173,7 +173,7 @@ ALWAYS_INLINE bool decode_event(struct chunk *chunk, enum event_kind kind,
 }
 
 /* All that the hot loop touches, behind one pointer, which leaves it enough registers. */
-struct plain_run {
+struct hot_loop {
     struct chunk *chunk;
     struct timebase timebase;
     uint32_t unwanted;
@@ -187,74 +187,74 @@ struct plain_run {
 };
 
 /* The hot loop: takes records for as long as they are plain, sound and in order. */
-NEVER_INLINE void take_plain_records(struct plain_run *run, struct bytes records)
+NEVER_INLINE void take_plain_records(struct hot_loop *loop, struct bytes records)
 {
     struct cursor in = cursor_over(records);
-    struct event *event = run->next;
+    struct event *event = loop->next;
     uint64_t count = 0;
-    for (struct record record; record_next_plain(&in, &record); run->taken_end = in.at, count++) {
+    for (struct record record; record_next_plain(&in, &record); loop->taken_end = in.at, count++) {
         enum event_kind kind = kernel_event_kind(record.hook);
         __builtin_prefetch(in.at + PREFETCH_DISTANCE);
-        if (run->unwanted >> kind & 1 ||
-            (kind == EVENT_STACK && run->skips_idle_stacks && kernel_stack_is_idle(&record)))
+        if (loop->unwanted >> kind & 1 ||
+            (kind == EVENT_STACK && loop->skips_idle_stacks && kernel_stack_is_idle(&record)))
             continue;
         if (kind == EVENT_KINDS ||
-            !decode_event(run->chunk, kind, &record, &run->timebase, event) ||
-            event->time < run->latest)
+            !decode_event(loop->chunk, kind, &record, &loop->timebase, event) ||
+            event->time < loop->latest)
             break;
-        run->latest = event->time;
-        run->event_end = in.at;
-        event++->cpu = run->cpu;
+        loop->latest = event->time;
+        loop->event_end = in.at;
+        event++->cpu = loop->cpu;
     }
-    run->next = event;
-    run->record_count = count;
+    loop->next = event;
+    loop->record_count = count;
 }
 
 /* Returns where the last record that became an event ended, or NULL. */
-static const uint8_t *decode_plain_records(const struct decoding *decoding, struct cursor *in)
+static const uint8_t *decode_plain_records(const struct context *context, struct cursor *in)
 {
-    struct chunk *chunk = decoding->chunk;
-    struct plain_run run = {
+    struct chunk *chunk = context->chunk;
+    struct hot_loop loop = {
         .chunk = chunk,
-        .timebase = decoding->decoder->header->timebase,
-        .unwanted = ~decoding->decoder->wanted & (WANT_EVENT(EVENT_KINDS) - 1),
-        .skips_idle_stacks = decoding->decoder->wanted & WANT_NO_IDLE_STACKS,
-        .cpu = decoding->buffer->cpu,
+        .timebase = context->decoder->header->timebase,
+        .unwanted = ~context->decoder->wanted & (WANT_EVENT(EVENT_KINDS) - 1),
+        .skips_idle_stacks = context->decoder->wanted & WANT_NO_IDLE_STACKS,
+        .cpu = context->buffer->cpu,
         .latest = latest_time(chunk, chunk->event_count),
         .next = &chunk->events[chunk->event_count],
         .taken_end = in->at,
     };
-    take_plain_records(&run, (struct bytes){in->at, in->left});
-    chunk->event_count = (size_t)(run.next - chunk->events);
-    chunk->record_count += run.record_count;
-    cursor_skip(in, (size_t)(run.taken_end - in->at));
-    return run.event_end;
+    take_plain_records(&loop, (struct bytes){in->at, in->left});
+    chunk->event_count = (size_t)(loop.next - chunk->events);
+    chunk->record_count += loop.record_count;
+    cursor_skip(in, (size_t)(loop.taken_end - in->at));
+    return loop.event_end;
 }
 
 /* Returns whether it became the chunk's last event. */
-static bool decode_any_record(const struct decoding *decoding, const struct record *record,
+static bool decode_any_record(const struct context *context, const struct record *record,
                               const uint8_t *at)
 {
-    struct chunk *chunk = decoding->chunk;
-    const struct decoder *decoder = decoding->decoder;
+    struct chunk *chunk = context->chunk;
+    const struct decoder *decoder = context->decoder;
     enum event_kind kind =
         record->family == RECORD_KERNEL ? kernel_event_kind(record->hook) : EVENT_KINDS;
     struct event *event = &chunk->events[chunk->event_count];
     chunk->record_count++;
-    if (decoder->tally)
-        tally_add(decoder->tally, record);
+    if (decoder->counter)
+        record_counter_add(decoder->counter, record);
     if (kind == EVENT_KINDS)
-        decode_rare(decoding, record, at);
+        decode_non_event(context, record, at);
     if (kind == EVENT_KINDS || !(decoder->wanted & WANT_EVENT(kind)))
         return false;
 
-    event->cpu = decoding->buffer->cpu;
+    event->cpu = context->buffer->cpu;
     if (!decode_event(chunk, kind, record, &decoder->header->timebase, event)) {
-        note_damage(decoding, DAMAGE_BAD_RECORD, at, 1);
+        note_damage(context, DAMAGE_BAD_RECORD, at, 1);
         return false;
     }
     if (event->time < latest_time(chunk, chunk->event_count)) {
-        resolve_disorder(decoding, at);
+        handle_out_of_order(context, at);
         return false;
     }
     chunk->event_count++;
@@ -265,30 +265,30 @@ static bool decode_any_record(const struct decoding *decoding, const struct reco
  * Decodes until the records end or one is malformed, and leaves `position` there. Returns whether
  * the record before that became the chunk's last event.
  */
-static bool decode_records(const struct decoding *decoding, struct cursor *position)
+static bool decode_records(const struct context *context, struct cursor *position)
 {
     for (const uint8_t *event_end = NULL;;) {
         struct record record;
-        if (!decoding->decoder->tally && record_is_plain(*position)) {
-            const uint8_t *plain_end = decode_plain_records(decoding, position);
+        if (!context->decoder->counter && record_is_plain(*position)) {
+            const uint8_t *plain_end = decode_plain_records(context, position);
             event_end = plain_end ? plain_end : event_end;
         }
         const uint8_t *start = position->at;
         if (!record_next(position, &record))
             return start == event_end;
-        event_end = decode_any_record(decoding, &record, start) ? position->at : NULL;
+        event_end = decode_any_record(context, &record, start) ? position->at : NULL;
     }
 }
 
 /* Among the bytes that the header promises, an end marker is only erased storage. */
-static bool is_end_of_records(const struct decoding *decoding, struct cursor in)
+static bool is_end_of_records(const struct context *context, struct cursor in)
 {
-    size_t offset = BUFFER_HEADER_SIZE + decoding->records.size - in.left;
-    bool is_promised = offset + SMALLEST_EVENT_RECORD <= decoding->buffer->promised;
-    return in.left == 0 || (!is_promised && cursor_u32(&in) == UINT32_MAX);
+    size_t offset = BUFFER_HEADER_SIZE + context->records.size - in.left;
+    bool is_in_min_used = offset + SMALLEST_EVENT_RECORD <= context->buffer->min_used;
+    return in.left == 0 || (!is_in_min_used && cursor_u32(&in) == UINT32_MAX);
 }
 
-static bool starts_sound_records(struct cursor in, int64_t not_before, struct timebase timebase)
+static bool starts_valid_records(struct cursor in, int64_t not_before, struct timebase timebase)
 {
     for (int i = 0; i < RECORDS_TO_RESUME; i++) {
         struct record record;
@@ -302,46 +302,46 @@ static bool starts_sound_records(struct cursor in, int64_t not_before, struct ti
     return true;
 }
 
-static void skip_to_sound_records(const struct decoding *decoding, struct cursor *in)
+static void skip_to_valid_records(const struct context *context, struct cursor *in)
 {
     const uint8_t *start = in->at;
     size_t before = in->left;
-    int64_t not_before = MAX(latest_time(decoding->chunk, decoding->chunk->event_count), 0);
+    int64_t not_before = MAX(latest_time(context->chunk, context->chunk->event_count), 0);
     do {
         cursor_skip(in, MIN(in->left, RECORD_ALIGNMENT));
     } while (in->left > 0 &&
-             !starts_sound_records(*in, not_before, decoding->decoder->header->timebase));
-    note_damage(decoding, DAMAGE_IN_BUFFER, start, before - in->left);
+             !starts_valid_records(*in, not_before, context->decoder->header->timebase));
+    note_damage(context, DAMAGE_IN_BUFFER, start, before - in->left);
 }
 
 /* After a fault in compressed data, copies of earlier bytes can look like records. */
-static void discard_compressed(const struct decoding *decoding)
+static void discard_compressed(const struct context *context)
 {
-    uint64_t record_count = decoding->chunk->record_count;
-    chunk_reset(decoding->chunk, 0);
-    decoding->chunk->record_count = record_count;
-    note_damage(decoding, DAMAGE_COMPRESSED, NULL, decoding->buffer->size);
+    uint64_t record_count = context->chunk->record_count;
+    chunk_reset(context->chunk, 0);
+    context->chunk->record_count = record_count;
+    note_damage(context, DAMAGE_COMPRESSED, NULL, context->buffer->size);
 }
 
 bool chunk_decode(struct chunk *chunk, const struct buffer *buffer, struct decoder *decoder,
                   struct error *error)
 {
-    struct decoding decoding = {chunk, buffer, decoder};
+    struct context context = {chunk, buffer, decoder};
     if (!buffer_load(buffer, decoder->source, decoder->header->codec, &decoder->space,
-                     &decoding.records, error))
+                     &context.records, error))
         return false;
-    chunk_reset(chunk, decoding.records.size);
+    chunk_reset(chunk, context.records.size);
     if (buffer->follows_gap)
-        add_gap(&decoding);
+        add_gap(&context);
 
-    bool is_short = decoding.records.size < buffer->used - BUFFER_HEADER_SIZE;
-    bool is_cut = is_short && buffer->size > source_size(decoder->source) - buffer->offset;
+    bool is_short = context.records.size < buffer->used - BUFFER_HEADER_SIZE;
+    bool is_truncated = is_short && buffer->size > source_size(decoder->source) - buffer->offset;
     bool is_compressed = buffer->flags & BUFFER_COMPRESSED;
-    struct cursor in = cursor_over(decoding.records);
-    while (in.left > 0 && (is_cut || !is_short)) {
-        bool last_was_event = decode_records(&decoding, &in);
+    struct cursor in = cursor_over(context.records);
+    while (in.left > 0 && (is_truncated || !is_short)) {
+        bool last_was_event = decode_records(&context, &in);
         /* A cut file ends in part of a record, which the index reports. */
-        if (is_end_of_records(&decoding, in) || (is_cut && in.left < UINT16_MAX))
+        if (is_end_of_records(&context, in) || (is_truncated && in.left < UINT16_MAX))
             break;
         if (is_compressed) {
             is_short = true;
@@ -349,11 +349,11 @@ bool chunk_decode(struct chunk *chunk, const struct buffer *buffer, struct decod
         }
         /* The damage may have begun inside the record before. */
         chunk->event_count -= last_was_event;
-        skip_to_sound_records(&decoding, &in);
+        skip_to_valid_records(&context, &in);
     }
-    if (is_cut)
-        add_gap(&decoding);
+    if (is_truncated)
+        add_gap(&context);
     else if (is_short)
-        discard_compressed(&decoding);
+        discard_compressed(&context);
     return true;
 }

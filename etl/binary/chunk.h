@@ -5,7 +5,7 @@
 #include "etl/binary/buffer.h"
 #include "etl/binary/damage.h"
 #include "etl/binary/header.h"
-#include "etl/binary/tally.h"
+#include "etl/binary/record_counter.h"
 
 /* Beside the kinds of etl/event.h. */
 #define WANT_COMPACT_BATCHES (UINT32_C(1) << 31)
@@ -40,7 +40,7 @@ struct decoder {
     const struct source *source;
     const struct file_header *header;
     uint32_t wanted;
-    struct tally *tally; /* may be NULL */
+    struct record_counter *counter; /* may be NULL */
     struct buffer_space space;
 };
 

@@ -116,7 +116,7 @@ void index_find_gaps(struct buffer_index *index, const struct file_header *heade
     ARRAY_EACH (struct buffer, buffer, &index->buffers) {
         if (buffer->sequence > expected)
             note_missing(index, header, expected, buffer->sequence - expected);
-        holes += buffer->sequence > expected || buffer->is_doubtful;
+        holes += buffer->sequence > expected || buffer->has_uncertain_cpu;
         expected = buffer->sequence + 1;
 
         /* A flag does not say on which side of its buffer the loss was. */
@@ -164,8 +164,8 @@ void index_free(struct buffer_index *index)
     free(index->firsts);
 }
 
-static void warn_of_cut(const struct buffer_index *index, const struct file_header *header,
-                        struct diagnostics *diagnostics)
+static void warn_if_truncated(const struct buffer_index *index, const struct file_header *header,
+                              struct diagnostics *diagnostics)
 {
     size_t found = array_count(&index->buffers);
     bool is_short = !header->is_circular && found + index->missing < header->buffers_written;
@@ -185,7 +185,7 @@ static void warn_of_cut(const struct buffer_index *index, const struct file_head
 void index_add_diagnostics(const struct buffer_index *index, const struct file_header *header,
                            struct diagnostics *diagnostics)
 {
-    warn_of_cut(index, header, diagnostics);
+    warn_if_truncated(index, header, diagnostics);
     if (index->missing > 0)
         diagnostics_add(diagnostics, DIAGNOSTIC_MISSING_BUFFERS,
                         "%" PRIu64 " buffer%s missing from the sequence, first number %" PRIu64

@@ -9,11 +9,11 @@ enum {
 };
 
 /* A binary heap of streams, earliest first. Ties go to the lower CPU. */
-struct queue {
-    struct waiter {
+struct heap {
+    struct heap_entry {
         int64_t time;
         struct stream *stream;
-    } * waiters;
+    } * entries;
     size_t count;
 };
 
@@ -24,43 +24,43 @@ struct interleaver {
     struct stream *streams;
     size_t stream_count;
     bool has_started;
-    struct queue by_event;
-    struct queue by_fact;
-    struct stream *spent; /* its slice has gone out, and it is still the first of `by_event` */
+    struct heap by_event;
+    struct heap by_fact;
+    struct stream *drained; /* its slice has gone out, and it is still the first of `by_event` */
     UT_array facts;
     struct event ordered[ORDERED_CAPACITY];
 };
 
-static bool precedes(struct waiter a, struct waiter b)
+static bool precedes(struct heap_entry a, struct heap_entry b)
 {
     return a.time < b.time || (a.time == b.time && a.stream < b.stream);
 }
 
-static void queue_add(struct queue *queue, struct waiter waiter)
+static void heap_push(struct heap *heap, struct heap_entry entry)
 {
-    size_t at = queue->count++;
-    for (; at > 0 && precedes(waiter, queue->waiters[(at - 1) / 2]); at = (at - 1) / 2)
-        queue->waiters[at] = queue->waiters[(at - 1) / 2];
-    queue->waiters[at] = waiter;
+    size_t at = heap->count++;
+    for (; at > 0 && precedes(entry, heap->entries[(at - 1) / 2]); at = (at - 1) / 2)
+        heap->entries[at] = heap->entries[(at - 1) / 2];
+    heap->entries[at] = entry;
 }
 
-static void queue_replace_first(struct queue *queue, struct waiter waiter)
+static void heap_replace_top(struct heap *heap, struct heap_entry entry)
 {
     size_t at = 0;
-    for (size_t child = 1; child < queue->count; at = child, child = 2 * child + 1) {
-        if (child + 1 < queue->count && precedes(queue->waiters[child + 1], queue->waiters[child]))
+    for (size_t child = 1; child < heap->count; at = child, child = 2 * child + 1) {
+        if (child + 1 < heap->count && precedes(heap->entries[child + 1], heap->entries[child]))
             child++;
-        if (!precedes(queue->waiters[child], waiter))
+        if (!precedes(heap->entries[child], entry))
             break;
-        queue->waiters[at] = queue->waiters[child];
+        heap->entries[at] = heap->entries[child];
     }
-    queue->waiters[at] = waiter;
+    heap->entries[at] = entry;
 }
 
-static void queue_remove_first(struct queue *queue)
+static void heap_pop(struct heap *heap)
 {
-    queue->count--;
-    queue_replace_first(queue, queue->waiters[queue->count]);
+    heap->count--;
+    heap_replace_top(heap, heap->entries[heap->count]);
 }
 
 struct interleaver *interleaver_create(struct buffer_index *index, struct pass *pass,
@@ -72,8 +72,8 @@ struct interleaver *interleaver_create(struct buffer_index *index, struct pass *
     interleaver->pass = pass;
     interleaver->order = order;
     interleaver->streams = memory_alloc(cpus, sizeof(struct stream));
-    interleaver->by_event.waiters = memory_alloc(cpus, sizeof(struct waiter));
-    interleaver->by_fact.waiters = memory_alloc(cpus, sizeof(struct waiter));
+    interleaver->by_event.entries = memory_alloc(cpus, sizeof(struct heap_entry));
+    interleaver->by_fact.entries = memory_alloc(cpus, sizeof(struct heap_entry));
     interleaver->facts = ARRAY_OF(struct fact);
     return interleaver;
 }
@@ -85,8 +85,8 @@ void interleaver_free(struct interleaver *interleaver)
     for (size_t i = 0; i < interleaver->stream_count; i++)
         stream_free(&interleaver->streams[i]);
     free(interleaver->streams);
-    free(interleaver->by_event.waiters);
-    free(interleaver->by_fact.waiters);
+    free(interleaver->by_event.entries);
+    free(interleaver->by_fact.entries);
     array_free(&interleaver->facts);
     free(interleaver);
 }
@@ -101,44 +101,44 @@ static bool start_streams(struct interleaver *interleaver, struct error *error)
         struct stream *stream = &interleaver->streams[interleaver->stream_count++];
         if (!stream_start(stream, first, interleaver->pass, error))
             return false;
-        queue_add(&interleaver->by_event, (struct waiter){stream->end, stream});
+        heap_push(&interleaver->by_event, (struct heap_entry){stream->end, stream});
     }
     return true;
 }
 
-static struct waiter turn_of(const struct interleaver *interleaver, struct stream *stream)
+static struct heap_entry entry_for(const struct interleaver *interleaver, struct stream *stream)
 {
     bool by_event = interleaver->order == ORDER_TIME && stream->events != stream->events_end;
-    return (struct waiter){by_event ? stream->events->time : stream->end, stream};
+    return (struct heap_entry){by_event ? stream->events->time : stream->end, stream};
 }
 
-static bool refill_spent(struct interleaver *interleaver, struct error *error)
+static bool refill_drained(struct interleaver *interleaver, struct error *error)
 {
-    struct stream *stream = interleaver->spent;
-    bool awaited_facts = stream->facts != stream->facts_end;
-    interleaver->spent = NULL;
+    struct stream *stream = interleaver->drained;
+    bool had_facts = stream->facts != stream->facts_end;
+    interleaver->drained = NULL;
     if (!stream_advance(stream, interleaver->pass, error))
         return false;
     if (stream->is_finished)
-        queue_remove_first(&interleaver->by_event);
+        heap_pop(&interleaver->by_event);
     else
-        queue_replace_first(&interleaver->by_event, turn_of(interleaver, stream));
-    if (!awaited_facts && stream->facts != stream->facts_end)
-        queue_add(&interleaver->by_fact, (struct waiter){stream->facts->time, stream});
+        heap_replace_top(&interleaver->by_event, entry_for(interleaver, stream));
+    if (!had_facts && stream->facts != stream->facts_end)
+        heap_push(&interleaver->by_fact, (struct heap_entry){stream->facts->time, stream});
     return true;
 }
 
 static void take_facts(struct interleaver *interleaver, int64_t until, struct batch *batch)
 {
-    struct queue *queue = &interleaver->by_fact;
+    struct heap *heap = &interleaver->by_fact;
     array_truncate(&interleaver->facts, 0);
-    while (queue->count > 0 && queue->waiters[0].time <= until) {
-        struct stream *stream = queue->waiters[0].stream;
+    while (heap->count > 0 && heap->entries[0].time <= until) {
+        struct stream *stream = heap->entries[0].stream;
         array_append(&interleaver->facts, stream->facts++, 1);
         if (stream->facts == stream->facts_end)
-            queue_remove_first(queue);
+            heap_pop(heap);
         else
-            queue_replace_first(queue, (struct waiter){stream->facts->time, stream});
+            heap_replace_top(heap, (struct heap_entry){stream->facts->time, stream});
     }
     batch->facts = array_first(&interleaver->facts);
     batch->fact_count = array_count(&interleaver->facts);
@@ -147,10 +147,10 @@ static void take_facts(struct interleaver *interleaver, int64_t until, struct ba
 /* Both return the time up to which the batch is complete. */
 static int64_t take_slice(struct interleaver *interleaver, struct batch *batch)
 {
-    struct stream *stream = interleaver->by_event.waiters[0].stream;
+    struct stream *stream = interleaver->by_event.entries[0].stream;
     batch->events = stream->events;
     batch->event_count = (size_t)(stream->events_end - stream->events);
-    interleaver->spent = stream;
+    interleaver->drained = stream;
     return stream->end;
 }
 
@@ -158,14 +158,14 @@ static int64_t take_in_time_order(struct interleaver *interleaver, struct batch 
 {
     batch->events = interleaver->ordered;
     for (batch->event_count = 0; batch->event_count < ORDERED_CAPACITY; batch->event_count++) {
-        struct stream *stream = interleaver->by_event.waiters[0].stream;
+        struct stream *stream = interleaver->by_event.entries[0].stream;
         /* Refilling would free what the batch's events point to. */
         if (stream->events == stream->events_end) {
-            interleaver->spent = stream;
+            interleaver->drained = stream;
             return stream->end;
         }
         interleaver->ordered[batch->event_count] = *stream->events++;
-        queue_replace_first(&interleaver->by_event, turn_of(interleaver, stream));
+        heap_replace_top(&interleaver->by_event, entry_for(interleaver, stream));
     }
     return interleaver->ordered[ORDERED_CAPACITY - 1].time;
 }
@@ -175,7 +175,7 @@ enum trace_step interleaver_next(struct interleaver *interleaver, struct batch *
 {
     if (!interleaver->has_started && !start_streams(interleaver, error))
         return TRACE_FAILED;
-    if (interleaver->spent && !refill_spent(interleaver, error))
+    if (interleaver->drained && !refill_drained(interleaver, error))
         return TRACE_FAILED;
     if (interleaver->by_event.count == 0)
         return TRACE_END;

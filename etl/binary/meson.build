@@ -1,7 +1,7 @@
 etl_sources += files(
   'buffer.c',
   'chunk.c',
-  'compact.c',
+  'compact_switches.c',
   'damage.c',
   'facts.c',
   'header.c',
@@ -10,6 +10,6 @@ etl_sources += files(
   'prefetch.c',
   'reader.c',
   'record.c',
+  'record_counter.c',
   'stream.c',
-  'tally.c',
 )

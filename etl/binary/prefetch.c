@@ -15,7 +15,7 @@ enum {
 };
 
 enum {
-    UNCLAIMED,
+    NOT_STARTED,
     TAKEN,
     FIRST_SLOT,
 };
@@ -23,19 +23,19 @@ enum {
 struct slot {
     struct chunk chunk;
     bool is_ready;
-    bool is_sound;
+    bool succeeded;
 };
 
-struct forecast {
-    uint64_t turn; /* a timestamp or a sequence number */
+struct work_item {
+    uint64_t due; /* a timestamp or a sequence number */
     const struct buffer *buffer;
 };
 
 struct prefetcher {
     const struct buffer_index *index;
-    UT_array forecasts;
+    UT_array queue;
     struct decoder *decoder;
-    struct decoder model; /* for the pool to copy */
+    struct decoder prototype; /* for the pool to copy */
     struct thread_pool *pool;
     size_t slot_count;
     struct slot slots[MAX_SLOTS];
@@ -44,7 +44,7 @@ struct prefetcher {
     pthread_cond_t has_room;
     pthread_cond_t has_chunk;
     uint8_t *states; /* of each buffer */
-    size_t next_forecast;
+    size_t next_item;
     size_t free_count;
     uint8_t free_slots[MAX_SLOTS];
     bool is_stopping;
@@ -59,18 +59,17 @@ static uint8_t *state_of(const struct prefetcher *prefetcher, const struct buffe
 /* Lets go of the lock while it decodes. False if there is no buffer left, or no room for it. */
 static bool decode_ahead(struct prefetcher *prefetcher, struct decoder *decoder)
 {
-    while (prefetcher->free_count > 0 &&
-           prefetcher->next_forecast < array_count(&prefetcher->forecasts)) {
-        const struct forecast *next = array_at(&prefetcher->forecasts, prefetcher->next_forecast++);
+    while (prefetcher->free_count > 0 && prefetcher->next_item < array_count(&prefetcher->queue)) {
+        const struct work_item *next = array_at(&prefetcher->queue, prefetcher->next_item++);
         const struct buffer *buffer = next->buffer;
-        if (*state_of(prefetcher, buffer) != UNCLAIMED)
+        if (*state_of(prefetcher, buffer) != NOT_STARTED)
             continue;
         uint8_t number = prefetcher->free_slots[--prefetcher->free_count];
         struct slot *slot = &prefetcher->slots[number];
         struct error ignored; /* the taker tries again, and reports it */
         *state_of(prefetcher, buffer) = FIRST_SLOT + number;
         pthread_mutex_unlock(&prefetcher->lock);
-        slot->is_sound = chunk_decode(&slot->chunk, buffer, decoder, &ignored);
+        slot->succeeded = chunk_decode(&slot->chunk, buffer, decoder, &ignored);
         pthread_mutex_lock(&prefetcher->lock);
         slot->is_ready = true;
         pthread_cond_signal(&prefetcher->has_chunk);
@@ -82,7 +81,7 @@ static bool decode_ahead(struct prefetcher *prefetcher, struct decoder *decoder)
 static void *work(void *context)
 {
     struct prefetcher *prefetcher = context;
-    struct decoder decoder = prefetcher->model;
+    struct decoder decoder = prefetcher->prototype;
     pthread_mutex_lock(&prefetcher->lock);
     while (!prefetcher->is_stopping) {
         if (!decode_ahead(prefetcher, &decoder))
@@ -93,25 +92,24 @@ static void *work(void *context)
     return NULL;
 }
 
-static int compare_forecasts(const void *left, const void *right)
+static int compare_due(const void *left, const void *right)
 {
-    return COMPARE(((const struct forecast *)left)->turn, ((const struct forecast *)right)->turn);
+    return COMPARE(((const struct work_item *)left)->due, ((const struct work_item *)right)->due);
 }
 
-static void make_forecasts(UT_array *forecasts, const struct buffer_index *index,
-                           bool is_compressed)
+static void fill_queue(UT_array *queue, const struct buffer_index *index, bool is_compressed)
 {
     ARRAY_EACH (const struct buffer, buffer, &index->buffers) {
         const struct buffer *next = buffer->next;
         if (buffer == index->firsts[buffer->cpu])
-            array_append(forecasts, &(struct forecast){0, buffer}, 1);
+            array_append(queue, &(struct work_item){0, buffer}, 1);
         if (next && (is_compressed || next->first_timestamp))
             array_append(
-                forecasts,
-                &(struct forecast){is_compressed ? buffer->sequence : next->first_timestamp, next},
+                queue,
+                &(struct work_item){is_compressed ? buffer->sequence : next->first_timestamp, next},
                 1);
     }
-    array_sort(forecasts, compare_forecasts);
+    array_sort(queue, compare_due);
 }
 
 struct prefetcher *prefetcher_start(const struct buffer_index *index, struct decoder *decoder,
@@ -121,16 +119,16 @@ struct prefetcher *prefetcher_start(const struct buffer_index *index, struct dec
     size_t count = array_count(&index->buffers);
     prefetcher->index = index;
     prefetcher->decoder = decoder;
-    prefetcher->model = *decoder;
+    prefetcher->prototype = *decoder;
     prefetcher->states = memory_alloc(count, sizeof *prefetcher->states);
-    prefetcher->forecasts = ARRAY_OF(struct forecast);
+    prefetcher->queue = ARRAY_OF(struct work_item);
     pthread_mutex_init(&prefetcher->lock, NULL);
     pthread_cond_init(&prefetcher->has_room, NULL);
     pthread_cond_init(&prefetcher->has_chunk, NULL);
     if (jobs < 2)
         return prefetcher;
 
-    make_forecasts(&prefetcher->forecasts, index, decoder->header->codec != NULL);
+    fill_queue(&prefetcher->queue, index, decoder->header->codec != NULL);
     size_t wanted = BYTES_AHEAD / (decoder->header->buffer_size + 1U) + 2 * (size_t)jobs;
     prefetcher->slot_count = MIN(wanted, MAX_SLOTS);
     for (size_t slot = 0; slot < prefetcher->slot_count; slot++)
@@ -154,7 +152,7 @@ void prefetcher_stop(struct prefetcher *prefetcher)
     pthread_cond_destroy(&prefetcher->has_room);
     pthread_cond_destroy(&prefetcher->has_chunk);
     pthread_mutex_destroy(&prefetcher->lock);
-    array_free(&prefetcher->forecasts);
+    array_free(&prefetcher->queue);
     free(prefetcher->states);
     free(prefetcher);
 }
@@ -167,15 +165,15 @@ static bool take_slot(struct prefetcher *prefetcher, uint8_t number, struct chun
         if (!decode_ahead(prefetcher, prefetcher->decoder))
             pthread_cond_wait(&prefetcher->has_chunk, &prefetcher->lock);
     }
-    struct chunk spent = *chunk;
+    struct chunk old = *chunk;
     *chunk = slot->chunk;
-    slot->chunk = spent;
+    slot->chunk = old;
     slot->is_ready = false;
     prefetcher->free_slots[prefetcher->free_count++] = number;
     /* Waking a thread costs as much as decoding a small buffer. */
     if (prefetcher->free_count > prefetcher->slot_count / 4)
         pthread_cond_broadcast(&prefetcher->has_room);
-    return slot->is_sound;
+    return slot->succeeded;
 }
 
 bool prefetcher_take(struct prefetcher *prefetcher, const struct buffer *buffer,

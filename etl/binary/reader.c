@@ -10,7 +10,7 @@ struct etl_file {
     struct buffer_index index;
     struct pass pass;
     struct interleaver *interleaver;
-    bool has_doubted_buffers;
+    bool has_checked_overlap;
 };
 
 static bool recognises(struct bytes head, const struct trace_options *options)
@@ -23,7 +23,7 @@ static void end_pass(struct etl_file *file)
 {
     prefetcher_stop(file->pass.prefetcher);
     interleaver_free(file->interleaver);
-    tally_free(file->pass.decoder.tally);
+    record_counter_free(file->pass.decoder.counter);
     buffer_space_free(&file->pass.decoder.space);
     buffer_space_free(&file->pass.look_ahead.space);
 }
@@ -58,7 +58,7 @@ static void begin(void *state, uint32_t wanted, enum trace_order order)
     bool looks_ahead = file->info->has_compact_switches && (wanted & WANT_EVENT(EVENT_SWITCH));
     end_pass(file);
     file->pass = (struct pass){
-        .decoder = {file->source, &file->header, wanted, counts ? tally_create() : NULL},
+        .decoder = {file->source, &file->header, wanted, counts ? record_counter_create() : NULL},
         .look_ahead = {file->source, &file->header, looks_ahead ? WANT_COMPACT_BATCHES : 0},
         .sampled = NOT_SAMPLED,
     };
@@ -93,8 +93,8 @@ static enum trace_step next(void *state, struct batch *batch, struct error *erro
         file->info->has_compact_switches = true;
         return TRACE_AGAIN;
     }
-    if (step == TRACE_END && !file->has_doubted_buffers) {
-        file->has_doubted_buffers = true;
+    if (step == TRACE_END && !file->has_checked_overlap) {
+        file->has_checked_overlap = true;
         if (file->pass.saw_overlap) {
             index_find_gaps(&file->index, &file->header);
             return TRACE_AGAIN;
@@ -122,7 +122,7 @@ static void add_diagnostics(const void *state, struct diagnostics *diagnostics)
 static void count_records(const void *state, UT_array *record_counts)
 {
     const struct etl_file *file = state;
-    tally_list(file->pass.decoder.tally, record_counts);
+    record_counter_list(file->pass.decoder.counter, record_counts);
 }
 
 const struct reader binary_reader = {

@@ -41,7 +41,7 @@ ALWAYS_INLINE void read_kernel_header(struct cursor *in, uint8_t type, struct re
 }
 
 /* Classic and event headers agree from offset 8 to 40. */
-ALWAYS_INLINE void read_origin(struct cursor *in, struct record *record)
+ALWAYS_INLINE void read_shared_fields(struct cursor *in, struct record *record)
 {
     cursor_skip(in, 4);
     record->pid = cursor_u32(in);
@@ -56,7 +56,7 @@ ALWAYS_INLINE void read_classic_header(struct cursor *in, struct record *record)
     record->hook = cursor_u8(in);
     cursor_skip(in, 1);
     record->version = (uint8_t)cursor_u16(in);
-    read_origin(in, record);
+    read_shared_fields(in, record);
     cursor_skip(in, 8);
 }
 
@@ -66,7 +66,7 @@ ALWAYS_INLINE void read_event_header(struct cursor *in, struct record *record)
     cursor_skip(in, 4);
     bool has_extension = cursor_u16(in) & EVENT_HAS_EXTENSIONS;
     cursor_skip(in, 2);
-    read_origin(in, record);
+    read_shared_fields(in, record);
     record->hook = cursor_u16(in);
     record->version = cursor_u8(in);
     cursor_skip(in, 37);

@@ -50,8 +50,8 @@ static void check_start(struct stream *stream, struct buffer *buffer, struct pas
         event->time = stream->end;
     }
     /* Two buffers overlap, so one may be another CPU's, which would then lack it unawares. */
-    if (dropped > 1 && !buffer->is_doubtful) {
-        buffer->is_doubtful = stream->buffer->is_doubtful = true;
+    if (dropped > 1 && !buffer->has_uncertain_cpu) {
+        buffer->has_uncertain_cpu = stream->buffer->has_uncertain_cpu = true;
         pass->saw_overlap = true;
     }
 }

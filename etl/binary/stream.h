@@ -2,7 +2,7 @@
 #ifndef ETL_BINARY_STREAM_H
 #define ETL_BINARY_STREAM_H
 
-#include "etl/binary/compact.h"
+#include "etl/binary/compact_switches.h"
 #include "etl/binary/prefetch.h"
 
 /* What the streams of one pass share. */

@@ -5,25 +5,25 @@
 enum {
     SYMBOLS = 512,
     LITERALS = 256,
-    LONGEST_CODE = 15,
-    TABLE_SIZE = 1 << LONGEST_CODE,
+    MAX_CODE_BITS = 15,
+    TABLE_SIZE = 1 << MAX_CODE_BITS,
     BLOCK_SIZE = 64 * 1024,
-    SHORTEST_MATCH = 3,
+    MIN_MATCH = 3,
 };
 
 /* Bits come in 16-bit words, read one ahead, with the bytes of long lengths in between. */
 struct bits {
     struct cursor *in;
     uint32_t next; /* left-aligned */
-    int held;
+    int buffered;
     int past_end; /* how many of those held are padding */
 };
 
 static inline void bits_refill(struct bits *bits)
 {
     bool has_word = bits->in->left >= 2;
-    bits->next |= (has_word ? (uint32_t)cursor_u16(bits->in) : 0) << (16 - bits->held);
-    bits->held += 16;
+    bits->next |= (has_word ? (uint32_t)cursor_u16(bits->in) : 0) << (16 - bits->buffered);
+    bits->buffered += 16;
     if (!has_word) {
         bits->past_end += 16;
         cursor_rest(bits->in);
@@ -34,15 +34,15 @@ static inline size_t bits_take(struct bits *bits, int count)
 {
     size_t value = (size_t)((uint64_t)bits->next >> (32 - count));
     bits->next <<= count;
-    bits->held -= count;
-    if (bits->held < 16)
+    bits->buffered -= count;
+    if (bits->buffered < 16)
         bits_refill(bits);
     return value;
 }
 
-static inline bool bits_are_sound(const struct bits *bits)
+static inline bool bits_are_valid(const struct bits *bits)
 {
-    return bits->held >= bits->past_end && !bits->in->overrun;
+    return bits->buffered >= bits->past_end && !bits->in->overrun;
 }
 
 /* Maps each 15 bits to the symbol whose code they start with, times 16, plus that code's length. */
@@ -55,7 +55,7 @@ static bool build_table(struct cursor *in, uint16_t *table)
         lengths[symbol + 1] = pair / 16;
     }
     size_t filled = 0;
-    for (unsigned length = 1; length <= LONGEST_CODE; length++) {
+    for (unsigned length = 1; length <= MAX_CODE_BITS; length++) {
         for (unsigned symbol = 0; symbol < SYMBOLS; symbol++) {
             size_t end = filled + (lengths[symbol] == length ? (size_t)TABLE_SIZE >> length : 0);
             if (end > TABLE_SIZE)
@@ -74,11 +74,11 @@ static bool expand_block(struct cursor *in, const uint16_t *table, struct window
     bits_refill(&bits);
     bits_refill(&bits);
     while (window->at < end) {
-        unsigned entry = table[bits.next >> (32 - LONGEST_CODE)];
+        unsigned entry = table[bits.next >> (32 - MAX_CODE_BITS)];
         unsigned symbol = entry / 16;
         bits_take(&bits, (int)(entry % 16));
         if (symbol < LITERALS) {
-            if (!bits_are_sound(&bits))
+            if (!bits_are_valid(&bits))
                 return false;
             *window->at++ = (uint8_t)symbol;
             continue;
@@ -86,7 +86,7 @@ static bool expand_block(struct cursor *in, const uint16_t *table, struct window
         size_t length = symbol % 16 < 15 ? symbol % 16 : read_long_length(in, 15);
         int distance_bits = (int)((symbol - LITERALS) / 16);
         size_t distance = bits_take(&bits, distance_bits) + ((size_t)1 << distance_bits);
-        if (!bits_are_sound(&bits) || !window_add_match(window, distance, length + SHORTEST_MATCH))
+        if (!bits_are_valid(&bits) || !window_add_match(window, distance, length + MIN_MATCH))
             return false;
     }
     return true;
@@ -97,7 +97,7 @@ size_t xpress_huffman_decompress(struct bytes input, uint8_t *out, size_t out_si
     uint16_t table[TABLE_SIZE];
     struct cursor in = cursor_over(input);
     struct window window = window_over(out, out_size);
-    for (bool is_sound = true; is_sound && window_room(&window) > 0;)
-        is_sound = build_table(&in, table) && expand_block(&in, table, &window);
+    for (bool is_valid = true; is_valid && window_room(&window) > 0;)
+        is_valid = build_table(&in, table) && expand_block(&in, table, &window);
     return window_filled(&window);
 }

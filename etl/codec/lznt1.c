@@ -5,7 +5,7 @@
 enum {
     CHUNK_SIZE = 4096,
     CHUNK_IS_COMPRESSED = 0x8000,
-    SHORTEST_MATCH = 3,
+    MIN_MATCH = 3,
 };
 
 /* The further into its chunk a match is, the more of its 16 bits go to the distance. */
@@ -14,7 +14,7 @@ static bool add_match(struct window *chunk, size_t match)
     unsigned length_bits = 12;
     while ((size_t)1 << (16 - length_bits) < window_filled(chunk))
         length_bits--;
-    size_t length = match % ((size_t)1 << length_bits) + SHORTEST_MATCH;
+    size_t length = match % ((size_t)1 << length_bits) + MIN_MATCH;
     return window_add_match(chunk, (match >> length_bits) + 1, length);
 }
 
@@ -39,7 +39,7 @@ size_t lznt1_decompress(struct bytes input, uint8_t *out, size_t out_size)
 {
     struct cursor in = cursor_over(input);
     size_t filled = 0;
-    for (bool is_sound = true; is_sound && filled < out_size;) {
+    for (bool is_valid = true; is_valid && filled < out_size;) {
         size_t header = cursor_u16(&in);
         if (header == 0)
             break;
@@ -47,7 +47,7 @@ size_t lznt1_decompress(struct bytes input, uint8_t *out, size_t out_size)
         struct cursor data = cursor_over(cursor_bytes(&in, MIN(size, in.left)));
         struct window chunk = window_over(out + filled, MIN(out_size - filled, CHUNK_SIZE));
         if (header & CHUNK_IS_COMPRESSED)
-            is_sound = expand_chunk(data, &chunk);
+            is_valid = expand_chunk(data, &chunk);
         else
             window_add_literals(&chunk, &data, size);
         filled += window_filled(&chunk);

@@ -4,7 +4,7 @@
 
 enum {
     FLAGS_PER_WORD = 32,
-    SHORTEST_MATCH = 3,
+    MIN_MATCH = 3,
     NO_NIBBLE = 16,
 };
 
@@ -49,7 +49,7 @@ size_t xpress_decompress(struct bytes input, uint8_t *out, size_t out_size)
             if (flags == end_of_flags)
                 break;
             size_t match = cursor_u16(&in);
-            size_t length = read_length(&in, match % 8, &spare_nibble) + SHORTEST_MATCH;
+            size_t length = read_length(&in, match % 8, &spare_nibble) + MIN_MATCH;
             if (in.overrun || !window_add_match(&window, match / 8 + 1, length))
                 return window_filled(&window);
         }

@@ -11,26 +11,26 @@ enum {
     MAX_FILES = 100 * 1000
 };
 
-struct walk {
+struct archive_iter {
     const struct source *source;
-    struct allowance *allowance;
+    struct unpack_limit *limit;
     struct archive *archive;
     int64_t offset;
     size_t file_count;
-    bool has_fault;
-    struct error fault;
+    bool has_failed;
+    struct error error;
 
     char *name;
     bool is_encrypted;
     uint64_t unread_size; /* skipping a file can take as long as unpacking it */
-    bool is_broken;
-    struct error break_cause;
+    bool read_failed;
+    struct error read_error;
     size_t head_size; /* 0 once the head has been passed on */
     uint8_t head[SPOOL_BLOCK_SIZE];
     uint8_t input[64 * 1024];
 };
 
-bool walk_recognises(struct bytes head)
+bool archive_recognises(struct bytes head)
 {
     return bytes_start_with(head, "PK\x03\x04") || bytes_start_with(head, "PK\x05\x06") ||
            bytes_start_with(head, "7z\xBC\xAF\x27\x1C");
@@ -38,15 +38,15 @@ bool walk_recognises(struct bytes head)
 
 static la_ssize_t read_source(struct archive *archive, void *context, const void **block)
 {
-    struct walk *walk = context;
+    struct archive_iter *iter = context;
     struct bytes read;
     struct error error;
-    if (!source_read(walk->source, (uint64_t)walk->offset, walk->input, sizeof walk->input, &read,
+    if (!source_read(iter->source, (uint64_t)iter->offset, iter->input, sizeof iter->input, &read,
                      &error)) {
         archive_set_error(archive, -1, "%s", error.message);
         return -1;
     }
-    walk->offset += (int64_t)read.size;
+    iter->offset += (int64_t)read.size;
     *block = read.data;
     return (la_ssize_t)read.size;
 }
@@ -54,71 +54,71 @@ static la_ssize_t read_source(struct archive *archive, void *context, const void
 static la_int64_t seek_source(struct archive *archive, void *context, la_int64_t offset, int whence)
 {
     (void)archive;
-    struct walk *walk = context;
-    int64_t origin = whence == SEEK_END   ? (int64_t)source_size(walk->source)
-                     : whence == SEEK_CUR ? walk->offset
+    struct archive_iter *iter = context;
+    int64_t origin = whence == SEEK_END   ? (int64_t)source_size(iter->source)
+                     : whence == SEEK_CUR ? iter->offset
                                           : 0;
     int64_t target;
     if (__builtin_add_overflow(origin, offset, &target) || target < 0)
         return ARCHIVE_FATAL;
-    return walk->offset = target;
+    return iter->offset = target;
 }
 
-static bool describe_fault(const struct walk *walk, struct error *error)
+static bool describe_error(const struct archive_iter *iter, struct error *error)
 {
     /* libarchive reports some failed allocations as damage, so callers clear errno first. */
-    if (errno == ENOMEM || archive_errno(walk->archive) == ENOMEM)
+    if (errno == ENOMEM || archive_errno(iter->archive) == ENOMEM)
         memory_exhausted();
-    const char *cause = archive_error_string(walk->archive);
-    if (walk->is_encrypted || archive_read_has_encrypted_entries(walk->archive) > 0)
+    const char *cause = archive_error_string(iter->archive);
+    if (iter->is_encrypted || archive_read_has_encrypted_entries(iter->archive) > 0)
         return error_set(error, ERROR_UNSUPPORTED, "the archive is encrypted; unpack it first");
     return error_set(error, ERROR_MALFORMED, "cannot unpack the archive at offset %lld (%.*s)",
-                     (long long)MIN((uint64_t)walk->offset, source_size(walk->source)),
+                     (long long)MIN((uint64_t)iter->offset, source_size(iter->source)),
                      cause ? (int)strcspn(cause, "\n") : 64, cause ? cause : "cut or damaged");
 }
 
-struct walk *walk_start(const struct source *archive, struct allowance *allowance)
+struct archive_iter *archive_iter_start(const struct source *archive, struct unpack_limit *limit)
 {
-    struct walk *walk = memory_alloc(1, sizeof *walk);
-    walk->source = archive;
-    walk->allowance = allowance;
-    walk->archive = memory_check(archive_read_new());
-    archive_read_set_read_callback(walk->archive, read_source);
-    archive_read_set_seek_callback(walk->archive, seek_source);
-    if (archive_read_support_format_zip(walk->archive) != ARCHIVE_OK ||
-        archive_read_support_format_7zip(walk->archive) != ARCHIVE_OK ||
-        archive_read_set_callback_data(walk->archive, walk) != ARCHIVE_OK)
+    struct archive_iter *iter = memory_alloc(1, sizeof *iter);
+    iter->source = archive;
+    iter->limit = limit;
+    iter->archive = memory_check(archive_read_new());
+    archive_read_set_read_callback(iter->archive, read_source);
+    archive_read_set_seek_callback(iter->archive, seek_source);
+    if (archive_read_support_format_zip(iter->archive) != ARCHIVE_OK ||
+        archive_read_support_format_7zip(iter->archive) != ARCHIVE_OK ||
+        archive_read_set_callback_data(iter->archive, iter) != ARCHIVE_OK)
         memory_exhausted();
     errno = 0;
-    if (archive_read_open1(walk->archive) != ARCHIVE_OK)
-        walk->has_fault = !describe_fault(walk, &walk->fault);
-    return walk;
+    if (archive_read_open1(iter->archive) != ARCHIVE_OK)
+        iter->has_failed = !describe_error(iter, &iter->error);
+    return iter;
 }
 
-void walk_free(struct walk *walk)
+void archive_iter_free(struct archive_iter *iter)
 {
-    if (!walk)
+    if (!iter)
         return;
-    archive_read_free(walk->archive);
-    free(walk->name);
-    free(walk);
+    archive_read_free(iter->archive);
+    free(iter->name);
+    free(iter);
 }
 
-static struct archive_entry *next_entry(struct walk *walk)
+static struct archive_entry *next_entry(struct archive_iter *iter)
 {
     struct archive_entry *entry = NULL;
     errno = 0;
-    int status = archive_read_next_header(walk->archive, &entry);
-    if (status != ARCHIVE_EOF && ++walk->file_count > MAX_FILES) {
-        walk->has_fault = !error_set(&walk->fault, ERROR_UNSUPPORTED,
-                                     "the archive has more than the limit of %d files", MAX_FILES);
+    int status = archive_read_next_header(iter->archive, &entry);
+    if (status != ARCHIVE_EOF && ++iter->file_count > MAX_FILES) {
+        iter->has_failed = !error_set(&iter->error, ERROR_UNSUPPORTED,
+                                      "the archive has more than the limit of %d files", MAX_FILES);
         return NULL;
     }
     /* A warning is only about the name's encoding. */
     if (status == ARCHIVE_OK || status == ARCHIVE_WARN)
         return entry;
     if (status != ARCHIVE_EOF)
-        walk->has_fault = !describe_fault(walk, &walk->fault);
+        iter->has_failed = !describe_error(iter, &iter->error);
     return NULL;
 }
 
@@ -133,30 +133,30 @@ static char *entry_name(struct archive_entry *entry)
     return text_decode(text_as_raw(name ? name : "(unnamed)"));
 }
 
-const char *walk_next(struct walk *walk)
+const char *archive_iter_next(struct archive_iter *iter)
 {
     struct archive_entry *entry = NULL;
-    while (!walk->has_fault && (entry = next_entry(walk))) {
+    while (!iter->has_failed && (entry = next_entry(iter))) {
         if (archive_entry_filetype(entry) == AE_IFREG)
             break;
     }
     /* In a 7z archive, the way to a file leads through those before it. */
-    if (entry && archive_format(walk->archive) == ARCHIVE_FORMAT_7ZIP)
-        walk->has_fault = !allowance_spend(walk->allowance, walk->unread_size, &walk->fault);
-    if (!entry || walk->has_fault)
+    if (entry && archive_format(iter->archive) == ARCHIVE_FORMAT_7ZIP)
+        iter->has_failed = !unpack_limit_use(iter->limit, iter->unread_size, &iter->error);
+    if (!entry || iter->has_failed)
         return NULL;
-    free(walk->name);
-    walk->name = entry_name(entry);
-    walk->is_encrypted = archive_entry_is_encrypted(entry);
-    walk->unread_size = (uint64_t)archive_entry_size(entry);
-    walk->is_broken = false;
-    walk->head_size = 0;
-    return walk->name;
+    free(iter->name);
+    iter->name = entry_name(entry);
+    iter->is_encrypted = archive_entry_is_encrypted(entry);
+    iter->unread_size = (uint64_t)archive_entry_size(entry);
+    iter->read_failed = false;
+    iter->head_size = 0;
+    return iter->name;
 }
 
-const struct error *walk_fault(const struct walk *walk)
+const struct error *archive_iter_error(const struct archive_iter *iter)
 {
-    return walk->has_fault ? &walk->fault : NULL;
+    return iter->has_failed ? &iter->error : NULL;
 }
 
 static int64_t read_block(void *context, uint8_t *block, struct error *error)
@@ -164,35 +164,37 @@ static int64_t read_block(void *context, uint8_t *block, struct error *error)
     enum {
         STEP = 16 * 1024 /* a read that fails loses all that it had unpacked */
     };
-    struct walk *walk = context;
-    size_t size = walk->head_size;
-    walk->head_size = 0;
+    struct archive_iter *iter = context;
+    size_t size = iter->head_size;
+    iter->head_size = 0;
     if (size > 0) {
-        memmove(block, walk->head, size);
+        memmove(block, iter->head, size);
         return (int64_t)size;
     }
-    for (la_ssize_t count = 1; !walk->is_broken && count > 0 && size + STEP <= SPOOL_BLOCK_SIZE;) {
+    for (la_ssize_t count = 1;
+         !iter->read_failed && count > 0 && size + STEP <= SPOOL_BLOCK_SIZE;) {
         errno = 0;
-        count = archive_read_data(walk->archive, block + size, STEP);
-        walk->is_broken = count < 0 && !describe_fault(walk, &walk->break_cause);
+        count = archive_read_data(iter->archive, block + size, STEP);
+        iter->read_failed = count < 0 && !describe_error(iter, &iter->read_error);
         size += (size_t)MAX(count, 0);
     }
-    if (size > 0 || !walk->is_broken)
+    if (size > 0 || !iter->read_failed)
         return (int64_t)size;
-    *error = walk->break_cause;
+    *error = iter->read_error;
     return -1;
 }
 
-bool walk_peek(struct walk *walk, struct bytes *head, struct error *error)
+bool archive_iter_peek(struct archive_iter *iter, struct bytes *head, struct error *error)
 {
-    int64_t size = read_block(walk, walk->head, error);
-    walk->head_size = (size_t)MAX(size, 0);
-    *head = (struct bytes){walk->head, walk->head_size};
+    int64_t size = read_block(iter, iter->head, error);
+    iter->head_size = (size_t)MAX(size, 0);
+    *head = (struct bytes){iter->head, iter->head_size};
     return size >= 0;
 }
 
-struct source *walk_unpack(struct walk *walk, struct diagnostics *diagnostics, struct error *error)
+struct source *archive_iter_unpack(struct archive_iter *iter, struct diagnostics *diagnostics,
+                                   struct error *error)
 {
-    walk->unread_size = 0;
-    return spool(read_block, walk, walk->allowance, diagnostics, error);
+    iter->unread_size = 0;
+    return spool(read_block, iter, iter->limit, diagnostics, error);
 }

@@ -4,21 +4,22 @@
 
 #include "etl/container/spool.h"
 
-bool walk_recognises(struct bytes head);
+bool archive_recognises(struct bytes head);
 
-struct walk;
+struct archive_iter;
 
 /* Borrows both. */
-struct walk *walk_start(const struct source *archive, struct allowance *allowance);
-void walk_free(struct walk *walk);
+struct archive_iter *archive_iter_start(const struct source *archive, struct unpack_limit *limit);
+void archive_iter_free(struct archive_iter *iter);
 
 /* Moves to the next file, and gives its name until the next call. NULL at the end or a fault. */
-const char *walk_next(struct walk *walk);
+const char *archive_iter_next(struct archive_iter *iter);
 /* Why the walk ended early, or NULL. */
-const struct error *walk_fault(const struct walk *walk);
+const struct error *archive_iter_error(const struct archive_iter *iter);
 
 /* The start of the current file: a block of it, if it has as much. */
-bool walk_peek(struct walk *walk, struct bytes *head, struct error *error);
-struct source *walk_unpack(struct walk *walk, struct diagnostics *diagnostics, struct error *error);
+bool archive_iter_peek(struct archive_iter *iter, struct bytes *head, struct error *error);
+struct source *archive_iter_unpack(struct archive_iter *iter, struct diagnostics *diagnostics,
+                                   struct error *error);
 
 #endif

@@ -14,7 +14,7 @@ struct container {
     struct source *source;
     struct source *archive; /* that the source came out of, or NULL */
     char *member;
-    struct allowance allowance;
+    struct unpack_limit limit;
     struct diagnostics diagnostics;
 };
 
@@ -34,15 +34,15 @@ struct choice {
     struct source *source;
     char *name;
     struct diagnostics diagnostics;
-    size_t rivals;
-    char *rival_names;
+    size_t matches;
+    char *match_names;
     bool has_unreadable;
     struct error unreadable;
 };
 
 bool container_recognises(struct bytes head)
 {
-    return gzip_recognises(head) || walk_recognises(head);
+    return gzip_recognises(head) || archive_recognises(head);
 }
 
 static int64_t read_stream(void *context, uint8_t *block, struct error *error)
@@ -68,7 +68,8 @@ static struct source *open_path(const char *path, struct progress progress, stru
     else if (status.kind == FILE_REGULAR)
         return source_from_file(file, status.size);
     else
-        source = spool(read_stream, &file, &(struct allowance){UINT64_MAX, progress}, NULL, error);
+        source =
+            spool(read_stream, &file, &(struct unpack_limit){UINT64_MAX, progress}, NULL, error);
     platform_close(file);
     return source;
 }
@@ -93,7 +94,7 @@ static void choice_clear(struct choice *choice)
 {
     source_close(choice->source);
     free(choice->name);
-    free(choice->rival_names);
+    free(choice->match_names);
     diagnostics_free(&choice->diagnostics);
     *choice = (struct choice){.diagnostics = NO_DIAGNOSTICS,
                               .has_unreadable = choice->has_unreadable,
@@ -112,30 +113,30 @@ static void choice_offer(struct choice *choice, enum fit fit, const char *name,
     } else {
         source_close(source);
     }
-    if (fit == choice->fit && ++choice->rivals <= LISTED_NAMES)
-        text_append(&choice->rival_names, "%s\"%s\"", choice->rivals > 1 ? ", " : "", name);
+    if (fit == choice->fit && ++choice->matches <= LISTED_NAMES)
+        text_append(&choice->match_names, "%s\"%s\"", choice->matches > 1 ? ", " : "", name);
 }
 
-static void consider(struct choice *choice, struct walk *walk, const char *name,
-                     const struct trace_options *options, const struct member_judge *judge)
+static void consider_member(struct choice *choice, struct archive_iter *iter, const char *name,
+                            const struct trace_options *options, const struct member_filter *filter)
 {
     struct diagnostics diagnostics = NO_DIAGNOSTICS;
     struct source *source = NULL;
     struct bytes head;
     struct error error;
     enum fit fit = FIT_NONE;
-    bool is_sound = true;
+    bool is_ok = true;
     if (options->member)
         fit = fit_of_name(name, options->member);
-    else if ((is_sound = walk_peek(walk, &head, &error)))
-        fit = judge->is_trace(head, options) ? FIT_TRACE
-              : container_recognises(head)   ? FIT_PACKED
-                                             : FIT_NONE;
+    else if ((is_ok = archive_iter_peek(iter, &head, &error)))
+        fit = filter->is_trace(head, options) ? FIT_TRACE
+              : container_recognises(head)    ? FIT_PACKED
+                                              : FIT_NONE;
     if (fit == FIT_TRACE || fit > choice->fit)
-        is_sound = (source = walk_unpack(walk, &diagnostics, &error)) != NULL;
-    if (is_sound && fit == FIT_TRACE && judge->has_cpu_events(source, options))
+        is_ok = (source = archive_iter_unpack(iter, &diagnostics, &error)) != NULL;
+    if (is_ok && fit == FIT_TRACE && filter->has_cpu_events(source, options))
         fit = FIT_CPU_TRACE;
-    if (is_sound) {
+    if (is_ok) {
         choice_offer(choice, fit, name, source, &diagnostics);
     } else if (!choice->has_unreadable) {
         choice->has_unreadable = !error_locate(&error, name);
@@ -147,8 +148,8 @@ static void consider(struct choice *choice, struct walk *walk, const char *name,
 static bool check_choice(const struct choice *choice, const struct trace_options *options,
                          struct error *error)
 {
-    const char *names = choice->rival_names ? choice->rival_names : "nothing";
-    const char *more = choice->rivals > LISTED_NAMES ? " and more" : "";
+    const char *names = choice->match_names ? choice->match_names : "nothing";
+    const char *more = choice->matches > LISTED_NAMES ? " and more" : "";
     /* A limit or a full disk may have kept the very trace that is wanted from the choice. */
     if (choice->has_unreadable &&
         (choice->fit < FIT_CPU_TRACE || choice->unreadable.kind != ERROR_MALFORMED)) {
@@ -162,36 +163,36 @@ static bool check_choice(const struct choice *choice, const struct trace_options
         return error_set(error, ERROR_MALFORMED, "no trace in the archive; it holds %s%s", names,
                          more);
     /* Of traces without CPU events, any will do to say so. */
-    if (choice->rivals > 1 && choice->fit != FIT_TRACE)
+    if (choice->matches > 1 && choice->fit != FIT_TRACE)
         return error_set(error, ERROR_USAGE,
-                         "the archive holds %zu traces; choose one with %s: %s%s", choice->rivals,
+                         "the archive holds %zu traces; choose one with %s: %s%s", choice->matches,
                          setting_name(SETTING_ARCHIVE_MEMBER), names, more);
     return true;
 }
 
 static bool open_archive(struct container *container, const struct trace_options *options,
-                         const struct member_judge *judge, struct error *error)
+                         const struct member_filter *filter, struct error *error)
 {
     struct choice choice = {.diagnostics = NO_DIAGNOSTICS};
-    struct walk *walk = walk_start(container->source, &container->allowance);
-    for (const char *name; (name = walk_next(walk));)
-        consider(&choice, walk, name, options, judge);
-    if (walk_fault(walk) && !choice.has_unreadable) {
+    struct archive_iter *iter = archive_iter_start(container->source, &container->limit);
+    for (const char *name; (name = archive_iter_next(iter));)
+        consider_member(&choice, iter, name, options, filter);
+    if (archive_iter_error(iter) && !choice.has_unreadable) {
         choice.has_unreadable = true;
-        choice.unreadable = *walk_fault(walk);
+        choice.unreadable = *archive_iter_error(iter);
     }
-    walk_free(walk);
+    archive_iter_free(iter);
 
     bool is_chosen = check_choice(&choice, options, error);
     if (is_chosen) {
         if (choice.has_unreadable && array_count(&choice.diagnostics.items) == 0)
             diagnostics_add(&choice.diagnostics, DIAGNOSTIC_DAMAGED_SIBLING,
                             "%s; the trace itself is whole", choice.unreadable.message);
-        if (choice.rivals > 1)
+        if (choice.matches > 1)
             diagnostics_add(
                 &choice.diagnostics, DIAGNOSTIC_OTHER_TRACES,
                 "none of the archive's %zu traces has CPU events; %s chooses among them: %s",
-                choice.rivals, setting_name(SETTING_ARCHIVE_MEMBER), choice.rival_names);
+                choice.matches, setting_name(SETTING_ARCHIVE_MEMBER), choice.match_names);
         diagnostics_add_all(&container->diagnostics, &choice.diagnostics);
         source_close(container->archive);
         free(container->member);
@@ -207,13 +208,13 @@ static bool open_archive(struct container *container, const struct trace_options
 static bool open_gzip(struct container *container, struct error *error)
 {
     struct source *packed = container->source;
-    container->source = gzip_unpack(packed, &container->allowance, &container->diagnostics, error);
+    container->source = gzip_unpack(packed, &container->limit, &container->diagnostics, error);
     source_close(packed);
     return container->source != NULL;
 }
 
 static bool unwrap(struct container *container, struct trace_options options,
-                   const struct member_judge *judge, struct error *error)
+                   const struct member_filter *filter, struct error *error)
 {
     for (int layers = 0;; layers++) {
         uint8_t space[8];
@@ -235,7 +236,7 @@ static bool unwrap(struct container *container, struct trace_options options,
                              MAX_LAYERS);
         bool is_gzip = gzip_recognises(head);
         if (is_gzip ? !open_gzip(container, error)
-                    : !open_archive(container, &options, judge, error))
+                    : !open_archive(container, &options, filter, error))
             return false;
         if (!is_gzip)
             options.member = NULL;
@@ -243,16 +244,16 @@ static bool unwrap(struct container *container, struct trace_options options,
 }
 
 struct container *container_open(const char *path, const struct trace_options *options,
-                                 const struct member_judge *judge, struct error *error)
+                                 const struct member_filter *filter, struct error *error)
 {
     struct source *source = open_path(path, options->progress, error);
     if (!source)
         return NULL;
     struct container *container = memory_alloc(1, sizeof *container);
     container->source = source;
-    container->allowance = allowance_for(source_size(source), options->progress);
+    container->limit = unpack_limit_for(source_size(source), options->progress);
     container->diagnostics = NO_DIAGNOSTICS;
-    if (unwrap(container, *options, judge, error))
+    if (unwrap(container, *options, filter, error))
         return container;
     container_close(container);
     return NULL;

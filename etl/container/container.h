@@ -5,7 +5,7 @@
 #include "etl/trace.h"
 
 /* How to choose among an archive's files, without knowing any trace format. */
-struct member_judge {
+struct member_filter {
     bool (*is_trace)(struct bytes head, const struct trace_options *options);
     bool (*has_cpu_events)(const struct source *source, const struct trace_options *options);
 };
@@ -17,7 +17,7 @@ struct container;
 
 /* "-" is standard input. Anything that is not an archive or compressed stands for itself. */
 struct container *container_open(const char *path, const struct trace_options *options,
-                                 const struct member_judge *judge, struct error *error);
+                                 const struct member_filter *filter, struct error *error);
 void container_close(struct container *container);
 
 const struct source *container_source(const struct container *container);

@@ -55,7 +55,7 @@ static int64_t inflate_block(void *context, uint8_t *block, struct error *error)
     return SPOOL_BLOCK_SIZE - stream->avail_out;
 }
 
-struct source *gzip_unpack(const struct source *packed, struct allowance *allowance,
+struct source *gzip_unpack(const struct source *packed, struct unpack_limit *limit,
                            struct diagnostics *diagnostics, struct error *error)
 {
     enum {
@@ -64,7 +64,7 @@ struct source *gzip_unpack(const struct source *packed, struct allowance *allowa
     struct inflater *inflater = memory_alloc(1, sizeof *inflater);
     inflater->packed = packed;
     inflater->status = inflateInit2(&inflater->stream, MAX_WBITS + GZIP_WRAPPER);
-    struct source *source = spool(inflate_block, inflater, allowance, diagnostics, error);
+    struct source *source = spool(inflate_block, inflater, limit, diagnostics, error);
     inflateEnd(&inflater->stream);
     free(inflater);
     return source;

@@ -4,7 +4,7 @@
 #include "etl/container/spool.h"
 
 bool gzip_recognises(struct bytes head);
-struct source *gzip_unpack(const struct source *packed, struct allowance *allowance,
+struct source *gzip_unpack(const struct source *packed, struct unpack_limit *limit,
                            struct diagnostics *diagnostics, struct error *error);
 
 #endif

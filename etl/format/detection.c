@@ -22,7 +22,7 @@ const struct reader *format_find(struct bytes head, const struct trace_options *
     return NULL;
 }
 
-bool format_refuse(struct bytes head, const struct trace_options *options, struct error *error)
+bool format_error(struct bytes head, const struct trace_options *options, struct error *error)
 {
     char *text = decoding_of_head(head, options->encoding);
     bool looks_like_utf16 =

@@ -8,6 +8,6 @@
 const struct reader *format_find(struct bytes head, const struct trace_options *options);
 
 /* Says why a file that no reader recognises is not a trace. Returns false. */
-bool format_refuse(struct bytes head, const struct trace_options *options, struct error *error);
+bool format_error(struct bytes head, const struct trace_options *options, struct error *error);
 
 #endif

@@ -10,12 +10,12 @@ enum {
     MAP_LENGTH_OFFSET = 16,
     MAP_EXECUTABLE = 0x0004,
     MAP_ABSOLUTE = 0x0200,
-    PIECE_SIZE = 28,
+    CONTRIBUTION_SIZE = 28,
 };
 
 /* The second version of the list appends four bytes to each piece. */
-#define PIECES_VERSION_1 UINT32_C(0xF12EBA2D)
-#define PIECES_VERSION_2 UINT32_C(0xF13151E4)
+#define CONTRIBUTIONS_V1 UINT32_C(0xF12EBA2D)
+#define CONTRIBUTIONS_V2 UINT32_C(0xF13151E4)
 
 struct section {
     struct extent extent;
@@ -88,27 +88,27 @@ static void add_sections_from_map(struct layout *layout, struct bytes map)
     }
 }
 
-static void add_pieces(struct layout *layout, struct bytes contributions)
+static void add_contributions(struct layout *layout, struct bytes contributions)
 {
     struct cursor in = cursor_over(contributions);
     uint32_t version = cursor_u32(&in);
-    if (version != PIECES_VERSION_1 && version != PIECES_VERSION_2)
+    if (version != CONTRIBUTIONS_V1 && version != CONTRIBUTIONS_V2)
         return;
-    size_t entry_size = PIECE_SIZE + (version == PIECES_VERSION_2 ? sizeof(uint32_t) : 0);
+    size_t entry_size = CONTRIBUTION_SIZE + (version == CONTRIBUTIONS_V2 ? sizeof(uint32_t) : 0);
     while (in.left >= entry_size) {
         struct cursor entry = cursor_over(cursor_bytes(&in, entry_size));
         uint16_t section = cursor_u16(&entry);
         cursor_skip(&entry, sizeof(uint16_t));
         uint32_t offset = cursor_u32(&entry);
         uint32_t size = cursor_u32(&entry);
-        struct extent piece;
+        struct extent range;
         bool is_executable;
-        if (layout_place(layout, section, offset, &piece, &is_executable) && is_executable) {
-            piece.end = piece.start + MIN(size, piece.end - piece.start);
-            array_append(&layout->pieces, &piece, 1);
+        if (layout_locate(layout, section, offset, &range, &is_executable) && is_executable) {
+            range.end = range.start + MIN(size, range.end - range.start);
+            array_append(&layout->contributions, &range, 1);
         }
     }
-    array_sort(&layout->pieces, compare_pairs);
+    array_sort(&layout->contributions, compare_pairs);
 }
 
 static bool read_omap(const struct msf *msf, uint16_t stream, struct layout *layout,
@@ -144,19 +144,19 @@ bool layout_read(const struct msf *msf, const struct dbi *dbi, struct layout *la
     else
         add_sections_from_map(layout, dbi->section_map);
     msf_release(headers);
-    add_pieces(layout, dbi->contributions);
+    add_contributions(layout, dbi->contributions);
     return true;
 }
 
 void layout_free(struct layout *layout)
 {
     array_free(&layout->sections);
-    array_free(&layout->pieces);
+    array_free(&layout->contributions);
     array_free(&layout->omap);
 }
 
-bool layout_place(const struct layout *layout, uint16_t section, uint32_t offset,
-                  struct extent *extent, bool *is_executable)
+bool layout_locate(const struct layout *layout, uint16_t section, uint32_t offset,
+                   struct extent *extent, bool *is_executable)
 {
     if (section == 0 || section > array_count(&layout->sections))
         return false;
@@ -168,11 +168,11 @@ bool layout_place(const struct layout *layout, uint16_t section, uint32_t offset
     return true;
 }
 
-void layout_clip_to_piece(const struct layout *layout, struct extent *extent)
+void layout_clip_to_contribution(const struct layout *layout, struct extent *extent)
 {
-    const struct extent *piece = layout_floor(&layout->pieces, extent->start);
-    if (piece && extent->start < piece->end)
-        extent->end = MIN(extent->end, piece->end);
+    const struct extent *range = layout_floor(&layout->contributions, extent->start);
+    if (range && extent->start < range->end)
+        extent->end = MIN(extent->end, range->end);
 }
 
 bool layout_linked_address(const struct layout *layout, uint32_t rva, uint32_t *address)

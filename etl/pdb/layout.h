@@ -17,7 +17,7 @@ struct extent {
 
 struct layout {
     UT_array sections;
-    UT_array pieces; /* what each object file gave to a section */
+    UT_array contributions; /* what each object file gave to a section */
     UT_array omap;
 };
 
@@ -27,10 +27,10 @@ bool layout_read(const struct msf *msf, const struct dbi *dbi, struct layout *la
 void layout_free(struct layout *layout);
 
 /* The extent from a place to the end of its section. False if no section holds the place. */
-bool layout_place(const struct layout *layout, uint16_t section, uint32_t offset,
-                  struct extent *extent, bool *is_executable);
+bool layout_locate(const struct layout *layout, uint16_t section, uint32_t offset,
+                   struct extent *extent, bool *is_executable);
 /* Ends the extent with the piece in which it starts, if the PDB lists one. */
-void layout_clip_to_piece(const struct layout *layout, struct extent *extent);
+void layout_clip_to_contribution(const struct layout *layout, struct extent *extent);
 /* False for code that the linker did not make. */
 bool layout_linked_address(const struct layout *layout, uint32_t rva, uint32_t *address);
 

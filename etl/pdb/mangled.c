@@ -11,18 +11,18 @@ enum {
     MAX_DEPTH = 64,
     MAX_SCOPES = 32,
     MAX_MANGLED_SIZE = 4096, /* the compiler replaces longer names with a hash */
-    BACK_REFERENCES = 10,
+    MAX_BACKREFS = 10,
 };
 
 #define DIGITS "0123456789"
 
 /* A digit in a name stands for one of the first ten different names before it. */
-struct memory {
-    struct remembered {
+struct backrefs {
+    struct backref {
         const char *mangled;
         size_t size;
         const char *name;
-    } names[BACK_REFERENCES];
+    } names[MAX_BACKREFS];
     size_t count;
 };
 
@@ -30,7 +30,7 @@ struct parser {
     const char *at;
     bool failed; /* stays set, and leaves `at` on an empty string */
     unsigned depth;
-    struct memory memory;
+    struct backrefs backrefs;
     UT_array strings; /* char *: all that was allocated */
 };
 
@@ -62,7 +62,7 @@ static const char *fail(struct parser *parser)
     return "";
 }
 
-static const char *own(struct parser *parser, char *text)
+static const char *track_string(struct parser *parser, char *text)
 {
     array_append(&parser->strings, &text, 1);
     return text;
@@ -105,16 +105,16 @@ static unsigned take_number(struct parser *parser)
 }
 
 /* `start` is where the name, just taken, began. */
-static const char *remember(struct parser *parser, const char *start, const char *name)
+static const char *add_backref(struct parser *parser, const char *start, const char *name)
 {
-    struct memory *memory = &parser->memory;
-    if (parser->failed || memory->count == BACK_REFERENCES)
+    struct backrefs *backrefs = &parser->backrefs;
+    if (parser->failed || backrefs->count == MAX_BACKREFS)
         return name;
     size_t size = (size_t)(parser->at - start);
-    for (size_t i = 0; i < memory->count; i++)
-        if (memory->names[i].size == size && memcmp(memory->names[i].mangled, start, size) == 0)
+    for (size_t i = 0; i < backrefs->count; i++)
+        if (backrefs->names[i].size == size && memcmp(backrefs->names[i].mangled, start, size) == 0)
             return name;
-    memory->names[memory->count++] = (struct remembered){start, size, name};
+    backrefs->names[backrefs->count++] = (struct backref){start, size, name};
     return name;
 }
 
@@ -125,7 +125,7 @@ static const char *take_identifier(struct parser *parser)
     if (size == 0 || start[size] != '@')
         return fail(parser);
     parser->at += size + 1;
-    return own(parser, text_format("%.*s", (int)size, start));
+    return track_string(parser, text_format("%.*s", (int)size, start));
 }
 
 static void skip_qualifiers(struct parser *parser)
@@ -252,18 +252,18 @@ static struct name take_special_name(struct parser *parser)
 /* After its "?$". A template has back references of its own. */
 static struct name take_template(struct parser *parser)
 {
-    struct memory outer = parser->memory;
+    struct backrefs outer = parser->backrefs;
     const char *start = parser->at;
-    parser->memory.count = 0;
+    parser->backrefs.count = 0;
     struct name name = {""};
     if (accept(parser, "?"))
         name = take_special_name(parser);
     else
-        name.text = remember(parser, start, take_identifier(parser));
+        name.text = add_backref(parser, start, take_identifier(parser));
     name.suffix = "<...>";
     while (!parser->failed && !accept(parser, "@"))
         skip_template_argument(parser);
-    parser->memory = outer;
+    parser->backrefs = outer;
     return name;
 }
 
@@ -272,23 +272,24 @@ static const char *take_scope(struct parser *parser)
     const char *start = parser->at;
     if (accept_any(parser, DIGITS)) {
         size_t index = (size_t)(*start - '0');
-        return index < parser->memory.count ? parser->memory.names[index].name : fail(parser);
+        return index < parser->backrefs.count ? parser->backrefs.names[index].name : fail(parser);
     }
     if (accept(parser, "?$")) {
         struct name name = take_template(parser);
         if (!name.text)
             return fail(parser);
-        return remember(parser, start, own(parser, text_format("%s%s", name.text, name.suffix)));
+        return add_backref(parser, start,
+                           track_string(parser, text_format("%s%s", name.text, name.suffix)));
     }
     if (accept(parser, "?A0x")) {
         take_identifier(parser);
-        return remember(parser, start, "`anonymous namespace'");
+        return add_backref(parser, start, "`anonymous namespace'");
     }
     if (accept(parser, "?")) { /* a numbered block of a function */
         take_number(parser);
         return accept(parser, "??") ? take_symbol(parser) : fail(parser);
     }
-    return remember(parser, start, take_identifier(parser));
+    return add_backref(parser, start, take_identifier(parser));
 }
 
 /* Scopes come innermost first, up to an "@". */
@@ -304,7 +305,7 @@ static const char *take_scopes(struct parser *parser, struct name name)
     for (size_t i = count; i > 0; i--)
         text_append(&text, "%s::", scopes[i - 1]);
     text_append(&text, "%s%s%s", name.prefix, name.text ? name.text : scopes[0], name.suffix);
-    return own(parser, text);
+    return track_string(parser, text);
 }
 
 static const char *take_type_name(struct parser *parser)

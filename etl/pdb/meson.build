@@ -1,1 +1,1 @@
-etl_sources += files('dbi.c', 'layout.c', 'mangled.c', 'msf.c', 'pdb.c', 'records.c')
+etl_sources += files('codeview.c', 'dbi.c', 'layout.c', 'mangled.c', 'msf.c', 'pdb.c')

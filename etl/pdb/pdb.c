@@ -1,7 +1,7 @@
 #include "etl/pdb/pdb.h"
 
+#include "etl/pdb/codeview.h"
 #include "etl/pdb/mangled.h"
-#include "etl/pdb/records.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -96,7 +96,7 @@ struct pdb *pdb_open(const struct source *source, struct error *error)
     struct pdb *pdb = memory_alloc(1, sizeof *pdb);
     struct dbi dbi;
     bool is_read = dbi_read(msf, &dbi, error) && layout_read(msf, &dbi, &pdb->layout, error) &&
-                   records_read(msf, &dbi, &pdb->layout, &pdb->symbols, error);
+                   codeview_read(msf, &dbi, &pdb->layout, &pdb->symbols, error);
     pdb->is_x86 = dbi.is_x86;
     dbi_free(&dbi);
     msf_close(msf);
@@ -114,7 +114,7 @@ void pdb_close(struct pdb *pdb)
     if (!pdb)
         return;
     layout_free(&pdb->layout);
-    records_free(&pdb->symbols);
+    codeview_free(&pdb->symbols);
     free(pdb);
 }
 

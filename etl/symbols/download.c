@@ -11,7 +11,7 @@
 
 enum {
     MAX_REDIRECTS = 5,
-    PATIENCE_SECONDS = 30, /* for a connection, and for a transfer that has stalled */
+    TIMEOUT_SECONDS = 30, /* for a connection, and for a transfer that has stalled */
     HTTP_OK = 200,
     HTTP_NOT_FOUND = 404,
 };
@@ -74,8 +74,8 @@ static void configure(CURL *curl, struct transfer *transfer)
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "etlcmp");
     curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)PATIENCE_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)PATIENCE_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)TIMEOUT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)TIMEOUT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1024L);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
@@ -86,7 +86,7 @@ static void configure(CURL *curl, struct transfer *transfer)
     curl_free(name);
 }
 
-static enum download_result judge(CURLcode code, long status, struct error *error)
+static enum download_result classify_result(CURLcode code, long status, struct error *error)
 {
     switch (code) {
     case CURLE_OK:
@@ -135,7 +135,7 @@ enum download_result download_pdb(const struct download *download, struct source
     curl_easy_cleanup(curl);
     free(transfer.activity);
 
-    enum download_result result = judge(code, status, error);
+    enum download_result result = classify_result(code, status, error);
     if (result == DOWNLOAD_DONE)
         *file = source_from_file(transfer.file, transfer.size);
     else

@@ -1,4 +1,4 @@
-etl_sources += files('download.c', 'path.c', 'search.c')
+etl_sources += files('download.c', 'search.c', 'symbol_path.c')
 etl_needs += libcurl
 if libcurl.found()
   etl_needs += declare_dependency(compile_args: '-DHAVE_LIBCURL')

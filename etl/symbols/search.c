@@ -18,7 +18,7 @@ struct symbol_search {
     struct search_options options;
     struct diagnostics *diagnostics;
     size_t place_count;
-    bool *is_given_up; /* for each place */
+    bool *is_unreachable; /* for each place */
     bool is_archive_listed;
     struct pool archive_names;
 };
@@ -39,7 +39,7 @@ struct symbol_search *symbol_search_new(const struct search_options *options,
     struct symbol_search *search = memory_alloc(1, sizeof *search);
     *search = (struct symbol_search){*options, diagnostics};
     search->place_count = options->path ? array_count(&options->path->places) : 0;
-    search->is_given_up = memory_alloc(search->place_count + 1, sizeof *search->is_given_up);
+    search->is_unreachable = memory_alloc(search->place_count + 1, sizeof *search->is_unreachable);
     for (size_t i = 0; i < search->place_count; i++) {
         const struct symbol_place *place = place_at(search, i);
         struct file_status status;
@@ -55,7 +55,7 @@ void symbol_search_free(struct symbol_search *search)
     if (!search)
         return;
     pool_free(&search->archive_names);
-    free(search->is_given_up);
+    free(search->is_unreachable);
     free(search);
 }
 
@@ -231,7 +231,7 @@ static struct pdb *try_server(struct symbol_search *search, const struct wanted 
         diagnostics_add(search->diagnostics, DIAGNOSTIC_SYMBOL_SERVER,
                         "cannot fetch %s, so nothing more is asked of it: %s", where,
                         error.message);
-        search->is_given_up[place_index] = true;
+        search->is_unreachable[place_index] = true;
         break;
     }
     source_close(source);
@@ -248,18 +248,18 @@ static struct pdb *try_archive(struct symbol_search *search, const struct wanted
     bool may_hold_it =
         !search->is_archive_listed || pool_find(&search->archive_names, folded, strlen(folded));
     /* Each walk has its own, so that a later one gets as far as the first. */
-    struct allowance allowance =
-        allowance_for(archive ? source_size(archive) : 0, search->options.progress);
-    struct walk *walk = archive && may_hold_it ? walk_start(archive, &allowance) : NULL;
+    struct unpack_limit limit =
+        unpack_limit_for(archive ? source_size(archive) : 0, search->options.progress);
+    struct archive_iter *iter = archive && may_hold_it ? archive_iter_start(archive, &limit) : NULL;
     struct pdb *pdb = NULL;
     for (const char *member;
-         walk && !(pdb && search->is_archive_listed) && (member = walk_next(walk));) {
+         iter && !(pdb && search->is_archive_listed) && (member = archive_iter_next(iter));) {
         char *name = pattern_fold(text_base_name(member));
         pool_get_text(&search->archive_names, name);
         if (!pdb && strcmp(name, folded) == 0) {
             struct diagnostics cut = NO_DIAGNOSTICS; /* the PDB reader finds that out too */
             struct error error;
-            struct source *source = walk_unpack(walk, &cut, &error);
+            struct source *source = archive_iter_unpack(iter, &cut, &error);
             if (source)
                 pdb = try_source(search, wanted, source, member);
             else
@@ -269,9 +269,9 @@ static struct pdb *try_archive(struct symbol_search *search, const struct wanted
         }
         free(name);
     }
-    if (walk && walk_fault(walk) && !search->is_archive_listed)
-        note_unusable(search, "the rest of the archive", walk_fault(walk));
-    walk_free(walk);
+    if (iter && archive_iter_error(iter) && !search->is_archive_listed)
+        note_unusable(search, "the rest of the archive", archive_iter_error(iter));
+    archive_iter_free(iter);
     search->is_archive_listed = true;
     free(folded);
     return pdb;
@@ -292,7 +292,7 @@ struct pdb *symbol_search_find(struct symbol_search *search, const char *recorde
         if (place_at(search, i)->kind != PLACE_SERVER)
             pdb = try_files(search, &wanted, place_at(search, i)->location);
     for (size_t i = 0; !pdb && i < search->place_count; i++)
-        if (place_at(search, i)->kind == PLACE_SERVER && !search->is_given_up[i])
+        if (place_at(search, i)->kind == PLACE_SERVER && !search->is_unreachable[i])
             pdb = try_server(search, &wanted, i);
     return pdb;
 }

@@ -3,7 +3,7 @@
 #define ETL_SYMBOLS_SEARCH_H
 
 #include "etl/pdb/pdb.h"
-#include "etl/symbols/path.h"
+#include "etl/symbols/symbol_path.h"
 #include "etl/trace.h"
 
 struct search_options {

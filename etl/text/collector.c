@@ -1,13 +1,13 @@
 #include "etl/text/collector.h"
 
-#include "etl/text/cadence.h"
+#include "etl/text/interval_estimator.h"
 #include "etl/text/rejections.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 enum {
-    HELD_BACK = 4096, /* how far out of order a row can be */
+    REORDER_ROWS = 4096, /* how far out of order a row can be */
     MAX_KINDS = 200,
     ROWS_TO_SEE_ALL_CPUS = 50 * 1000,
 };
@@ -18,13 +18,13 @@ struct item {
 };
 
 struct collector {
-    struct export_knowledge *knowledge;
+    struct export_metadata *metadata;
     uint32_t wanted;
     uint64_t line;
     uint64_t records;
     UT_array counts; /* struct record_count */
 
-    UT_array waiting; /* struct item, in time order */
+    UT_array pending; /* struct item, in time order */
     int64_t delivered_until;
     int64_t previous_event; /* in the file's order */
     int64_t latest_event;
@@ -38,20 +38,20 @@ struct collector {
     uint64_t lost_switches_seen[TRACE_MAX_CPUS];
     uint32_t cpus;
     uint64_t restart_after; /* records; 0 unless more CPUs have shown than the pass assumes */
-    struct cadence cadence;
+    struct interval_estimator estimator;
 };
 
-struct collector *collector_create(struct export_knowledge *knowledge, uint32_t wanted)
+struct collector *collector_create(struct export_metadata *metadata, uint32_t wanted)
 {
     struct collector *collector = memory_alloc(1, sizeof *collector);
-    collector->knowledge = knowledge;
+    collector->metadata = metadata;
     collector->wanted = wanted;
     collector->counts = ARRAY_OF(struct record_count);
-    collector->waiting = ARRAY_OF(struct item);
+    collector->pending = ARRAY_OF(struct item);
     collector->events = ARRAY_OF(struct event);
     collector->facts = ARRAY_OF(struct fact);
     collector->blocks = ARRAY_OF(void *);
-    collector->cpus = knowledge->info->cpus;
+    collector->cpus = metadata->info->cpus;
     collector->delivered_until = -TIME_LIMIT;
     return collector;
 }
@@ -77,10 +77,10 @@ void collector_free(struct collector *collector)
     if (!collector)
         return;
     release_batch(collector);
-    ARRAY_EACH (const struct item, item, &collector->waiting)
+    ARRAY_EACH (const struct item, item, &collector->pending)
         free(block_of(item));
     array_free(&collector->counts);
-    array_free(&collector->waiting);
+    array_free(&collector->pending);
     array_free(&collector->events);
     array_free(&collector->facts);
     array_free(&collector->blocks);
@@ -88,11 +88,11 @@ void collector_free(struct collector *collector)
     free(collector);
 }
 
-void collector_state_cpus(struct collector *collector, uint32_t cpus)
+void collector_set_cpus(struct collector *collector, uint32_t cpus)
 {
-    collector->knowledge->states_cpus = true;
+    collector->metadata->has_cpu_count = true;
     collector->cpus = MAX(collector->cpus, cpus);
-    collector->restart_after = collector->cpus > collector->knowledge->info->cpus;
+    collector->restart_after = collector->cpus > collector->metadata->info->cpus;
 }
 
 bool collector_wants(const struct collector *collector, uint32_t kinds)
@@ -136,8 +136,8 @@ void collector_reject(struct collector *collector, bool was_switch, const char *
 
 static void insert(struct collector *collector, struct item item)
 {
-    struct item *place = array_push(&collector->waiting);
-    struct item *first = array_first(&collector->waiting);
+    struct item *place = array_push(&collector->pending);
+    struct item *first = array_first(&collector->pending);
     for (; place > first && place[-1].event.time > item.event.time; place--)
         *place = place[-1];
     *place = item;
@@ -145,7 +145,7 @@ static void insert(struct collector *collector, struct item item)
 
 static bool check_cpu(struct collector *collector, const struct event *event)
 {
-    uint32_t limit = collector->knowledge->states_cpus ? collector->cpus : TRACE_MAX_CPUS;
+    uint32_t limit = collector->metadata->has_cpu_count ? collector->cpus : TRACE_MAX_CPUS;
     if (event->cpu < collector->cpus || (event->cpu == CPU_UNKNOWN && event->kind == EVENT_READY))
         return true;
     if (event->cpu >= limit) {
@@ -170,8 +170,8 @@ void collector_add_event(struct collector *collector, const struct event *event)
         return;
     collector->previous_event = event->time;
     collector->latest_event = MAX(collector->latest_event, event->time);
-    if (event->kind == EVENT_SAMPLE && !collector->knowledge->has_inferred_interval)
-        cadence_add(&collector->cadence, event->cpu, event->time);
+    if (event->kind == EVENT_SAMPLE && !collector->metadata->has_inferred_interval)
+        estimator_add(&collector->estimator, event->cpu, event->time);
     if (event->kind == EVENT_SWITCH) {
         /* One missing switch always shows in the chain, but two can hide each other. */
         if (collector->lost_switches - collector->lost_switches_seen[event->cpu] > 1)
@@ -182,11 +182,11 @@ void collector_add_event(struct collector *collector, const struct event *event)
         insert(collector, (struct item){*event});
 }
 
-static struct raw_text copy_text(struct raw_text text, uint8_t **room)
+static struct raw_text copy_text(struct raw_text text, uint8_t **storage)
 {
     if (text.size > 0)
-        text.bytes = memcpy(*room, text.bytes, text.size);
-    *room += text.size;
+        text.bytes = memcpy(*storage, text.bytes, text.size);
+    *storage += text.size;
     return text;
 }
 
@@ -199,14 +199,14 @@ void collector_add_stack(struct collector *collector, const struct stack_event *
     struct stack_event *copy = memory_resize(NULL, size, 1);
     uint64_t *frames = (uint64_t *)(copy + 1);
     struct code_name *names = (struct code_name *)(frames + count);
-    uint8_t *room = (uint8_t *)(names + count);
+    uint8_t *storage = (uint8_t *)(names + count);
     *copy = *stack;
     copy->frames = memcpy(frames, stack->frames, count * sizeof *frames);
     copy->frame_names = names;
     for (size_t i = 0; i < count; i++) {
         names[i] = stack->frame_names[i];
-        names[i].module = copy_text(names[i].module, &room);
-        names[i].function = copy_text(names[i].function, &room);
+        names[i].module = copy_text(names[i].module, &storage);
+        names[i].function = copy_text(names[i].function, &storage);
     }
     int64_t time =
         MAX(MAX(collector->previous_event, stack->event_time), collector->delivered_until);
@@ -219,10 +219,10 @@ void collector_add_fact(struct collector *collector, const struct fact *fact)
     if (!collector_wants(collector, WANT_FACT(fact->kind)))
         return;
     struct fact *copy = memory_resize(NULL, sizeof *fact + fact->name.size + fact->scope.size, 1);
-    uint8_t *room = (uint8_t *)(copy + 1);
+    uint8_t *storage = (uint8_t *)(copy + 1);
     *copy = *fact;
-    copy->name = copy_text(fact->name, &room);
-    copy->scope = copy_text(fact->scope, &room);
+    copy->name = copy_text(fact->name, &storage);
+    copy->scope = copy_text(fact->scope, &storage);
     /* A fact is worth keeping even with a wrong time. */
     copy->time = MAX(fact->time, collector->delivered_until);
     insert(collector, (struct item){{copy->time}, copy});
@@ -230,22 +230,21 @@ void collector_add_fact(struct collector *collector, const struct fact *fact)
 
 bool collector_is_full(const struct collector *collector)
 {
-    return array_count(&collector->waiting) >= 2 * (size_t)HELD_BACK;
+    return array_count(&collector->pending) >= 2 * (size_t)REORDER_ROWS;
 }
 
 /* Returns whether the pass must begin again, with more CPUs. */
 static bool update_info(struct collector *collector, bool has_ended)
 {
-    struct export_knowledge *knowledge = collector->knowledge;
-    struct trace_info *info = knowledge->info;
+    struct export_metadata *metadata = collector->metadata;
+    struct trace_info *info = metadata->info;
     info->records = collector->records;
     info->unread_share = (double)collector->rejections.count / (double)(collector->records + 1);
-    if (!knowledge->has_inferred_interval &&
-        (has_ended || cadence_has_enough(&collector->cadence))) {
-        knowledge->has_inferred_interval = true;
-        info->interval = cadence_interval(&collector->cadence);
+    if (!metadata->has_inferred_interval && (has_ended || estimator_full(&collector->estimator))) {
+        metadata->has_inferred_interval = true;
+        info->interval = estimator_get(&collector->estimator);
     }
-    if (has_ended && !knowledge->states_duration)
+    if (has_ended && !metadata->has_duration)
         info->duration = MAX(collector->latest_event, collector->latest_row);
     if (!collector->restart_after || (collector->records < collector->restart_after && !has_ended))
         return false;
@@ -255,9 +254,9 @@ static bool update_info(struct collector *collector, bool has_ended)
 
 enum trace_step collector_deliver(struct collector *collector, bool has_ended, struct batch *batch)
 {
-    struct item *items = array_first(&collector->waiting);
-    size_t all = array_count(&collector->waiting);
-    size_t count = has_ended ? all : all - HELD_BACK;
+    struct item *items = array_first(&collector->pending);
+    size_t all = array_count(&collector->pending);
+    size_t count = has_ended ? all : all - REORDER_ROWS;
     release_batch(collector);
     if (update_info(collector, has_ended))
         return TRACE_AGAIN;
@@ -269,13 +268,13 @@ enum trace_step collector_deliver(struct collector *collector, bool has_ended, s
             array_append(&collector->blocks, &block, 1);
         if (items[i].fact)
             array_append(&collector->facts, items[i].fact, 1);
-        else if (items[i].event.cpu < collector->knowledge->info->cpus ||
+        else if (items[i].event.cpu < collector->metadata->info->cpus ||
                  items[i].event.cpu == CPU_UNKNOWN)
             array_append(&collector->events, &items[i].event, 1);
     }
     collector->delivered_until = items[count - 1].event.time;
     memmove(items, items + count, (all - count) * sizeof *items);
-    array_truncate(&collector->waiting, all - count);
+    array_truncate(&collector->pending, all - count);
     *batch = (struct batch){array_first(&collector->facts), array_count(&collector->facts),
                             array_first(&collector->events), array_count(&collector->events)};
     return TRACE_BATCH;
@@ -283,15 +282,15 @@ enum trace_step collector_deliver(struct collector *collector, bool has_ended, s
 
 void collector_add_diagnostics(const struct collector *collector, struct diagnostics *diagnostics)
 {
-    const struct export_knowledge *knowledge = collector->knowledge;
-    const struct trace_info *info = knowledge->info;
+    const struct export_metadata *metadata = collector->metadata;
+    const struct trace_info *info = metadata->info;
     rejections_warn(&collector->rejections, diagnostics);
-    if (!knowledge->states_cpus && !knowledge->options->cpus)
+    if (!metadata->has_cpu_count && !metadata->options->cpus)
         diagnostics_add(diagnostics, DIAGNOSTIC_INFERRED_CPUS,
                         "the CPU count is inferred from the highest CPU number, as %" PRIu32
                         "; %s sets it",
                         info->cpus, setting_name(SETTING_CPUS));
-    if (!knowledge->states_duration && !knowledge->options->duration)
+    if (!metadata->has_duration && !metadata->options->duration)
         diagnostics_add(diagnostics, DIAGNOSTIC_INFERRED_DURATION,
                         "the duration is inferred from the last timestamp, as %.6f s; %s sets it",
                         to_seconds(info->duration), setting_name(SETTING_DURATION));

@@ -9,21 +9,21 @@
 #include "etl/trace.h"
 
 /* What is known of a file, from one pass to the next. Starts zeroed. */
-struct export_knowledge {
+struct export_metadata {
     struct trace_info *info;
     const struct trace_options *options;
-    bool states_cpus;
-    bool states_duration;
+    bool has_cpu_count;
+    bool has_duration;
     bool has_inferred_interval;
 };
 
 struct collector;
 
-struct collector *collector_create(struct export_knowledge *knowledge, uint32_t wanted);
+struct collector *collector_create(struct export_metadata *metadata, uint32_t wanted);
 void collector_free(struct collector *collector);
 
 /* For an export whose header gives the count. */
-void collector_state_cpus(struct collector *collector, uint32_t cpus);
+void collector_set_cpus(struct collector *collector, uint32_t cpus);
 bool collector_wants(const struct collector *collector, uint32_t kinds);
 /* Names the row that the following calls are about. */
 void collector_begin_row(struct collector *collector, uint64_t line);

@@ -90,20 +90,20 @@ static bool is_plain_ascii(struct bytes text)
 /* `text` is followed by a NUL. */
 static struct bytes repair(struct decoding *decoding, struct bytes text)
 {
-    const char *sound = (const char *)text.data;
-    const char *end = sound + text.size;
+    const char *uncopied = (const char *)text.data;
+    const char *end = uncopied + text.size;
     array_truncate(&decoding->repaired, 0);
-    for (const char *at = sound; at < end;) {
+    for (const char *at = uncopied; at < end;) {
         const char *start = at;
-        uint32_t letter = *at && (uint8_t)*at < 0x80 ? (uint32_t)*at++ : unicode_next(&at);
-        if (letter == 0xFFFD && at - start == 1) {
-            array_append(&decoding->repaired, sound, (size_t)(start - sound));
+        uint32_t character = *at && (uint8_t)*at < 0x80 ? (uint32_t)*at++ : unicode_next(&at);
+        if (character == 0xFFFD && at - start == 1) {
+            array_append(&decoding->repaired, uncopied, (size_t)(start - uncopied));
             array_append(&decoding->repaired, TEXT_REPLACEMENT, REPLACEMENT_SIZE);
             decoding->replaced++;
-            sound = at;
+            uncopied = at;
         }
     }
-    array_append(&decoding->repaired, sound, (size_t)(end - sound));
+    array_append(&decoding->repaired, uncopied, (size_t)(end - uncopied));
     return (struct bytes){array_first(&decoding->repaired), array_count(&decoding->repaired)};
 }
 
@@ -161,8 +161,8 @@ char *decoding_of_head(struct bytes head, const char *encoding)
     struct source *source = source_from_memory(head);
     struct decoding *decoding = decoding_start(source, encoding);
     struct bytes block;
-    struct error never;
-    decoding_read(decoding, &block, &never);
+    struct error ignored;
+    decoding_read(decoding, &block, &ignored);
     char *text = text_format("%.*s", (int)block.size, block.size ? (const char *)block.data : "");
     decoding_free(decoding);
     source_close(source);

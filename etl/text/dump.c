@@ -7,7 +7,7 @@
 
 struct dump {
     const struct source *source;
-    struct export_knowledge knowledge;
+    struct export_metadata metadata;
     struct lines lines;
     struct collector *collector;
     struct row_decoder *decoder;
@@ -65,7 +65,7 @@ static void *open_dump(const struct source *source, const struct trace_options *
     (void)error;
     struct dump *dump = memory_alloc(1, sizeof *dump);
     dump->source = source;
-    dump->knowledge = (struct export_knowledge){info, options};
+    dump->metadata = (struct export_metadata){info, options};
     *info = (struct trace_info){"xperf dump", .cpus = 1, .resolution = MICROSECOND,
                                 .may_infer_interval = true};
     return dump;
@@ -82,9 +82,9 @@ static void begin(void *state, uint32_t wanted, enum trace_order order)
     (void)order;
     struct dump *dump = state;
     end_pass(dump);
-    *dump = (struct dump){dump->source, dump->knowledge};
-    lines_start(&dump->lines, dump->source, dump->knowledge.options->encoding);
-    dump->collector = collector_create(&dump->knowledge, wanted);
+    *dump = (struct dump){dump->source, dump->metadata};
+    lines_start(&dump->lines, dump->source, dump->metadata.options->encoding);
+    dump->collector = collector_create(&dump->metadata, wanted);
     dump->decoder = row_decoder_create(dump->collector);
 }
 
@@ -104,7 +104,7 @@ static bool labelled_number(const struct fields *fields, const char *label, uint
 /* The line that starts with "OS Version:". */
 static void read_summary_line(struct dump *dump)
 {
-    struct trace_info *info = dump->knowledge.info;
+    struct trace_info *info = dump->metadata.info;
     struct slice build = {dump->fields.cells[0].end, dump->fields.cells[0].end};
     uint64_t value;
     while (build.start > dump->fields.cells[0].start && build.start[-1] != '.')
@@ -175,7 +175,7 @@ static bool read_row(struct dump *dump, const struct dump_kind *kind, struct sli
     collector_count(dump->collector, (struct slice){(char *)kind->name, strchr(kind->name, '\0')},
                     true);
     dump->is_cut_in_row =
-        !dump->lines.was_ended && kind->type != DUMP_STACK && fields->all < layout->width;
+        !dump->lines.has_newline && kind->type != DUMP_STACK && fields->all < layout->width;
     if (dump->is_cut_in_row)
         collector_reject(dump->collector, false, "the file is cut inside a %s row", kind->name);
     else if (!is_skipped)
@@ -199,7 +199,7 @@ static bool read_line(struct dump *dump, struct slice line, struct error *error)
 
 static bool is_short(const struct dump *dump)
 {
-    return dump->knowledge.info->duration <
+    return dump->metadata.info->duration <
            dump->stated_length - dump->stated_length / 100 - SECOND / 2;
 }
 
@@ -219,11 +219,11 @@ static enum trace_step next(void *state, struct batch *batch, struct error *erro
     }
     if (dump->has_ended)
         row_decoder_end_stack(dump->decoder);
-    progress_report(&dump->knowledge.options->progress, "reading",
+    progress_report(&dump->metadata.options->progress, "reading",
                     decoding_offset(dump->lines.decoding), source_size(dump->source));
     enum trace_step step = collector_deliver(dump->collector, dump->has_ended, batch);
-    if (dump->has_ended && !dump->lines.was_ended && (dump->is_cut_in_row || is_short(dump)))
-        dump->knowledge.info->unread_share = 1;
+    if (dump->has_ended && !dump->lines.has_newline && (dump->is_cut_in_row || is_short(dump)))
+        dump->metadata.info->unread_share = 1;
     return step;
 }
 
@@ -232,11 +232,11 @@ static void add_diagnostics(const void *state, struct diagnostics *diagnostics)
     const struct dump *dump = state;
     collector_add_diagnostics(dump->collector, diagnostics);
     decoding_add_diagnostics(dump->lines.decoding, diagnostics);
-    int64_t length = dump->knowledge.info->duration;
+    int64_t length = dump->metadata.info->duration;
     /* xperf's own -range also makes a short dump, but ends it with a whole line. */
     if (is_short(dump))
         diagnostics_add(
-            diagnostics, dump->lines.was_ended ? DIAGNOSTIC_SHORT_DUMP : DIAGNOSTIC_CUT_DUMP,
+            diagnostics, dump->lines.has_newline ? DIAGNOSTIC_SHORT_DUMP : DIAGNOSTIC_CUT_DUMP,
             "the dump is cut, or of a range: its rows end at %.3f s of the %.0f s that it states",
             to_seconds(length), to_seconds(dump->stated_length));
     if (dump->has_assumed_layout)

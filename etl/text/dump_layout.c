@@ -35,12 +35,12 @@ const struct dump_kind dump_kinds[DUMP_KINDS] = {
     {"Mark", DUMP_MARK, STAGE_START},
 };
 
-static const struct meaning {
+static const struct known_column {
     const char *heading;
     enum role role;
     uint32_t types;
     uint32_t needed_by;
-} meanings[] = {
+} known_columns[] = {
     {"TimeStamp", ROLE_TIME, ANY_TYPE, ANY_TYPE},
     {"New Process Name ( PID)", ROLE_PROCESS, IN(SWITCH)},
     {"New TID", ROLE_TID, IN(SWITCH), IN(SWITCH)},
@@ -122,7 +122,7 @@ const struct dump_kind *dump_find_kind(struct slice name)
     return NULL;
 }
 
-static bool is_headed(struct slice cell, const char *heading)
+static bool has_heading(struct slice cell, const char *heading)
 {
     struct slice wanted = {(char *)heading, (char *)heading + strlen(heading)};
     return strcmp(heading_of(cell).text, heading_of(wanted).text) == 0;
@@ -131,8 +131,8 @@ static bool is_headed(struct slice cell, const char *heading)
 bool dump_is_header(const struct fields *fields)
 {
     for (size_t i = 1; i < fields->count; i++) {
-        if (is_headed(fields->cells[i], "TimeStamp") || is_headed(fields->cells[i], "ThreadID") ||
-            is_headed(fields->cells[i], "CPU"))
+        if (has_heading(fields->cells[i], "TimeStamp") ||
+            has_heading(fields->cells[i], "ThreadID") || has_heading(fields->cells[i], "CPU"))
             return true;
     }
     return false;
@@ -143,18 +143,18 @@ void dump_layout_read(struct dump_layout *layout, enum row_type type, const stru
     *layout = (struct dump_layout){header->count};
     memset(layout->roles, ROLES, sizeof layout->roles);
     for (size_t column = 1; column < header->count; column++) {
-        const struct meaning *meaning = meanings;
-        while (meaning < meanings + COUNT_OF(meanings) &&
-               !(meaning->types >> type & 1 && is_headed(header->cells[column], meaning->heading)))
-            meaning++;
-        if (meaning < meanings + COUNT_OF(meanings) && !layout->columns[meaning->role]) {
-            layout->columns[meaning->role] = (uint8_t)column;
-            layout->roles[column] = (uint8_t)meaning->role;
+        const struct known_column *known = known_columns;
+        while (known < known_columns + COUNT_OF(known_columns) &&
+               !(known->types >> type & 1 && has_heading(header->cells[column], known->heading)))
+            known++;
+        if (known < known_columns + COUNT_OF(known_columns) && !layout->columns[known->role]) {
+            layout->columns[known->role] = (uint8_t)column;
+            layout->roles[column] = (uint8_t)known->role;
         }
     }
-    for (size_t i = 0; i < COUNT_OF(meanings) && !layout->missing; i++) {
-        if (meanings[i].needed_by >> type & 1 && !layout->columns[meanings[i].role])
-            layout->missing = meanings[i].heading;
+    for (size_t i = 0; i < COUNT_OF(known_columns) && !layout->missing; i++) {
+        if (known_columns[i].needed_by >> type & 1 && !layout->columns[known_columns[i].role])
+            layout->missing = known_columns[i].heading;
     }
 }
 

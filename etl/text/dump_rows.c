@@ -33,8 +33,8 @@ struct row {
     const struct dump_layout *layout;
     const struct fields *fields;
     int64_t time;
-    bool is_faulty;
-    struct slice fault;
+    bool is_invalid;
+    struct slice bad_cell;
 };
 
 struct row_decoder *row_decoder_create(struct collector *collector)
@@ -64,10 +64,10 @@ static struct slice cell_of(const struct row *row, enum role role)
     return fields_at(row->fields, column ? column : MAX_FIELDS);
 }
 
-static void find_fault(struct row *row, enum role role)
+static void reject_cell(struct row *row, enum role role)
 {
-    row->fault = row->is_faulty ? row->fault : cell_of(row, role);
-    row->is_faulty = true;
+    row->bad_cell = row->is_invalid ? row->bad_cell : cell_of(row, role);
+    row->is_invalid = true;
 }
 
 /* `absent` is for a layout without the column. */
@@ -76,7 +76,7 @@ static uint64_t number(struct row *row, enum role role, uint64_t largest, uint64
     uint64_t value = absent;
     if (row->layout->columns[role] &&
         (!parse_unsigned(cell_of(row, role), &value) || value > largest)) {
-        find_fault(row, role);
+        reject_cell(row, role);
         return 0;
     }
     return value;
@@ -101,7 +101,7 @@ static uint32_t process(struct row *row, enum role role, struct slice *name)
     *name = cell_of(row, role);
     if (row->layout->columns[role] && !parse_process(*name, name, &pid) &&
         !slice_is(slice_unquoted(*name), "Unknown"))
-        find_fault(row, role);
+        reject_cell(row, role);
     return pid;
 }
 
@@ -111,7 +111,7 @@ static uint32_t note_owner(struct row *row, enum role role, uint32_t tid, bool o
     struct slice name;
     struct owner new = {tid, process(row, role, &name)};
     struct owner *known = &row->decoder->owners[tid / 4 % RECENT_SLOTS];
-    if (tid == 0 || new.pid == ID_UNKNOWN || row->is_faulty || (only_if_new && known->tid != 0))
+    if (tid == 0 || new.pid == ID_UNKNOWN || row->is_invalid || (only_if_new && known->tid != 0))
         return new.pid;
     HASH_FNV(name.start, slice_length(name), new.name_hash);
     if (memcmp(known, &new, sizeof new) != 0)
@@ -125,7 +125,7 @@ static uint32_t note_owner(struct row *row, enum role role, uint32_t tid, bool o
 static void note_symbol(const struct row *row, uint32_t pid, uint64_t address)
 {
     struct row_decoder *decoder = row->decoder;
-    if (!collector_wants(decoder->collector, WANT_FACT(FACT_SYMBOL)) || row->is_faulty)
+    if (!collector_wants(decoder->collector, WANT_FACT(FACT_SYMBOL)) || row->is_invalid)
         return;
     struct slice symbol = cell_of(row, ROLE_SYMBOL);
     unsigned name_hash;
@@ -184,14 +184,14 @@ static void decode_event(struct row *row, const struct dump_kind *kind)
         event.interrupt.routine = number(row, ROLE_ADDRESS, UINT64_MAX, 0);
         note_symbol(row, 0, event.interrupt.routine);
     }
-    if (!row->is_faulty)
+    if (!row->is_invalid)
         collector_add_event(row->decoder->collector, &event);
 }
 
 static void decode_thread(struct row *row, struct fact *fact)
 {
     struct slice symbol = cell_of(row, ROLE_SYMBOL);
-    char *mark = memchr(symbol.start, '!', slice_length(symbol));
+    char *bang = memchr(symbol.start, '!', slice_length(symbol));
     /* Newer versions add the name, without a heading. */
     struct slice name = slice_unquoted(row->layout->columns[ROLE_TEXT]
                                            ? cell_of(row, ROLE_TEXT)
@@ -200,7 +200,7 @@ static void decode_thread(struct row *row, struct fact *fact)
                     (row->layout->columns[ROLE_TEXT] || fact->kind == FACT_THREAD);
     fact->thread.tid = id(row, ROLE_TID);
     fact->name = is_named ? slice_text(name) : (struct raw_text){0};
-    if (mark && !parse_unsigned((struct slice){mark + 1, symbol.end}, &fact->thread.start_address))
+    if (bang && !parse_unsigned((struct slice){bang + 1, symbol.end}, &fact->thread.start_address))
         fact->scope = slice_text(symbol);
     if (fact->scope.size > 0)
         fact->thread.start_address = 0;
@@ -217,7 +217,7 @@ static bool decode_interval(struct row *row, struct interval_fact *interval)
     int64_t old = (int64_t)number_or(row, ROLE_OLD_INTERVAL, MAX_INTERVAL / FILETIME_UNIT, 0);
     *interval = (struct interval_fact){new *FILETIME_UNIT, (old ? old : new) * FILETIME_UNIT};
     if (new == 0)
-        find_fault(row, ROLE_NEW_INTERVAL);
+        reject_cell(row, ROLE_NEW_INTERVAL);
     return true;
 }
 
@@ -244,13 +244,13 @@ static void decode_fact(struct row *row, const struct dump_kind *kind)
         fact.image.base = number(row, ROLE_ADDRESS, UINT64_MAX, 0);
         fact.image.size = number(row, ROLE_END_ADDRESS, UINT64_MAX, 0) - fact.image.base;
         if (fact.image.base + fact.image.size < fact.image.base)
-            find_fault(row, ROLE_END_ADDRESS);
+            reject_cell(row, ROLE_END_ADDRESS);
     } else if (kind->type == DUMP_INTERVAL) {
         fact.kind = FACT_INTERVAL;
         if (!decode_interval(row, &fact.interval))
             return;
     }
-    if (!row->is_faulty)
+    if (!row->is_invalid)
         collector_add_fact(row->decoder->collector, &fact);
     if (fact.kind == FACT_THREAD && fact.stage != STAGE_END)
         note_owner(row, ROLE_PROCESS, fact.thread.tid, false);
@@ -330,9 +330,9 @@ static void decode_stack(struct row *row)
     uint64_t address = place > 0 ? number(row, ROLE_ADDRESS, UINT64_MAX, 0) : 0;
     if (place == 1)
         row_decoder_end_stack(row->decoder);
-    if (!row->is_faulty && place > 0)
+    if (!row->is_invalid && place > 0)
         add_frame(row, tid, address, cell_of(row, ROLE_SYMBOL));
-    else if (!row->is_faulty)
+    else if (!row->is_invalid)
         decode_stack_line(row, tid);
 }
 
@@ -352,10 +352,10 @@ void row_decode(struct row_decoder *decoder, const struct dump_kind *kind,
         decode_event(&row, kind);
     else
         decode_fact(&row, kind);
-    if (row.is_faulty && !slice_is(cell_of(&row, ROLE_TIME), "TimeStamp"))
+    if (row.is_invalid && !slice_is(cell_of(&row, ROLE_TIME), "TimeStamp"))
         collector_reject(decoder->collector, kind->type == DUMP_SWITCH,
-                         slice_length(row.fault)
+                         slice_length(row.bad_cell)
                              ? "the %s row has \"%.*s\" in place of a sound value"
                              : "the %s row lacks a value%.*s",
-                         kind->name, SLICE_QUOTED(row.fault));
+                         kind->name, SLICE_QUOTED(row.bad_cell));
 }

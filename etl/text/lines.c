@@ -56,10 +56,10 @@ enum line_step lines_next(struct lines *lines, struct slice *line, struct error 
     }
     if (!end && lines->taken == array_count(&lines->text))
         return LINES_ENDED;
-    lines->was_ended = end != NULL;
+    lines->has_newline = end != NULL;
     *line =
         (struct slice){array_at(&lines->text, lines->taken), end ? end : array_end(&lines->text)};
-    lines->searched = lines->taken += slice_length(*line) + lines->was_ended;
+    lines->searched = lines->taken += slice_length(*line) + lines->has_newline;
     lines->number++;
     while (line->end > line->start && line->end[-1] == '\r')
         line->end--;

@@ -7,8 +7,8 @@
 
 struct lines {
     struct decoding *decoding;
-    uint64_t number; /* of the latest line */
-    bool was_ended;  /* the last line of a cut file is not */
+    uint64_t number;  /* of the latest line */
+    bool has_newline; /* the last line of a cut file is not */
 
     UT_array text;
     size_t taken;

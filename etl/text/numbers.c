@@ -31,7 +31,7 @@ static struct digits without_spaces(struct slice cell, char replacement)
 }
 
 /* Takes digits and the marks between their groups, of three or, in India, of two. */
-static bool take_whole(const char **text, const char *marks, uint64_t *value)
+static bool take_integer(const char **text, const char *marks, uint64_t *value)
 {
     size_t group = 0;
     size_t groups = 0;
@@ -83,15 +83,15 @@ bool parse_unsigned(struct slice cell, uint64_t *value)
     /* pandas writes a column with an empty cell as real numbers. */
     if (text_ends_with(at, ".0"))
         digits.text[strlen(at) - strlen(".0")] = '\0';
-    return take_whole(&at, strchr(at, ',') ? "," : ".", value) && !*at;
+    return take_integer(&at, strchr(at, ',') ? "," : ".", value) && !*at;
 }
 
 bool parse_id(struct slice cell, uint32_t *id)
 {
     uint64_t value = 0;
-    bool is_sound = parse_unsigned(cell, &value) && value <= UINT32_MAX;
+    bool is_valid = parse_unsigned(cell, &value) && value <= UINT32_MAX;
     *id = (uint32_t)value;
-    return is_sound;
+    return is_valid;
 }
 
 bool parse_real(struct slice cell, char decimal_mark, double *value)
@@ -100,7 +100,7 @@ bool parse_real(struct slice cell, char decimal_mark, double *value)
     const char *at = digits.text;
     uint64_t whole = 0;
     if (!(*at == decimal_mark && isdigit((uint8_t)at[1])) &&
-        !take_whole(&at, decimal_mark == '.' ? "," : ".", &whole))
+        !take_integer(&at, decimal_mark == '.' ? "," : ".", &whole))
         return false;
     double fraction = 0;
     double scale = 1;
@@ -125,7 +125,7 @@ char decimal_mark_of(struct slice cell)
     bool fits_point = parse_real(cell, '.', &with_point);
     bool fits_comma = parse_real(cell, ',', &with_comma);
     if (fits_point && fits_comma)
-        return with_point == with_comma ? '\0' : MARK_UNCLEAR;
+        return with_point == with_comma ? '\0' : AMBIGUOUS_MARK;
     return (char)(fits_point ? '.' : fits_comma ? ',' : '\0');
 }
 

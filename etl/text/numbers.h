@@ -11,7 +11,7 @@ bool parse_id(struct slice cell, uint32_t *id);
 bool parse_process(struct slice cell, struct slice *name, uint32_t *pid);
 
 enum {
-    MARK_UNCLEAR = '?'
+    AMBIGUOUS_MARK = '?'
 };
 
 /* The decimal mark that a number must have been written with, MARK_UNCLEAR, or 0 if either fits. */

@@ -132,7 +132,7 @@ static char separator_of(struct slice line)
     return commas > 0 && spaced == commas ? COMMA_AND_SPACE : ',';
 }
 
-static void settle(struct table_header *header)
+static void apply_defaults(struct table_header *header)
 {
     static const enum table_key texts[] = {KEY_SYMBOL, KEY_STACK, KEY_FUNCTION};
     for (size_t i = 0; i < COUNT_OF(texts) && header->text_column == NO_COLUMN; i++)
@@ -181,6 +181,6 @@ bool table_header_read(struct table_header *header, struct slice line)
         known += read_key_heading(header, column, heading.text, ranks) ||
                  read_figure_heading(header, column, heading.text);
     }
-    settle(header);
+    apply_defaults(header);
     return known >= 2;
 }

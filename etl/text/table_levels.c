@@ -13,11 +13,11 @@ enum {
 
 struct level_row {
     char *identity; /* its keys in order, each ended by a line feed, which no cell can hold */
-    uint32_t shape;
+    uint32_t key_set;
     uint64_t line;
     uint64_t count;
     int64_t time;
-    uint32_t child_shape;
+    uint32_t child_key_set;
     double child_time; /* of its children of that one shape */
     UT_hash_handle hh;
 };
@@ -29,15 +29,15 @@ static struct level_row *find(const struct levels *levels, const char *identity)
     return row;
 }
 
-static bool note_shape(struct levels *levels, uint32_t shape)
+static bool note_key_set(struct levels *levels, uint32_t key_set)
 {
-    for (size_t i = 0; i < levels->shape_count; i++) {
-        if (levels->shapes[i] == shape)
+    for (size_t i = 0; i < levels->key_set_count; i++) {
+        if (levels->key_sets[i] == key_set)
             return true;
     }
-    if (levels->shape_count == COUNT_OF(levels->shapes))
+    if (levels->key_set_count == COUNT_OF(levels->key_sets))
         return false;
-    levels->shapes[levels->shape_count++] = shape;
+    levels->key_sets[levels->key_set_count++] = key_set;
     return true;
 }
 
@@ -45,18 +45,18 @@ bool levels_add(struct levels *levels, char *const keys[TABLE_KEYS], uint64_t li
                 int64_t time, struct error *error)
 {
     UT_array text = ARRAY_OF(char);
-    uint32_t shape = 0;
+    uint32_t key_set = 0;
     for (size_t key = 0; key < TABLE_KEYS; key++) {
         array_append(&text, keys[key], keys[key] ? strlen(keys[key]) : 0);
         array_append(&text, "\n", 1);
-        shape |= keys[key] ? HAS(key) : 0;
+        key_set |= keys[key] ? HAS(key) : 0;
     }
     array_push(&text);
     const char *identity = array_first(&text);
     struct level_row *row = find(levels, identity);
-    if (!row && HASH_COUNT(levels->rows) < MAX_ROWS && note_shape(levels, shape)) {
+    if (!row && HASH_COUNT(levels->rows) < MAX_ROWS && note_key_set(levels, key_set)) {
         row = memory_alloc(1, sizeof *row);
-        *row = (struct level_row){text_copy(identity), shape, line};
+        *row = (struct level_row){text_copy(identity), key_set, line};
         HASH_ADD_KEYPTR(hh, levels->rows, row->identity, strlen(identity), row);
     }
     array_free(&text);
@@ -64,7 +64,7 @@ bool levels_add(struct levels *levels, char *const keys[TABLE_KEYS], uint64_t li
         return error_set(error, ERROR_UNSUPPORTED,
                          "the table is past the limit of %d different rows, or of 64 kinds of row",
                          MAX_ROWS);
-    if (keys[KEY_STACK] && strlen(keys[KEY_STACK]) < LONGEST_PARENT_STACK)
+    if (keys[KEY_STACK] && strlen(keys[KEY_STACK]) < MAX_PARENT_STACK)
         levels->has_stack_of_length[strlen(keys[KEY_STACK])] = true;
     row->count += count;
     row->time += time;
@@ -80,13 +80,13 @@ static struct slice key_of(const struct level_row *row, size_t key)
 }
 
 static struct level_row *find_ancestor(const struct levels *levels, const struct level_row *row,
-                                       uint32_t shape)
+                                       uint32_t key_set)
 {
     char *identity = memory_alloc(strlen(row->identity) + 1, 1);
     char *out = identity;
     size_t key = 0;
     for (const char *in = row->identity; *in; key += *in++ == '\n') {
-        if (*in == '\n' || shape & HAS(key))
+        if (*in == '\n' || key_set & HAS(key))
             *out++ = *in;
     }
     struct level_row *ancestor = find(levels, identity);
@@ -100,7 +100,7 @@ static bool has_shorter_stack(const struct levels *levels, const struct level_ro
     struct slice stack = key_of(row, KEY_STACK);
     bool is_found = false;
     for (const char *at = stack.start;
-         at < stack.end && !is_found && at - stack.start < LONGEST_PARENT_STACK; at++) {
+         at < stack.end && !is_found && at - stack.start < MAX_PARENT_STACK; at++) {
         if (*at != '/' || !levels->has_stack_of_length[at - stack.start])
             continue;
         char *identity = text_format("%.*s%s", (int)(at - row->identity), row->identity, stack.end);
@@ -111,20 +111,20 @@ static bool has_shorter_stack(const struct levels *levels, const struct level_ro
 }
 
 /* Sets `*inherited` to every key that some row above this one has. */
-static bool climb(const struct levels *levels, const struct level_row *row, uint32_t *inherited,
-                  struct error *error)
+static bool visit_ancestors(const struct levels *levels, const struct level_row *row,
+                            uint32_t *inherited, struct error *error)
 {
-    for (size_t i = 0; i < levels->shape_count; i++) {
-        uint32_t shape = levels->shapes[i];
-        struct level_row *ancestor = shape != row->shape && (shape & row->shape) == shape
-                                         ? find_ancestor(levels, row, shape)
+    for (size_t i = 0; i < levels->key_set_count; i++) {
+        uint32_t key_set = levels->key_sets[i];
+        struct level_row *ancestor = key_set != row->key_set && (key_set & row->key_set) == key_set
+                                         ? find_ancestor(levels, row, key_set)
                                          : NULL;
         if (!ancestor)
             continue;
-        *inherited |= shape;
-        ancestor->child_shape = ancestor->child_shape ? ancestor->child_shape : row->shape;
+        *inherited |= key_set;
+        ancestor->child_key_set = ancestor->child_key_set ? ancestor->child_key_set : row->key_set;
         /* Each cell may have been rounded up. */
-        if (ancestor->child_shape == row->shape)
+        if (ancestor->child_key_set == row->key_set)
             ancestor->child_time += (double)MAX(row->time - 5 * MICROSECOND, 0);
         if (ancestor->child_time > 1.02 * (double)ancestor->time + (double)MILLISECOND)
             return error_set(
@@ -148,11 +148,11 @@ static struct total total_of(const struct level_row *row, uint32_t inherited)
     struct slice name = key_of(row, KEY_PROCESS);
     struct slice module = key_of(row, KEY_MODULE);
     struct slice function = key_of(row, KEY_FUNCTION);
-    if (row->shape & HAS(KEY_SYMBOL)) {
+    if (row->key_set & HAS(KEY_SYMBOL)) {
         module = key_of(row, KEY_SYMBOL);
-        char *mark = memchr(module.start, '!', slice_length(module));
-        function = (struct slice){mark ? mark + 1 : module.end, module.end};
-        module.end = mark ? mark : module.end;
+        char *bang = memchr(module.start, '!', slice_length(module));
+        function = (struct slice){bang ? bang + 1 : module.end, module.end};
+        module.end = bang ? bang : module.end;
     }
     parse_process(name, &name, &total.pid);
     /* WPA can put a service or a package after the name. */
@@ -174,8 +174,8 @@ static struct total total_of(const struct level_row *row, uint32_t inherited)
 bool levels_list(struct levels *levels, UT_array *totals, struct error *error)
 {
     for (const struct level_row *row = levels->rows; row; row = row->hh.next) {
-        uint32_t inherited = has_shorter_stack(levels, row) ? row->shape : 0;
-        if (!climb(levels, row, &inherited, error))
+        uint32_t inherited = has_shorter_stack(levels, row) ? row->key_set : 0;
+        if (!visit_ancestors(levels, row, &inherited, error))
             return false;
         *(struct total *)array_push(totals) = total_of(row, inherited);
     }

@@ -9,15 +9,15 @@
 #include "etl/text/totals.h"
 
 enum {
-    LONGEST_PARENT_STACK = 16 * 1024
+    MAX_PARENT_STACK = 16 * 1024
 };
 
 /* Starts zeroed. */
 struct levels {
     struct level_row *rows;
-    size_t shape_count;
-    uint32_t shapes[64]; /* each set of keys that some row has */
-    bool has_stack_of_length[LONGEST_PARENT_STACK];
+    size_t key_set_count;
+    uint32_t key_sets[64]; /* each set of keys that some row has */
+    bool has_stack_of_length[MAX_PARENT_STACK];
 };
 
 /* Rows with equal keys are added up. A key is NULL where its cell is empty. */

@@ -17,7 +17,7 @@ enum {
 
 struct tracerpt {
     const struct source *source;
-    struct export_knowledge knowledge;
+    struct export_metadata metadata;
     char *encoding;
     struct decoding *decoding;
     xmlParserCtxt *parser;
@@ -43,7 +43,7 @@ static bool recognises(struct bytes head, const struct trace_options *options)
     return is_xml;
 }
 
-static void refuse(struct tracerpt *file, const char *what)
+static void fail(struct tracerpt *file, const char *what)
 {
     if (!file->has_failed)
         error_set(&file->failure, ERROR_UNSUPPORTED, "line %d: %s",
@@ -96,7 +96,7 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
     file->unparsed = 0;
     file->is_capturing = false;
     if (++file->depth > MAX_DEPTH)
-        refuse(file, "the XML is nested past the limit of 64");
+        fail(file, "the XML is nested past the limit of 64");
     if (!file->event_depth && IS_ONE_OF(name, "Event")) {
         file->event_depth = file->depth;
         file->event.count = file->event.used = 0;
@@ -135,7 +135,7 @@ static void on_doctype(void *context, const xmlChar *name, const xmlChar *public
                        const xmlChar *system_id)
 {
     (void)name, (void)public_id, (void)system_id;
-    refuse(context, "the XML has a DOCTYPE, which tracerpt never writes and etlcmp does not read");
+    fail(context, "the XML has a DOCTYPE, which tracerpt never writes and etlcmp does not read");
 }
 
 /* An encoding that the XML declares. One of Unicode's shows by itself, and may be out of date. */
@@ -147,7 +147,7 @@ static char *declared_encoding(const struct source *source)
     if (!source_read(source, 0, space, sizeof space, &head, &ignored) ||
         !bytes_start_with(head, "<?xml"))
         return NULL;
-    transcode_hush();
+    transcode_mute_errors();
     xmlParserCtxt *parser = memory_check(xmlCreatePushParserCtxt(
         &(xmlSAXHandler){.initialized = XML_SAX2_MAGIC}, NULL, NULL, 0, NULL));
     const uint8_t *end = memchr(head.data, '>', head.size);
@@ -167,7 +167,7 @@ static void *open_file(const struct source *source, const struct trace_options *
     (void)error;
     struct tracerpt *file = memory_alloc(1, sizeof *file);
     file->source = source;
-    file->knowledge = (struct export_knowledge){info, options};
+    file->metadata = (struct export_metadata){info, options};
     file->encoding = options->encoding ? text_copy(options->encoding) : declared_encoding(source);
     *info = (struct trace_info){"tracerpt XML", .cpus = 1, .resolution = FILETIME_UNIT,
                                 .may_infer_interval = true};
@@ -204,8 +204,8 @@ static void begin(void *state, uint32_t wanted, enum trace_order order)
     end_pass(file);
     memset(&file->decoding, 0, sizeof *file - offsetof(struct tracerpt, decoding));
     file->decoding = decoding_start(file->source, file->encoding);
-    file->decoder.knowledge = &file->knowledge;
-    file->decoder.collector = collector_create(&file->knowledge, wanted);
+    file->decoder.metadata = &file->metadata;
+    file->decoder.collector = collector_create(&file->metadata, wanted);
     file->parser = memory_check(xmlCreatePushParserCtxt(&handler, file, NULL, 0, NULL));
     xmlCtxtUseOptions(file->parser, XML_PARSE_NONET | XML_PARSE_IGNORE_ENC | XML_PARSE_NOERROR |
                                         XML_PARSE_NOWARNING);
@@ -221,7 +221,7 @@ static void parse_block(struct tracerpt *file, struct bytes block)
     file->unparsed += block.size;
     xmlParseChunk(file->parser, (const char *)block.data, (int)block.size, is_last);
     if (file->unparsed > (size_t)MAX_MARKUP_KB << 10)
-        refuse(file, "a tag or comment is past the limit of 256 KB");
+        fail(file, "a tag or comment is past the limit of 256 KB");
     file->has_ended = is_last || !file->parser->wellFormed;
 }
 
@@ -238,11 +238,11 @@ static enum trace_step next(void *state, struct batch *batch, struct error *erro
         *error = file->failure;
         return TRACE_FAILED;
     }
-    progress_report(&file->knowledge.options->progress, "reading", decoding_offset(file->decoding),
+    progress_report(&file->metadata.options->progress, "reading", decoding_offset(file->decoding),
                     source_size(file->source));
     enum trace_step step = collector_deliver(file->decoder.collector, file->has_ended, batch);
     if (!file->parser->wellFormed || file->decoder.saw_compact_switches)
-        file->knowledge.info->unread_share = 1;
+        file->metadata.info->unread_share = 1;
     return step;
 }
 

@@ -4,7 +4,7 @@
 #include "base/calendar.h"
 #include "etl/binary/facts.h"
 #include "etl/binary/kernel.h"
-#include "etl/binary/tally.h"
+#include "etl/binary/record_counter.h"
 #include "etl/text/fields.h"
 #include "etl/text/numbers.h"
 
@@ -146,16 +146,16 @@ static bool find_hook(const struct xml_event *event, uint16_t *hook)
 
 static void read_header(struct xml_decoder *decoder, const struct xml_event *event)
 {
-    struct export_knowledge *knowledge = decoder->knowledge;
-    struct trace_info *info = knowledge->info;
+    struct export_metadata *metadata = decoder->metadata;
+    struct trace_info *info = metadata->info;
     uint64_t start = number_or_0(event, "StartTime");
     uint64_t length = number_or_0(event, "EndTime") - start;
     uint64_t cpus = number_or_0(event, "NumberOfProcessors");
     uint64_t clock = number_or_0(event, "ReservedFlags");
-    knowledge->states_duration = start > 0 && length > 0 && length < TIME_LIMIT / FILETIME_UNIT;
-    info->duration = knowledge->states_duration ? (int64_t)length * FILETIME_UNIT : info->duration;
+    metadata->has_duration = start > 0 && length > 0 && length < TIME_LIMIT / FILETIME_UNIT;
+    info->duration = metadata->has_duration ? (int64_t)length * FILETIME_UNIT : info->duration;
     if (cpus > 0 && cpus <= TRACE_MAX_CPUS)
-        collector_state_cpus(decoder->collector, (uint32_t)cpus);
+        collector_set_cpus(decoder->collector, (uint32_t)cpus);
     info->start_filetime = start < INT64_MAX / 2 ? (int64_t)start : 0;
     info->os_build = (uint32_t)number_or_0(event, "ProviderVersion");
     info->cpu_mhz = (uint32_t)number_or_0(event, "CPUSpeed");
@@ -173,7 +173,7 @@ static void read_header(struct xml_decoder *decoder, const struct xml_event *eve
 static bool start_clock(struct xml_decoder *decoder, uint64_t timestamp)
 {
     const int64_t minute = 60 * (int64_t)FILETIME_FREQUENCY;
-    const struct trace_info *info = decoder->knowledge->info;
+    const struct trace_info *info = decoder->metadata->info;
     uint64_t frequency = decoder->is_raw ? info->clock_frequency : FILETIME_FREQUENCY;
     if (frequency < 1000 || frequency > 100 * SECOND)
         return false;
@@ -228,7 +228,7 @@ static bool decode_interrupt(const struct xml_decoder *decoder, const struct rec
                              struct event *event)
 {
     struct cursor in = cursor_over(record->payload);
-    const struct trace_info *info = decoder->knowledge->info;
+    const struct trace_info *info = decoder->metadata->info;
     bool is_date = cursor_u64(&in) > YEAR_1918;
     struct timebase timebase = decoder->timebase;
     if (is_date && decoder->is_raw)
@@ -274,7 +274,7 @@ static void decode_known(struct xml_decoder *decoder, const struct xml_event *ev
     const char *missing = NULL;
     if (hexadecimal) {
         record->version = (uint8_t)number_or_0(event, "@Version");
-        record->pointer_size = decoder->knowledge->info->pointer_size == 4 ? 4 : 8;
+        record->pointer_size = decoder->metadata->info->pointer_size == 4 ? 4 : 8;
         missing = pack_hexadecimal(decoder, *hexadecimal, record) ? NULL : "EventPayload";
     } else {
         missing = pack_values(decoder, event, layout, record);

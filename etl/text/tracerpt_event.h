@@ -26,7 +26,7 @@ struct xml_event {
 
 /* Starts zeroed, but for the first two. */
 struct xml_decoder {
-    struct export_knowledge *knowledge;
+    struct export_metadata *metadata;
     struct collector *collector;
     bool has_clock;
     bool is_raw;              /* times are counts of the trace's clock, and not dates */

@@ -5,13 +5,13 @@ build_native() {
     build build-test -Dtests=enabled -Dwerror=true -Dbuildtype=debugoptimized
 }
 
-# stand_in PATH COMMAND...: writes a script that runs the command with its own arguments.
-stand_in() {
+# write_wrapper PATH COMMAND...: writes a script that runs the command with its own arguments.
+write_wrapper() {
     printf '#!/bin/sh\nexec %s"$@"\n' "$(printf "'%s' " "${@:2}")" >"$1"
     chmod +x "$1"
 }
 
-# compare_json STAND_IN: its output and exit code must be the native build's, byte for byte.
+# compare_json WRAPPER: its output and exit code must be the native build's, byte for byte.
 compare_json() {
     local trace command words count=0 reports=0 status=0 out
     local traces=("$root/build-test/testdata/demo.etl")

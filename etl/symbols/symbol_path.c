@@ -1,4 +1,4 @@
-#include "etl/symbols/path.h"
+#include "etl/symbols/symbol_path.h"
 
 #include "base/platform.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "etl/pdb/records.h"
+#include "etl/pdb/codeview.h"
 
 enum record_kind {
     S_THUNK32 = 0x1102,
@@ -59,7 +59,7 @@ static void add_procedure(struct reader *reader, uint16_t section, uint32_t offs
     struct code_symbol symbol = {.name = name};
     bool is_executable;
     if (size == 0 || name == NO_NAME ||
-        !layout_place(reader->layout, section, offset, &symbol.extent, &is_executable))
+        !layout_locate(reader->layout, section, offset, &symbol.extent, &is_executable))
         return;
     symbol.extent.end = symbol.extent.start + MIN(size, symbol.extent.end - symbol.extent.start);
     array_append(&reader->symbols->procedures, &symbol, 1);
@@ -142,9 +142,9 @@ static bool read_modules(struct reader *reader, const struct msf *msf, struct by
         if (!msf_read(msf, module.stream, module.symbol_bytes, &stream, error))
             return false;
         total += stream.size;
-        bool is_sound = decode_module(reader, stream);
+        bool is_valid = decode_module(reader, stream);
         msf_release(stream);
-        if (!is_sound)
+        if (!is_valid)
             return msf_damaged(error, "procedure records");
     }
     return true;
@@ -158,10 +158,10 @@ static void decode_public(struct reader *reader, struct cursor *in)
     struct code_symbol symbol;
     bool is_executable;
     /* An assembler's labels carry no flag. */
-    if (!layout_place(reader->layout, section, offset, &symbol.extent, &is_executable) ||
+    if (!layout_locate(reader->layout, section, offset, &symbol.extent, &is_executable) ||
         !(is_executable || flags & PUBLIC_IS_CODE))
         return;
-    layout_clip_to_piece(reader->layout, &symbol.extent);
+    layout_clip_to_contribution(reader->layout, &symbol.extent);
     symbol.name = take_name(reader, in);
     if (symbol.name != NO_NAME)
         array_append(&reader->symbols->publics, &symbol, 1);
@@ -202,8 +202,8 @@ static bool read_publics(struct reader *reader, const struct msf *msf, const str
     return is_read;
 }
 
-bool records_read(const struct msf *msf, const struct dbi *dbi, const struct layout *layout,
-                  struct code_symbols *symbols, struct error *error)
+bool codeview_read(const struct msf *msf, const struct dbi *dbi, const struct layout *layout,
+                   struct code_symbols *symbols, struct error *error)
 {
     *symbols = (struct code_symbols){ARRAY_OF(struct code_symbol), ARRAY_OF(struct code_symbol),
                                      ARRAY_OF(char)};
@@ -212,7 +212,7 @@ bool records_read(const struct msf *msf, const struct dbi *dbi, const struct lay
            read_publics(&reader, msf, dbi, error);
 }
 
-void records_free(struct code_symbols *symbols)
+void codeview_free(struct code_symbols *symbols)
 {
     array_free(&symbols->procedures);
     array_free(&symbols->publics);

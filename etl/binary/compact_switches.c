@@ -1,4 +1,4 @@
-#include "etl/binary/compact.h"
+#include "etl/binary/compact_switches.h"
 
 enum packet_kind {
     PACKET_IDLE_SHORT,

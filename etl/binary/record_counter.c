@@ -1,4 +1,4 @@
-#include "etl/binary/tally.h"
+#include "etl/binary/record_counter.h"
 
 #include "base/hash.h"
 #include "etl/binary/facts.h"
@@ -19,49 +19,49 @@ struct provider_key {
     uint16_t id;
 };
 
-struct provider_tally {
+struct provider_count {
     struct provider_key key;
     uint64_t count;
     UT_hash_handle hh;
 };
 
-struct tally {
+struct record_counter {
     uint64_t hooks[UINT16_MAX + 1];
-    struct provider_tally *providers;
+    struct provider_count *providers;
     uint64_t others;
 };
 
-struct tally *tally_create(void)
+struct record_counter *record_counter_create(void)
 {
-    return memory_alloc(1, sizeof(struct tally));
+    return memory_alloc(1, sizeof(struct record_counter));
 }
 
-void tally_free(struct tally *tally)
+void record_counter_free(struct record_counter *counter)
 {
-    if (tally)
-        HASH_FREE_ALL(struct provider_tally, tally->providers, free);
-    free(tally);
+    if (counter)
+        HASH_FREE_ALL(struct provider_count, counter->providers, free);
+    free(counter);
 }
 
-static void add_provider(struct tally *tally, const struct record *record)
+static void add_provider(struct record_counter *counter, const struct record *record)
 {
-    struct provider_tally *found = NULL;
+    struct provider_count *found = NULL;
     if (record->family != RECORD_OTHER) {
         struct provider_key key = {.family = (uint16_t)record->family, .id = record->hook};
         memcpy(key.guid, record->guid.data, GUID_SIZE);
         struct cursor guid = cursor_over(record->guid);
         unsigned hash = hash_integer(cursor_u64(&guid) + key.id);
-        HASH_FIND_BYHASHVALUE(hh, tally->providers, &key, sizeof key, hash, found);
-        if (!found && HASH_COUNT(tally->providers) < MAX_PROVIDER_KINDS) {
+        HASH_FIND_BYHASHVALUE(hh, counter->providers, &key, sizeof key, hash, found);
+        if (!found && HASH_COUNT(counter->providers) < MAX_PROVIDER_KINDS) {
             found = memory_alloc(1, sizeof *found);
             found->key = key;
-            HASH_ADD_BYHASHVALUE(hh, tally->providers, key, sizeof key, hash, found);
+            HASH_ADD_BYHASHVALUE(hh, counter->providers, key, sizeof key, hash, found);
         }
     }
     if (found)
         found->count++;
     else
-        tally->others++;
+        counter->others++;
 }
 
 const char *kernel_hook_name(uint16_t hook)
@@ -120,34 +120,34 @@ static char *provider_name(struct bytes guid)
                        third, rest >> 48, rest & UINT64_C(0xFFFFFFFFFFFF));
 }
 
-void tally_add(struct tally *tally, const struct record *record)
+void record_counter_add(struct record_counter *counter, const struct record *record)
 {
     if (record->family == RECORD_KERNEL)
-        tally->hooks[record->hook]++;
+        counter->hooks[record->hook]++;
     else
-        add_provider(tally, record);
+        add_provider(counter, record);
 }
 
-void tally_list(const struct tally *tally, UT_array *record_counts)
+void record_counter_list(const struct record_counter *counter, UT_array *record_counts)
 {
     for (uint32_t hook = 0; hook <= UINT16_MAX; hook++) {
-        if (tally->hooks[hook] == 0)
+        if (counter->hooks[hook] == 0)
             continue;
         const char *name = kernel_hook_name((uint16_t)hook);
         list_kind(record_counts,
                   name                          ? text_copy(name)
                   : hook == HOOK_COUNTER_SAMPLE ? text_copy("Counter-driven sample")
                                                 : text_format("Kernel hook 0x%04" PRIX32, hook),
-                  tally->hooks[hook], name != NULL);
+                  counter->hooks[hook], name != NULL);
     }
-    for (const struct provider_tally *kind = tally->providers; kind; kind = kind->hh.next) {
+    for (const struct provider_count *kind = counter->providers; kind; kind = kind->hh.next) {
         struct record record = {kind->key.family, kind->key.id,
                                 .guid = {kind->key.guid, GUID_SIZE}};
         const char *name = fact_record_name(&record);
         list_kind(record_counts, name ? text_copy(name) : provider_name(record.guid), kind->count,
                   name != NULL);
     }
-    if (tally->others > 0)
-        list_kind(record_counts, text_copy("WPP, instance and other records"), tally->others,
+    if (counter->others > 0)
+        list_kind(record_counts, text_copy("WPP, instance and other records"), counter->others,
                   false);
 }

@@ -1,6 +1,6 @@
 /* A symbol path in the syntax of _NT_SYMBOL_PATH, as the list of places to look in. */
-#ifndef ETL_SYMBOLS_PATH_H
-#define ETL_SYMBOLS_PATH_H
+#ifndef ETL_SYMBOLS_SYMBOL_PATH_H
+#define ETL_SYMBOLS_SYMBOL_PATH_H
 
 #include "base/array.h"
 #include "base/error.h"

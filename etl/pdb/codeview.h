@@ -1,6 +1,6 @@
 /* The CodeView records of a PDB that name code. */
-#ifndef ETL_PDB_RECORDS_H
-#define ETL_PDB_RECORDS_H
+#ifndef ETL_PDB_CODEVIEW_H
+#define ETL_PDB_CODEVIEW_H
 
 #include "etl/pdb/layout.h"
 
@@ -16,8 +16,8 @@ struct code_symbols {
 };
 
 /* Call records_free() whether this succeeds or not. */
-bool records_read(const struct msf *msf, const struct dbi *dbi, const struct layout *layout,
-                  struct code_symbols *symbols, struct error *error);
-void records_free(struct code_symbols *symbols);
+bool codeview_read(const struct msf *msf, const struct dbi *dbi, const struct layout *layout,
+                   struct code_symbols *symbols, struct error *error);
+void codeview_free(struct code_symbols *symbols);
 
 #endif

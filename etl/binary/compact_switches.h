@@ -2,8 +2,8 @@
  * One CPU's compact switches. A batch of them is logged seconds after they happened, so this
  * reads that CPU's buffers a second time, ahead of its other events.
  */
-#ifndef ETL_BINARY_COMPACT_H
-#define ETL_BINARY_COMPACT_H
+#ifndef ETL_BINARY_COMPACT_SWITCHES_H
+#define ETL_BINARY_COMPACT_SWITCHES_H
 
 #include "etl/binary/chunk.h"
 

@@ -16,22 +16,22 @@ struct draft {
 };
 
 /* The drafts' paths, where a signal handler can reach them without a lock. */
-static char *_Atomic open_drafts[1024];
+static char *_Atomic temporary_paths[1024];
 
-void drafts_remove(void)
+void remove_temporary_files(void)
 {
-    for (size_t i = 0; i < COUNT_OF(open_drafts); i++) {
-        char *path = atomic_exchange(&open_drafts[i], NULL);
+    for (size_t i = 0; i < COUNT_OF(temporary_paths); i++) {
+        char *path = atomic_exchange(&temporary_paths[i], NULL);
         if (path)
             platform_remove(path);
     }
 }
 
-static bool track_draft(struct draft *draft)
+static bool register_path(struct draft *draft)
 {
-    for (draft->slot = 0; draft->slot < COUNT_OF(open_drafts); draft->slot++) {
-        char *vacant = NULL;
-        if (atomic_compare_exchange_strong(&open_drafts[draft->slot], &vacant, draft->path))
+    for (draft->slot = 0; draft->slot < COUNT_OF(temporary_paths); draft->slot++) {
+        char *empty = NULL;
+        if (atomic_compare_exchange_strong(&temporary_paths[draft->slot], &empty, draft->path))
             return true;
     }
     errno = EMFILE;
@@ -41,8 +41,8 @@ static bool track_draft(struct draft *draft)
 static void draft_free(struct draft *draft)
 {
     /* If a signal handler has taken the path, it is still using it. */
-    bool tracked = draft->path && draft->slot < COUNT_OF(open_drafts);
-    if (!tracked || atomic_exchange(&open_drafts[draft->slot], NULL))
+    bool tracked = draft->path && draft->slot < COUNT_OF(temporary_paths);
+    if (!tracked || atomic_exchange(&temporary_paths[draft->slot], NULL))
         free(draft->path);
     free(draft->target);
     free(draft);
@@ -55,7 +55,7 @@ static FILE *create_beside_target(struct draft *draft)
     draft->path = text_format("%.*s.%.180s" DRAFT_INFIX "%ld-%lld-%u.tmp", folder_length,
                               draft->target, text_base_name(draft->target), (long)getpid(),
                               (long long)time(NULL), atomic_fetch_add(&serial, 1));
-    return track_draft(draft) ? system_create(draft->path, draft->target) : NULL;
+    return register_path(draft) ? system_create(draft->path, draft->target) : NULL;
 }
 
 struct draft *draft_open(const char *path)

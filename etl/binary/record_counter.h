@@ -1,0 +1,20 @@
+/* How many records of each kind a file holds, decoded or not. */
+#ifndef ETL_BINARY_RECORD_COUNTER_H
+#define ETL_BINARY_RECORD_COUNTER_H
+
+#include "base/array.h"
+#include "etl/binary/record.h"
+
+struct record_counter;
+
+struct record_counter *record_counter_create(void);
+void record_counter_free(struct record_counter *counter);
+
+void record_counter_add(struct record_counter *counter, const struct record *record);
+
+/* NULL for a hook that is not decoded. */
+const char *kernel_hook_name(uint16_t hook);
+/* Appends a struct record_count for each kind. */
+void record_counter_list(const struct record_counter *counter, UT_array *record_counts);
+
+#endif
