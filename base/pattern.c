@@ -18,7 +18,8 @@ char *pattern_fold(const char *text)
         if (is_space && length == 0)
             continue;
         length += unicode_encode(character, folded + length);
-        trimmed_length = is_space ? trimmed_length : length;
+        if (!is_space)
+            trimmed_length = length;
     }
     folded[trimmed_length] = '\0';
     return memory_resize(folded, trimmed_length + 1, 1);

@@ -110,7 +110,8 @@ int platform_open_temporary(void)
     char *folder = platform_variable("TMPDIR");
     if (!folder && !succeeded(GetTempPathW(COUNT_OF(usual), usual) > 0))
         return -1;
-    folder = folder ? folder : windows_narrow(usual);
+    if (!folder)
+        folder = windows_narrow(usual);
     int file;
     do {
         char *path = text_format("%s/etlcmp-%lu-%u.tmp", folder, GetCurrentProcessId(),

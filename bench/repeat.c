@@ -140,8 +140,8 @@ int main(int count, char **words)
     if (is_read) {
         repeater.buffer_size = strtoul(words[3], NULL, 10) * 1024;
         repeater.repacks = repeater.buffer_size > 0;
-        repeater.buffer_size =
-            repeater.repacks ? repeater.buffer_size : repeater.header.buffer_size;
+        if (!repeater.repacks)
+            repeater.buffer_size = repeater.header.buffer_size;
         repeater.lanes = MAX(strtoul(words[4], NULL, 10), 1);
         repeat(&repeater, &index, &info, strtoul(words[2], NULL, 10));
     } else {

@@ -271,7 +271,8 @@ static bool decode_records(const struct context *context, struct cursor *positio
         struct record record;
         if (!context->decoder->counter && record_is_plain(*position)) {
             const uint8_t *plain_end = decode_plain_records(context, position);
-            event_end = plain_end ? plain_end : event_end;
+            if (plain_end)
+                event_end = plain_end;
         }
         const uint8_t *start = position->at;
         if (!record_next(position, &record))

@@ -129,11 +129,13 @@ bool decoding_read(struct decoding *decoding, struct bytes *block, struct error 
         if (decoding->offset == 0)
             choose_converter(decoding, raw);
         bool is_last = decoding->offset + raw.size == source_size(decoding->source);
-        raw.size = is_last || decoding->converter ? raw.size : whole_characters(raw);
+        if (!is_last && !decoding->converter)
+            raw.size = whole_characters(raw);
         decoding->raw[raw.size] = '\0';
         decoding->offset += raw.size;
         *block = decoding->converter ? convert(decoding, raw, is_last) : raw;
-        *block = is_plain_ascii(*block) ? *block : repair(decoding, *block);
+        if (!is_plain_ascii(*block))
+            *block = repair(decoding, *block);
         if (is_first && bytes_start_with(*block, "\xEF\xBB\xBF"))
             *block = (struct bytes){block->data + 3, block->size - 3};
     }

@@ -66,7 +66,8 @@ static struct slice cell_of(const struct row *row, enum role role)
 
 static void reject_cell(struct row *row, enum role role)
 {
-    row->bad_cell = row->is_invalid ? row->bad_cell : cell_of(row, role);
+    if (!row->is_invalid)
+        row->bad_cell = cell_of(row, role);
     row->is_invalid = true;
 }
 

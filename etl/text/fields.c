@@ -47,7 +47,8 @@ void fields_split(struct fields *fields, struct slice line, char separator)
     for (char *end = NULL; end != line.end; line.start = end + (end != line.end)) {
         end = all + 1 < MAX_FIELDS ? end_of_cell(line, separator) : line.end;
         struct slice cell = fields->cells[all++] = slice_trimmed((struct slice){line.start, end});
-        count = slice_length(cell) > 0 ? all : count;
+        if (slice_length(cell) > 0)
+            count = all;
     }
     fields->all = all;
     fields->count = count;

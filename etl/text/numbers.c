@@ -113,7 +113,8 @@ bool parse_real(struct slice cell, char decimal_mark, double *value)
         char *end;
         double factor = pow(10, (double)strtol(at + 1, &end, 10));
         *value *= factor;
-        at = factor <= scale ? end : at;
+        if (factor <= scale)
+            at = end;
     }
     return !*at || strcmp(at, "%") == 0;
 }

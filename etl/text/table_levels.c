@@ -122,7 +122,8 @@ static bool visit_ancestors(const struct levels *levels, const struct level_row 
         if (!ancestor)
             continue;
         *inherited |= key_set;
-        ancestor->child_key_set = ancestor->child_key_set ? ancestor->child_key_set : row->key_set;
+        if (!ancestor->child_key_set)
+            ancestor->child_key_set = row->key_set;
         /* Each cell may have been rounded up. */
         if (ancestor->child_key_set == row->key_set)
             ancestor->child_time += (double)MAX(row->time - 5 * MICROSECOND, 0);
@@ -152,12 +153,14 @@ static struct total total_of(const struct level_row *row, uint32_t inherited)
         module = key_of(row, KEY_SYMBOL);
         char *bang = memchr(module.start, '!', slice_length(module));
         function = (struct slice){bang ? bang + 1 : module.end, module.end};
-        module.end = bang ? bang : module.end;
+        if (bang)
+            module.end = bang;
     }
     parse_process(name, &name, &total.pid);
     /* WPA can put a service or a package after the name. */
     char *tag = memchr(name.start, '<', slice_length(name));
-    name.end = tag && tag > name.start && tag[-1] == ' ' && name.end[-1] == '>' ? tag : name.end;
+    if (tag && tag > name.start && tag[-1] == ' ' && name.end[-1] == '>')
+        name.end = tag;
     total.name = slice_length(slice_unquoted(name)) > 0 ? text_of(name) : text_copy("Unknown");
     total.thread_name = text_of(key_of(row, KEY_THREAD_NAME));
     total.module = text_of(module);

@@ -110,7 +110,8 @@ static bool find_number(const struct xml_event *event, const char *name, uint64_
     struct slice text = slice_trimmed(*found);
     bool is_negative = slice_starts_with(text, "-");
     if (parse_unsigned((struct slice){text.start + is_negative, text.end}, value)) {
-        *value = is_negative ? -*value : *value;
+        if (is_negative)
+            *value = -*value;
         return true;
     }
     char date[64];
@@ -153,7 +154,8 @@ static void read_header(struct xml_decoder *decoder, const struct xml_event *eve
     uint64_t cpus = number_or_0(event, "NumberOfProcessors");
     uint64_t clock = number_or_0(event, "ReservedFlags");
     metadata->has_duration = start > 0 && length > 0 && length < TIME_LIMIT / FILETIME_UNIT;
-    info->duration = metadata->has_duration ? (int64_t)length * FILETIME_UNIT : info->duration;
+    if (metadata->has_duration)
+        info->duration = (int64_t)length * FILETIME_UNIT;
     if (cpus > 0 && cpus <= TRACE_MAX_CPUS)
         collector_set_cpus(decoder->collector, (uint32_t)cpus);
     info->start_filetime = start < INT64_MAX / 2 ? (int64_t)start : 0;
@@ -251,7 +253,8 @@ static bool deliver(struct xml_decoder *decoder, const struct xml_event *source,
         struct fact fact;
         enum fact_result result = fact_decode(record, WANT_ALL, &fact);
         fact.time = event.time;
-        fact.name = text ? slice_text(slice_trimmed(*text)) : fact.name;
+        if (text)
+            fact.name = slice_text(slice_trimmed(*text));
         if (result == FACT_DECODED)
             collector_add_fact(decoder->collector, &fact);
         return result != FACT_MALFORMED;
@@ -307,9 +310,8 @@ void xml_event_decode(struct xml_decoder *decoder, const struct xml_event *event
     bool is_header = is_kernel && record.hook == HOOK_FILE_HEADER && !decoder->has_clock;
     const struct layout *layout = NULL;
     for (size_t i = 0; is_kernel && i < COUNT_OF(layouts); i++)
-        layout = layouts[i].first_hook <= record.hook && record.hook <= layouts[i].last_hook
-                     ? &layouts[i]
-                     : layout;
+        if (layouts[i].first_hook <= record.hook && record.hook <= layouts[i].last_hook)
+            layout = &layouts[i];
     count(decoder, &record, is_kernel, layout || is_header);
     decoder->saw_compact_switches |= is_kernel && record.hook == HOOK_COMPACT_SWITCHES;
     if (is_header)
