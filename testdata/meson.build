@@ -10,6 +10,7 @@ simulator_sources = files(
   'scheduler.c',
   'simulator.c',
   'timer_queue.c',
+  'truth.c',
   'xml_writer.c',
 )
 simulator = declare_dependency(

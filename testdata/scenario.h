@@ -57,9 +57,19 @@ struct sim_process {
     int64_t is_unsampled;
 };
 
-/* What the simulator itself counted. */
+/* A thread's true figures, as far as the trace can show them. README.md has the rules. */
 struct sim_truth {
-    int64_t cpu_usage, dpc_isr, samples, ready, worst_ready, ticks;
+    int64_t cpu_usage, dpc_isr, samples, ticks;
+    int64_t ready, ready_delays, worst_ready; /* the sum, number and maximum of its ready delays */
+    int64_t waiting;
+    int64_t off_cpu;
+    int64_t off_cpu_after_waits; /* the part of off_cpu where it was switched out to wait */
+};
+
+/* What became of the switches that were not logged. */
+struct sim_loss_truth {
+    int64_t breaks;
+    int64_t undetectable_losses; /* with any of these, no reader can match the threads' truth */
 };
 
 struct sim_thread {
@@ -102,6 +112,7 @@ struct scenario {
     int64_t buffer_kb, ring, is_unclosed, events_lost;
 
     UT_array processes, threads, modules, injections;
+    struct sim_loss_truth truth;
     char *text; /* what the strings point into */
 };
 

@@ -49,7 +49,9 @@ void scheduler_wake(struct simulation *sim, size_t index)
     struct processor *processor = &sim->processors[cpu];
     task->work_left = task->thread->run + random_between(&task->random, -spread, spread);
     task->work_left = MAX(task->work_left, 1);
-    task->ready_since = sim->now;
+    if (!task->off_cpu.thread)
+        task->off_cpu = (struct off_cpu_span){task->thread, OFF_CPU_NOT_STARTED, .start = sim->now};
+    task->off_cpu.ready_at = sim->now;
     array_append(&processor->queue, &task, 1);
     if (sim->scenario->has_ready)
         log_event(
@@ -85,11 +87,25 @@ static void switch_out(struct simulation *sim, struct processor *processor, bool
         truth->cpu_usage += sim->now - processor->switched_at;
         truth->dpc_isr += processor->dpc_isr_time;
     }
-    task->ready_since = sim->now;
+    task->off_cpu = (struct off_cpu_span){
+        .thread = task->thread,
+        .cause = task->work_left > 0 ? OFF_CPU_PREEMPTED : OFF_CPU_WAITING,
+        .start = sim->now,
+        .ready_at = sim->now, /* if it waits, its wake-up moves this */
+        .is_start_logged = is_logged,
+    };
     if (task->work_left > 0)
         array_append(&processor->queue, &task, 1);
     else
         schedule_next_wake(sim, task);
+}
+
+static void switch_in(struct simulation *sim, struct task *task, size_t cpu, bool is_logged)
+{
+    task->off_cpu.end = sim->now;
+    if (is_logged)
+        truth_add_span(sim->truth, &task->off_cpu);
+    timer_queue_add(&sim->timers, sim->now + task->work_left, TIMER_DISPATCH, cpu);
 }
 
 void scheduler_dispatch(struct simulation *sim, size_t cpu)
@@ -107,24 +123,24 @@ void scheduler_dispatch(struct simulation *sim, size_t cpu)
     if (!new && !is_done)
         return;
 
+    const struct sim_thread *old_thread = old ? old->thread : NULL;
+    const struct sim_thread *new_thread = new ? new->thread : NULL;
     bool is_logged = scenario->switches != SWITCHES_NONE &&
                      sim->now >= MAX(scenario->switches_from, processor->loses_switches_until);
     if (old)
         switch_out(sim, processor, is_logged);
-    if (new) {
-        struct sim_truth *truth = &new->thread->truth;
-        truth->ready += sim->now - new->ready_since;
-        truth->worst_ready = MAX(truth->worst_ready, sim->now - new->ready_since);
-        timer_queue_add(&sim->timers, sim->now + new->work_left, TIMER_DISPATCH, cpu);
-    }
+    if (new)
+        switch_in(sim, new, cpu, is_logged);
+    truth_add_switch(sim->truth, cpu, sim->now, sim_tid(old_thread), sim_tid(new_thread),
+                     is_logged);
     processor->running = new;
     processor->switched_at = sim->now;
     processor->was_logged = is_logged;
     processor->dpc_isr_time = 0;
     if (is_logged)
         log_event(sim, (struct sim_event){
-                           SIM_EVENT_SWITCH, .cpu = (int64_t)cpu,
-                           .thread = new ? new->thread : NULL, .old = old ? old->thread : NULL,
+                           SIM_EVENT_SWITCH, .cpu = (int64_t)cpu, .thread = new_thread,
+                           .old = old_thread,
                            .stack = new &&new->wait_stacks ? array_first(new->wait_stacks) : NULL,
                            .old_waits = is_done});
 }

@@ -4,6 +4,7 @@
 
 #include "testdata/event.h"
 #include "testdata/timer_queue.h"
+#include "testdata/truth.h"
 
 /* A thread's state in the scheduler. */
 struct task {
@@ -13,8 +14,8 @@ struct task {
     const struct code_function *entry;
     uint64_t random;
     int64_t next_period;
-    int64_t work_left; /* the CPU time that it needs before it waits again */
-    int64_t ready_since;
+    int64_t work_left;           /* the CPU time that it needs before it waits again */
+    struct off_cpu_span off_cpu; /* the one in progress, while it is not running */
 };
 
 struct processor {
@@ -34,6 +35,7 @@ struct simulation {
     struct program program;
     const struct writer *writer;
     void *output;
+    struct truth_counter *truth;
     UT_array timers;
     int64_t now;
     int64_t interval;

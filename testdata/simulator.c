@@ -169,6 +169,7 @@ void simulate(struct scenario *scenario, FILE *file)
         .program = program_create(scenario),
         .writer = writers[scenario->format],
         .output = writers[scenario->format]->start(scenario, file),
+        .truth = truth_start(scenario),
         .timers = ARRAY_OF(struct timer),
         .interval = scenario->interval,
         .sampler_random = ~(uint64_t)scenario->seed,
@@ -184,6 +185,7 @@ void simulate(struct scenario *scenario, FILE *file)
     if (scenario->rundown != RUNDOWN_NONE && !scenario->is_unclosed)
         log_rundown(&sim, SIM_END_RUNDOWN);
     sim.writer->finish(sim.output);
+    truth_finish(sim.truth);
 
     for (int64_t cpu = 0; cpu < scenario->cpus; cpu++)
         array_free(&sim.processors[cpu].queue);

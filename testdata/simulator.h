@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-/* Writes the trace to a file that can seek, and fills in each thread's `truth`. */
+/* Writes the trace to a file that can seek, and fills in the scenario's and its threads' `truth`.
+ */
 void simulate(struct scenario *scenario, FILE *file);
 
 #endif
