@@ -29,32 +29,35 @@ TEST(several_traces_need_a_choice)
 {
     const char *other = simulated("other.etl", scenario_text("chance", ""));
     const char *zip = PACK("two.zip", "zip", {"a/one.etl", other}, {"b\\Two.etl", demo_trace()});
-    assert_ends(run_etlcmp(zip), 2, "2 traces; choose one with --member: \"a/one.etl\", \"b");
+    assert_ends(run_etlcmp(zip), EXITED_ERROR,
+                "2 traces; choose one with --member: \"a/one.etl\", \"b");
     assert_is_demo(run_etlcmp(zip, "--member", "two.etl", "--format", "json"));
     assert_is_demo(run_etlcmp(zip, "--member", "b/Two.etl", "--format", "json"));
-    assert_ends(run_etlcmp(zip, "--member", "three.etl"), 2, "it holds \"a/one.etl\"");
+    assert_ends(run_etlcmp(zip, "--member", "three.etl"), EXITED_ERROR, "it holds \"a/one.etl\"");
     zip = PACK("namesakes.zip", "zip", {"old/t.etl", other}, {"t.etl", demo_trace()});
     assert_is_demo(run_etlcmp(zip, "--member", "t.etl", "--format", "json"));
-    assert_ends(run_etlcmp(other, "--member", "one.etl"), 2, "archives only");
+    assert_ends(run_etlcmp(other, "--member", "one.etl"), EXITED_ERROR, "archives only");
 }
 
 TEST(what_holds_no_trace_is_refused)
 {
     const char *log = write_text("log", "a log");
-    assert_ends(run_etlcmp(PACK("z", "zip", {"log.txt", log})), 2, "no trace in the archive");
-    assert_ends(run_etlcmp(write_text("c", "\xD0\xCF\x11\xE0\xA1\xB1")), 2, "expandDiagSession");
-    assert_ends(run_etlcmp(write_text("p", "PK\x03\x04")), 2, "cannot unpack");
-    assert_ends(run_etlcmp(write_text("g", "\x1F\x8B\x08")), 2, "gzip data is cut");
+    assert_ends(run_etlcmp(PACK("z", "zip", {"log.txt", log})), EXITED_ERROR,
+                "no trace in the archive");
+    assert_ends(run_etlcmp(write_text("c", "\xD0\xCF\x11\xE0\xA1\xB1")), EXITED_ERROR,
+                "expandDiagSession");
+    assert_ends(run_etlcmp(write_text("p", "PK\x03\x04")), EXITED_ERROR, "cannot unpack");
+    assert_ends(run_etlcmp(write_text("g", "\x1F\x8B\x08")), EXITED_ERROR, "gzip data is cut");
 }
 
 TEST(a_cut_archive_gives_what_is_left)
 {
     struct bytes zip = read_file(PACK("z", "zip", {"t.etl", demo_trace()}));
     const char *half = write_file("half", zip.data, zip.size / 2);
-    assert_ends(run_etlcmp(half), 0, "bytes unpacked before that are used");
-    assert_ends(run_etlcmp(half, "--strict"), 3, "cannot unpack the archive at offset");
-    assert_ends(run_shell("gzip -1 < \"$1\" | head -c 150000 | \"$0\" -", demo_trace()), 0,
-                "gzip data is cut at offset 150000");
+    assert_ends(run_etlcmp(half), EXITED_DONE, "bytes unpacked before that are used");
+    assert_ends(run_etlcmp(half, "--strict"), EXITED_UNFIT, "cannot unpack the archive at offset");
+    assert_ends(run_shell("gzip -1 < \"$1\" | head -c 150000 | \"$0\" -", demo_trace()),
+                EXITED_DONE, "gzip data is cut at offset 150000");
 }
 
 TEST(the_limit_on_files)
@@ -67,7 +70,8 @@ TEST(the_limit_on_files)
     for (size_t i = 1; i <= LIMIT; i++)
         members[i] = (struct member){FORMAT("%zu", i)};
     assert_is_demo(run_etlcmp(pack("z", "7zip", members, LIMIT), "--format", "json"));
-    assert_ends(run_etlcmp(pack("z", "7zip", members, LIMIT + 1)), 2, "the limit of 100000 files");
+    assert_ends(run_etlcmp(pack("z", "7zip", members, LIMIT + 1)), EXITED_ERROR,
+                "the limit of 100000 files");
 }
 
 TEST(temporary_files_have_no_name)
@@ -77,9 +81,9 @@ TEST(temporary_files_have_no_name)
     const char *folder = scratch_path("tmp");
     const char *script =
         "mkdir \"$1\"; gzip -1 < \"$2\" | TMPDIR=\"$1\" \"$0\" - > /dev/null && rmdir \"$1\"";
-    assert_int_equal(run_shell(script, folder, demo_trace()).status, 0);
-    assert_ends(run_shell("cat \"$2\" | TMPDIR=\"$1\" \"$0\" -", folder, demo_trace()), 2,
-                "TMPDIR");
+    assert_status(run_shell(script, folder, demo_trace()), EXITED_DONE);
+    assert_ends(run_shell("cat \"$2\" | TMPDIR=\"$1\" \"$0\" -", folder, demo_trace()),
+                EXITED_ERROR, "TMPDIR");
 }
 
 RUN_CASES(CASE(containers_are_recognised_by_content), CASE(several_traces_need_a_choice),

@@ -1,6 +1,13 @@
+/* batch: finding the inputs, budgets, and results that are kept between runs. */
 #include "base/platform.h"
 #include "tests/support/traces.h"
 
+#include <glob.h>
+
+/* app.exe uses 100 ms, which is 5% of the two CPUs. */
+#define APP "process\nthread from=1ms period=10ms run=1ms"
+
+/* `count` good traces, half of them in a subfolder, and broken.etl and unfit.etl. */
 static const char *folder_of(const char *name, int count)
 {
     assert_true(platform_make_folders(scratch_path(FORMAT("%s/deeper", name))));
@@ -20,95 +27,204 @@ TEST(one_bad_file_never_stops_the_rest)
     write_text("few/notes.txt", "not a trace either");
     struct outcome run = run_etlcmp("batch", folder, "--format", "json");
     json_object *batch = json_parse(run.out);
-    assert_ends(run, 2, "passed over 1 file");
+    assert_ends(run, EXITED_ERROR, "passed over 1 file");
     assert_int_equal(json_length(batch, "results"), 5);
     assert_near(json_number(batch, "results/1/cpu_usage_ms"), 5.01, 0);
     assert_string_equal(json_text(batch, "results/2/status"), "error");
     assert_string_equal(json_text(batch, "results/4/status"), "unfit");
-    assert_int_equal(
-        run_etlcmp("batch", scratch_path("few/unfit.etl"), scratch_path("few/0*")).status, 3);
+}
+
+TEST(one_unfit_trace_makes_the_batch_unfit)
+{
+    folder_of("few", 3);
+    assert_status(run_etlcmp("batch", scratch_path("few/unfit.etl"), scratch_path("few/0*")),
+                  EXITED_UNFIT);
+}
+
+TEST(a_list_can_have_comments_quotes_and_globs)
+{
+    const char *folder = folder_of("few", 3);
     const char *list =
         write_text("list", FORMAT("\xEF\xBB\xBF# two\r\n\"%s/001.etl\"\r\n\r\n%s/*/000.etl\r\n",
                                   folder, folder));
     assert_contains(json_text(etlcmp_json("batch", "--list", list), "results/1/file"),
                     "deeper/000.etl");
-    assert_ends(run_etlcmp("batch", folder, "-o", scratch_path("few/000.etl")), 2,
-                "would replace an input");
-    assert_ends(run_etlcmp("diff", folder, scratch_path("few/unfit.etl"), "-o",
-                           scratch_path("few/000.etl")),
-                2, "would replace an input");
-    assert_ends(run_etlcmp("batch", folder, "--shard", "3/2"), 2, "K from 1 to N");
 }
 
-TEST(budgets_make_a_gate)
+TEST(the_output_never_replaces_a_trace_in_an_input_folder)
 {
-    const char *path = simulated("t", "process\nthread from=1ms period=10ms run=1ms");
-    const char *lossy =
-        simulated("lossy", "file events_lost=1\nprocess\nthread from=1ms period=10ms run=1ms");
-    assert_int_equal(run_etlcmp("batch", path, lossy).status, 0);
-    assert_int_equal(run_etlcmp("batch", path, lossy, "--strict").status, 3);
-    assert_int_equal(run_etlcmp("batch", path, "--budget", "app=100ms", "--budget", "5%").status,
-                     0);
-    assert_int_equal(run_etlcmp("batch", path, "--budget", "app=9%", "--percent-of", "core").status,
-                     1);
-    assert_int_equal(run_etlcmp("batch", path, "--budget", "typo=1s").status, 3);
-    assert_int_equal(
-        run_etlcmp("batch", demo_trace(), "--thread", "Mixer", "--budget", "game=1ms").status, 3);
-    assert_contains(output_of(run_etlcmp("batch", path, "-p", "app", "-p", "apq")),
+    const char *folder = folder_of("few", 3);
+    const char *input = scratch_path("few/000.etl");
+    assert_ends(run_etlcmp("batch", folder, "-o", input), EXITED_ERROR, "would replace an input");
+    assert_ends(run_etlcmp("diff", folder, scratch_path("few/unfit.etl"), "-o", input),
+                EXITED_ERROR, "would replace an input");
+}
+
+TEST(a_shard_past_the_last_is_an_error)
+{
+    assert_ends(run_etlcmp("batch", folder_of("few", 3), "--shard", "3/2"), EXITED_ERROR,
+                "K from 1 to N");
+}
+
+static const char *good_trace(void)
+{
+    return simulated("t", APP);
+}
+
+static const char *lossy_trace(void)
+{
+    return simulated("lossy", "file events_lost=1\n" APP);
+}
+
+TEST(without_a_budget_lost_events_matter_only_to_strict)
+{
+    assert_status(run_etlcmp("batch", good_trace(), lossy_trace()), EXITED_DONE);
+    assert_status(run_etlcmp("batch", good_trace(), lossy_trace(), "--strict"), EXITED_UNFIT);
+}
+
+TEST(a_budget_that_is_met_exactly_passes)
+{
+    assert_status(run_etlcmp("batch", good_trace(), "--budget", "app=100ms", "--budget", "5%"),
+                  EXITED_DONE);
+}
+
+TEST(a_budget_can_be_a_share_of_one_core)
+{
+    assert_status(run_etlcmp("batch", good_trace(), "--budget", "app=9%", "--percent-of", "core"),
+                  EXITED_GATE_FAILED);
+}
+
+TEST(a_budget_that_matches_nothing_is_unfit)
+{
+    assert_status(run_etlcmp("batch", good_trace(), "--budget", "typo=1s"), EXITED_UNFIT);
+    assert_status(run_etlcmp("batch", demo_trace(), "--thread", "Mixer", "--budget", "game=1ms"),
+                  EXITED_UNFIT);
+}
+
+TEST(a_pattern_that_matches_nothing_is_named)
+{
+    assert_contains(output_of(run_etlcmp("batch", good_trace(), "-p", "app", "-p", "apq")),
                     "no process matches \"apq\"");
-    assert_int_equal(run_etlcmp("batch", lossy, "--budget", "app=1ms").status, 3);
-    assert_int_equal(run_etlcmp("batch", lossy, "--budget", "app=1s", "--allow-loss", "1%").status,
-                     0);
-    struct outcome run =
-        run_etlcmp("batch", lossy, path, "--budget", "app=99ms", "--format", "junit");
-    assert_int_equal(run.status, 1);
+}
+
+TEST(under_a_budget_lost_events_are_unfit_unless_allowed)
+{
+    const char *lossy = lossy_trace();
+    assert_status(run_etlcmp("batch", lossy, "--budget", "app=1ms"), EXITED_UNFIT);
+    assert_status(run_etlcmp("batch", lossy, "--budget", "app=1s", "--allow-loss", "1%"),
+                  EXITED_DONE);
+}
+
+TEST(in_junit_a_trace_over_budget_is_a_failure_and_an_unfit_one_an_error)
+{
+    struct outcome run = run_etlcmp("batch", lossy_trace(), good_trace(), "--budget", "app=99ms",
+                                    "--format", "junit");
+    assert_status(run, EXITED_GATE_FAILED);
     assert_contains(run.out, "tests=\"2\" failures=\"1\" errors=\"1\"");
 }
 
-TEST(only_what_is_missing_or_stale_is_done_again)
+#define batch_usage_ms(...) json_number(etlcmp_json("batch", __VA_ARGS__), "results/0/cpu_usage_ms")
+
+/* The name of the one visible file in a scratch folder. */
+static const char *only_file_in(const char *folder)
 {
-    const char *path = simulated("kept.etl", "process\nthread from=1ms period=10ms run=1ms");
-    const char *out = scratch_path("kept");
-    assert_near(json_number(etlcmp_json("batch", path, "--out-dir", out), "results/0/cpu_usage_ms"),
-                100, 0);
-    run_shell("cd \"$1\" && f=$(ls) && sed 's/100.000000/7.0/' $f > x && mv x $f && touch "
-              ".$f.etlcmp-1.tmp",
-              out);
-    assert_near(json_number(etlcmp_json("batch", path, "--out-dir", out), "results/0/cpu_usage_ms"),
-                7, 0);
-    assert_lacks(run_shell("ls -A \"$1\"", out).out, ".tmp");
-    assert_near(json_number(etlcmp_json("batch", path, "--out-dir", out, "--to", "500ms"),
-                            "results/0/cpu_usage_ms"),
-                50, 0);
-    simulated("kept.etl", "file buffer_kb=32\nprocess\nthread from=1ms period=10ms run=2ms");
-    assert_near(json_number(etlcmp_json("batch", path, "--out-dir", out, "--to", "500ms"),
-                            "results/0/cpu_usage_ms"),
-                100, 0);
+    glob_t found;
+    assert_int_equal(glob(scratch_path(FORMAT("%s/*", folder)), 0, NULL, &found), 0);
+    assert_int_equal(found.gl_pathc, 1);
+    const char *name = keep(text_copy(text_base_name(found.gl_pathv[0])));
+    globfree(&found);
+    return name;
 }
 
-TEST(a_thousand_traces_killed_and_resumed_or_sharded_and_merged)
+static void assert_no_temporary_file(const char *folder)
 {
-    const char *folder = folder_of("many", 1000);
-    const char *expected = run_etlcmp("batch", folder, "--format", "json", "--jobs", "1").out;
+    assert_lacks(run_shell("ls -A \"$1\"", folder).out, ".tmp");
+}
+
+TEST(a_kept_result_is_reused_until_the_options_or_the_trace_change)
+{
+    const char *trace = simulated("kept.etl", APP);
+    const char *out = scratch_path("kept");
+    assert_near(batch_usage_ms(trace, "--out-dir", out), 100, 0);
+
+    /* A false figure in the kept result shows whether it is used. */
+    const char *result = FORMAT("kept/%s", only_file_in("kept"));
+    write_text(result, replaced(read_text(scratch_path(result)), "100.000000", "7.0"));
+    assert_near(batch_usage_ms(trace, "--out-dir", out), 7, 0);
+
+    assert_near(batch_usage_ms(trace, "--out-dir", out, "--to", "500ms"), 50, 0);
+    simulated("kept.etl", "file buffer_kb=32\nprocess\nthread from=1ms period=10ms run=2ms");
+    assert_near(batch_usage_ms(trace, "--out-dir", out, "--to", "500ms"), 100, 0);
+}
+
+TEST(the_temporary_file_of_a_killed_run_is_removed)
+{
+    const char *trace = good_trace();
+    const char *out = scratch_path("killed");
+    assert_status(run_etlcmp("batch", trace, "--out-dir", out), EXITED_DONE);
+    write_text(FORMAT("killed/.%s.etlcmp-1.tmp", only_file_in("killed")), "");
+    assert_status(run_etlcmp("batch", trace, "--out-dir", out), EXITED_DONE);
+    assert_no_temporary_file(out);
+}
+
+struct large_batch {
+    const char *folder;
+    const char *json; /* of one undisturbed run */
+};
+
+static struct large_batch a_thousand_traces(void)
+{
+    static struct large_batch batch;
+    if (!batch.folder) {
+        batch.folder = folder_of("many", 1000);
+        batch.json = run_etlcmp("batch", batch.folder, "--format", "json", "--jobs", "1").out;
+    }
+    assert_int_equal(json_length(json_parse(batch.json), "results"), 1002);
+    return batch;
+}
+
+/* Starts a batch, and kills it once `out` holds more than `results` files. */
+static void kill_batch_after(const char *folder, const char *out, int results)
+{
+    run_shell("\"$0\" batch \"$1\" --out-dir \"$2\" > /dev/null & "
+              "until [ $(ls \"$2\" | wc -l) -gt $3 ] || ! kill -0 $!; do :; done; kill -9 $!; wait",
+              folder, out, FORMAT("%d", results));
+}
+
+TEST(a_batch_that_is_killed_and_resumed_gives_the_same_results)
+{
+    struct large_batch batch = a_thousand_traces();
     const char *out = scratch_path("resumed");
-    assert_int_equal(json_length(json_parse(expected), "results"), 1002);
-    for (int files = 50; files < 700; files += 190)
-        run_shell(
-            "\"$0\" batch \"$1\" --out-dir \"$2\" > /dev/null & "
-            "until [ $(ls \"$2\" | wc -l) -gt $3 ] || ! kill -0 $!; do :; done; kill -9 $!; wait",
-            folder, out, FORMAT("%d", files));
-    assert_true(
-        strcmp(run_etlcmp("batch", folder, "--format", "json", "--out-dir", out, "--jobs", "3").out,
-               expected) == 0);
-    assert_lacks(run_shell("ls -A \"$1\"", out).out, ".tmp");
+    for (int results = 50; results < 700; results += 190)
+        kill_batch_after(batch.folder, out, results);
+    struct outcome resumed =
+        run_etlcmp("batch", batch.folder, "--format", "json", "--out-dir", out, "--jobs", "3");
+    assert_true(strcmp(resumed.out, batch.json) == 0);
+    assert_no_temporary_file(out);
+}
+
+TEST(a_batch_that_is_sharded_and_merged_gives_the_same_results)
+{
+    struct large_batch batch = a_thousand_traces();
     for (int shard = 1; shard <= 3; shard++)
-        run_etlcmp("batch", folder, "--shard", FORMAT("%d/3", shard), "--out-dir",
+        run_etlcmp("batch", batch.folder, "--shard", FORMAT("%d/3", shard), "--out-dir",
                    scratch_path(FORMAT("shard%d", shard)));
     struct outcome merged = run_etlcmp("batch", scratch_path("shard?"), "--format", "json");
-    assert_true(strcmp(merged.out, expected) == 0);
-    assert_int_equal(merged.status, 2);
+    assert_true(strcmp(merged.out, batch.json) == 0);
+    assert_status(merged, EXITED_ERROR); /* for broken.etl */
 }
 
-RUN_CASES(CASE(one_bad_file_never_stops_the_rest), CASE(budgets_make_a_gate),
-          CASE(only_what_is_missing_or_stale_is_done_again),
-          CASE(a_thousand_traces_killed_and_resumed_or_sharded_and_merged))
+RUN_CASES(CASE(one_bad_file_never_stops_the_rest), CASE(one_unfit_trace_makes_the_batch_unfit),
+          CASE(a_list_can_have_comments_quotes_and_globs),
+          CASE(the_output_never_replaces_a_trace_in_an_input_folder),
+          CASE(a_shard_past_the_last_is_an_error),
+          CASE(without_a_budget_lost_events_matter_only_to_strict),
+          CASE(a_budget_that_is_met_exactly_passes), CASE(a_budget_can_be_a_share_of_one_core),
+          CASE(a_budget_that_matches_nothing_is_unfit),
+          CASE(a_pattern_that_matches_nothing_is_named),
+          CASE(under_a_budget_lost_events_are_unfit_unless_allowed),
+          CASE(in_junit_a_trace_over_budget_is_a_failure_and_an_unfit_one_an_error),
+          CASE(a_kept_result_is_reused_until_the_options_or_the_trace_change),
+          CASE(the_temporary_file_of_a_killed_run_is_removed),
+          CASE(a_batch_that_is_killed_and_resumed_gives_the_same_results),
+          CASE(a_batch_that_is_sharded_and_merged_gives_the_same_results))

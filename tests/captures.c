@@ -86,14 +86,14 @@ TEST(windows_11_filtered)
 {
     const char *path = shared_path("traces/win11-filtered.etl");
     check_capture("win11-filtered", ".etl");
-    assert_ends(run_etlcmp(path), 0, "switch chain is broken");
-    assert_ends(run_etlcmp(path, "--strict"), 3, "switch chain is broken");
+    assert_ends(run_etlcmp(path), EXITED_DONE, "switch chain is broken");
+    assert_ends(run_etlcmp(path, "--strict"), EXITED_UNFIT, "switch chain is broken");
 }
 
 TEST(windows_11_without_cpu_events)
 {
     const char *path = shared_path("traces/win11-no-cpu-events.7z");
-    assert_ends(run_etlcmp(path), 3, "record with: xperf -on");
+    assert_ends(run_etlcmp(path), EXITED_UNFIT, "record with: xperf -on");
     assert_false(
         json_object_get_boolean(json_at(etlcmp_json("info", path), "analyses/0/is_supported")));
 }

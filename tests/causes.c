@@ -78,29 +78,29 @@ TEST(drivers_are_kept_apart_from_the_tracer)
 TEST(lost_switches_and_edges)
 {
     assert_says(gap_of(trace_of("lost", ""), "app.exe"), "chance", "Trust Weight");
-    assert_ends(run_etlcmp(trace_of("lost", ""), "--strict"), 3, "lost 120 events");
+    assert_ends(run_etlcmp(trace_of("lost", ""), "--strict"), EXITED_UNFIT, "lost 120 events");
     assert_says(gap_of(trace_of("edges", ""), "app.exe"), "chance", "--from 1.0");
-    assert_ends(run_etlcmp(trace_of("edges", ""), "--strict"), 0, "both cover --from");
+    assert_ends(run_etlcmp(trace_of("edges", ""), "--strict"), EXITED_DONE, "both cover --from");
 }
 
 TEST(a_changed_interval)
 {
     const char *path = trace_of("interval", "");
     assert_says(gap_of(path, "app.exe"), "chance", "Count mixes sampling intervals");
-    assert_ends(run_etlcmp(path), 0, "from 1 ms to 0.125 ms at 1.000 s");
+    assert_ends(run_etlcmp(path), EXITED_DONE, "from 1 ms to 0.125 ms at 1.000 s");
 }
 
 TEST(samples_of_one_process_only)
 {
     const char *path = trace_of("filtered", "");
     assert_says(gap_of(path, "other.exe"), NULL, "keep only other processes' samples");
-    assert_ends(run_etlcmp(path), 0, "samples of only 1 process");
+    assert_ends(run_etlcmp(path), EXITED_DONE, "samples of only 1 process");
 }
 
 TEST(contradiction)
 {
-    assert_ends(run_etlcmp(trace_of("contradiction", ""), "--strict"), 3, "CONTRADICT");
-    assert_ends(run_etlcmp(trace_of("contradiction", "file switches=compact")), 0,
+    assert_ends(run_etlcmp(trace_of("contradiction", ""), "--strict"), EXITED_UNFIT, "CONTRADICT");
+    assert_ends(run_etlcmp(trace_of("contradiction", "file switches=compact")), EXITED_DONE,
                 "compact switches may have been misread");
     assert_says(
         json_at(etlcmp_json(trace_of("contradiction", ""), "--thread", "100"), "processes/0/gap"),
@@ -115,7 +115,7 @@ TEST(unexplained)
 TEST(a_pause_of_the_sampler)
 {
     const char *pause = "stall cpu=0 at=2s length=1s\nstall cpu=1 at=2s length=1s";
-    assert_ends(run_etlcmp(trace_of("phase-lock", pause)), 0,
+    assert_ends(run_etlcmp(trace_of("phase-lock", pause)), EXITED_DONE,
                 "no CPU was sampled from 1.999 s to 3.000 s");
 }
 

@@ -34,8 +34,10 @@ TEST(processes_by_name_pid_and_glob)
                         "other.exe as.exe cc.exe Make.exe ");
     assert_string_equal(names_in(etlcmp_json(path, "-p", "make", "--children")),
                         "as.exe cc.exe Make.exe ");
-    assert_ends(run_etlcmp(path, "-p", "ohter.exe"), 3, "the nearest names are other.exe");
-    assert_ends(run_etlcmp(path, "-p", "cc", "-p", "nothing"), 0, "no process matches \"nothing\"");
+    assert_ends(run_etlcmp(path, "-p", "ohter.exe"), EXITED_UNFIT,
+                "the nearest names are other.exe");
+    assert_ends(run_etlcmp(path, "-p", "cc", "-p", "nothing"), EXITED_DONE,
+                "no process matches \"nothing\"");
 }
 
 TEST(threads_by_tid_and_name)
@@ -45,7 +47,7 @@ TEST(threads_by_tid_and_name)
                 100, 0);
     assert_near(json_number(etlcmp_json(path, "--thread", "208"), "processes/0/cpu_usage_ms"), 200,
                 0);
-    assert_ends(run_etlcmp(path, "-p", "as", "--thread", "208"), 3, "no thread matches");
+    assert_ends(run_etlcmp(path, "-p", "as", "--thread", "208"), EXITED_UNFIT, "no thread matches");
 }
 
 TEST(sorting_and_cutting)
@@ -73,12 +75,13 @@ TEST(ranges_by_time_mark_and_date)
     assert_near(usage_between("0.003 S", "12ms"), 3, 0);
     assert_near(usage_between("phase one", "end"), 200, 0);
     assert_near(usage_between("2024-01-17T22:20:00.5+01:00", "1min"), 200, 0);
-    assert_ends(run_etlcmp(path, "--from", "1,5s"), 2, "comma");
-    assert_ends(run_etlcmp(path, "--from", "15"), 2, "with its unit");
-    assert_ends(run_etlcmp(path, "--to", "start"), 2, "the marks are \"Phase One\" at 0.250 s");
-    assert_ends(run_etlcmp(path, "--from", "2024-01-17T21:20:00"), 2, "needs a zone");
-    assert_ends(run_etlcmp(path, "--from", "2s"), 2, "the trace ends at 1.000 s");
-    assert_ends(run_etlcmp(path, "--from", "0.5s", "--to", "0.5s"), 2, "empty");
+    assert_ends(run_etlcmp(path, "--from", "1,5s"), EXITED_ERROR, "comma");
+    assert_ends(run_etlcmp(path, "--from", "15"), EXITED_ERROR, "with its unit");
+    assert_ends(run_etlcmp(path, "--to", "start"), EXITED_ERROR,
+                "the marks are \"Phase One\" at 0.250 s");
+    assert_ends(run_etlcmp(path, "--from", "2024-01-17T21:20:00"), EXITED_ERROR, "needs a zone");
+    assert_ends(run_etlcmp(path, "--from", "2s"), EXITED_ERROR, "the trace ends at 1.000 s");
+    assert_ends(run_etlcmp(path, "--from", "0.5s", "--to", "0.5s"), EXITED_ERROR, "empty");
 }
 
 TEST(each_denominator)
@@ -104,34 +107,34 @@ TEST(one_measure_alone_leaves_the_other_unknown)
     assert_null(json_at(etlcmp_json(samples), "processes/0/gap"));
     assert_null(json_at(etlcmp_json(switches), "processes/0/weight_ms"));
     assert_null(json_at(etlcmp_json(switches), "processes/0/dpc_isr_ms"));
-    assert_ends(run_etlcmp(samples), 0, "no CPU Usage; record with: xperf");
-    assert_ends(run_etlcmp(switches), 0, "no Weight; record with: xperf");
+    assert_ends(run_etlcmp(samples), EXITED_DONE, "no CPU Usage; record with: xperf");
+    assert_ends(run_etlcmp(switches), EXITED_DONE, "no Weight; record with: xperf");
 }
 
 TEST(bad_input)
 {
     const char *no_cpu = simulated("n", "sampler to=0");
-    assert_ends(run_etlcmp(scratch_path("missing.etl")), 2, "No such file");
-    assert_ends(run_etlcmp(write_text("empty", "")), 2, "is empty");
-    assert_ends(run_etlcmp(write_text("text", "hello\n")), 2, "not a trace");
-    assert_ends(run_etlcmp(scratch_path("")), 2, "folder");
-    assert_ends(run_etlcmp(no_cpu), 3, "record with: xperf -on");
-    assert_ends(run_etlcmp("info", no_cpu), 0, "record with: xperf -on");
+    assert_ends(run_etlcmp(scratch_path("missing.etl")), EXITED_ERROR, "No such file");
+    assert_ends(run_etlcmp(write_text("empty", "")), EXITED_ERROR, "is empty");
+    assert_ends(run_etlcmp(write_text("text", "hello\n")), EXITED_ERROR, "not a trace");
+    assert_ends(run_etlcmp(scratch_path("")), EXITED_ERROR, "folder");
+    assert_ends(run_etlcmp(no_cpu), EXITED_UNFIT, "record with: xperf -on");
+    assert_ends(run_etlcmp("info", no_cpu), EXITED_DONE, "record with: xperf -on");
 }
 
 TEST(bad_usage)
 {
-    assert_ends(run_etlcmp("--strict"), 2, "no trace was given");
-    assert_ends(run_etlcmp("a", "b"), 2, "expected one trace");
-    assert_ends(run_etlcmp("a", "--proces_"), 2, "did you mean --process?");
-    assert_ends(run_etlcmp("latancy", "a"), 2, "did you mean \"etlcmp latency TRACE\"?");
+    assert_ends(run_etlcmp("--strict"), EXITED_ERROR, "no trace was given");
+    assert_ends(run_etlcmp("a", "b"), EXITED_ERROR, "expected one trace");
+    assert_ends(run_etlcmp("a", "--proces_"), EXITED_ERROR, "did you mean --process?");
+    assert_ends(run_etlcmp("latancy", "a"), EXITED_ERROR, "did you mean \"etlcmp latency TRACE\"?");
     assert_contains(output_of(run_etlcmp("help", "diff")), "Usage: etlcmp diff");
-    assert_ends(run_etlcmp("a", "--top"), 2, "--top needs a value");
-    assert_ends(run_etlcmp("a", "--top", "-1"), 2, "not a whole number");
-    assert_ends(run_etlcmp("a", "--strict=1"), 2, "takes no value");
-    assert_ends(run_etlcmp("a", "--format", "yaml"), 2, "not one of text|json");
-    assert_ends(run_etlcmp("a", "--children"), 2, "needs --process");
-    assert_ends(run_etlcmp("info", "a", "--explain"), 2, "does not apply");
+    assert_ends(run_etlcmp("a", "--top"), EXITED_ERROR, "--top needs a value");
+    assert_ends(run_etlcmp("a", "--top", "-1"), EXITED_ERROR, "not a whole number");
+    assert_ends(run_etlcmp("a", "--strict=1"), EXITED_ERROR, "takes no value");
+    assert_ends(run_etlcmp("a", "--format", "yaml"), EXITED_ERROR, "not one of text|json");
+    assert_ends(run_etlcmp("a", "--children"), EXITED_ERROR, "needs --process");
+    assert_ends(run_etlcmp("info", "a", "--explain"), EXITED_ERROR, "does not apply");
     assert_contains(run_etlcmp("--help").out, "etlcmp trace.etl --process audiodg.exe");
 }
 
@@ -139,18 +142,19 @@ TEST(an_output_file_is_replaced_only_by_a_whole_one)
 {
     const char *path = write_text("out.txt", "old");
     const char *trace = family();
-    assert_int_equal(run_etlcmp(trace, "-p", "nothing", "-o", path).status, 3);
+    assert_status(run_etlcmp(trace, "-p", "nothing", "-o", path), EXITED_UNFIT);
     if (!is_under_wine()) /* Windows has no such limit */
-        assert_ends(run_shell("ulimit -f 1; \"$0\" \"$1\" --format json -o \"$2\"", trace, path), 2,
-                    "cannot write");
+        assert_ends(run_shell("ulimit -f 1; \"$0\" \"$1\" --format json -o \"$2\"", trace, path),
+                    EXITED_ERROR, "cannot write");
     assert_string_equal(read_file(path).data, "old");
     assert_lacks(run_shell("ls -A \"$1\"", scratch_path("")).out, ".tmp");
     assert_string_equal(run_etlcmp(trace, "-o", path).out, "");
     assert_string_equal(read_file(path).data, run_etlcmp(trace).out);
-    assert_ends(run_etlcmp(trace, "-o", scratch_path("no/folder")), 2, "cannot write");
-    assert_ends(run_etlcmp(trace, "-o", scratch_path("a.json")), 0, "give --format json");
-    assert_ends(run_etlcmp(trace, "-o", trace), 2, "would replace an input");
-    assert_ends(run_shell("\"$0\" \"$1\" >&-", trace), 2, "standard output: cannot write");
+    assert_ends(run_etlcmp(trace, "-o", scratch_path("no/folder")), EXITED_ERROR, "cannot write");
+    assert_ends(run_etlcmp(trace, "-o", scratch_path("a.json")), EXITED_DONE, "give --format json");
+    assert_ends(run_etlcmp(trace, "-o", trace), EXITED_ERROR, "would replace an input");
+    assert_ends(run_shell("\"$0\" \"$1\" >&-", trace), EXITED_ERROR,
+                "standard output: cannot write");
 }
 
 TEST(info_describes_the_trace)

@@ -85,9 +85,10 @@ TEST(the_diagnostic_gives_the_offset_and_the_amount)
     struct bytes bytes = read_file(demo_trace());
     memset((uint8_t *)bytes.data + 3 * 65536, 0x5A, 65536);
     const char *path = write_file("damaged.etl", bytes.data, bytes.size);
-    assert_ends(run_etlcmp(path), 0, "damaged at offset 196608: skipped 65536 bytes");
-    assert_ends(run_etlcmp(path, "--strict"), 3, "--strict");
-    assert_ends(run_etlcmp(write_file("cut.etl", bytes.data, 150000)), 0, "cut at offset 150000");
+    assert_ends(run_etlcmp(path), EXITED_DONE, "damaged at offset 196608: skipped 65536 bytes");
+    assert_ends(run_etlcmp(path, "--strict"), EXITED_UNFIT, "--strict");
+    assert_ends(run_etlcmp(write_file("cut.etl", bytes.data, 150000)), EXITED_DONE,
+                "cut at offset 150000");
 }
 
 RUN_CASES(CASE(a_file_cut_at_any_length), CASE(any_one_buffer_destroyed),

@@ -1,355 +1,348 @@
-/* diff, its statistics and saved summaries. ETLCMP_ROUNDS=10 gives the figures in docs/ci.md. */
-#include "analysis/compare/comparison.h"
-#include "testdata/random.h"
-#include "tests/support/traces.h"
+/* The verdicts and exit codes of diff. */
+#include "tests/support/runs.h"
 
-#include <stdio.h>
+#define run_gate(...) run_etlcmp("diff", __VA_ARGS__, "--fail-over", "5%")
 
-static const char *run_of(const char *name, int run, const char *more)
+static const char *base_trace(void)
 {
-    return simulated(name, FORMAT("machine duration=2s\nprocess name=App.exe\nthread name=main "
-                                  "cpu=0 from=1ms period=10ms run=%d stacks=M!main>M!work\n%s",
-                                  run, more));
+    return app_trace("base", 4000, "");
 }
 
-static const char *saved(const char *path, const char *option)
+/* App.exe is 10%, or 80 ms, slower than in the base, and noise.exe is new. */
+static const char *slower_trace(void)
 {
-    const char *summary = FORMAT("%s.json", path);
-    assert_int_equal(
-        run_shell("\"$0\" \"$1\" --format json -o \"$2\" $3", path, summary, option).status, 0);
-    return summary;
+    return app_trace("slower", 4400, "process name=noise.exe\nthread cpu=1 run=1s");
 }
 
-static json_object *gate(const char *base, const char *new, int code)
+static const char *lossy_trace(void)
 {
-    struct outcome run =
-        run_etlcmp("diff", base, new, "-p", "app", "--fail-over", "5%", "--format", "json");
-    assert_int_equal(run.status, code);
-    return json_parse(run.out);
+    return app_trace("lossy", 5000, "file events_lost=3");
 }
 
-TEST(student_quantiles_match_the_tables)
+TEST(a_change_over_the_threshold_is_a_regression)
 {
-    assert_near(student_quantile(0.05, 1), 6.3138, 1e-4);
-    assert_near(student_quantile(0.01, 18), 2.5524, 1e-4);
-    assert_near(student_quantile(0.0005, 4), 8.6103, 1e-4);
-    assert_near(student_quantile(0.025, 1000), 1.9623, 1e-4);
-}
-
-TEST(with_one_run_a_side_the_threshold_decides)
-{
-    const char *base = run_of("base", 4000, "");
-    json_object *result =
-        gate(base, run_of("new", 4400, "process name=noise.exe\nthread cpu=1 run=1s"), 1);
-    json_object *row = process_named(result, "App.exe");
+    json_object *row =
+        process_named(assert_gate(base_trace(), slower_trace(), EXITED_GATE_FAILED), "App.exe");
     assert_string_equal(json_text(row, "verdict"), "regression");
     assert_near(json_number(row, "change_percent"), 10, 1e-9);
     assert_near(json_number(row, "threads/0/change_ms"), 80, 0);
     assert_string_equal(json_text(row, "functions/0/name"), "M!work");
     assert_contains(json_text(row, "explanation"), "noise is unknown");
-    assert_string_equal(json_text(process_named(result, "noise.exe"), "presence"), "appeared");
-    assert_null(json_at(process_named(result, "noise.exe"), "verdict"));
-    assert_int_equal(run_etlcmp("diff", base, scratch_path("new")).status, 0);
-    assert_int_equal(
-        run_etlcmp("diff", base, scratch_path("new"), "--fail-over", "5%", "--min", "2s").status,
-        0);
-    assert_contains(
-        run_etlcmp("diff", base, scratch_path("new"), "--fail-over", "5%", "--format", "junit").out,
-        "<failure message=");
-    assert_string_equal(json_text(gate(base, run_of("new", 4150, ""), 0), "verdict"), "no_change");
-    assert_string_equal(json_text(gate(base, run_of("new", 3000, ""), 0), "verdict"),
-                        "improvement");
+}
+
+TEST(a_change_under_the_threshold_is_no_change)
+{
+    json_object *diff = assert_gate(base_trace(), app_trace("new", 4150, ""), EXITED_DONE);
+    assert_string_equal(json_text(diff, "verdict"), "no_change");
+}
+
+TEST(a_faster_build_is_an_improvement)
+{
+    json_object *diff = assert_gate(base_trace(), app_trace("new", 3000, ""), EXITED_DONE);
+    assert_string_equal(json_text(diff, "verdict"), "improvement");
+}
+
+TEST(a_process_outside_the_selection_is_shown_but_not_judged)
+{
+    json_object *row =
+        process_named(assert_gate(base_trace(), slower_trace(), EXITED_GATE_FAILED), "noise.exe");
+    assert_string_equal(json_text(row, "presence"), "appeared");
+    assert_null(json_at(row, "verdict"));
+}
+
+TEST(without_a_threshold_diff_is_no_gate)
+{
+    assert_status(run_etlcmp("diff", base_trace(), slower_trace()), EXITED_DONE);
+}
+
+TEST(a_change_under_the_minimum_passes)
+{
+    assert_status(run_gate(base_trace(), slower_trace(), "--min", "2s"), EXITED_DONE);
+}
+
+TEST(a_failed_gate_says_why)
+{
+    assert_ends(run_gate(base_trace(), app_trace("new", 4400, ""), "-p", "app"), EXITED_GATE_FAILED,
+                "the gate failed: App.exe: CPU Usage changed by +80.00 ms (+10%)");
+}
+
+TEST(a_regression_is_a_failure_in_junit)
+{
+    assert_contains(run_gate(base_trace(), slower_trace(), "--format", "junit").out,
+                    "<failure message=");
 }
 
 TEST(a_change_of_phase_alone_is_no_change)
 {
-    json_object *result =
-        gate(run_of("base", 1500, ""), run_of("new", 1500, "sampler from=700"), 0);
-    assert_string_equal(json_text(result, "verdict"), "no_change");
-    assert_near(json_number(result, "processes/0/weight/new_ms"),
-                json_number(result, "processes/0/weight/base_ms") / 2, 0);
-    assert_contains(json_text(result, "processes/0/explanation"), "phase-locked");
+    json_object *diff = assert_gate(app_trace("base", 1500, ""),
+                                    app_trace("new", 1500, "sampler from=700"), EXITED_DONE);
+    assert_string_equal(json_text(diff, "verdict"), "no_change");
+    assert_near(json_number(diff, "processes/0/weight/new_ms"),
+                json_number(diff, "processes/0/weight/base_ms") / 2, 0);
+    assert_contains(json_text(diff, "processes/0/explanation"), "phase-locked");
 }
 
-TEST(missing_or_damaged_data_never_passes)
+TEST(a_run_without_the_selected_process_is_unfit)
 {
-    const char *base = run_of("base", 4000, "");
-    const char *lossy = run_of("lossy", 5000, "file events_lost=3");
-    assert_string_equal(
-        json_text(gate(base, simulated("other", scenario_text("phase-lock", "")), 3), "verdict"),
-        "unfit");
-    gate(base, lossy, 3);
-    gate(base, saved(lossy, ""), 3);
-    assert_int_equal(
-        run_etlcmp("diff", base, saved(lossy, ""), "--fail-over", "5%", "--allow-loss", "1%")
-            .status,
-        1);
-    assert_int_equal(
-        run_etlcmp("diff", base, lossy, "--fail-over", "5%", "--allow-loss", "0.01%").status, 3);
-    assert_int_equal(
-        run_etlcmp("diff", base, base, "--fail-over", "5%", "-p", "app", "-p", "typo").status, 3);
-    assert_string_equal(
-        json_text(gate(base, run_of("samples", 4000, "file switches=none"), 0), "measure"),
-        "weight");
-    assert_ends(
-        run_etlcmp("diff", scratch_path("samples"), run_of("switches", 4000, "sampler to=0")), 3,
-        "share no measure");
-    assert_ends(run_etlcmp("diff", base, scratch_path("absent")), 2, "No such file");
+    const char *other = simulated("other", scenario_text("phase-lock", ""));
+    assert_string_equal(json_text(assert_gate(base_trace(), other, EXITED_UNFIT), "verdict"),
+                        "unfit");
 }
 
-TEST(a_slower_build_that_is_only_partly_recorded_never_passes)
+TEST(a_pattern_that_matches_nothing_is_unfit)
 {
-    static const char *const parts[] = {"file switches_from=1500ms", "file buffer_kb=8 ring=9",
-                                        "file switches=none\nsampler to=500ms"};
-    const char *base = run_of("base", 4000, "");
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        gate(base, run_of("part", 6000, parts[i]), 3);
-        gate(base, saved(scratch_path("part"), ""), 3);
-        assert_int_equal(run_etlcmp("batch", scratch_path("part"), "--budget", "app=1s").status, 3);
-    }
-    gate(base, simulated("filtered", "file switches=none\nprocess sampled=no\nthread run=1s"), 3);
-    run_shell("head -n 2000 \"$1\" > \"$2\"", run_of("dump", 6000, "file format=dump"),
-              scratch_path("cut"));
-    gate(base, scratch_path("cut"), 3);
-    assert_ends(run_shell("head -c 200000 \"$1\" | \"$0\" - --strict", scratch_path("dump")), 3,
+    const char *base = base_trace();
+    assert_status(run_gate(base, base, "-p", "app", "-p", "typo"), EXITED_UNFIT);
+}
+
+TEST(a_missing_file_is_an_error)
+{
+    assert_ends(run_etlcmp("diff", base_trace(), scratch_path("absent")), EXITED_ERROR,
+                "No such file");
+}
+
+TEST(lost_events_are_unfit_in_a_trace_and_in_its_summary)
+{
+    const char *base = base_trace();
+    const char *lossy = lossy_trace();
+    assert_gate(base, lossy, EXITED_UNFIT);
+    assert_gate(base, saved_summary(lossy, ""), EXITED_UNFIT);
+}
+
+TEST(a_loss_is_judged_only_within_the_allowance)
+{
+    const char *base = base_trace();
+    const char *lossy = lossy_trace();
+    assert_status(run_gate(base, saved_summary(lossy, ""), "--allow-loss", "1%"),
+                  EXITED_GATE_FAILED);
+    assert_status(run_gate(base, lossy, "--allow-loss", "0.01%"), EXITED_UNFIT);
+}
+
+TEST(without_switches_the_gate_judges_weight)
+{
+    const char *samples = app_trace("samples", 4000, "file switches=none");
+    assert_string_equal(json_text(assert_gate(base_trace(), samples, EXITED_DONE), "measure"),
+                        "weight");
+}
+
+TEST(samples_cannot_be_compared_with_switches)
+{
+    const char *samples = app_trace("samples", 4000, "file switches=none");
+    const char *switches = app_trace("switches", 4000, "sampler to=0");
+    assert_ends(run_etlcmp("diff", samples, switches), EXITED_UNFIT, "share no measure");
+}
+
+/* The build is 50% slower, but so little of it is recorded that it would seem faster. */
+static void assert_partial_recording_is_unfit(const char *further)
+{
+    const char *base = base_trace();
+    const char *partial = app_trace("partial", 6000, further);
+    assert_gate(base, partial, EXITED_UNFIT);
+    assert_gate(base, saved_summary(partial, ""), EXITED_UNFIT);
+    assert_status(run_etlcmp("batch", partial, "--budget", "app=1s"), EXITED_UNFIT);
+}
+
+TEST(switches_that_start_late_are_unfit)
+{
+    assert_partial_recording_is_unfit("file switches_from=1500ms");
+}
+
+TEST(a_ring_buffer_that_wrapped_is_unfit)
+{
+    assert_partial_recording_is_unfit("file buffer_kb=8 ring=9");
+}
+
+TEST(samples_that_stop_early_are_unfit)
+{
+    assert_partial_recording_is_unfit("file switches=none\nsampler to=500ms");
+}
+
+TEST(a_process_whose_samples_were_filtered_out_is_unfit)
+{
+    const char *filtered =
+        simulated("filtered", "file switches=none\nprocess sampled=no\nthread run=1s");
+    assert_gate(base_trace(), filtered, EXITED_UNFIT);
+}
+
+TEST(a_dump_that_is_cut_short_is_unfit)
+{
+    const char *dump = app_trace("dump", 6000, "file format=dump");
+    const char *text = read_text(dump);
+    size_t whole_lines = (size_t)(after_lines(text, 2000) - text);
+    assert_gate(base_trace(), write_start_of("cut", dump, whole_lines), EXITED_UNFIT);
+    assert_ends(run_piped(write_start_of("cut", dump, 200000), "-", "--strict"), EXITED_UNFIT,
                 "of the 2 s that it states");
-    assert_int_equal(run_etlcmp("diff", base, run_of("short", 6000, "machine duration=1s"), "--to",
-                                "2s", "--min", "1ms")
-                         .status,
-                     3);
-    assert_int_equal(run_etlcmp("batch", saved(base, "-p Idle"), "--budget", "9s").status, 2);
-    assert_int_equal(run_etlcmp("batch", saved(base, "--to 1s"), "--budget", "9s").status, 2);
 }
 
-TEST(lengths_and_hosts)
+TEST(a_run_that_ends_before_the_range_does_is_unfit)
 {
-    const char *base = run_of("base", 4000, "");
-    const char *longer = run_of("longer", 4000, "machine duration=4s host=other");
-    assert_ends(run_etlcmp("diff", base, longer, "--fail-over", "5%"), 1, "differ in length");
-    assert_ends(run_etlcmp("diff", base, longer, "--fail-over", "5%", "--per-second"), 0,
-                "different hosts");
-    assert_int_equal(run_etlcmp("diff", base, longer, "--fail-over", "5%", "--to", "1s").status, 0);
-    for (int i = 0; i < 8; i++)
-        run_of(FORMAT("%s%d", i % 2 ? "slow" : "fast", i),
-               (i < 4 ? 2000 : 6000) * (i % 2 ? 112 : 100) / 100 + i,
-               FORMAT("machine host=h%d", i / 4));
-    assert_int_equal(run_etlcmp("diff", "--base", scratch_path("fast?"), "--new",
-                                scratch_path("slow?"), "--fail-over", "5%")
-                         .status,
-                     1);
+    const char *shorter = app_trace("shorter", 6000, "machine duration=1s");
+    assert_status(run_etlcmp("diff", base_trace(), shorter, "--to", "2s", "--min", "1ms"),
+                  EXITED_UNFIT);
+}
+
+/* The same load as the base, for twice as long, on another host. */
+static const char *longer_trace(void)
+{
+    return app_trace("longer", 4000, "machine duration=4s host=other");
+}
+
+TEST(a_longer_run_fails_with_a_note)
+{
+    assert_ends(run_gate(base_trace(), longer_trace()), EXITED_GATE_FAILED, "differ in length");
+}
+
+TEST(a_longer_run_passes_per_second_or_over_one_range)
+{
+    const char *base = base_trace();
+    const char *longer = longer_trace();
+    assert_ends(run_gate(base, longer, "--per-second"), EXITED_DONE, "different hosts");
+    assert_status(run_gate(base, longer, "--to", "1s"), EXITED_DONE);
+}
+
+TEST(hosts_of_different_speeds_do_not_hide_a_regression)
+{
+    static const int work_on_host[] = {2000, 6000};
+    for (int run = 0; run < 4; run++) {
+        int work = work_on_host[run / 2];
+        const char *host = FORMAT("machine host=h%d", run / 2);
+        /* No two runs are quite equal, as in real life. */
+        app_trace(FORMAT("fast%d", run), work + 2 * run, host);
+        app_trace(FORMAT("slow%d", run), work * 112 / 100 + 2 * run + 1, host);
+    }
+    assert_status(run_gate("--base", scratch_path("fast?"), "--new", scratch_path("slow?")),
+                  EXITED_GATE_FAILED);
+}
+
+TEST(runs_too_noisy_to_judge_are_unfit_and_ask_for_more)
+{
     for (int i = 0; i < 4; i++)
-        run_of(FORMAT("noisy%d", i), 3000 + 500 * i, "");
-    struct outcome run =
-        run_etlcmp("diff", "--base", scratch_path("noisy0"), scratch_path("noisy3"), "--new",
-                   scratch_path("noisy[12]"), "--fail-over", "5%");
-    assert_int_equal(run.status, 3);
+        app_trace(FORMAT("noisy%d", i), 3000 + 500 * i, "");
+    struct outcome run = run_gate("--base", scratch_path("noisy0"), scratch_path("noisy3"), "--new",
+                                  scratch_path("noisy[12]"));
+    assert_status(run, EXITED_UNFIT);
     assert_contains(run.out, "runs a side");
 }
 
-TEST(a_run_that_is_left_out_decides_nothing)
+/* Both sides have the same two good runs, "first" and "second". The base has `extra` too. */
+static struct outcome run_gate_with_extra_base(const char *extra)
 {
-    const char *script =
-        "\"$0\" diff --base \"$1\" \"$2\" \"$3\" --new \"$1\" \"$3\" -p app --fail-over 5%";
-    static const char *const strays[] = {"file events_lost=9", "file switches=none",
-                                         "process name=b.exe"};
-    const char *first = run_of("first", 4000, "");
-    const char *second = run_of("second", 4001, "");
-    for (size_t i = 0; i < COUNT_OF(strays); i++) {
-        const char *stray = simulated(
-            "stray",
-            FORMAT(
-                "machine duration=2s host=other\n%s\nprocess name=c.exe\nthread run=1ms wait=1ms",
-                strays[i]));
-        struct outcome run = run_shell(script, first, stray, second);
-        assert_ends(run, 0, "1 run is left out");
-        assert_contains(run.out, "CPU Usage in ms");
-    }
-    struct bytes whole = read_file(run_of("whole", 4002, ""));
-    assert_ends(run_shell(script, first, write_file("cut", whole.data, whole.size / 2), second), 3,
-                "1 run is left out");
-    assert_ends(run_shell(script, first, first, second), 0, "have the same totals");
-    assert_ends(
-        run_etlcmp("diff", first, run_of("slow", 4400, ""), "-p", "app", "--fail-over", "5%"), 1,
-        "the gate failed: App.exe: CPU Usage changed by +80.00 ms (+10%)");
+    const char *first = app_trace("first", 4000, "");
+    const char *second = app_trace("second", 4001, "");
+    return run_gate("--base", first, extra, second, "--new", first, second, "-p", "app");
 }
 
-TEST(what_a_table_lacks_stays_unknown)
+TEST(a_run_from_a_host_that_only_one_side_has_decides_nothing)
+{
+    static const char *const flaws[] = {"file events_lost=9", "file switches=none",
+                                        "process name=b.exe"};
+    for (size_t i = 0; i < COUNT_OF(flaws); i++) {
+        const char *scenario = FORMAT(
+            "machine duration=2s host=other\n%s\nprocess name=c.exe\nthread run=1ms wait=1ms",
+            flaws[i]);
+        struct outcome run = run_gate_with_extra_base(simulated("extra", scenario));
+        assert_ends(run, EXITED_DONE, "1 run is left out");
+        assert_contains(run.out, "CPU Usage in ms");
+    }
+}
+
+TEST(a_damaged_run_that_names_no_host_is_unfit)
+{
+    const char *whole = app_trace("whole", 4002, "");
+    const char *cut = write_start_of("cut", whole, read_file(whole).size / 2);
+    assert_ends(run_gate_with_extra_base(cut), EXITED_UNFIT, "1 run is left out");
+}
+
+TEST(a_run_that_is_given_twice_gets_a_note)
+{
+    assert_ends(run_gate_with_extra_base(scratch_path("first")), EXITED_DONE,
+                "have the same totals");
+}
+
+/* The summary of two tables. only.exe has no Weight, and hog.exe no CPU Usage. */
+static const char *summary_of_tables(void)
 {
     const char *precise =
         write_text("p", "New Process,CPU Usage (ms)\nboth.exe (8),100.0\nonly.exe (12),50.0\n");
     const char *sampled =
         write_text("s", "Process,Weight (ms)\nboth.exe (8),100.0\nhog.exe (16),5000.0\n");
-    const char *path = write_text("t.json", output_of(run_etlcmp("--sampled", sampled, "--precise",
-                                                                 precise, "--format", "json")));
+    return write_text("tables.json", output_of(run_etlcmp("--sampled", sampled, "--precise",
+                                                          precise, "--format", "json")));
+}
+
+TEST(what_a_table_lacks_stays_unknown_in_diff)
+{
+    const char *path = summary_of_tables();
     json_object *diff = etlcmp_json("diff", path, path);
-    json_object *only = json_find(diff, "processes", "name", "only.exe");
-    assert_near(json_number(only, "base_ms"), 50, 0);
-    assert_null(json_at(only, "weight"));
-    assert_null(json_at(json_find(diff, "processes", "name", "hog.exe"), "base_ms"));
-    assert_near(
-        json_number(json_find(diff, "processes", "name", "both.exe"), "weight/sampling_sd_ms"),
-        sqrt(200), 1e-3);
-    assert_ends(run_etlcmp("diff", path, path, "--per-second"), 2, "its length is unknown");
-    assert_int_equal(run_etlcmp("batch", path, "--budget", "hog=100ms").status, 3);
+    assert_near(json_number(process_named(diff, "only.exe"), "base_ms"), 50, 0);
+    assert_null(json_at(process_named(diff, "only.exe"), "weight"));
+    assert_null(json_at(process_named(diff, "hog.exe"), "base_ms"));
+    assert_near(json_number(process_named(diff, "both.exe"), "weight/sampling_sd_ms"), sqrt(200),
+                1e-3);
+    assert_ends(run_etlcmp("diff", path, path, "--per-second"), EXITED_ERROR,
+                "its length is unknown");
+}
+
+TEST(what_a_table_lacks_stays_unknown_in_batch)
+{
+    const char *path = summary_of_tables();
+    assert_status(run_etlcmp("batch", path, "--budget", "hog=100ms"), EXITED_UNFIT);
     assert_null(json_at(etlcmp_json("batch", path, "-p", "hog"), "results/0/cpu_usage_ms"));
     assert_near(json_number(etlcmp_json("batch", path), "results/0/weight_ms"), 5100, 0);
-    assert_int_equal(run_etlcmp("batch", path, "--budget", "100ms").status, 1);
-    assert_int_equal(run_etlcmp("batch", path, "--budget", "200ms").status, 3);
+}
+
+/* The CPU Usage that is known adds up to 150 ms. */
+TEST(a_total_that_is_partly_unknown_can_fail_a_budget_but_not_pass_it)
+{
+    const char *path = summary_of_tables();
+    assert_status(run_etlcmp("batch", path, "--budget", "100ms"), EXITED_GATE_FAILED);
+    assert_status(run_etlcmp("batch", path, "--budget", "200ms"), EXITED_UNFIT);
+}
+
+/* A copy of the dump, with a letter in the timestamp of its ninth Stack row. */
+static const char *with_one_bad_stack_row(const char *dump)
+{
+    char *text = keep(text_copy(read_text(dump)));
+    char *row = strstr(text, "EndHeader");
+    for (int i = 0; i < 9 && row; i++)
+        row = strstr(row + 1, " Stack,");
+    if (!row)
+        FAIL("the dump has too few stacks");
+    row[strcspn(row, "0123456789")] = 'x';
+    return write_text("bad-stack", text);
 }
 
 TEST(damage_that_spares_the_measures_leaves_the_gate_alone)
 {
-    const char *dump = run_of("dump", 4000, "file format=dump");
-    const char *path = write_text(
-        "torn",
-        run_shell("awk '/^ *Stack, *[0-9]/ && ++n == 9 {sub(/[0-9]+/, \"x\")} 1' \"$1\"", dump)
-            .out);
-    assert_ends(run_etlcmp("stacks", path, "--strict"), 3, "1 row could not be read");
-    assert_ends(run_etlcmp("diff", dump, path, "--fail-over", "5%", "--format", "html"), 0,
+    const char *dump = app_trace("dump", 4000, "file format=dump");
+    const char *damaged = with_one_bad_stack_row(dump);
+    assert_ends(run_etlcmp("stacks", damaged, "--strict"), EXITED_UNFIT, "1 row could not be read");
+    assert_ends(run_gate(dump, damaged, "--format", "html"), EXITED_DONE,
                 "1 row could not be read");
-    assert_contains((const char *)read_file(saved(path, "--by function")).data, "damaged_details");
-    gate(dump, saved(path, "--by function"), 0);
+    const char *summary = saved_summary(damaged, "--by function");
+    assert_contains(read_text(summary), "damaged_details");
+    assert_gate(dump, summary, EXITED_DONE);
 }
 
-TEST(a_saved_summary_stands_in_for_its_trace)
-{
-    const char *script =
-        "\"$0\" diff \"$1\" \"$2\" --format json $3 | grep -v -e '\"file\"' -e '\"message\"'";
-    static const char *const selections[] = {"", "-p p1 -p short"};
-    const char *demo_trace_copy = simulated("demo", scenario_text("demo", ""));
-    const char *base = simulated("base", random_scenario(1));
-    const char *new = simulated("new", random_scenario(2));
-    for (size_t i = 0; i < COUNT_OF(selections); i++)
-        assert_string_equal(run_shell(script, saved(base, "--by function"),
-                                      saved(new, "--by function"), selections[i])
-                                .out,
-                            output_of(run_shell(script, base, new, selections[i])));
-    assert_string_equal(
-        run_etlcmp("diff", saved(base, ""), new, "--thread", "t1", "--format", "csv").out,
-        output_of(run_etlcmp("diff", base, new, "--thread", "t1", "--format", "csv")));
-    assert_int_equal(
-        run_shell(
-            "(printf '\\377\\376'; iconv -t UTF-16LE \"$1\") | \"$0\" diff - \"$2\" --fail-over 1%",
-            saved(base, ""), base)
-            .status,
-        0);
-    assert_lacks(output_of(run_etlcmp("diff", saved(demo_trace_copy, "--by function"), demo_trace(),
-                                      "--thread", "Loader")),
-                 "vanished");
-    assert_int_equal(
-        run_etlcmp("diff", saved(base, "-p p1.exe"), base, "-p", "P1", "--fail-over", "1%").status,
-        0);
-}
-
-TEST(summaries_that_cannot_serve_are_refused)
-{
-    const char *path = run_of("t", 4000, "");
-    assert_ends(run_etlcmp("diff", saved(path, "--top 1"), path), 2, "cut by --top");
-    assert_ends(run_etlcmp("diff", saved(path, "--exclude-dpc-isr"), path), 2, "other options");
-    assert_ends(run_etlcmp("diff", saved(path, "--to 1s"), path), 2, "other options");
-    const char *other = run_of("other", 4000, "");
-    assert_ends(run_etlcmp("diff", saved(path, "--to 1s"), saved(other, "--from 1.5s")), 2,
-                "it is of 0.500 s (--from 1.5s), but the first run of 1.000 s (--to 1s)");
-    assert_int_equal(run_etlcmp("diff", saved(path, "--to 1s"), saved(other, "--from 1s")).status,
-                     0);
-    assert_ends(run_etlcmp("diff", saved(path, "-p Idle"), path, "-p", "app"), 2,
-                "another selection");
-    assert_ends(run_etlcmp("diff", saved(path, ""), path, "--to", "1s"), 2,
-                "cannot be cut to a range");
-    assert_ends(
-        run_shell(
-            "sed 's/\"schema_version\": 1/\"schema_version\": 2/' \"$1\" | \"$0\" diff - \"$1\"",
-            saved(path, "")),
-        2, "use a newer one");
-    assert_ends(
-        run_shell("sed 's/\"weight_ms\": /&-1/' \"$1\" | \"$0\" diff - \"$1\"", saved(path, "")), 2,
-        "impossible value");
-    assert_ends(run_shell("head -c 2000 \"$1\" | \"$0\" diff - \"$1\"", saved(path, "")), 2,
-                "cut short");
-}
-
-/* Every later release must open this file, whole, so it is never made again. */
-TEST(format_version_1_still_opens)
-{
-    const char *path = source_path("tests/fixtures/summary-v1.json");
-    json_object *row = process_named(gate(path, path, 0), "app.exe");
-    assert_near(json_number(row, "base_ms"), 400, 0);
-    assert_near(json_number(row, "weight/base_ms"), 400, 0);
-    assert_string_equal(json_text(row, "threads/0/name"), "main");
-    assert_string_equal(json_text(row, "functions/0/name"), "M!work");
-    assert_near(json_number(row, "band_changes/0/bands/percent_40_60"), 100, 0);
-}
-
-/* Five selected processes among 45 that come and go and vary by 100%. */
-static void add_build(struct comparison *comparison, enum side side, double noise, double slowdown,
-                      uint64_t *random)
-{
-    struct summary *summary = summary_create_empty(MILLISECOND);
-    summary->has.cpu_usage = true;
-    for (uint32_t i = 0; i < 50; i++) {
-        char name[16];
-        double time =
-            i < 5 ? 1e9 * (i + 1) * (i == 2 ? slowdown : 1) * (1 + noise * random_normal(random))
-                  : 3e8 * random_normal(random);
-        snprintf(name, sizeof name, "p%u", (unsigned)i);
-        struct process *process =
-            time > 0 ? roster_add_process(summary->roster, 8 + 4 * i, name, 0) : NULL;
-        if (process) {
-            process->figures.cpu_usage = llround(time);
-            process->is_selected = i < 5;
-        }
-    }
-    comparison_add(comparison, side, "run", summary);
-    summary_free(summary);
-}
-
-struct rates {
-    double passed;
-    double named; /* failed, with the slower process as a regression */
-};
-
-static struct rates calibrate(size_t runs, double noise, double slowdown)
-{
-    int trials = 200 * test_rounds();
-    uint64_t random = runs;
-    struct rates rates = {0};
-    for (int trial = 0; trial < trials; trial++) {
-        struct error error;
-        struct comparison *comparison = comparison_create(
-            &(struct comparison_request){2 * runs, .judges_selection = true, .rule = {0.05, 2e7}});
-        for (size_t run = 0; run < 2 * runs; run++)
-            add_build(comparison, run % 2, noise, run % 2 ? slowdown : 1, &random);
-        assert_true(comparison_finish(comparison, &error));
-        rates.passed += comparison->outcome < OUTCOME_UNFIT ? 100.0 / trials : 0;
-        ARRAY_EACH (struct compared *, row, &comparison->programs)
-            rates.named +=
-                strcmp((*row)->name, "p2") == 0 && (*row)->judgement.outcome == OUTCOME_REGRESSION
-                    ? 100.0 / trials
-                    : 0;
-        comparison_free(comparison);
-    }
-    printf("# %zu runs, noise %.0f%%, %.0f%% slower: %.1f%% pass, %.1f%% fail and name it\n", runs,
-           100 * noise, 100 * (slowdown - 1), rates.passed, rates.named);
-    return rates;
-}
-
-TEST(the_gate_is_calibrated)
-{
-    assert_true(calibrate(10, 0.03, 1).passed >= 99);
-    assert_true(calibrate(10, 0.03, 1.12).named >= 99);
-    assert_true(calibrate(10, 0.15, 1.12).passed <= 5);
-    for (size_t runs = 3; runs <= 5; runs += 2) {
-        assert_true(calibrate(runs, 0.03, 1).named <= 2);
-        assert_true(calibrate(runs, 0.03, 1.12).passed <= 5);
-        assert_true(calibrate(runs, 0.15, 1.12).passed <= 5);
-    }
-}
-
-RUN_CASES(CASE(student_quantiles_match_the_tables), CASE(with_one_run_a_side_the_threshold_decides),
-          CASE(a_change_of_phase_alone_is_no_change), CASE(missing_or_damaged_data_never_passes),
-          CASE(a_slower_build_that_is_only_partly_recorded_never_passes), CASE(lengths_and_hosts),
-          CASE(a_run_that_is_left_out_decides_nothing), CASE(what_a_table_lacks_stays_unknown),
-          CASE(damage_that_spares_the_measures_leaves_the_gate_alone),
-          CASE(a_saved_summary_stands_in_for_its_trace),
-          CASE(summaries_that_cannot_serve_are_refused), CASE(format_version_1_still_opens),
-          CASE(the_gate_is_calibrated))
+RUN_CASES(
+    CASE(a_change_over_the_threshold_is_a_regression),
+    CASE(a_change_under_the_threshold_is_no_change), CASE(a_faster_build_is_an_improvement),
+    CASE(a_process_outside_the_selection_is_shown_but_not_judged),
+    CASE(without_a_threshold_diff_is_no_gate), CASE(a_change_under_the_minimum_passes),
+    CASE(a_failed_gate_says_why), CASE(a_regression_is_a_failure_in_junit),
+    CASE(a_change_of_phase_alone_is_no_change), CASE(a_run_without_the_selected_process_is_unfit),
+    CASE(a_pattern_that_matches_nothing_is_unfit), CASE(a_missing_file_is_an_error),
+    CASE(lost_events_are_unfit_in_a_trace_and_in_its_summary),
+    CASE(a_loss_is_judged_only_within_the_allowance), CASE(without_switches_the_gate_judges_weight),
+    CASE(samples_cannot_be_compared_with_switches), CASE(switches_that_start_late_are_unfit),
+    CASE(a_ring_buffer_that_wrapped_is_unfit), CASE(samples_that_stop_early_are_unfit),
+    CASE(a_process_whose_samples_were_filtered_out_is_unfit),
+    CASE(a_dump_that_is_cut_short_is_unfit), CASE(a_run_that_ends_before_the_range_does_is_unfit),
+    CASE(a_longer_run_fails_with_a_note), CASE(a_longer_run_passes_per_second_or_over_one_range),
+    CASE(hosts_of_different_speeds_do_not_hide_a_regression),
+    CASE(runs_too_noisy_to_judge_are_unfit_and_ask_for_more),
+    CASE(a_run_from_a_host_that_only_one_side_has_decides_nothing),
+    CASE(a_damaged_run_that_names_no_host_is_unfit), CASE(a_run_that_is_given_twice_gets_a_note),
+    CASE(what_a_table_lacks_stays_unknown_in_diff), CASE(what_a_table_lacks_stays_unknown_in_batch),
+    CASE(a_total_that_is_partly_unknown_can_fail_a_budget_but_not_pass_it),
+    CASE(damage_that_spares_the_measures_leaves_the_gate_alone))

@@ -49,11 +49,12 @@ TEST(an_etl_header)
     };
     struct bytes bytes = read_file(demo_trace());
     memset((uint8_t *)bytes.data + PAYLOAD + 12, 0x7F, 4);
-    assert_ends(run_capped("", write_file("t", bytes.data, bytes.size)), 2,
+    assert_ends(run_capped("", write_file("t", bytes.data, bytes.size)), EXITED_ERROR,
                 "CPUs; the limit is 2048");
     bytes = read_file(demo_trace());
     memset((uint8_t *)bytes.data + PAYLOAD, 0x7F, 4);
-    assert_ends(run_capped("", write_file("t", bytes.data, bytes.size)), 2, "the limit is 64 MB");
+    assert_ends(run_capped("", write_file("t", bytes.data, bytes.size)), EXITED_ERROR,
+                "the limit is 64 MB");
     if (test_rounds() == 1)
         return;
 
@@ -62,20 +63,23 @@ TEST(an_etl_header)
     for (int i = 0; i < 1 << 24; i++)
         fwrite((uint32_t[18]){72, 72}, 72, 1, out);
     assert_int_equal(fclose(out), 0);
-    assert_ends(run_capped_at(2000, "", scratch_path("t")), 2, "the limit of 16777216 buffers");
+    assert_ends(run_capped_at(2000, "", scratch_path("t")), EXITED_ERROR,
+                "the limit of 16777216 buffers");
 }
 
 TEST(cpus_threads_and_marks)
 {
     const char *path = printed("dump(); sample(1, 4, 2047); sample(2, 4, 2048)");
-    assert_ends(run_capped("--strict", path), 3, "line 8: its CPU is past the limit of 2048");
+    assert_ends(run_capped("--strict", path), EXITED_UNFIT,
+                "line 8: its CPU is past the limit of 2048");
     assert_contains(run_capped("", path).out, "2,048 CPUs");
     path = printed("dump(); sample(1, 4, 0); for (i = 0; i < 100003; i++) print \"Mark, 1, m\"");
     assert_contains(output_of(run_capped("info", path)), "Marks: 100,003, of which");
     if (test_rounds() == 1)
         return;
     path = printed("dump(); for (i = 1; i <= 4100000; i++) sample(i, 4 * i, 0)");
-    assert_ends(run_capped_at(3000, "", path), 2, "the limit of 4000000 threads and processes");
+    assert_ends(run_capped_at(3000, "", path), EXITED_ERROR,
+                "the limit of 4000000 threads and processes");
 }
 
 TEST(absurd_times)
@@ -85,9 +89,11 @@ TEST(absurd_times)
     const char *path =
         printed("dump(); sample(1, 4, 0); sample(2.25e12, 4, 0); sample(2.26e12, 4, 0)");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        assert_ends(run_capped(commands[i], path), 0, "1 row could not be read, first line 9");
+        assert_ends(run_capped(commands[i], path), EXITED_DONE,
+                    "1 row could not be read, first line 9");
     path = printed("dump(); for (i = 1; i <= 9000; i++) sample(1000 * i, 4, 0); sample(5, 4, 0)");
-    assert_ends(run_capped("--strict", path), 3, "line 9007: it is far out of time order");
+    assert_ends(run_capped("--strict", path), EXITED_UNFIT,
+                "line 9007: it is far out of time order");
 }
 
 TEST(one_late_row_loses_no_other)
@@ -100,10 +106,11 @@ TEST(one_late_row_loses_no_other)
 TEST(deep_stacks)
 {
     const char *path = printed("dump(); sample(1, 4, 0); for (i = 1; i <= 1100; i++) frame(1, i)");
-    assert_ends(run_capped("stacks --strict", path), 3,
+    assert_ends(run_capped("stacks --strict", path), EXITED_UNFIT,
                 "1 row could not be read, first line 1032: its stack is past the limit of 1024");
     path = printed("dump(); sample(1, 4, 0); print \"Stack, 1, 4\" repeated(\", a.exe!f\", 2700)");
-    assert_ends(run_capped("stacks --strict", path), 3, "its stack is past the limit of 255 cells");
+    assert_ends(run_capped("stacks --strict", path), EXITED_UNFIT,
+                "its stack is past the limit of 255 cells");
 
     /* The first sample's stack grows to 1,100 frames, and ends its buffer. */
     struct bytes bytes =
@@ -119,7 +126,8 @@ TEST(deep_stacks)
     memcpy(data + at - at % 65536 + 0x04, &used, sizeof used);
     memcpy(data + at - at % 65536 + 0x30, &used, sizeof used);
     path = write_file("t", data, bytes.size);
-    assert_ends(run_capped("stacks -p '*' -p Idle", path), 0, "cut at the limit of 1024 frames");
+    assert_ends(run_capped("stacks -p '*' -p Idle", path), EXITED_DONE,
+                "cut at the limit of 1024 frames");
 }
 
 TEST(many_addresses_stay_in_their_image)
@@ -134,18 +142,18 @@ TEST(many_addresses_stay_in_their_image)
         "a.dll!0x%x\\n\", i, 1048576 + i, 1048576 + i");
     struct outcome run = run_capped("export", path);
     assert_contains(run.out, "a.dll!0x7530 1\n");
-    assert_ends(run, 0, "line 6: the I-DCStart row has \"0x5\"");
+    assert_ends(run, EXITED_DONE, "line 6: the I-DCStart row has \"0x5\"");
 }
 
 TEST(lines_and_xml)
 {
     assert_ends(
-        run_capped("", printed("dump(); sample(1, 4, 0); printf \"%s\", repeated(\"x\", 9e6)")), 2,
-        "past the limit of 8 MB");
-    assert_ends(run_capped("", printed("print repeated(\"<Events>\", 800)")), 2,
+        run_capped("", printed("dump(); sample(1, 4, 0); printf \"%s\", repeated(\"x\", 9e6)")),
+        EXITED_ERROR, "past the limit of 8 MB");
+    assert_ends(run_capped("", printed("print repeated(\"<Events>\", 800)")), EXITED_ERROR,
                 "nested past the limit of 64");
-    assert_ends(run_capped("", printed("print \"<Events><!--\" repeated(\"x\", 1e6)")), 2,
-                "past the limit of 256 KB");
+    assert_ends(run_capped("", printed("print \"<Events><!--\" repeated(\"x\", 1e6)")),
+                EXITED_ERROR, "past the limit of 256 KB");
 }
 
 TEST(archives)
@@ -155,9 +163,9 @@ TEST(archives)
     output_of(run_shell("head -c 10000000 /dev/zero | gzip > \"$1.0\"; for i in $(seq 200); do cat "
                         "\"$1.0\"; done > \"$1\"; echo done",
                         path));
-    assert_ends(run_capped("", path), 2, "past the limit of 250 times");
+    assert_ends(run_capped("", path), EXITED_ERROR, "past the limit of 250 times");
     output_of(run_shell("echo | gzip | gzip | gzip | gzip | gzip > \"$1\"; echo done", path));
-    assert_ends(run_capped("", path), 2, "nested past the limit of 4");
+    assert_ends(run_capped("", path), EXITED_ERROR, "nested past the limit of 4");
 }
 
 TEST(tables_and_saved_summaries)
@@ -166,18 +174,18 @@ TEST(tables_and_saved_summaries)
         assert_ends(run_capped_at(1000, "--sampled",
                                   printed("print \"Process,Weight\"; for (i = 0; i <= 1e6; i++) "
                                           "print \"a (\" i \"),1\"")),
-                    2, "the limit of 1000000 different rows");
+                    EXITED_ERROR, "the limit of 1000000 different rows");
     const char *path =
         printed("print \"Process,Module,Function,Weight\\na (4),\" repeated(\"m\", 60000) "
                 "\",,1e9\"; for (i = 0; i < 9000; i++) print \",,f\" i \",1\"");
-    assert_ends(run_capped("--sampled", path), 2, "past the limit of 64 MB");
+    assert_ends(run_capped("--sampled", path), EXITED_ERROR, "past the limit of 64 MB");
     path = printed("print \"Process,Stack,Weight\"; for (i = 0; i < 200; i++) print \"a (4),\" "
                    "repeated(\"/\", 16000) i \",1.5\"");
     assert_contains(output_of(run_capped("--sampled", path)), "300.00");
 
     path = write_text("saved", "{\"schema_version\": 1");
     output_of(run_shell("dd if=/dev/null of=\"$1\" bs=1048576 seek=513; echo done", path));
-    assert_ends(run_capped("diff \"$1\"", path), 2, "512 MB");
+    assert_ends(run_capped("diff \"$1\"", path), EXITED_ERROR, "512 MB");
 }
 
 enum failures {
@@ -201,9 +209,9 @@ static void fail_in_turn(enum failures failures, const char *arguments, const ch
             assert_true(count > (failures == ALL_GROWTH ? 10 : 100));
             return;
         }
-        if (run.status == 0
-                ? strcmp(run.out, whole) != 0
-                : run.status != 2 || strcmp(run.out, old) != 0 || !strstr(run.err, "memory"))
+        if (run.status == EXITED_DONE ? strcmp(run.out, whole) != 0
+                                      : run.status != EXITED_ERROR || strcmp(run.out, old) != 0 ||
+                                            !strstr(run.err, "memory"))
             FAIL("allocation %ld of \"%s\" on %s: exit code %d\n%s%s", count, arguments, path,
                  run.status, run.out, run.err);
     }
@@ -217,13 +225,14 @@ TEST(memory_that_runs_out_in_a_saved_summary)
         simulated("t", "machine duration=50ms\nprocess\nthread copies=2000 run=20 wait=20ms");
     const char *path = write_text("saved", output_of(run_etlcmp(trace, "--format", "json")));
     int megabytes = 16;
-    while (run_capped_at(megabytes, "--version", path).status != 0)
+    while (run_capped_at(megabytes, "--version", path).status != EXITED_DONE)
         megabytes += 4;
     struct outcome run;
     for (int least = megabytes;
-         (run = run_capped_at(megabytes, "diff \"$1\"", path)).status != 0 || megabytes == least;
+         (run = run_capped_at(megabytes, "diff \"$1\"", path)).status != EXITED_DONE ||
+         megabytes == least;
          megabytes += 3)
-        assert_ends(run, 2, "out of memory");
+        assert_ends(run, EXITED_ERROR, "out of memory");
 }
 
 static void need_failing_malloc(void)

@@ -47,7 +47,7 @@ static struct outcome run_example(const char *line)
         "etlcmp base.etl --format json -o base.json; fi && ";
     struct outcome run = run_shell(FORMAT("%s%s", prelude, line), scratch_path(""),
                                    source_path("."), build_path("."));
-    if (run.status != 0)
+    if (run.status != EXITED_DONE)
         FAIL("exit code %d from: %s\n%s", run.status, line, run.err);
     return run;
 }

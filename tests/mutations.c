@@ -12,7 +12,7 @@ TEST(the_fuzz_corpus_replays)
     struct outcome run =
         run_shell(script, scratch_path("corpus"), source_path("."), build_path("."));
     assert_string_equal(run.err, "");
-    assert_int_equal(run.status, 0);
+    assert_status(run, EXITED_DONE);
 }
 
 static const char *mutated(struct bytes original, uint64_t seed)
@@ -44,7 +44,8 @@ static void survive(const char *path, int count)
         struct outcome run =
             run_shell("ulimit -t $3; \"$0\" $2 \"$1\" > /dev/null",
                       mutated(original, (uint64_t)seed), command, test_rounds() > 1 ? "5" : "120");
-        if (run.status == 1 || run.status > 3 || (run.status != 0 && !strstr(run.err, "etlcmp: ")))
+        if (run.status == EXITED_GATE_FAILED || run.status > EXITED_UNFIT ||
+            (run.status != EXITED_DONE && !strstr(run.err, "etlcmp: ")))
             FAIL("seed %d of %s: exit code %d from \"%s\": %s", seed, path, run.status, command,
                  run.err);
     }

@@ -26,14 +26,6 @@ static long count_in(const char *folded, int least_frames, const char *part)
     return total;
 }
 
-static double sum_of(json_object *object, const char *list, const char *key)
-{
-    double sum = 0;
-    for (size_t i = 0; i < json_length(object, list); i++)
-        sum += json_number(json_object_array_get_idx(json_at(object, list), i), key);
-    return sum;
-}
-
 TEST(every_form_of_stack_gives_the_same_frames)
 {
     const char *expected = folded_of(simulated("t", WORK), "app");
@@ -43,10 +35,9 @@ TEST(every_form_of_stack_gives_the_same_frames)
     assert_true(count_in(expected, 3, "M!main;M!g;ntoskrnl.exe!0x10 ") > 1000);
     assert_string_equal(folded_of(simulated("t", WORK "file stacks=keys buffer_kb=8"), "app"),
                         expected);
-    assert_int_equal(
-        run_etlcmp("export", scratch_path("t"), "--format", "xperf-csv", "-o", scratch_path("own"))
-            .status,
-        0);
+    assert_status(
+        run_etlcmp("export", scratch_path("t"), "--format", "xperf-csv", "-o", scratch_path("own")),
+        EXITED_DONE);
     assert_string_equal(folded_of(scratch_path("own"), "app"), expected);
     assert_string_equal(folded_of(simulated("t", WORK "file pointer=4 codec=xpress"), "app"),
                         expected);
@@ -96,7 +87,7 @@ TEST(recursion_counts_once_and_estimates_add_up)
     assert_near(json_number(json_find(process, "functions", "name", "M!f"), "inclusive_samples"),
                 recursive, 0);
     assert_near(json_number(process, "unattributed_cpu_ms"), 0.2, 1e-9);
-    assert_near(sum_of(process, "functions", "estimated_cpu_ms") + 0.2,
+    assert_near(json_sum(process, "functions", "estimated_cpu_ms") + 0.2,
                 json_number(process, "cpu_usage_ms"), 1e-4);
     json_object *view = etlcmp_json("stacks", path, "--function", "f");
     assert_near(json_number(view, "function/0/samples"), recursive, 0);
@@ -105,9 +96,10 @@ TEST(recursion_counts_once_and_estimates_add_up)
     assert_string_equal(json_text(etlcmp_json("stacks", path), "tree/1/name"), "M!main");
     assert_string_equal(json_text(etlcmp_json("stacks", path, "--bottom-up"), "tree/1/name"),
                         "M!g");
-    assert_ends(run_etlcmp("stacks", path, "--function", "M!*"), 2,
+    assert_ends(run_etlcmp("stacks", path, "--function", "M!*"), EXITED_ERROR,
                 "functions, of which the largest are \"M!main\"");
-    assert_ends(run_etlcmp("stacks", path, "--function", "absent"), 3, "no function matches");
+    assert_ends(run_etlcmp("stacks", path, "--function", "absent"), EXITED_UNFIT,
+                "no function matches");
 }
 
 TEST(waits_are_not_cpu_time)
@@ -128,8 +120,9 @@ static json_object *check_capture(const char *file, const char *name)
     json_object *process =
         json_at(etlcmp_json(path, "-p", name, "--by", "function"), "processes/0");
     double samples = json_number(process, "samples");
-    assert_near(sum_of(process, "modules", "samples"), samples, 0);
-    assert_near(sum_of(process, "functions", "weight_ms"), json_number(process, "weight_ms"), 1e-4);
+    assert_near(json_sum(process, "modules", "samples"), samples, 0);
+    assert_near(json_sum(process, "functions", "weight_ms"), json_number(process, "weight_ms"),
+                1e-4);
     assert_near(count_in(folded, 1, ""), samples, 0);
     assert_true((double)count_in(folded, 3, "") > 0.95 * samples);
     return process;

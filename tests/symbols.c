@@ -131,12 +131,12 @@ TEST(only_a_matching_pdb_is_used)
     assert_contains(run_etlcmp("info", path).out, FORMAT("IMAGE.pdb/%s1/IMAGE.pdb", guid));
     trace_naming("image.pdb", 2);
     assert_contains(export_with(scratch_path("")).out, "image.dll!0x1004 ");
-    assert_ends(export_with(scratch_path("")), 0, "from another build");
+    assert_ends(export_with(scratch_path("")), EXITED_DONE, "from another build");
     write_file("image.pdb", read_file(scratch_path("image.pdb")).data, 9000);
-    assert_ends(export_with(scratch_path("")), 0, "image.pdb is not used");
+    assert_ends(export_with(scratch_path("")), EXITED_DONE, "image.pdb is not used");
     write_text("image.pdb",
                "BSJB and the rest of a portable PDB, which is of no use for native code at all");
-    assert_ends(export_with(scratch_path("")), 0, "ortable");
+    assert_ends(export_with(scratch_path("")), EXITED_DONE, "ortable");
 }
 
 /* In a 7z archive, the way to each leads through the filler, which is over half of the limit. */
@@ -150,7 +150,7 @@ TEST(every_pdb_in_an_archive_is_found)
                       "stacks=a.dll!0x1004>b.dll!0x1004",
                       guid, guid));
     const char *filler = scratch_path("filler");
-    assert_int_equal(run_shell("head -c 140000000 /dev/zero > \"$1\"", filler).status, 0);
+    assert_status(run_shell("head -c 140000000 /dev/zero > \"$1\"", filler), EXITED_DONE);
     const char *archive =
         PACK("z", "7zip", {"t.etl", trace}, {"filler", filler}, {"a.pdb", pdb}, {"b.pdb", pdb});
     assert_contains(output_of(run_etlcmp("export", archive)),
@@ -165,7 +165,7 @@ TEST(a_server_and_its_cache)
     const char *cache = scratch_path("cache");
     struct server server = server_start(read_file(scratch_path("image.pdb")));
     assert_lacks(export_with(FORMAT("srv*%s*%s/absent", cache, server.url)).out, NAMED);
-    assert_ends(export_with(FORMAT("srv*%s*%s/cut", cache, server.url)), 0, "cut short");
+    assert_ends(export_with(FORMAT("srv*%s*%s/cut", cache, server.url)), EXITED_DONE, "cut short");
     assert_false(platform_is_folder(cache));
     assert_contains(export_with(FORMAT("srv*%s*%s/moved", cache, server.url)).out, NAMED);
     server_stop(server);
@@ -176,7 +176,8 @@ TEST(a_server_and_its_cache)
                         FORMAT("./a b#%%.pdb/%s1/a b#%%.pdb\n", guid));
     assert_contains(export_with(FORMAT("srv*%s*%s/good", cache, server.url)).out, NAMED);
     trace_naming("x\\..", 1);
-    assert_ends(export_with(FORMAT("srv*%s*%s/good", cache, server.url)), 0, "not a file's name");
+    assert_ends(export_with(FORMAT("srv*%s*%s/good", cache, server.url)), EXITED_DONE,
+                "not a file's name");
 }
 
 RUN_CASES(CASE(pdbs_from_clang_agree_with_llvm),

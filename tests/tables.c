@@ -64,29 +64,33 @@ TEST(two_tables_are_joined)
 TEST(what_is_ambiguous_or_wrong_is_refused)
 {
     const char *unclear = "Process;Weight (ms)\napp.exe (40);1,234\n";
-    assert_ends(run_on(unclear), 2, "line 2: \"1,234\" could have a decimal mark");
+    assert_ends(run_on(unclear), EXITED_ERROR, "line 2: \"1,234\" could have a decimal mark");
     assert_near(
         json_number(etlcmp_json("--sampled", write_text("s", unclear), "--decimal-mark", "comma"),
                     "processes/0/weight_ms"),
         1.234, 0);
-    assert_ends(run_on("Process;Weight\na (4);1,5\nb (8);1.5\n"), 2,
+    assert_ends(run_on("Process;Weight\na (4);1,5\nb (8);1.5\n"), EXITED_ERROR,
                 "another decimal mark than line 2");
-    assert_ends(run_on("Process,Weight\napp.exe (40),1234,5\n"), 2,
+    assert_ends(run_on("Process,Weight\napp.exe (40),1234,5\n"), EXITED_ERROR,
                 "line 2: the row has more cells");
-    assert_ends(run_on("Module,Weight\na.dll,1.5\n"), 2, "line 1: the table has no Process column");
-    assert_ends(run_on("Process,Weight\na (4),1.5\nb (8),3.4E+08\n"), 0,
+    assert_ends(run_on("Module,Weight\na.dll,1.5\n"), EXITED_ERROR,
+                "line 1: the table has no Process column");
+    assert_ends(run_on("Process,Weight\na (4),1.5\nb (8),3.4E+08\n"), EXITED_DONE,
                 "1 row could not be read, first line 3");
-    assert_ends(run_on("Process,Weight\na (4),1.5\nGesamt,1.5\n"), 0, "\"Gesamt\" has no PID");
-    assert_ends(run_on("Process,Weight\nGesamt,1.5\na (4),1.5\n"), 0, "\"Gesamt\" has no PID");
+    assert_ends(run_on("Process,Weight\na (4),1.5\nGesamt,1.5\n"), EXITED_DONE,
+                "\"Gesamt\" has no PID");
+    assert_ends(run_on("Process,Weight\nGesamt,1.5\na (4),1.5\n"), EXITED_DONE,
+                "\"Gesamt\" has no PID");
     assert_non_null(
         process_named(json_output(run_on("Process,Weight\nSetup (x86),1.5\n")), "Setup (x86)"));
-    assert_ends(run_on("Process Name,Process,Weight\na,a (3),5.0\nsvchost,,50.0\n"), 2,
+    assert_ends(run_on("Process Name,Process,Weight\na,a (3),5.0\nsvchost,,50.0\n"), EXITED_ERROR,
                 "line 3: the group \"svchost\" is collapsed");
-    assert_ends(run_on(PRECISE), 2, "swapped");
-    assert_ends(run_etlcmp(write_text("p", PRECISE)), 2, "--sampled FILE or --precise FILE");
+    assert_ends(run_on(PRECISE), EXITED_ERROR, "swapped");
+    assert_ends(run_etlcmp(write_text("p", PRECISE)), EXITED_ERROR,
+                "--sampled FILE or --precise FILE");
     assert_ends(run_etlcmp("--precise", scratch_path("p"), "--sampled",
                            write_text("s", "Process,Weight\napp.exe (900),1.5\n")),
-                2, "cannot be from one trace");
+                EXITED_ERROR, "cannot be from one trace");
 }
 
 TEST(real_xperf_tables)
@@ -97,8 +101,8 @@ TEST(real_xperf_tables)
         "System");
     assert_near(json_number(system, "weight_ms"), 3117.292, 0);
     assert_near(json_number(system, "cpu_usage_ms"), 3102.897, 0);
-    assert_ends(run_etlcmp("--sampled", shared_path("exports/wpaexporter_disk_en.csv")), 2,
-                "no Weight column");
+    assert_ends(run_etlcmp("--sampled", shared_path("exports/wpaexporter_disk_en.csv")),
+                EXITED_ERROR, "no Weight column");
 }
 
 RUN_CASES(CASE(every_layout_gives_the_same_figures), CASE(two_tables_are_joined),

@@ -74,6 +74,11 @@ struct bytes read_file(const char *path)
     return (struct bytes){data, status.size};
 }
 
+const char *read_text(const char *path)
+{
+    return (const char *)read_file(path).data;
+}
+
 const char *write_file(const char *name, const void *data, size_t size)
 {
     const char *path = scratch_path(name);

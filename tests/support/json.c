@@ -65,6 +65,29 @@ size_t json_length(json_object *object, const char *path)
     return json_object_array_length(value);
 }
 
+bool json_has(json_object *object, const char *key)
+{
+    return json_object_object_get_ex(object, key, NULL);
+}
+
+json_object *json_item(json_object *object, const char *path, size_t index)
+{
+    if (index >= json_length(object, path))
+        FAIL("\"%s\" has no item %zu", path, index);
+    return json_object_array_get_idx(json_at(object, path), index);
+}
+
+double json_sum(json_object *object, const char *path, const char *key)
+{
+    double sum = 0;
+    for (size_t i = 0; i < json_length(object, path); i++) {
+        json_object *item = json_item(object, path, i);
+        if (json_at(item, key))
+            sum += json_number(item, key);
+    }
+    return sum;
+}
+
 json_object *json_find(json_object *object, const char *path, const char *key, const char *value)
 {
     for (size_t i = 0; i < json_length(object, path); i++) {

@@ -64,3 +64,13 @@ struct outcome run_program(const char *const *arguments)
     assert_lacks(outcome.err, "runtime error");
     return outcome;
 }
+
+const char *thread_figures_csv(const char *trace)
+{
+    struct outcome run =
+        run_shell("\"$0\" \"$1\" --by thread --format csv | cut -d, -f1-4,8-15,18-", trace);
+    assert_lacks(run.err, "warning:");
+    if (!strstr(run.out, "chance"))
+        FAIL("no report: %s", run.err);
+    return run.out;
+}

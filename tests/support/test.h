@@ -47,12 +47,28 @@
             FAIL("\"%s\" is not in:\n%s", (part), (text)); \
     } while (0)
 
+/* etlcmp's exit codes. They are promised to users, so the tests do not take them from cli/. */
+enum {
+    EXITED_DONE = 0,
+    EXITED_GATE_FAILED = 1,
+    EXITED_ERROR = 2,
+    EXITED_UNFIT = 3,
+};
+
+/* For a run that must end with this code. */
+#define assert_status(run, code)                                                        \
+    do {                                                                                \
+        struct outcome ended_ = (run);                                                  \
+        if (ended_.status != (code))                                                    \
+            FAIL("the exit code is %d, not %s:\n%s", ended_.status, #code, ended_.err); \
+    } while (0)
+
 /* For a run that must end with this code, and say this on standard error. */
-#define assert_ends(run, code, message)          \
-    do {                                         \
-        struct outcome outcome_ = (run);         \
-        assert_contains(outcome_.err, message);  \
-        assert_int_equal(outcome_.status, code); \
+#define assert_ends(run, code, message)         \
+    do {                                        \
+        struct outcome outcome_ = (run);        \
+        assert_contains(outcome_.err, message); \
+        assert_status(outcome_, code);          \
     } while (0)
 
 #define assert_lacks(text, part)                       \
@@ -81,11 +97,27 @@ const char *shared_path(const char *relative);
 
 /* Followed by a NUL that the size leaves out. */
 struct bytes read_file(const char *path);
+const char *read_text(const char *path);
 /* Both write to the scratch folder, and return the path. */
 const char *write_file(const char *name, const void *data, size_t size);
 const char *write_text(const char *name, const char *text);
 
-/* How many times over a calibration is run: ETLCMP_ROUNDS, or 1. */
+/* The text with every `old` replaced. There must be one. */
+const char *replaced(const char *text, const char *old, const char *new);
+/* Where the line after the first `count` starts. */
+const char *after_lines(const char *text, size_t count);
+/* Writes the first `size` bytes of a longer file to the scratch folder, and returns the path. */
+const char *write_start_of(const char *name, const char *path, size_t size);
+
+enum utf16_order {
+    UTF16_LITTLE_ENDIAN,
+    UTF16_BIG_ENDIAN,
+};
+
+/* Like write_text(), but in UTF-16 with a byte order mark. */
+const char *write_utf16(const char *name, const char *ascii, enum utf16_order order);
+
+/* How many times over a seeded test is run: ETLCMP_ROUNDS, or 1. */
 static inline int test_rounds(void)
 {
     const char *rounds = getenv("ETLCMP_ROUNDS");
@@ -104,9 +136,16 @@ struct outcome run_program(const char *const *arguments);
 #define run_shell(script, ...) \
     run_program((const char *[]){"sh", "-c", script, etlcmp_path(), __VA_ARGS__, NULL})
 #define run_etlcmp(...) run_program((const char *[]){etlcmp_path(), __VA_ARGS__, NULL})
+/* Runs etlcmp with the file piped to its standard input. */
+#define run_piped(path, ...) \
+    run_shell("input=$1; shift; cat \"$input\" | \"$0\" \"$@\"", path, __VA_ARGS__)
 
 /* Of a run that must succeed, and print something. */
 const char *output_of(struct outcome outcome);
+
+/* Every thread's figures, but for the columns that not every format can fill: ticks, and its start.
+ */
+const char *thread_figures_csv(const char *trace);
 
 /* Parses strictly, and fails the test if the text is not JSON. */
 json_object *json_parse(const char *text);
@@ -119,6 +158,10 @@ json_object *json_at(json_object *object, const char *path);
 double json_number(json_object *object, const char *path);
 const char *json_text(json_object *object, const char *path);
 size_t json_length(json_object *object, const char *path);
+bool json_has(json_object *object, const char *key);
+json_object *json_item(json_object *object, const char *path, size_t index);
+/* The sum of `key` over the items of the array at `path`. A null adds nothing. */
+double json_sum(json_object *object, const char *path, const char *key);
 /* The first item of the array at `path` whose `key` prints as `value`, or NULL. */
 json_object *json_find(json_object *object, const char *path, const char *key, const char *value);
 

@@ -1,0 +1,308 @@
+/* The text of "xperf -a dumper", as people save it, and with its faults. */
+#include "base/text.h"
+#include "tests/support/traces.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+static const char *dump_of(uint64_t seed)
+{
+    return simulated("dump.txt",
+                     FORMAT("%sfile format=dump\nmachine duration=150ms", random_scenario(seed)));
+}
+
+static const char *clean_dump(void)
+{
+    static const char *text;
+    if (!text)
+        text = read_text(dump_of(2));
+    return text;
+}
+
+/* The file must differ from the clean dump, and still give its figures. */
+static void assert_file_reads_the_same(const char *path)
+{
+    static const char *expected;
+    if (!expected)
+        expected = thread_figures_csv(write_text("clean", clean_dump()));
+    assert_true(strcmp(read_text(path), clean_dump()) != 0);
+    assert_string_equal(thread_figures_csv(path), expected);
+}
+
+static void assert_reads_the_same(const char *text)
+{
+    assert_file_reads_the_same(write_text("changed", text));
+}
+
+/* `rewrite` prints each line's replacement. Neither has the CRLF. Lines are numbered from 1. */
+static const char *with_each_line(const char *text,
+                                  void (*rewrite)(FILE *out, char *line, size_t number))
+{
+    char *result = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&result, &size);
+    char *rest = keep(text_copy(replaced(text, "\r\n", "\n")));
+    for (size_t number = 1; rest && *rest; number++) {
+        rewrite(out, text_cut(&rest, '\n'), number);
+        fputs("\r\n", out);
+    }
+    assert_int_equal(fclose(out), 0);
+    return keep(result);
+}
+
+/* Puts `separator` for each comma and the blanks after it, if one of `before` follows; NULL is any.
+ */
+static const char *with_separator(const char *text, const char *separator, const char *before)
+{
+    char *result = keep(memory_alloc(strlen(text) + 1, strlen(separator)));
+    for (char *out = result; *text;) {
+        size_t blanks = *text == ',' ? strspn(text + 1, " ") : 0;
+        if (blanks > 0 && (!before || strchr(before, text[1 + blanks]))) {
+            out = stpcpy(out, separator);
+            text += 1 + blanks;
+        } else {
+            *out++ = *text++;
+        }
+    }
+    return result;
+}
+
+static bool is_switch_row(const char *line)
+{
+    return strncmp(line + strspn(line, " "), "CSwitch,", strlen("CSwitch,")) == 0;
+}
+
+TEST(lines_can_end_in_lf_or_cr_alone)
+{
+    assert_reads_the_same(replaced(clean_dump(), "\r\n", "\n"));
+    assert_reads_the_same(replaced(clean_dump(), "\r\n", "\r"));
+}
+
+TEST(a_dump_can_start_with_a_byte_order_mark)
+{
+    assert_reads_the_same(FORMAT("\xEF\xBB\xBF%s", clean_dump()));
+}
+
+TEST(a_dump_can_be_utf16)
+{
+    assert_file_reads_the_same(write_utf16("wide", clean_dump(), UTF16_LITTLE_ENDIAN));
+    assert_file_reads_the_same(write_utf16("wide", clean_dump(), UTF16_BIG_ENDIAN));
+}
+
+static void add_console_messages(FILE *out, char *line, size_t number)
+{
+    if (number == 1)
+        fputs("Microsoft (R) xperf, version 10\n\n", out);
+    else if (number % 99 == 1)
+        fputs("Error: x, y\n", out);
+    fputs(line, out);
+}
+
+TEST(a_banner_and_error_messages_are_passed_over)
+{
+    assert_reads_the_same(with_each_line(clean_dump(), add_console_messages));
+}
+
+TEST(the_header_can_be_in_capitals)
+{
+    char *text = keep(text_copy(clean_dump()));
+    const char *end = strstr(text, "EndHeader") + strlen("EndHeader");
+    for (char *at = text; at < end; at++)
+        *at = (char)toupper((unsigned char)*at);
+    assert_reads_the_same(text);
+}
+
+TEST(a_spreadsheet_can_trim_numbers_and_add_empty_cells)
+{
+    const char *trimmed = with_separator(clean_dump(), ",", "-0123456789");
+    assert_reads_the_same(replaced(trimmed, "\r\n", ",,,\r\n"));
+}
+
+TEST(cells_can_be_separated_by_semicolons_or_tabs)
+{
+    assert_reads_the_same(with_separator(clean_dump(), ";", NULL));
+    assert_reads_the_same(with_separator(clean_dump(), "\t", NULL));
+}
+
+static void quote_line(FILE *out, char *line, size_t number)
+{
+    (void)number;
+    if (*line)
+        fprintf(out, "\"%s\"", line + strspn(line, " "));
+}
+
+TEST(every_cell_can_be_quoted)
+{
+    const char *escaped = replaced(clean_dump(), "\"", "\"\"");
+    assert_reads_the_same(with_each_line(with_separator(escaped, "\",\"", NULL), quote_line));
+}
+
+/* It changes the header's CSwitch line too. */
+static void reorder_switch_columns(FILE *out, char *line, size_t number)
+{
+    (void)number;
+    if (is_switch_row(line)) {
+        const char *kind = text_cut(&line, ',');
+        const char *time = text_cut(&line, ',');
+        const char *process = text_cut(&line, ',');
+        const char *tid = text_cut(&line, ',');
+        fprintf(out, "%s,%s, extra,%s,%s,", kind, tid, process, time);
+    }
+    fputs(line, out);
+}
+
+TEST(columns_are_found_by_their_names)
+{
+    assert_reads_the_same(with_each_line(clean_dump(), reorder_switch_columns));
+}
+
+static void group_thousands_in_switch_times(FILE *out, char *line, size_t number)
+{
+    char *rest = line;
+    long time = is_switch_row(line) ? strtol(strchr(line, ',') + 1, &rest, 10) : 0;
+    (void)number;
+    if (time >= 1000)
+        fprintf(out, "CSwitch, %ld,%03ld%s", time / 1000, time % 1000, rest);
+    else
+        fputs(line, out);
+}
+
+TEST(timestamps_can_have_a_thousands_separator)
+{
+    assert_reads_the_same(with_each_line(clean_dump(), group_thousands_in_switch_times));
+}
+
+static const char *gzipped(const char *text)
+{
+    const char *path = scratch_path("dump.gz");
+    assert_status(run_shell("gzip -1 < \"$1\" > \"$2\"", write_text("plain", text), path),
+                  EXITED_DONE);
+    return path;
+}
+
+TEST(a_dump_can_be_gzipped_and_then_padded_with_zeros)
+{
+    enum {
+        PADDING = 70000
+    };
+    const char *path = gzipped(clean_dump());
+    assert_file_reads_the_same(path);
+    struct bytes packed = read_file(path);
+    uint8_t *padded = keep(memory_alloc(packed.size + PADDING, 1));
+    memcpy(padded, packed.data, packed.size);
+    assert_file_reads_the_same(write_file("padded.gz", padded, packed.size + PADDING));
+}
+
+static const char *dump_without_rundown(void)
+{
+    return simulated("t", "machine cpus=3\nsampler interval=125 jitter=6 tickless=yes\n"
+                          "file format=dump rundown=none\nprocess\nthread cpu=2 run=400 wait=1ms");
+}
+
+TEST(what_a_dump_does_not_state_is_inferred)
+{
+    const char *path = dump_without_rundown();
+    json_object *report = etlcmp_json(path);
+    assert_near(json_number(report, "trace/interval_ms"), 0.125, 0);
+    assert_near(json_number(report, "trace/cpus"), 3, 0);
+    assert_non_null(process_named(report, "app.exe"));
+    assert_ends(run_etlcmp(path, "--strict"), EXITED_DONE,
+                "inferred from the times between samples");
+}
+
+TEST(what_a_dump_does_not_state_can_be_given)
+{
+    struct outcome run = run_etlcmp(dump_without_rundown(), "--cpus", "8", "--duration", "2s",
+                                    "--interval", "130us");
+    assert_contains(run.out, "8 CPUs, 2.000 s, sampled every 0.13 ms");
+    assert_string_equal(run.err, "");
+}
+
+TEST(fewer_cpus_than_the_dump_has_is_an_error)
+{
+    assert_ends(run_etlcmp(dump_without_rundown(), "--cpus", "2"), EXITED_ERROR, "the trace has 3");
+}
+
+TEST(a_header_without_a_needed_column_is_an_error)
+{
+    const char *text = replaced(read_text(dump_of(3)), "New TID", "Other");
+    assert_ends(run_piped(write_text("bad", text), "-"), EXITED_ERROR,
+                "line 19: the CSwitch header has no \"New TID\" column");
+}
+
+TEST(an_unreadable_row_is_reported_with_its_line)
+{
+    const char *text = read_text(dump_of(3));
+    const char *line_300 = after_lines(text, 299);
+    const char *bad =
+        FORMAT("%.*sCSwitch, 1.2E+05, a (1), 4\n%s", (int)(line_300 - text), text, line_300);
+    assert_ends(run_piped(write_text("bad", bad), "-", "--strict"), EXITED_UNFIT,
+                "1 row could not be read, first line 300");
+}
+
+static const char *dump_cut_inside_a_row(void)
+{
+    return write_text("cut", FORMAT("%sCSwitch, 149999, a (1), 4", read_text(dump_of(3))));
+}
+
+TEST(a_dump_cut_inside_a_row_is_read_with_a_warning)
+{
+    assert_ends(run_piped(dump_cut_inside_a_row(), "-"), EXITED_DONE, "cut inside a CSwitch row");
+}
+
+static const char *without_stated_length(const char *text)
+{
+    assert_contains(text, "OS Version");
+    const char *line = strstr(text, "OS Version");
+    return FORMAT("%.*s%s", (int)(line - text), text, after_lines(line, 1));
+}
+
+TEST(no_allowance_for_loss_covers_a_cut_of_unknown_size)
+{
+    const char *packed = gzipped(without_stated_length(read_text(dump_of(3))));
+    const char *paths[] = {write_start_of("cut.gz", packed, 9000), dump_cut_inside_a_row()};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        assert_ends(run_etlcmp("batch", paths[i], "--budget", "*=9s", "--allow-loss", "50%"),
+                    EXITED_UNFIT, "unfit");
+}
+
+TEST(real_switch_rows)
+{
+    json_object *report = etlcmp_json(shared_path("exports/dumper_cswitch_pmc_win10.txt"));
+    assert_near(json_number(report, "trace/switches"), 9, 0);
+    assert_near(json_number(process_named(report, "tracelog.exe"), "cpu_usage_ms"), 0.059, 0);
+    assert_near(json_number(process_named(report, "MsMpEng.exe"), "threads/0/tid"), 13212, 0);
+}
+
+TEST(real_process_and_thread_rows)
+{
+    json_object *report = etlcmp_json(
+        shared_path("exports/dumper_process_thread_cswitch_win10_19043.txt"), "-p", "rustc");
+    assert_near(json_number(report, "processes/0/parent_pid"), 480, 0);
+    assert_near(json_number(report, "processes/0/inactive_threads/0"), 15340, 0);
+}
+
+TEST(real_sample_and_stack_rows)
+{
+    const char *folded =
+        run_etlcmp("export", shared_path("exports/dumper_sampledprofile_stack_x86.txt")).out;
+    assert_contains(folded,
+                    "dota.exe;client.dll!CInterpolatedVarArrayBase<Vector,0>::NoteChanged 1\n");
+    assert_contains(folded, "ntoskrnl.exe!0x81ceec6f;halmacpi.dll!0x81c3617b 1\n");
+}
+
+RUN_CASES(CASE(lines_can_end_in_lf_or_cr_alone), CASE(a_dump_can_start_with_a_byte_order_mark),
+          CASE(a_dump_can_be_utf16), CASE(a_banner_and_error_messages_are_passed_over),
+          CASE(the_header_can_be_in_capitals),
+          CASE(a_spreadsheet_can_trim_numbers_and_add_empty_cells),
+          CASE(cells_can_be_separated_by_semicolons_or_tabs), CASE(every_cell_can_be_quoted),
+          CASE(columns_are_found_by_their_names), CASE(timestamps_can_have_a_thousands_separator),
+          CASE(a_dump_can_be_gzipped_and_then_padded_with_zeros),
+          CASE(what_a_dump_does_not_state_is_inferred),
+          CASE(what_a_dump_does_not_state_can_be_given),
+          CASE(fewer_cpus_than_the_dump_has_is_an_error),
+          CASE(a_header_without_a_needed_column_is_an_error),
+          CASE(an_unreadable_row_is_reported_with_its_line),
+          CASE(a_dump_cut_inside_a_row_is_read_with_a_warning),
+          CASE(no_allowance_for_loss_covers_a_cut_of_unknown_size), CASE(real_switch_rows),
+          CASE(real_process_and_thread_rows), CASE(real_sample_and_stack_rows))
