@@ -5,6 +5,7 @@ support_sources = files(
   'support/pack.c',
   'support/run.c',
   'support/runs.c',
+  'support/schedules.c',
   'support/server.c',
   'support/traces.c',
 )
@@ -23,9 +24,11 @@ codec_oracles = [
 
 # Each is a file of that name, with what it needs besides `support`.
 test_programs = {
+  'agreement': [],
   'archives': [],
   'base': [],
   'batch': [],
+  'breaks': [],
   'calibration': [],
   'captures': [],
   'causes': [],
@@ -42,6 +45,7 @@ test_programs = {
   'mutations': [],
   'output': [],
   'saved_summaries': [],
+  'schedule': [],
   'stacks': [],
   'symbols': [],
   'tables': [],

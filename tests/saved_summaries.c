@@ -61,6 +61,57 @@ TEST(a_selection_matches_however_it_is_spelled)
                   EXITED_DONE);
 }
 
+static void assert_all_on_both_sides(json_object *object, const char *list)
+{
+    for (size_t i = 0; i < json_length(object, list); i++) {
+        json_object *row = json_item(object, list, i);
+        if (strcmp(json_text(row, "presence"), "both") != 0)
+            FAIL("%s has %s", json_text(row, "name"), json_text(row, "presence"));
+    }
+}
+
+static void assert_nothing_changed(json_object *diff, double editor_ms)
+{
+    assert_near(json_number(diff, "total/change_ms"), 0, 0);
+    assert_near(json_number(process_named(diff, "editor.exe"), "base_ms"), editor_ms, 0);
+    assert_near(json_number(process_named(diff, "editor.exe"), "new_ms"), editor_ms, 0);
+    assert_all_on_both_sides(diff, "processes");
+    for (size_t i = 0; i < json_length(diff, "processes"); i++)
+        assert_all_on_both_sides(json_item(diff, "processes", i), "threads");
+    assert_non_null(json_find(diff, "warnings", "code", "different_coverage"));
+}
+
+/* Compares a trace with its own summary, each way round. `editor_ms` is what `compared` selects. */
+static void assert_equals_its_summary(const char *saved, const char *compared, double editor_ms)
+{
+    const char *trace = simulated(
+        "t", "machine cpus=4\n"
+             "process name=editor.exe\n"
+             "thread name=input cpu=0 from=1ms period=10ms run=1ms\n"
+             "thread name=paint cpu=1 from=1ms period=10ms run=2ms\n"
+             "process name=indexer.exe\nthread name=scan cpu=2 from=1ms period=10ms run=4ms\n"
+             "process name=backup.exe\nthread name=copy cpu=3 from=1ms period=10ms run=5ms");
+    const char *summary = saved_summary(trace, saved);
+    assert_nothing_changed(diff_json(summary, trace, compared), editor_ms);
+    assert_nothing_changed(diff_json(trace, summary, compared), editor_ms);
+}
+
+TEST(a_trace_equals_its_summary_of_one_process)
+{
+    assert_equals_its_summary("-p editor", "-p editor", 300);
+}
+
+TEST(a_trace_equals_its_summary_of_a_wider_selection)
+{
+    assert_equals_its_summary("-p editor -p indexer", "-p editor", 300);
+}
+
+TEST(a_trace_equals_its_summary_of_one_thread)
+{
+    assert_equals_its_summary("--thread paint", "--thread paint", 200);
+    assert_equals_its_summary("-p editor --thread paint", "-p editor --thread paint", 200);
+}
+
 TEST(a_summary_of_another_selection_is_refused)
 {
     const char *trace = app_trace("t", 4000, "");
@@ -151,6 +202,9 @@ RUN_CASES(CASE(two_summaries_give_the_same_diff_as_their_traces),
           CASE(a_thread_can_be_selected_from_a_summary),
           CASE(the_functions_of_other_threads_do_not_vanish),
           CASE(a_summary_can_be_piped_in_as_utf16), CASE(a_selection_matches_however_it_is_spelled),
+          CASE(a_trace_equals_its_summary_of_one_process),
+          CASE(a_trace_equals_its_summary_of_a_wider_selection),
+          CASE(a_trace_equals_its_summary_of_one_thread),
           CASE(a_summary_of_another_selection_is_refused), CASE(a_summary_cut_by_top_is_refused),
           CASE(a_summary_without_dpc_and_isr_time_is_refused),
           CASE(a_summary_of_a_range_cannot_stand_for_a_whole_trace),

@@ -66,6 +66,38 @@ TEST(a_late_user_part_serves_every_kernel_part_before_it)
                         "a.exe;a.exe!main;k.sys!back;a.exe!call;k.sys!two 1\n");
 }
 
+/* Two samples of one thread. The first has a one-line stack that is wholly in `module`. */
+static const char *folded_with_first_stack_in(const char *module)
+{
+    const char *dump = FORMAT(HEADER "SampledProfile, 5000, a.exe (60), 64, 0x7000, 0\n"
+                                     "Stack, 5000, 64, %s!inner, %s!outer\n"
+                                     "SampledProfile, 6000, a.exe (60), 64, 0x7000, 0\n"
+                                     "Stack, 6000, 64, lib.dll!work, a.exe!main\n",
+                              module, module);
+    return folded_of(write_text("t", dump), "a");
+}
+
+TEST(a_user_module_named_like_the_kernel_keeps_its_own_stack)
+{
+    static const char *const modules[] = {"halo.exe", "halt.dll", "ntkrap.exe", "ntoskrnl2.exe"};
+    for (size_t i = 0; i < COUNT_OF(modules); i++)
+        assert_string_equal(folded_with_first_stack_in(modules[i]),
+                            FORMAT("a.exe;a.exe!main;lib.dll!work 1\na.exe;%s!outer;%s!inner 1\n",
+                                   modules[i], modules[i]));
+}
+
+TEST(a_stack_in_a_kernel_module_gets_the_next_user_part)
+{
+    static const char *const modules[] = {"HAL.DLL", "ntoskrnl.exe", "disk.sys"};
+    for (size_t i = 0; i < COUNT_OF(modules); i++) {
+        const char *folded = folded_with_first_stack_in(modules[i]);
+        assert_contains(folded, "a.exe;a.exe!main;lib.dll!work 1\n");
+        assert_contains(folded, FORMAT("a.exe;a.exe!main;lib.dll!work;%s!outer;%s!inner 1\n",
+                                       modules[i], modules[i]));
+        assert_int_equal(count_in(folded, 1, ""), 2);
+    }
+}
+
 TEST(modules_have_lifetimes)
 {
     const char *path =
@@ -154,6 +186,8 @@ TEST(pdbs_in_the_archive_are_found)
 }
 
 RUN_CASES(CASE(every_form_of_stack_gives_the_same_frames),
-          CASE(a_late_user_part_serves_every_kernel_part_before_it), CASE(modules_have_lifetimes),
+          CASE(a_late_user_part_serves_every_kernel_part_before_it),
+          CASE(a_user_module_named_like_the_kernel_keeps_its_own_stack),
+          CASE(a_stack_in_a_kernel_module_gets_the_next_user_part), CASE(modules_have_lifetimes),
           CASE(recursion_counts_once_and_estimates_add_up), CASE(waits_are_not_cpu_time),
           CASE(real_stacks_add_up), CASE(pdbs_in_the_archive_are_found))
