@@ -1,4 +1,4 @@
-/* The C library has no portable inverse of gmtime(), and Windows' own stops at 1970. */
+/* Dates are converted by hand: timegm() is not portable, and Windows' version stops at 1970. */
 #include "base/calendar.h"
 
 #include "base/text.h"

@@ -1,4 +1,4 @@
-/* Times and durations are int64_t nanoseconds; a time counts from the start of its trace. */
+/* Times and durations are int64_t nanoseconds. A time counts from the start of its trace. */
 #ifndef BASE_CLOCK_H
 #define BASE_CLOCK_H
 
@@ -13,7 +13,7 @@
 /* Event times lie within this of zero (26 days), so that sums over every CPU cannot overflow. */
 #define TIME_LIMIT (INT64_C(1) << 51)
 
-/* The times from `start` up to, but without, `end`. */
+/* A half-open range of time: it includes `start` and excludes `end`. */
 struct span {
     int64_t start;
     int64_t end;

@@ -11,13 +11,14 @@ enum error_kind {
     ERROR_USAGE,       /* the request itself is wrong */
     ERROR_SYSTEM,      /* a file could not be opened, read or written */
     ERROR_MALFORMED,   /* the bytes are not what they should be */
-    ERROR_UNSUPPORTED, /* sound input of a kind or size that is not handled */
-    ERROR_UNFIT,       /* readable, but it cannot answer the question */
+    ERROR_UNSUPPORTED, /* the input is valid, but its kind or size is not handled */
+    ERROR_UNFIT,       /* the input is readable, but cannot answer the question */
 };
 
 struct error {
     enum error_kind kind;
-    char message[2048]; /* without the file's name, which the caller adds; may hold trace text */
+    /* It does not name the file, which the caller adds. It may quote text from the trace. */
+    char message[2048];
 };
 
 /* Returns false, so that a failing function can end with `return error_set(...)`. */

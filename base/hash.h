@@ -1,4 +1,4 @@
-/* uthash, with running out of memory handled as everywhere else. */
+/* Include uthash through this header, so that a failed allocation calls memory_exhausted(). */
 #ifndef BASE_HASH_H
 #define BASE_HASH_H
 
@@ -9,11 +9,11 @@
 #define uthash_fatal(message) memory_exhausted()
 #include <uthash.h>
 
-/* Each link of a chain is a cache miss, so tables grow sooner than at uthash's own 10. */
+/* Each step along a bucket's chain is a cache miss, so tables grow at 5 items a bucket, not 10. */
 #undef HASH_BKT_CAPACITY_THRESH
 #define HASH_BKT_CAPACITY_THRESH 5U
 
-/* For the _BYHASHVALUE macros, on paths where uthash's own hash would show in a profile. */
+/* A cheap hash for uthash's _BYHASHVALUE macros, on hot paths where its default is too slow. */
 static inline unsigned hash_integer(uint64_t key)
 {
     return (unsigned)(key * UINT64_C(0x9E3779B97F4A7C15) >> 32);

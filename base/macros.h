@@ -10,11 +10,14 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* For the few steps that run for every record, where the compiler's own choice costs time. */
+/* These override the compiler's inlining, for the few functions that run for every record. */
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
 #define NEVER_INLINE __attribute__((noinline)) static
 
-/* To MinGW's gcc, "printf" is Microsoft's dialect, but _GNU_SOURCE selects the standard one. */
+/*
+ * MinGW's gcc checks "printf" formats against Microsoft's dialect, but with _GNU_SOURCE the program
+ * uses the standard one.
+ */
 #if defined(__MINGW32__) && !defined(__clang__)
 #define PRINTF_DIALECT gnu_printf
 #else

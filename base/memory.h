@@ -13,7 +13,7 @@ _Noreturn void memory_exhausted(void);
 void *memory_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
 /* Like realloc(): the added part is not cleared. */
 void *memory_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
-/* Passes on what a library allocated, unless that failed. */
+/* Returns `block`, which a library allocated. If it is NULL, calls memory_exhausted(). */
 void *memory_check(void *block) __attribute__((returns_nonnull));
 
 #endif

@@ -42,7 +42,10 @@ bool path_has_wildcards(const char *path)
     return strpbrk(path, "*?[") != NULL;
 }
 
-/* `start` is empty or ends in a slash, and so does `end` unless the part is the last. */
+/*
+ * Appends `start` + name + `end` for each name in the folder `start` that matches `part`. `start`
+ * is empty or ends in a slash. `end` is a slash, or empty for the path's last part.
+ */
 static void expand_part(const char *start, const char *part, const char *end, UT_array *paths)
 {
     UT_array names = ARRAY_OF(char *);

@@ -1,3 +1,4 @@
+/* Finding files by a path that has wildcards, or whose letter case may be wrong. */
 #ifndef BASE_PATHS_H
 #define BASE_PATHS_H
 
@@ -5,10 +6,15 @@
 
 #include <stdbool.h>
 
-/* "FOLDER/RELATIVE" as it exists, in whatever letter case, or NULL. The caller frees it. */
+/*
+ * Finds "FOLDER/RELATIVE", ignoring the letter case of `relative`. Returns the path as it is
+ * spelled on disk, which the caller frees, or NULL.
+ */
 char *path_in_any_case(const char *folder, const char *relative);
 
-/* Appends, as char * and in order, the paths that fit one with *, ? or [...] in any of its parts.
+/*
+ * Appends the existing paths that match `glob`, in sorted order, as char * that the caller frees.
+ * Any part of the glob may hold *, ? or [...].
  */
 void path_expand(const char *glob, UT_array *paths);
 bool path_has_wildcards(const char *path);

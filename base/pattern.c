@@ -25,7 +25,7 @@ char *pattern_fold(const char *text)
     return memory_resize(folded, trimmed_length + 1, 1);
 }
 
-/* Takes one letter, "?" or set off the glob. */
+/* Consumes one literal, "?" or [set] from the glob, and returns whether `character` matches it. */
 static bool match_one(const char **glob, uint32_t character)
 {
     uint32_t wanted = unicode_next(glob);
@@ -47,7 +47,7 @@ static bool match_one(const char **glob, uint32_t character)
     return is_in_set != is_negated;
 }
 
-/* Windows has no fnmatch(). Only the latest star ever needs to take more. */
+/* Windows has no fnmatch(). On a mismatch it is enough to backtrack to the latest star. */
 static bool glob_matches(const char *glob, const char *name)
 {
     const char *after_star = NULL;

@@ -5,12 +5,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Trimmed and in lower case. The caller frees it. */
+/* Returns a trimmed, lower-case copy, which the caller frees. */
 char *pattern_fold(const char *text);
 bool pattern_equals(const char *typed, const char *name);
-/* With the wildcards *, ? and [...]. */
+/* As pattern_equals(), but with the wildcards *, ? and [...]. */
 bool pattern_matches(const char *glob, const char *name);
-/* How many bytes must be added, removed or changed. Looks at the start of long texts only. */
+/* The edit (Levenshtein) distance in bytes. Only the first 64 bytes of each text count. */
 size_t pattern_distance(const char *a, const char *b);
 
 #endif

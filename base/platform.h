@@ -21,7 +21,7 @@
 #define PLATFORM_CACHE_VARIABLE "XDG_CACHE_HOME"
 #endif
 
-/* Files are read and spooled through descriptors; -1 is failure. */
+/* Files are read and written through descriptors. Functions that open one return -1 on failure. */
 enum {
     PLATFORM_STANDARD_INPUT = 0
 };
@@ -39,45 +39,51 @@ struct file_status {
 };
 
 int platform_open(const char *path);
-/* A file in TMPDIR, or else the system's folder, that is gone however the process ends. */
+/*
+ * Creates a file in TMPDIR or the system's temporary folder. It is deleted however the process
+ * ends.
+ */
 int platform_open_temporary(void);
 void platform_close(int file);
 bool platform_status(int file, struct file_status *status);
 bool platform_path_status(const char *path, struct file_status *status);
 bool platform_is_folder(const char *path);
 bool platform_is_same_file(const char *a, const char *b);
-/* Both read until `size` bytes or the end, and return the count, or -1. */
+/* Both read `size` bytes, or fewer at the end of the file. They return the count, or -1. */
 int64_t platform_read(int file, void *buffer, size_t size);
 int64_t platform_read_at(int file, uint64_t offset, void *buffer, size_t size);
 bool platform_write(int file, const void *bytes, size_t size);
 bool platform_is_link(const char *path);
 bool platform_remove(const char *path);
-/* Appends the names in it, as char *, in no order. */
+/* Appends the names of the folder's entries, in no order, as char * that the caller frees. */
 bool platform_list_folder(const char *path, UT_array *names);
 /* Makes the folder and any missing parents. */
 bool platform_make_folders(const char *path);
 
 /*
- * A file that takes the place of `path` only when it is committed. Until then the old file
- * stands, and the draft is removed if the process exits or is interrupted. Devices and pipes
- * are written directly.
+ * An output file that is written atomically. The bytes go to a temporary file, which replaces
+ * `path` on commit, and is removed if the process exits or is interrupted before that. Devices and
+ * pipes are written directly.
  */
 struct draft;
-/* A draft's name is a dot, its target's name, this, and more. Only SIGKILL can leave one behind. */
+/*
+ * The temporary file is named ".TARGET", this infix, and a unique suffix. Only SIGKILL can leave
+ * one behind.
+ */
 #define DRAFT_INFIX ".etlcmp-"
 struct draft *draft_open(const char *path);
 FILE *draft_stream(const struct draft *draft);
-/* Both free the draft. */
+/* Both close the stream and free their argument. */
 bool draft_commit(struct draft *draft);
 void draft_discard(struct draft *draft);
 
 /*
- * Call once, first, with main()'s arguments. Makes them, file names and the terminal UTF-8 in any
- * locale, the standard streams binary, and a closed pipe a write error. Standard error may then be
- * buffered: flush it after each message.
+ * Call this once, first, with main()'s arguments. It makes the arguments, file names and the
+ * terminal UTF-8 in any locale, makes the standard streams binary, and turns a closed pipe into a
+ * write error. Standard error may then be buffered: flush it after each message.
  */
 void platform_start(int *count, char ***words);
-/* Ends the process from any thread, at once, but without leaving drafts. */
+/* Removes uncommitted output files and ends the process at once. Any thread may call it. */
 _Noreturn void platform_abandon(int status);
 /* A copy of an environment variable, for the caller to free. NULL if it is unset or empty. */
 char *platform_variable(const char *name);

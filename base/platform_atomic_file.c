@@ -15,7 +15,7 @@ struct draft {
     size_t slot;
 };
 
-/* The drafts' paths, where a signal handler can reach them without a lock. */
+/* The open temporary files. The slots are atomic, so a signal handler needs no lock. */
 static char *_Atomic temporary_paths[1024];
 
 void remove_temporary_files(void)
@@ -40,7 +40,7 @@ static bool register_path(struct draft *draft)
 
 static void draft_free(struct draft *draft)
 {
-    /* If a signal handler has taken the path, it is still using it. */
+    /* If a signal handler has emptied the slot, it may still be using the path: do not free it. */
     bool tracked = draft->path && draft->slot < COUNT_OF(temporary_paths);
     if (!tracked || atomic_exchange(&temporary_paths[draft->slot], NULL))
         free(draft->path);

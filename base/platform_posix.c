@@ -18,7 +18,7 @@ int platform_open(const char *path)
     return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-/* Signals wait while a file exists that nothing would remove. */
+/* Returns the old mask. A signal between mkstemp() and unlink() would leave the file behind. */
 static sigset_t block_signals(void)
 {
     sigset_t all;

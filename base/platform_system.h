@@ -1,4 +1,6 @@
-/* What the platform module's shared files and each system's own file ask of one another. */
+/*
+ * Internal to base/platform*.c. The POSIX and Windows files each implement the system_ functions.
+ */
 #ifndef BASE_PLATFORM_SYSTEM_H
 #define BASE_PLATFORM_SYSTEM_H
 
@@ -7,16 +9,22 @@
 /* As platform_read_at(), but a negative offset reads at the file's own position. */
 int64_t system_read(int file, int64_t offset, char *buffer, size_t size);
 bool system_make_folder(const char *path);
-/* The existing file that `path` leads to, or NULL if it may not be written. The caller frees it. */
+/*
+ * Resolves links in an existing path. Returns NULL if the file is not writable. The caller frees
+ * it.
+ */
 char *system_writable_target(const char *path);
 FILE *system_open_device(const char *path);
-/* Fails if the file exists. It is fit to replace `model`, and can be removed while it is open. */
+/*
+ * Creates a file, and fails if it exists. On POSIX it gets the permissions of `target`, which it
+ * will replace. It can be removed while it is open.
+ */
 FILE *system_create(const char *path, const char *target);
-/* In one step, so that `target` is never missing or half written. */
+/* Renames `path` to `target` atomically, so that `target` is never missing or half written. */
 bool system_replace(const char *path, const char *target);
 bool system_supports_ansi(FILE *stream);
 
-/* Removes every open draft. It may be called from a signal handler. */
+/* Removes the temporary file of every uncommitted output. A signal handler may call it. */
 void remove_temporary_files(void);
 
 #endif

@@ -22,7 +22,7 @@ char *windows_narrow(const wchar_t *text)
     return narrow;
 }
 
-/* The console outlives the process, so these are put back. */
+/* The console's original settings. It outlives the process, so they are restored at exit. */
 static struct {
     UINT code_page; /* 0 if it has not been changed */
     HANDLE screen;
@@ -65,12 +65,12 @@ static BOOL WINAPI on_interrupt(DWORD event)
 {
     (void)event;
     clean_up();
-    return FALSE; /* on to the system's handler, which ends the process */
+    return FALSE; /* the default handler then ends the process */
 }
 
 void platform_start(int *count, char ***words)
 {
-    /* main() is given them in the ANSI code page, which loses most letters. */
+    /* main() gets its arguments in the ANSI code page, which cannot hold most characters. */
     wchar_t **wide = memory_check(CommandLineToArgvW(GetCommandLineW(), count));
     *words = memory_alloc((size_t)*count + 1, sizeof **words);
     for (int i = 0; i < *count; i++)
@@ -80,7 +80,7 @@ void platform_start(int *count, char ***words)
     _setmode(_fileno(stdin), _O_BINARY);
     _setmode(_fileno(stdout), _O_BINARY);
     _setmode(_fileno(stderr), _O_BINARY);
-    /* A console would otherwise be written to a byte at a time, which breaks letters apart. */
+    /* Unbuffered, a console is written a byte at a time, which splits UTF-8 characters. */
     setvbuf(stderr, NULL, _IOFBF, 4 * 1024);
     setvbuf(stdout, NULL, _IOFBF, 64 * 1024);
     prepare_console();
@@ -103,13 +103,13 @@ char *platform_variable(const char *name)
     return value && *value ? windows_narrow(value) : NULL;
 }
 
-/* isatty() would take NUL for one. */
+/* isatty() is not used, because it is also true for the NUL device. */
 bool platform_is_terminal(FILE *stream)
 {
     return console_mode(stream, &(DWORD){0});
 }
 
-/* Consoles before Windows 10 refuse the mode. */
+/* Consoles before Windows 10 cannot enable virtual terminal processing. */
 bool system_supports_ansi(FILE *stream)
 {
     DWORD mode;

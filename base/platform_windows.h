@@ -1,4 +1,4 @@
-/* Between this program's UTF-8, descriptors and errno, and Windows' own forms. */
+/* Conversions between this program's UTF-8 and descriptors, and Windows' UTF-16 and handles. */
 #ifndef BASE_PLATFORM_WINDOWS_H
 #define BASE_PLATFORM_WINDOWS_H
 
@@ -9,7 +9,7 @@
 
 #include <io.h>
 
-/* The caller frees both. */
+/* UTF-8 to UTF-16, and back. The caller frees the result. */
 wchar_t *windows_widen(const char *text);
 char *windows_narrow(const wchar_t *text);
 

@@ -53,7 +53,7 @@ static int errno_of(DWORD code)
     }
 }
 
-/* Passes on a call's result, and leaves the cause of a failure in errno. */
+/* Returns a Win32 call's result, and sets errno if the call failed. */
 static bool succeeded(BOOL result)
 {
     if (!result)
@@ -61,7 +61,10 @@ static bool succeeded(BOOL result)
     return result;
 }
 
-/* A path past MAX_PATH must be absolute, and marked as such. The caller frees it. */
+/*
+ * Converts a path to UTF-16, which the caller frees. A path too long for MAX_PATH is made absolute
+ * and gets the extended-length prefix.
+ */
 static wchar_t *widen_path(const char *path)
 {
     wchar_t *wide = windows_widen(path);
@@ -92,7 +95,7 @@ static int open_file(const char *path, DWORD access, DWORD creation, DWORD flags
     return file;
 }
 
-/* Only to ask about it. Without this flag a folder cannot be opened. */
+/* Opens a file or folder only to query it. Without backup semantics a folder cannot be opened. */
 static int open_entry(const char *path)
 {
     return open_file(path, 0, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
@@ -205,7 +208,7 @@ bool platform_write(int file, const void *bytes, size_t size)
     return true;
 }
 
-/* Junctions count, but not the other reparse points, such as a folder in OneDrive. */
+/* Junctions count as links. Other reparse points, such as OneDrive folders, do not. */
 bool platform_is_link(const char *path)
 {
     WIN32_FIND_DATAW entry;
@@ -257,7 +260,7 @@ char *system_writable_target(const char *path)
         return NULL;
     wchar_t *real = memory_alloc(MAX_LONG_PATH, sizeof *real);
     DWORD length = GetFinalPathNameByHandleW(windows_handle(file), real, MAX_LONG_PATH, 0);
-    /* Some drivers, those of RAM disks among them, cannot tell. */
+    /* Some drivers, such as those of RAM disks, cannot give the final path. */
     char *target = length > 0 && length < MAX_LONG_PATH ? windows_narrow(real) : text_copy(path);
     free(real);
     platform_close(file);
@@ -281,7 +284,7 @@ FILE *system_open_device(const char *path)
     return NULL;
 }
 
-/* It takes its permissions from the folder. */
+/* A new file inherits its permissions from the folder, so `target` is not needed. */
 FILE *system_create(const char *path, const char *target)
 {
     (void)target;

@@ -2,12 +2,12 @@
 
 #include "base/hash.h"
 
-/* The value follows it, and then the key. */
+/* One allocation holds this header, then the value, then the key. */
 struct pool_entry {
     UT_hash_handle hh;
 };
 
-/* Keys are mostly whole words, which uthash's own functions would take a byte at a time. */
+/* Hashes 8 bytes at a time. Keys are mostly 64-bit words, and uthash's hashes go byte by byte. */
 static unsigned hash_of(const uint8_t *key, size_t size)
 {
     uint64_t hash = size;

@@ -1,4 +1,7 @@
-/* A set of byte strings, each with a zero-filled value beside it. Nothing in it moves. */
+/*
+ * A hash map from byte strings to values of one size, which start zeroed. The map owns copies of
+ * its keys, and its values. Pointers to either stay valid until it is freed.
+ */
 #ifndef BASE_POOL_H
 #define BASE_POOL_H
 
@@ -11,17 +14,17 @@ struct pool {
 
 #define POOL_OF(type) ((struct pool){sizeof(type)})
 
-/* In the order in which they were added. */
+/* Visits the values in the order in which they were added. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments form a declaration. */
 #define POOL_EACH(type, value, pool) \
     for (type *value = pool_first(pool); value; value = pool_next(value))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* The key's value, which is added if it is new. A key that is a struct must have no padding. */
+/* Returns the key's value, adding it if it is new. A key that is a struct must have no padding. */
 void *pool_get(struct pool *pool, const void *key, size_t key_size)
     __attribute__((returns_nonnull));
 void *pool_get_text(struct pool *pool, const char *key) __attribute__((returns_nonnull));
-/* NULL if there is none. */
+/* Returns NULL if the key is absent. */
 void *pool_find(const struct pool *pool, const void *key, size_t key_size);
 
 /* A value's key, aligned for any pointer or integer, and followed by a NUL. */

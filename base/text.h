@@ -12,7 +12,10 @@
 
 #define TEXT_REPLACEMENT "\xEF\xBF\xBD" /* U+FFFD */
 
-/* Text as a file holds it, up to its size or a NUL. Most is never shown, so it is decoded late. */
+/*
+ * Borrowed text in a file's own encoding. It ends at `size` or at a NUL. Most such text is never
+ * shown, so it is decoded only when it is needed.
+ */
 struct raw_text {
     const uint8_t *bytes;
     uint32_t size;
@@ -29,14 +32,14 @@ char *text_copy(const char *text);
 char *text_format(const char *format, ...) PRINTF_LIKE(1);
 char *text_vformat(const char *format, va_list arguments)
     __attribute__((format(PRINTF_DIALECT, 1, 0)));
-/* Grows `*text`, which may be NULL. */
+/* Appends to `*text`, reallocating it. `*text` may be NULL. */
 void text_append(char **text, const char *format, ...) PRINTF_LIKE(2);
 
 /* Cuts `*rest` at the separator and returns the part before it. After the last, `*rest` is NULL. */
 char *text_cut(char **rest, char separator);
-/* The place of a word among "a|b|c", or -1. */
+/* The index of `word` in a list such as "a|b|c", or -1. */
 int text_place_in(const char *alternatives, const char *word);
-/* For an array of char *. */
+/* Both take an array of char *. texts_free() frees the strings and the array. */
 void texts_sort(UT_array *texts);
 void texts_free(UT_array *texts);
 

@@ -8,9 +8,12 @@ enum {
 
 struct thread_pool;
 
-/* Starts as many of them as the system allows, so the caller must be able to do the work alone. */
+/*
+ * Starts up to `count` threads. The system may allow fewer, or none, so the caller must be able to
+ * do the work alone.
+ */
 struct thread_pool *thread_pool_start(unsigned count, void *(*work)(void *context), void *context);
-/* Waits for them, and frees the pool. */
+/* Waits for the threads to return, and frees the pool. NULL is allowed. */
 void thread_pool_finish(struct thread_pool *pool);
 
 #endif

@@ -23,7 +23,7 @@ static void *reallocate(void *block, size_t size)
 
 void transcode_prepare(void)
 {
-    /* Left to itself, libxml2 takes a failed allocation for the end of the text. */
+    /* With its default allocator, libxml2 treats a failed allocation as the end of the text. */
     xmlMemSetup(free, allocate, reallocate, text_copy);
     xmlInitParser();
 }
@@ -37,7 +37,10 @@ void transcode(xmlCharEncodingHandler *converter, xmlBuffer *in, xmlBuffer *out,
 {
     int unit = strncmp(converter->name, "UTF-16", 6) == 0 ? 2 : 1;
     transcode_mute_errors();
-    /* It stops some bytes short of the end of its room, which would look like a bad unit. */
+    /*
+     * Reserve ample space: libxml2 stops early when `out` is nearly full, and the loop below would
+     * mistake that for invalid input.
+     */
     xmlBufferGrow(out, UNICODE_MAX_BYTES * ((unsigned)xmlBufferLength(in) + 2));
     for (int left; (left = xmlBufferLength(in)) > 0;) {
         xmlCharEncInFunc(converter, out, in);

@@ -6,14 +6,15 @@
 #include <libxml/tree.h>
 #include <stdbool.h>
 
-/* Call it once, before there are threads. */
+/* Initialises libxml2. Call it once, before any thread is started. */
 void transcode_prepare(void);
 /* Keeps libxml2 from printing each byte that it cannot convert, on the calling thread. */
 void transcode_mute_errors(void);
 
 /*
- * Moves `in` to the end of `out`, but for a last character that may not be whole yet. A unit that
- * is no character becomes the byte 0xFF, which is not UTF-8 either.
+ * Consumes `in`, and appends it to `out` as UTF-8. Unless `is_last`, an incomplete last character
+ * stays in `in`. An invalid code unit becomes the byte 0xFF, so that UTF-8 validation finds it
+ * later.
  */
 void transcode(xmlCharEncodingHandler *converter, xmlBuffer *in, xmlBuffer *out, bool is_last);
 

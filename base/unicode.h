@@ -9,12 +9,15 @@ enum {
     UNICODE_MAX_BYTES = 4
 };
 
-/* Takes one character off a text that has not ended. A byte that is not UTF-8 gives U+FFFD. */
+/*
+ * Returns the next code point and moves past it. The text must not be at its end. An invalid byte
+ * gives U+FFFD.
+ */
 uint32_t unicode_next(const char **text);
-/* Returns how many bytes it wrote. */
+/* Writes up to UNICODE_MAX_BYTES bytes of UTF-8, without a NUL, and returns how many. */
 size_t unicode_encode(uint32_t character, char *out);
 uint32_t unicode_lower(uint32_t character);
-/* In a terminal's columns. */
+/* How many columns the character takes in a terminal. */
 size_t unicode_width(uint32_t character);
 
 #endif

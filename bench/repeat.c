@@ -1,7 +1,7 @@
 /*
- * Makes a long trace of a short, uncompressed one, by repeating it with its times shifted.
- * With a buffer size it packs the records into full buffers of that size, and with several lanes
- * the copies run side by side on further CPUs.
+ * Makes a long trace from a short, uncompressed one, by repeating it ROUNDS times with shifted
+ * timestamps. A nonzero BUFFER_KB repacks the records into full buffers of that size. LANES is how
+ * many copies run at the same time, each on its own set of CPUs.
  */
 #include "base/platform.h"
 #include "etl/binary/index.h"

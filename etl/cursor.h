@@ -33,13 +33,13 @@ static inline struct cursor cursor_over(struct bytes bytes)
     return (struct cursor){bytes.data, bytes.size, false};
 }
 
-/* Asking first is never needed, but lets the compiler drop the checks of the reads that follow. */
+/* Reads are checked anyway, but calling this first lets the compiler drop their separate checks. */
 static inline bool cursor_has(const struct cursor *in, size_t size)
 {
     return in->left >= size;
 }
 
-/* The next `size` bytes, or none. */
+/* Takes the next `size` bytes. If fewer are left, it returns none and sets `overrun`. */
 ALWAYS_INLINE struct bytes cursor_bytes(struct cursor *in, size_t size)
 {
     if (__builtin_expect(size > in->left, 0)) {
@@ -107,7 +107,7 @@ ALWAYS_INLINE uint64_t cursor_pointer(struct cursor *in, size_t pointer_size)
     return pointer_size == 8 ? cursor_u64(in) : cursor_u32(in);
 }
 
-/* Text up to a NUL of `unit` bytes, or up to the end. Never an overrun. */
+/* Takes text up to a NUL of `unit` bytes, or up to the end. It never sets `overrun`. */
 static inline struct raw_text cursor_terminated(struct cursor *in, size_t unit)
 {
     struct cursor rest = *in;

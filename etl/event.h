@@ -16,7 +16,7 @@ enum event_kind {
     EVENT_INTERRUPT, /* a DPC or an ISR, at its end */
     EVENT_READY,
     EVENT_STACK,
-    EVENT_STACK_KEY, /* defines a key for the stacks that used it since its last definition */
+    EVENT_STACK_KEY, /* gives the frames of a key, for its uses since it was last defined */
     EVENT_GAP,       /* this CPU's events may be missing between its last one and its next */
     EVENT_KINDS
 };
@@ -52,13 +52,13 @@ enum {
 };
 
 struct switch_event {
-    uint32_t new_tid; /* ID_UNKNOWN for a compact switch that has no successor */
+    uint32_t new_tid; /* ID_UNKNOWN for a compact switch with no next one to name it */
     uint32_t old_tid;
     int8_t new_priority;
     int8_t old_priority;
     uint8_t old_state; /* enum thread_state */
     uint8_t old_wait_reason;
-    bool is_compact; /* the state and the wait reason are then uncertain */
+    bool is_compact; /* if set, the state and the wait reason are uncertain */
 };
 
 enum interrupt_kind {
@@ -112,7 +112,7 @@ struct event {
     int64_t time;
     uint16_t cpu;           /* below the trace's CPU count, or CPU_UNKNOWN */
     uint8_t kind;           /* enum event_kind */
-    uint8_t interrupt_kind; /* enum interrupt_kind; here, where it takes no room */
+    uint8_t interrupt_kind; /* enum interrupt_kind; outside the union, to keep events small */
     uint8_t vector;         /* of an ISR */
     union {
         struct sample_event sample;
@@ -127,7 +127,7 @@ enum fact_kind {
     FACT_PROCESS,
     FACT_THREAD,
     FACT_THREAD_NAME,
-    FACT_OWNER, /* a text export's aside: a thread is in this process, which has this name */
+    FACT_OWNER, /* a thread's PID and process name, taken from any row of a text export */
     FACT_IMAGE,
     FACT_INTERVAL,
     FACT_MARK,
@@ -208,7 +208,7 @@ struct fact {
     };
 };
 
-/* A set of kinds, to say which a pass needs. Gaps are always delivered. */
+/* Bits of the `wanted` mask, which says what a pass needs. EVENT_GAP is always delivered. */
 #define WANT_EVENT(kind) (UINT32_C(1) << (kind))
 #define WANT_FACT(kind) (UINT32_C(1) << (EVENT_KINDS + (kind)))
 /* For trace_count_records(). It makes the pass slower. */

@@ -19,7 +19,9 @@ struct trace {
     bool is_info_final;
 };
 
-/* The clock that ends a trace and the one that times its events can drift apart. */
+/*
+ * The stated duration and the events use different clocks, so events can lie after the stated end.
+ */
 static int64_t covering_duration(const struct trace *trace)
 {
     return MAX(trace->as_read.duration, trace->last_event_time);
@@ -36,7 +38,7 @@ static bool update_info(struct trace *trace, struct error *error)
     info->cpus = MAX(info->cpus, options->cpus);
     info->duration = options->duration ? options->duration : covering_duration(trace);
     info->member = trace->container ? container_member(trace->container) : NULL;
-    /* Unlike an ETL file, an export does not say how long it should be. */
+    /* An export does not state its size, so if unpacking stopped early the loss is unknown. */
     if (trace->container && container_is_cut(trace->container) && trace->reader->is_time_ordered)
         info->unread_share = 1;
     info->is_interval_recorded = trace->first_interval != 0;

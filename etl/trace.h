@@ -70,10 +70,10 @@ struct trace_info {
     int64_t tick;       /* of the clock that thread_fact.ticks counts */
     bool is_interval_recorded;
     bool may_infer_interval;
-    bool reports_mode; /* whether the next is known */
+    bool reports_mode; /* whether `is_circular` is known */
     bool is_circular;
     bool has_compact_switches;
-    bool reports_loss; /* whether the next two are known */
+    bool reports_loss; /* whether `events_lost` and `buffers_lost` are known */
     uint64_t events_lost;
     uint64_t buffers_lost;
     double
@@ -87,9 +87,9 @@ enum trace_order {
 };
 
 /*
- * Valid until the next call, with everything that it points to. Facts come in time order, and
- * never in a later batch than an event that follows them: apply them first, and look things up
- * by an event's time.
+ * A batch, and all that it points to, is valid until the next trace_next(). Facts come in time
+ * order, and never in a later batch than an event that follows them. So apply a batch's facts
+ * first, and then look things up by each event's time.
  */
 struct batch {
     const struct fact *facts;
@@ -97,8 +97,8 @@ struct batch {
     const struct event *events;
     size_t event_count;
     /*
-     * The times of the first and the last sample known so far, on any CPU. No sample that is yet
-     * unknown lies before the batch's last event. Ends before it starts while there is none.
+     * The times of the first and the last sample read so far, on any CPU. Samples not yet read are
+     * no earlier than the batch's last event. It is NOT_SAMPLED until there is a sample.
      */
     struct span sampled;
 };
@@ -118,15 +118,18 @@ enum trace_step {
 
 struct trace;
 
-/* Whether a file that starts so is a trace, or an archive that may hold one. */
+/* Whether a file's first bytes are those of a trace, or of an archive that may hold one. */
 bool trace_recognise(struct bytes head, const struct trace_options *options);
-/* Gets at the likeliest trace in a file. "-" is standard input. */
+/*
+ * Opens a file, and unpacks the best trace in it if it is an archive. "-" is standard input. Pass
+ * the result to trace_open_in() or container_close().
+ */
 struct container *trace_unpack(const char *path, const struct trace_options *options,
                                struct error *error);
 /* Takes over the container, even if it fails. The options' strings must outlive the trace. */
 struct trace *trace_open_in(struct container *container, const struct trace_options *options,
                             struct error *error);
-/* Borrows the source, which holds a bare trace. */
+/* Borrows the source, which must not be an archive or gzip. */
 struct trace *trace_open_source(const struct source *source, const struct trace_options *options,
                                 struct error *error);
 void trace_close(struct trace *trace);
@@ -136,7 +139,7 @@ void trace_begin(struct trace *trace, uint32_t wanted, enum trace_order order);
 enum trace_step trace_next(struct trace *trace, struct batch *batch, struct error *error);
 
 const struct trace_info *trace_info(const struct trace *trace);
-/* The zip or 7z archive that it came in, or NULL. */
+/* The zip or 7z archive that the trace came in, or NULL. The trace owns it. */
 const struct source *trace_archive(const struct trace *trace);
 /* These two describe the last pass, which must have reached TRACE_END. */
 void trace_add_diagnostics(const struct trace *trace, struct diagnostics *diagnostics);

@@ -1,4 +1,4 @@
-/* Stands in for libFuzzer, to run a target over saved inputs with any compiler. */
+/* A main() that runs a fuzz target over saved inputs without libFuzzer, so any compiler will do. */
 #include "base/platform.h"
 #include "fuzz/target.h"
 

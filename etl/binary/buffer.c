@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "etl/binary/record.h"
 
-/* A record's header is enough to find its time, even where the rest of it is not at hand. */
+/* Returns the first record's timestamp, or 0 if it has none. Only its header need be present. */
 static uint64_t peek_timestamp(struct bytes records)
 {
     struct cursor in = cursor_at(records, 2);
@@ -30,13 +30,13 @@ bool buffer_parse(struct bytes bytes, uint64_t offset, struct buffer *buffer)
     if (in.overrun || buffer->size < BUFFER_HEADER_SIZE || buffer->size > BUFFER_MAX_SIZE)
         return false;
 
-    /* The other byte is then a logger's ID. */
+    /* Without this flag the CPU number is one byte, and the high byte is the logger's ID. */
     if (!(buffer->flags & BUFFER_WIDE_CPU))
         buffer->cpu &= UINT8_MAX;
     if (buffer->flags & BUFFER_COMPRESSED)
         return buffer->used >= BUFFER_HEADER_SIZE && buffer->used <= BUFFER_MAX_SIZE;
 
-    /* A count equal to the size may only mean that the rest is padded. */
+    /* If `used` is the whole buffer it may include padding, so only one record is certain. */
     buffer->min_used = buffer->used < buffer->size ? buffer->used : BUFFER_HEADER_SIZE + 16;
     /* Windows 7 can leave `used` 0, and a merge can add records beyond it. */
     if (filled >= BUFFER_HEADER_SIZE && filled <= buffer->size)

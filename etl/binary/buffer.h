@@ -18,26 +18,26 @@ enum buffer_flag {
 };
 
 struct buffer {
-    struct buffer *next; /* of the same CPU, once it is in an index */
+    struct buffer *next; /* the same CPU's next buffer; set by index_build() */
     uint64_t offset;
     uint64_t sequence;
-    uint64_t first_timestamp; /* of its first record; 0 if that cannot be seen from outside */
+    uint64_t first_timestamp; /* of its first record; 0 if unknown, as when compressed */
     uint32_t size;            /* in the file */
     uint32_t used;            /* header included, after decompression */
-    uint32_t min_used;        /* the part of `used` that cannot be padding */
+    uint32_t min_used;        /* the first bytes of `used`, which cannot be padding */
     uint16_t cpu;
     uint16_t flags;
     bool follows_gap;       /* one of this CPU's buffers may be missing just before it */
-    bool has_uncertain_cpu; /* it may really be another CPU's */
+    bool has_uncertain_cpu; /* it overlaps a neighbour in time, so `cpu` may be wrong */
 };
 
-/* Reads a header from the bytes at `offset`. False if they cannot be one. */
+/* Parses the header in `bytes`, which were read at file offset `offset`. False if it is invalid. */
 bool buffer_parse(struct bytes bytes, uint64_t offset, struct buffer *buffer);
 
 /* The decompressor that the first buffer of a file names, or NULL. */
 decompressor *buffer_codec(struct bytes first_buffer);
 
-/* Room for loading buffers. Starts zeroed. */
+/* Scratch memory that buffer_load() reuses. Starts zeroed. */
 struct buffer_space {
     uint8_t *stored;
     uint8_t *expanded;
@@ -47,8 +47,9 @@ struct buffer_space {
 void buffer_space_free(struct buffer_space *space);
 
 /*
- * Sets `*records` to the bytes after the header, until the space is next used. They are fewer
- * than the header promises if the file is cut or they do not decompress.
+ * Reads and decompresses a buffer. `*records` gets the bytes after the header, valid until `space`
+ * is next used. They are fewer than the header states if the file is truncated or decompression
+ * fails.
  */
 bool buffer_load(const struct buffer *buffer, const struct source *source, decompressor *codec,
                  struct buffer_space *space, struct bytes *records, struct error *error);

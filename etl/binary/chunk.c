@@ -5,18 +5,22 @@
 
 enum {
     SMALLEST_EVENT_RECORD = 16,
-    /* Each record gives the place of the next, so the processor cannot read ahead by itself. */
+    /* A record's address depends on the size of the one before, so prefetch explicitly. */
     PREFETCH_DISTANCE = 512,
     /*
-     * A stack record of 16 bytes becomes a struct stack_event, and the hot loop may have tried it
-     * first. 32-bit frames only double.
+     * The most arena bytes that one byte of records can need. At worst a 16-byte stack record takes
+     * a struct stack_event twice: once in the hot loop, and again on the slow path. Widening 32-bit
+     * frames only doubles their size.
      */
     ARENA_GROWTH = 2 * sizeof(struct stack_event) / SMALLEST_EVENT_RECORD,
-    /* So many sound records in a row do not happen by chance. */
+    /*
+     * After damage, decoding resumes at this many valid records in a row. Chance does not give so
+     * many.
+     */
     RECORDS_TO_RESUME = 4,
 };
 
-/* One call of chunk_decode(). */
+/* The state of one call of chunk_decode(). */
 struct context {
     struct chunk *chunk;
     const struct buffer *buffer;
@@ -88,7 +92,10 @@ static void note_damage(const struct context *context, enum damage_kind kind, co
     add_gap(context);
 }
 
-/* The event after the chunk's last is earlier than that one, so at least one of them is wrong. */
+/*
+ * Handles a new event, in the slot after the chunk's last, that is earlier than that last one. A
+ * small difference is clock jitter. Otherwise one of the two times is wrong.
+ */
 static void handle_out_of_order(const struct context *context, const uint8_t *at)
 {
     struct chunk *chunk = context->chunk;
@@ -99,7 +106,7 @@ static void handle_out_of_order(const struct context *context, const uint8_t *at
         chunk->event_count++;
         return;
     }
-    /* If it fits after the last but one, either may be the wrong one. */
+    /* If the new event is in order with the last but one, either may be wrong: drop both. */
     size_t suspect = count - (count > 1 && chunk->events[count - 1].kind == EVENT_GAP ? 2 : 1);
     bool drops_both = event->time >= latest_time(chunk, suspect);
     if (drops_both)
@@ -123,14 +130,14 @@ static void add_fact(const struct context *context, struct fact *fact)
     struct chunk *chunk = context->chunk;
     fact->name.bytes = arena_copy(chunk, fact->name.bytes, fact->name.size);
     fact->scope.bytes = arena_copy(chunk, fact->scope.bytes, fact->scope.size);
-    /* A fact is worth keeping even with a wrong time. */
+    /* A fact that is out of order is still needed, so clamp its time rather than drop it. */
     size_t count = array_count(&chunk->facts);
     const struct fact *previous = count > 0 ? array_at(&chunk->facts, count - 1) : fact;
     fact->time = MAX(fact->time, previous->time);
     array_append(&chunk->facts, fact, 1);
 }
 
-/* Any record that is not one event. */
+/* Decodes a batch of compact switches or a fact. Other records are ignored. */
 static void decode_non_event(const struct context *context, const struct record *record,
                              const uint8_t *at)
 {
@@ -172,7 +179,7 @@ ALWAYS_INLINE bool decode_event(struct chunk *chunk, enum event_kind kind,
                                : decode_stack(chunk, record, *timebase, event);
 }
 
-/* All that the hot loop touches, behind one pointer, which leaves it enough registers. */
+/* The hot loop's state. Keeping it behind one pointer leaves the loop enough registers. */
 struct hot_loop {
     struct chunk *chunk;
     struct timebase timebase;
@@ -186,7 +193,10 @@ struct hot_loop {
     const uint8_t *event_end;
 };
 
-/* The hot loop: takes records for as long as they are plain, sound and in order. */
+/*
+ * The hot loop. It decodes records while they are plain (see record_is_plain()), valid and in time
+ * order, and leaves the first other one to decode_any_record().
+ */
 NEVER_INLINE void take_plain_records(struct hot_loop *loop, struct bytes records)
 {
     struct cursor in = cursor_over(records);
@@ -210,7 +220,7 @@ NEVER_INLINE void take_plain_records(struct hot_loop *loop, struct bytes records
     loop->record_count = count;
 }
 
-/* Returns where the last record that became an event ended, or NULL. */
+/* Runs the hot loop. Returns the end of the last record that became an event, or NULL. */
 static const uint8_t *decode_plain_records(const struct context *context, struct cursor *in)
 {
     struct chunk *chunk = context->chunk;
@@ -231,7 +241,7 @@ static const uint8_t *decode_plain_records(const struct context *context, struct
     return loop.event_end;
 }
 
-/* Returns whether it became the chunk's last event. */
+/* The slow path, for any record. Returns whether the record became the chunk's last event. */
 static bool decode_any_record(const struct context *context, const struct record *record,
                               const uint8_t *at)
 {
@@ -281,7 +291,10 @@ static bool decode_records(const struct context *context, struct cursor *positio
     }
 }
 
-/* Among the bytes that the header promises, an end marker is only erased storage. */
+/*
+ * 0xFFFFFFFF marks the end of the records. Within `min_used` there must be more records, so there
+ * the same bytes are damage, such as erased storage.
+ */
 static bool is_end_of_records(const struct context *context, struct cursor in)
 {
     size_t offset = BUFFER_HEADER_SIZE + context->records.size - in.left;
@@ -315,7 +328,10 @@ static void skip_to_valid_records(const struct context *context, struct cursor *
     note_damage(context, DAMAGE_IN_BUFFER, start, before - in->left);
 }
 
-/* After a fault in compressed data, copies of earlier bytes can look like records. */
+/*
+ * Drops all that was decoded. Damaged compressed data can expand to copies of earlier bytes, which
+ * look like valid records.
+ */
 static void discard_compressed(const struct context *context)
 {
     uint64_t record_count = context->chunk->record_count;
@@ -341,14 +357,16 @@ bool chunk_decode(struct chunk *chunk, const struct buffer *buffer, struct decod
     struct cursor in = cursor_over(context.records);
     while (in.left > 0 && (is_truncated || !is_short)) {
         bool last_was_event = decode_records(&context, &in);
-        /* A cut file ends in part of a record, which the index reports. */
+        /*
+         * A truncated file ends in part of a record. The index reports that, so it is not damage.
+         */
         if (is_end_of_records(&context, in) || (is_truncated && in.left < UINT16_MAX))
             break;
         if (is_compressed) {
             is_short = true;
             break;
         }
-        /* The damage may have begun inside the record before. */
+        /* The damage may have begun inside the previous record, so drop its event too. */
         chunk->event_count -= last_was_event;
         skip_to_valid_records(&context, &in);
     }

@@ -1,4 +1,7 @@
-/* One buffer, decoded. It depends on no other buffer's contents. */
+/*
+ * A chunk is the events and facts decoded from one buffer. Decoding needs no other buffer, so
+ * buffers can be decoded in parallel.
+ */
 #ifndef ETL_BINARY_CHUNK_H
 #define ETL_BINARY_CHUNK_H
 
@@ -7,19 +10,20 @@
 #include "etl/binary/header.h"
 #include "etl/binary/record_counter.h"
 
-/* Beside the kinds of etl/event.h. */
+/* A flag for `wanted`, in addition to the WANT_ flags of etl/event.h. */
 #define WANT_COMPACT_BATCHES (UINT32_C(1) << 31)
 
 /* An event this much earlier than the one before it is clock jitter, not damage. */
 #define JITTER_TOLERANCE (50 * MICROSECOND)
 
+/* One record of compact context switches, not yet decoded. See compact_switches.h. */
 struct compact_batch {
     struct bytes payload;
     int64_t logged;
     bool follows_gap;
 };
 
-/* Starts zeroed, and can be decoded into again and again. */
+/* Starts zeroed. Decoding into it again reuses its memory, and invalidates its old contents. */
 struct chunk {
     struct event *events; /* in time order */
     size_t event_count;
@@ -35,7 +39,7 @@ struct chunk {
     size_t capacity; /* the most bytes of records that there is room for */
 };
 
-/* What decoding needs, and the room that it works in. */
+/* The inputs and scratch memory of chunk_decode(). Each thread needs its own. */
 struct decoder {
     const struct source *source;
     const struct file_header *header;
@@ -44,7 +48,10 @@ struct decoder {
     struct buffer_space space;
 };
 
-/* Damage leaves EVENT_GAP and a note in the chunk. Only a failed read is an error. */
+/*
+ * Damage is skipped: it adds an EVENT_GAP and is counted in `chunk->damage`. Only a failed read is
+ * an error.
+ */
 bool chunk_decode(struct chunk *chunk, const struct buffer *buffer, struct decoder *decoder,
                   struct error *error);
 void chunk_free(struct chunk *chunk);

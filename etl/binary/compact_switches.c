@@ -7,7 +7,10 @@ enum packet_kind {
     PACKET_FULL,
 };
 
-/* States are stored above the wait reasons. The base seems to vary by build. */
+/*
+ * One field holds either a wait reason or, from this value up, a thread state. The value seems to
+ * vary between builds of Windows.
+ */
 enum {
     STATE_BASE = 0x27
 };
@@ -23,7 +26,7 @@ static void set_old_state(struct switch_event *change, uint32_t state)
     change->old_wait_reason = state < STATE_BASE ? (uint8_t)state : WAIT_REASON_UNKNOWN;
 }
 
-/* Returns the counts since the switch before. */
+/* Returns the time since the previous switch, in raw timestamp units. */
 static uint32_t decode_packet(struct compact_reader *reader, struct switch_event *change)
 {
     *change = (struct switch_event){
@@ -72,7 +75,7 @@ static void open_batch(struct compact_reader *reader, const struct file_header *
     for (size_t i = 0; i < COMPACT_THREADS; i++)
         reader->base_priorities[i] = (int8_t)cursor_u8(&in);
     reader->packets = in;
-    /* A time clamped to TIME_LIMIT is damage, and would never come up in the merge. */
+    /* A time of TIME_LIMIT was clamped, so it is damage. The merge would never reach it. */
     reader->time_limit = MIN(MAX(batch->logged, header_time_limit(header)), TIME_LIMIT - 1);
     reader->gap_is_pending = reader->gap_is_pending || batch->follows_gap;
     if (in.overrun ||
@@ -80,7 +83,7 @@ static void open_batch(struct compact_reader *reader, const struct file_header *
         drop_batch(reader);
 }
 
-/* Leaves no packets only at the end of the CPU's buffers. */
+/* Loads batches and buffers until there are packets to read, or the CPU's buffers end. */
 static bool find_packets(struct compact_reader *reader, struct decoder *decoder,
                          struct error *error)
 {

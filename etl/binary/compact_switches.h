@@ -1,6 +1,6 @@
 /*
- * One CPU's compact switches. A batch of them is logged seconds after they happened, so this
- * reads that CPU's buffers a second time, ahead of its other events.
+ * Reads one CPU's compact context switches. Windows logs them in batches, seconds after they
+ * happened, so this reads that CPU's buffers a second time, ahead of its other events.
  */
 #ifndef ETL_BINARY_COMPACT_SWITCHES_H
 #define ETL_BINARY_COMPACT_SWITCHES_H
@@ -12,7 +12,7 @@ enum {
 };
 
 struct compact_reader {
-    const struct buffer *buffer; /* the chunk's */
+    const struct buffer *buffer; /* the buffer that `chunk` was decoded from */
     const struct buffer *next_buffer;
     struct chunk chunk;
     size_t next_batch;
@@ -24,7 +24,10 @@ struct compact_reader {
     int64_t time_limit;
     uint64_t timestamp;
 
-    /* No packet names its new thread, so `current` is complete only once `following` is read. */
+    /*
+     * A packet names only the old thread. The new thread of `current` is the old thread of
+     * `following`, so the reader stays one switch ahead.
+     */
     struct event current;
     struct event following;
     bool has_current;

@@ -1,4 +1,4 @@
-/* What had to be skipped in a file, in constant space. Starts zeroed. */
+/* Counts of the damaged parts of a file that were skipped, by kind. Starts zeroed. */
 #ifndef ETL_BINARY_DAMAGE_H
 #define ETL_BINARY_DAMAGE_H
 
@@ -25,6 +25,7 @@ struct damage {
 
 void damage_note(struct damage *damage, enum damage_kind kind, uint64_t offset, uint64_t amount);
 void damage_add(struct damage *total, const struct damage *part);
+/* Roughly what fraction was skipped, of a file with this many bytes and records. */
 double damage_share(const struct damage *damage, uint64_t bytes, uint64_t records);
 void damage_add_diagnostics(const struct damage *damage, struct diagnostics *diagnostics);
 

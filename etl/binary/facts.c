@@ -3,7 +3,7 @@
 #include "etl/binary/kernel.h"
 #include "etl/trace.h"
 
-/* A decoder leaves a fault in the cursor. It returns false for a record to pass over. */
+/* A decoder sets `in->overrun` for a malformed record, and returns false for one to ignore. */
 typedef bool fact_decoder(struct cursor *in, const struct record *record, struct fact *fact);
 
 static void skip_sid(struct cursor *in, size_t pointer_size)
@@ -62,7 +62,7 @@ static bool decode_image(struct cursor *in, const struct record *record, struct 
     fact->image.checksum = cursor_u32(in);
     fact->image.date_stamp = cursor_u32(in);
     cursor_skip(in, 4U + record->pointer_size + 16);
-    /* Few of these long paths are ever read, so their ends are not sought. */
+    /* Few image paths are ever used, so save the search for the NUL: text_decode() stops at it. */
     struct bytes path = cursor_rest(in);
     fact->name = (struct raw_text){path.data, (uint32_t)path.size, true};
     return true;
@@ -81,7 +81,7 @@ static bool decode_interval(struct cursor *in, const struct record *record, stru
     return is_timer;
 }
 
-/* Sources disagree on the encoding. Only UTF-16 goes on after its first zero byte. */
+/* A mark may be 8-bit text or UTF-16. Only UTF-16 has more text after its first zero byte. */
 static bool decode_mark(struct cursor *in, const struct record *record, struct fact *fact)
 {
     fact->name = cursor_text(in);
@@ -168,7 +168,7 @@ struct fact_type {
     const char *name; /* NULL ends a list */
 };
 
-/* Each list is in falling order of hook. */
+/* Each list is sorted by hook, highest first, as find_type() requires. */
 static const struct fact_type kernel_types[] = {
     {HOOK_IMAGE_LOAD, FACT_IMAGE, STAGE_START, "Image load"},
     {HOOK_IMAGE_END_RUNDOWN, FACT_IMAGE, STAGE_END_RUNDOWN, "Image end rundown"},
@@ -219,7 +219,7 @@ static const struct fact_type dotnet_rundown_types[] = {
     {0},
 };
 
-/* A GUID as a file holds it: the first three groups are little-endian. */
+/* The GUIDs are in file byte order: the first three groups are little-endian. */
 static const struct provider {
     enum record_family family;
     const char *guid;

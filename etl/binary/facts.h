@@ -14,7 +14,10 @@ enum fact_result {
 /* Leaves the time to the caller. The fact's texts point into the record's payload. */
 enum fact_result fact_decode(const struct record *record, uint32_t wanted, struct fact *fact);
 
-/* What to call a record that fact_decode() knows, or NULL. Needs only its family, GUID and hook. */
+/*
+ * The display name of a record that fact_decode() knows, or NULL. Only the record's family, GUID
+ * and hook need be set.
+ */
 const char *fact_record_name(const struct record *record);
 
 #endif

@@ -13,7 +13,7 @@ enum {
     CLOCK_CYCLES = 3,
 };
 
-/* Looks at so little that a file cut or damaged inside its header is still called a trace. */
+/* Checks only a few bytes, so that a file with a damaged header is still recognised as a trace. */
 bool header_is_present(struct bytes head)
 {
     struct cursor in = cursor_at(head, BUFFER_HEADER_SIZE + 2);

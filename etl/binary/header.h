@@ -6,18 +6,21 @@
 #include "etl/codec/codec.h"
 #include "etl/trace.h"
 
-/* What reading the rest of the file needs. */
+/* The parts of the header that are needed to read the rest of the file. */
 struct file_header {
     struct timebase timebase;
     decompressor *codec; /* NULL if the file is not compressed */
     uint32_t cpus;
-    uint32_t buffer_size; /* no sound buffer holds more */
+    uint32_t buffer_size; /* no valid buffer is larger */
     uint32_t buffers_written;
     int64_t duration; /* 0 if the file was never closed */
     bool is_circular;
 };
 
-/* No sample or switch is believed to lie after this. The two clocks can drift apart a little. */
+/*
+ * A sample or switch after this time is treated as damage. The margin allows for drift between the
+ * wall clock, which gives the duration, and the clock of the events.
+ */
 static inline int64_t header_time_limit(const struct file_header *header)
 {
     return header->duration > 0 ? header->duration + header->duration / 100 + SECOND
@@ -25,7 +28,7 @@ static inline int64_t header_time_limit(const struct file_header *header)
 }
 
 bool header_is_present(struct bytes head);
-/* Also fills in what the header says of `info`. */
+/* Parses the first bytes of a file. It also sets the fields of `info` that the header gives. */
 bool header_read(struct bytes head, struct file_header *header, struct trace_info *info,
                  struct error *error);
 

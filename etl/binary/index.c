@@ -10,13 +10,13 @@ enum {
 
 static bool fits_file(const struct buffer *buffer, const struct file_header *header)
 {
-    /* Data that does not compress grows by up to an eighth, and a table. */
+    /* Incompressible data grows by up to an eighth when compressed, plus a Huffman table. */
     uint32_t longest = header->buffer_size + (header->codec ? header->buffer_size / 4 + 512 : 0);
     return buffer->cpu < header->cpus && buffer->used <= header->buffer_size &&
            buffer->size <= longest;
 }
 
-/* Stricter, for bytes that nothing points to. */
+/* A stricter test, for scanning after damage, where any bytes might resemble a buffer header. */
 static bool is_surely_buffer(struct bytes bytes, const struct file_header *header)
 {
     struct buffer buffer;
@@ -62,7 +62,7 @@ static bool skip_damage(struct buffer_index *index, const struct source *source,
     bool only_zeros;
     if (!scan_for_buffer(source, header, offset, &only_zeros, error))
         return false;
-    /* Space is reserved ahead, so a file that was not closed can end in zeros. */
+    /* Windows preallocates file space, so a file that was not closed can end in zeros. */
     if (only_zeros && array_count(&index->buffers) >= header->buffers_written)
         return true;
     if (index->file_size - start < BUFFER_HEADER_SIZE)
@@ -94,7 +94,10 @@ static void link_buffers(struct buffer_index *index, uint32_t cpus)
 static void note_missing(struct buffer_index *index, const struct file_header *header,
                          uint64_t first, uint64_t count)
 {
-    /* A ring keeps its first few buffers and its latest ones, which leaves one hole. */
+    /*
+     * A circular file keeps its first few buffers and its latest, so one hole in the sequence is
+     * normal.
+     */
     if (header->is_circular && index->overwritten == 0) {
         index->overwritten = count;
         return;
@@ -119,7 +122,7 @@ void index_find_gaps(struct buffer_index *index, const struct file_header *heade
         holes += buffer->sequence > expected || buffer->has_uncertain_cpu;
         expected = buffer->sequence + 1;
 
-        /* A flag does not say on which side of its buffer the loss was. */
+        /* The flag does not say whether the loss was before or after its buffer: assume both. */
         bool reports_loss = buffer->flags & (BUFFER_EVENTS_LOST | BUFFER_BUFFER_LOST);
         index->flagged += reports_loss;
         buffer->follows_gap =

@@ -14,15 +14,16 @@ struct buffer_index {
     bool ends_in_buffer;
     uint64_t missing; /* sequence numbers that no buffer has */
     uint64_t first_missing;
-    uint64_t overwritten; /* not counted as missing: a circular file gave them up */
+    uint64_t overwritten; /* buffers that a circular file overwrote; not in `missing` */
     uint64_t flagged;     /* buffers that report loss */
 };
 
+/* Reads every buffer's header. Call index_free() whether this succeeds or not. */
 bool index_build(struct buffer_index *index, const struct source *source,
                  const struct file_header *header, struct error *error);
 void index_free(struct buffer_index *index);
 
-/* Sets each buffer's `follows_gap`. Call it again after doubting buffers. */
+/* Sets each buffer's `follows_gap`. Call it again after setting any `has_uncertain_cpu`. */
 void index_find_gaps(struct buffer_index *index, const struct file_header *header);
 
 void index_add_diagnostics(const struct buffer_index *index, const struct file_header *header,

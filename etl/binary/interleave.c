@@ -1,6 +1,7 @@
 /*
- * Each stream holds one slice. Nothing unread lies before the end of the slice that ends first,
- * so that whole slice can go out at once, behind every stream's facts up to its end.
+ * Each CPU's stream holds one slice of events at a time. Take the slice that ends first: every
+ * stream has already been read up to that time. So the whole slice can be delivered as one batch,
+ * with the facts of all streams up to its end.
  */
 #include "etl/binary/interleave.h"
 
@@ -26,7 +27,11 @@ struct interleaver {
     bool has_started;
     struct heap by_event;
     struct heap by_fact;
-    struct stream *drained; /* its slice has gone out, and it is still the first of `by_event` */
+    /*
+     * The stream whose slice was delivered last. It stays on top of `by_event` until it is
+     * refilled.
+     */
+    struct stream *drained;
     UT_array facts;
     struct event ordered[ORDERED_CAPACITY];
 };
@@ -144,7 +149,7 @@ static void take_facts(struct interleaver *interleaver, int64_t until, struct ba
     batch->fact_count = array_count(&interleaver->facts);
 }
 
-/* Both return the time up to which the batch is complete. */
+/* This and take_in_time_order() return the time up to which facts must go into the batch. */
 static int64_t take_slice(struct interleaver *interleaver, struct batch *batch)
 {
     struct stream *stream = interleaver->by_event.entries[0].stream;

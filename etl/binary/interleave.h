@@ -1,4 +1,4 @@
-/* Puts the CPUs' streams together into batches, in either order of etl/trace.h. */
+/* Merges the CPUs' streams into batches, in either `enum trace_order`. */
 #ifndef ETL_BINARY_INTERLEAVE_H
 #define ETL_BINARY_INTERLEAVE_H
 
@@ -12,7 +12,7 @@ struct interleaver *interleaver_create(struct buffer_index *index, struct pass *
                                        enum trace_order order);
 void interleaver_free(struct interleaver *interleaver);
 
-/* Never gives TRACE_AGAIN. */
+/* As trace_next(), but it never returns TRACE_AGAIN. */
 enum trace_step interleaver_next(struct interleaver *interleaver, struct batch *batch,
                                  struct error *error);
 

@@ -8,7 +8,9 @@
 #include "etl/binary/record.h"
 #include "etl/event.h"
 
-/* The high byte is the group, and the low byte the opcode. */
+/*
+ * A hook ID names a type of kernel record. Its high byte is the group, and its low byte the opcode.
+ */
 enum hook {
     HOOK_FILE_HEADER = 0x0000,
     HOOK_PROCESS_START = 0x0301,
@@ -48,10 +50,13 @@ enum hook {
     HOOK_STACK_USER_KEY = 0x1826,
 };
 
-/* EVENT_KINDS if the hook is not one event. */
+/* The kind of event that a hook's record becomes, or EVENT_KINDS if it is not a single event. */
 ALWAYS_INLINE enum event_kind kernel_event_kind(uint16_t hook)
 {
-    /* A switch would be a chain of branches. Counting down makes the empty entries EVENT_KINDS. */
+    /*
+     * A table is faster here than a switch statement. It stores EVENT_KINDS minus the kind, so that
+     * unlisted hooks, which are 0, give EVENT_KINDS.
+     */
     static const uint8_t kinds[] = {
         [HOOK_SAMPLE] = EVENT_KINDS - EVENT_SAMPLE,
         [HOOK_SWITCH] = EVENT_KINDS - EVENT_SWITCH,
@@ -113,7 +118,7 @@ ALWAYS_INLINE bool kernel_decode_ready(const struct record *record, struct event
     return !in.overrun;
 }
 
-/* Needs the event's time, and also fails if the span would start after it. */
+/* `event->time` must already be set. This also fails if the interrupt would start after that. */
 ALWAYS_INLINE bool kernel_decode_interrupt(const struct record *record, struct timebase timebase,
                                            struct event *event)
 {
@@ -138,14 +143,14 @@ ALWAYS_INLINE bool kernel_decode_interrupt(const struct record *record, struct t
     return !in.overrun && event->interrupt.start <= event->time;
 }
 
-/* For EVENT_STACK. */
+/* Whether an EVENT_STACK record is of the idle thread. */
 ALWAYS_INLINE bool kernel_stack_is_idle(const struct record *record)
 {
     struct cursor in = cursor_at(record->payload, 12);
     return cursor_u32(&in) == 0 && !in.overrun;
 }
 
-/* For EVENT_STACK and EVENT_STACK_KEY. `frames` has room for one in 4 bytes of payload. */
+/* For EVENT_STACK and EVENT_STACK_KEY. `frames` must have room for every pointer in the payload. */
 ALWAYS_INLINE bool kernel_decode_stack(const struct record *record, struct timebase timebase,
                                        struct stack_event *stack, uint64_t *frames)
 {

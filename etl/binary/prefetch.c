@@ -1,7 +1,7 @@
 /*
- * A CPU's next buffer is needed when its present one runs out. That is about the time of the next
- * one's first record or, where compression hides that, in the order in which they were flushed.
- * It is only a forecast: a buffer that is needed early is decoded then.
+ * Worker threads decode buffers in the order in which they will probably be needed: by the time of
+ * their first record or, where compression hides that, by the sequence number of the same CPU's
+ * previous buffer. A wrong guess costs only time: a buffer that is not ready is decoded on demand.
  */
 #include "etl/binary/prefetch.h"
 
@@ -14,6 +14,7 @@ enum {
     MAX_SLOTS = 128,
 };
 
+/* A buffer's state. FIRST_SLOT + n means that it is decoded, or being decoded, in slot n. */
 enum {
     NOT_STARTED,
     TAKEN,
@@ -35,12 +36,12 @@ struct prefetcher {
     const struct buffer_index *index;
     UT_array queue;
     struct decoder *decoder;
-    struct decoder prototype; /* for the pool to copy */
+    struct decoder prototype; /* each worker thread copies it */
     struct thread_pool *pool;
     size_t slot_count;
     struct slot slots[MAX_SLOTS];
 
-    pthread_mutex_t lock; /* over the rest, and each slot's `is_ready` */
+    pthread_mutex_t lock; /* guards the fields below, and each slot's `is_ready` */
     pthread_cond_t has_room;
     pthread_cond_t has_chunk;
     uint8_t *states; /* of each buffer */
@@ -56,7 +57,10 @@ static uint8_t *state_of(const struct prefetcher *prefetcher, const struct buffe
     return &prefetcher->states[buffer - buffers];
 }
 
-/* Lets go of the lock while it decodes. False if there is no buffer left, or no room for it. */
+/*
+ * Decodes the next buffer in the queue. The lock must be held, and is released during the decoding.
+ * Returns false if there is no buffer left, or no free slot.
+ */
 static bool decode_ahead(struct prefetcher *prefetcher, struct decoder *decoder)
 {
     while (prefetcher->free_count > 0 && prefetcher->next_item < array_count(&prefetcher->queue)) {
@@ -66,7 +70,7 @@ static bool decode_ahead(struct prefetcher *prefetcher, struct decoder *decoder)
             continue;
         uint8_t number = prefetcher->free_slots[--prefetcher->free_count];
         struct slot *slot = &prefetcher->slots[number];
-        struct error ignored; /* the taker tries again, and reports it */
+        struct error ignored; /* prefetcher_take() tries again, and reports it */
         *state_of(prefetcher, buffer) = FIRST_SLOT + number;
         pthread_mutex_unlock(&prefetcher->lock);
         slot->succeeded = chunk_decode(&slot->chunk, buffer, decoder, &ignored);
@@ -157,7 +161,7 @@ void prefetcher_stop(struct prefetcher *prefetcher)
     free(prefetcher);
 }
 
-/* Trades the caller's spent chunk for the slot's. */
+/* Waits for the slot, and swaps its chunk with the caller's old one, whose memory is reused. */
 static bool take_slot(struct prefetcher *prefetcher, uint8_t number, struct chunk *chunk)
 {
     struct slot *slot = &prefetcher->slots[number];
@@ -170,7 +174,7 @@ static bool take_slot(struct prefetcher *prefetcher, uint8_t number, struct chun
     slot->chunk = old;
     slot->is_ready = false;
     prefetcher->free_slots[prefetcher->free_count++] = number;
-    /* Waking a thread costs as much as decoding a small buffer. */
+    /* Waking a thread costs as much as decoding a small buffer, so let free slots accumulate. */
     if (prefetcher->free_count > prefetcher->slot_count / 4)
         pthread_cond_broadcast(&prefetcher->has_room);
     return slot->succeeded;

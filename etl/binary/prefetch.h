@@ -12,7 +12,7 @@ struct prefetcher *prefetcher_start(const struct buffer_index *index, struct dec
                                     unsigned jobs);
 void prefetcher_stop(struct prefetcher *prefetcher);
 
-/* As chunk_decode(), once for each buffer, in any order. */
+/* As chunk_decode(). Each buffer may be taken once, in any order. */
 bool prefetcher_take(struct prefetcher *prefetcher, const struct buffer *buffer,
                      struct chunk *chunk, struct error *error);
 

@@ -88,7 +88,10 @@ static enum trace_step next(void *state, struct batch *batch, struct error *erro
         return step;
     progress_report(&file->options->progress, "reading", file->pass.bytes_read,
                     source_size(file->source));
-    /* Looking ahead doubles the reading, so it waits until a file shows that it needs it. */
+    /*
+     * Compact switches need a second read of every buffer, so a pass starts without that, and
+     * restarts when it meets some.
+     */
     if (file->pass.saw_compact_switches && !file->info->has_compact_switches) {
         file->info->has_compact_switches = true;
         return TRACE_AGAIN;

@@ -40,7 +40,7 @@ ALWAYS_INLINE void read_kernel_header(struct cursor *in, uint8_t type, struct re
     cursor_skip(in, 8 * ((items & ITEMS_PEBS_INDEX ? 1U : 0U) + (items & ITEMS_COUNTERS)));
 }
 
-/* Classic and event headers agree from offset 8 to 40. */
+/* Classic and manifest (EVENT_HEADER) headers have the same layout from offset 8 to 40. */
 ALWAYS_INLINE void read_shared_fields(struct cursor *in, struct record *record)
 {
     cursor_skip(in, 4);

@@ -8,9 +8,9 @@
 /* How a trace's raw timestamps become times. */
 struct timebase {
     uint64_t zero;
-    int64_t whole;    /* nanoseconds per count */
-    int64_t fraction; /* and the rest of one, over 2^63 */
-    int64_t limit;    /* the counts in TIME_LIMIT */
+    int64_t whole;    /* whole nanoseconds per timestamp unit */
+    int64_t fraction; /* the fractional part of that, times 2^63 */
+    int64_t limit;    /* TIME_LIMIT, in timestamp units */
 };
 
 /* For a frequency from 1 kHz to 100 GHz. */
@@ -68,11 +68,16 @@ enum header_type {
     HEADER_INSTANCE_64 = 0x15,
 };
 
-/* Reads the record at `in` and moves past it. If there is none, it is false and leaves `in` alone.
+/*
+ * Reads the record at `in` and moves past it. `record` points into the same bytes. If there is no
+ * valid record, it returns false and leaves `in` alone.
  */
 bool record_next(struct cursor *in, struct record *record);
 
-/* Whether a 64-bit perfinfo record without further items starts here, as nine in ten do. */
+/*
+ * Whether a plain record starts here: one with a 64-bit PERFINFO header and no extra items, such as
+ * counter values. Nine in ten records are plain, so they have a fast path.
+ */
 ALWAYS_INLINE bool record_is_plain(struct cursor in)
 {
     return cursor_u32(&in) >> 8 == (0xC0U << 16 | HEADER_PERFINFO_64 << 8);

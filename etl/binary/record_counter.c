@@ -93,7 +93,7 @@ const char *kernel_hook_name(uint16_t hook)
     return fact_record_name(&(struct record){.family = RECORD_KERNEL, .hook = hook});
 }
 
-/* Takes over `name`. Kinds of one name share a line. */
+/* Adds `count` to the entry with this name, creating it if needed. Frees `name`. */
 static void list_kind(UT_array *record_counts, char *name, uint64_t count, bool is_decoded)
 {
     struct record_count *line = NULL;

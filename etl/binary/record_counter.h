@@ -12,7 +12,7 @@ void record_counter_free(struct record_counter *counter);
 
 void record_counter_add(struct record_counter *counter, const struct record *record);
 
-/* NULL for a hook that is not decoded. */
+/* The display name of a hook, or NULL if it is not decoded. */
 const char *kernel_hook_name(uint16_t hook);
 /* Appends a struct record_count for each kind. */
 void record_counter_list(const struct record_counter *counter, UT_array *record_counts);

@@ -36,7 +36,10 @@ static void turn_into_gap(struct event *event, const struct buffer *buffer, stru
     event->kind = EVENT_GAP;
 }
 
-/* A chunk's first events have no earlier neighbour of their own to be checked against. */
+/*
+ * Checks the order of a chunk's first events against the CPU's previous chunk, which chunk_decode()
+ * cannot see.
+ */
 static void check_start(struct stream *stream, struct buffer *buffer, struct pass *pass)
 {
     struct chunk *chunk = &stream->chunk;
@@ -49,14 +52,20 @@ static void check_start(struct stream *stream, struct buffer *buffer, struct pas
         }
         event->time = stream->end;
     }
-    /* Two buffers overlap, so one may be another CPU's, which would then lack it unawares. */
+    /*
+     * The two buffers overlap in time, so one may have the wrong CPU number. Its real CPU would
+     * then be missing events with no other sign of it.
+     */
     if (dropped > 1 && !buffer->has_uncertain_cpu) {
         buffer->has_uncertain_cpu = stream->buffer->has_uncertain_cpu = true;
         pass->saw_overlap = true;
     }
 }
 
-/* Nor has the last a later one. If more than that one pass `limit`, it is the limit that errs. */
+/*
+ * Checks a chunk's last event against `limit`, because no later event in the chunk can show that
+ * its time is wrong. If several events are past the limit, the limit is taken to be wrong.
+ */
 static void check_end(struct stream *stream, const struct buffer *buffer, int64_t limit,
                       struct pass *pass)
 {
@@ -67,7 +76,7 @@ static void check_end(struct stream *stream, const struct buffer *buffer, int64_
         return;
     struct event *last = &chunk->events[count - 1 - gaps];
     int64_t before = last > chunk->events ? last[-1].time : stream->end;
-    /* Keys are defined in a rundown, which can come long after the end. */
+    /* Stack keys are defined in a rundown, which can come long after the trace's end. */
     if (last->time > limit && before <= limit && last->kind != EVENT_STACK_KEY) {
         turn_into_gap(last, buffer, pass);
         last->time = before;
@@ -111,7 +120,7 @@ static bool load_chunk(struct stream *stream, struct pass *pass, struct error *e
     stream->chunk_end = stream->end;
     if (chunk->event_count > 0)
         stream->chunk_end = stream->last_event_time = chunk->events[chunk->event_count - 1].time;
-    /* One fact with a wrong time must not hold back the rest of its CPU. */
+    /* Clamp the facts' times, so that one wrong time cannot delay the rest of this CPU's events. */
     int64_t fact_limit = MAX(stream->chunk_end, next_start);
     ARRAY_EACH (struct fact, fact, &chunk->facts) {
         fact->time = MAX(stream->end, MIN(fact->time, fact_limit));
@@ -135,7 +144,7 @@ static bool merge_switches(struct stream *stream, int64_t until, struct pass *pa
     for (; count < MERGED_CAPACITY; count++) {
         const struct event *other =
             stream->merged_count < chunk->event_count ? &chunk->events[stream->merged_count] : NULL;
-        /* At equal times the switch goes last: it waits for a DPC to end, or a thread to wake. */
+        /* At equal times the switch goes last, since it follows a DPC's end or a ReadyThread. */
         if (compact->has_current && compact->current.time < (other ? other->time : until)) {
             stream->merged[count] = compact->current;
             if (!compact_advance(compact, &pass->look_ahead, error))

@@ -1,4 +1,7 @@
-/* One CPU's events and facts in time order, a slice at a time. */
+/*
+ * One CPU's events and facts in time order. They come in slices: a slice is one decoded buffer or,
+ * when compact switches are merged in, a part of one.
+ */
 #ifndef ETL_BINARY_STREAM_H
 #define ETL_BINARY_STREAM_H
 
@@ -8,7 +11,7 @@
 /* What the streams of one pass share. */
 struct pass {
     struct decoder decoder;
-    struct decoder look_ahead; /* for compact switches; wants nothing if there are none */
+    struct decoder look_ahead; /* reads compact switches; `wanted` is 0 if there are none */
     struct prefetcher *prefetcher;
     struct span sampled;
     struct damage damage;
@@ -19,7 +22,7 @@ struct pass {
 };
 
 struct stream {
-    /* The slice. Its reader moves `events` and `facts` along as it takes them. */
+    /* The current slice. The caller advances `events` and `facts` as it consumes them. */
     const struct event *events;
     const struct event *events_end;
     const struct fact *facts;
@@ -27,17 +30,17 @@ struct stream {
     int64_t end; /* none of the slice's events is later, and nothing still to come is earlier */
     bool is_finished;
 
-    struct buffer *buffer; /* the chunk's */
+    struct buffer *buffer; /* the buffer that `chunk` was decoded from */
     struct buffer *next_buffer;
     struct chunk chunk;
     int64_t chunk_end;
-    size_t merged_count; /* of the chunk's events */
+    size_t merged_count; /* how many of the chunk's events have been merged */
     int64_t last_event_time;
     struct compact_reader *compact; /* NULL without compact switches */
     struct event *merged;
 };
 
-/* Over one CPU's buffers. The first slice is empty. */
+/* Starts at a CPU's first buffer. The first slice is empty: call stream_advance(). */
 bool stream_start(struct stream *stream, struct buffer *first, struct pass *pass,
                   struct error *error);
 /* Moves to the next slice, or sets `is_finished`. The facts up to `end` must have been taken. */

@@ -16,7 +16,7 @@ struct bits {
     struct cursor *in;
     uint32_t next; /* left-aligned */
     int buffered;
-    int past_end; /* how many of those held are padding */
+    int past_end; /* how many of the buffered bits are padding after the input's end */
 };
 
 static inline void bits_refill(struct bits *bits)
@@ -45,7 +45,10 @@ static inline bool bits_are_valid(const struct bits *bits)
     return bits->buffered >= bits->past_end && !bits->in->overrun;
 }
 
-/* Maps each 15 bits to the symbol whose code they start with, times 16, plus that code's length. */
+/*
+ * Builds the decoding table. It is indexed by the next 15 bits of input, and each entry is the
+ * symbol times 16, plus the length of its code.
+ */
 static bool build_table(struct cursor *in, uint16_t *table)
 {
     uint8_t lengths[SYMBOLS];

@@ -43,7 +43,7 @@ static inline bool window_add_match(struct window *window, size_t distance, size
         return false;
     const uint8_t *from = window->at - distance;
     if (distance >= STRIDE && length + STRIDE <= window_room(window)) {
-        /* Whole strides overshoot, into bytes that are written again later. */
+        /* The last copy may write past the match. Later output overwrites those bytes. */
         for (size_t i = 0; i < length; i += STRIDE)
             memcpy(window->at + i, from + i, STRIDE);
     } else {
@@ -55,7 +55,7 @@ static inline bool window_add_match(struct window *window, size_t distance, size
     return true;
 }
 
-/* Both Xpress formats extend a length, of at least `base`, with 1, 3 or 7 bytes. */
+/* Reads a long match length of at least `base`. Both Xpress formats store it in 1, 3 or 7 bytes. */
 static inline size_t read_long_length(struct cursor *in, size_t base)
 {
     size_t length = cursor_u8(in);

@@ -8,7 +8,10 @@ enum {
     NO_NIBBLE = 16,
 };
 
-/* Two matches share each byte of length nibbles. */
+/*
+ * Length nibbles are stored in pairs: a match uses the low one, and keeps the high one for the
+ * next.
+ */
 static inline size_t read_length(struct cursor *in, size_t low_bits, unsigned *spare_nibble)
 {
     if (low_bits < 7)

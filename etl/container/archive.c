@@ -22,10 +22,10 @@ struct archive_iter {
 
     char *name;
     bool is_encrypted;
-    uint64_t unread_size; /* skipping a file can take as long as unpacking it */
+    uint64_t unread_size; /* of the current file; skipping it can cost as much as unpacking it */
     bool read_failed;
     struct error read_error;
-    size_t head_size; /* 0 once the head has been passed on */
+    size_t head_size; /* bytes that were peeked at, and that read_block() has yet to return */
     uint8_t head[SPOOL_BLOCK_SIZE];
     uint8_t input[64 * 1024];
 };
@@ -124,7 +124,7 @@ static struct archive_entry *next_entry(struct archive_iter *iter)
 
 static char *entry_name(struct archive_entry *entry)
 {
-    /* There, the narrow name is in a code page and the wide one is UTF-16. */
+    /* On Windows the narrow name is in a code page, so use the wide one, which is UTF-16. */
     const wchar_t *wide = PLATFORM_IS_WINDOWS ? archive_entry_pathname_w(entry) : NULL;
     if (wide)
         return text_decode(
@@ -140,7 +140,10 @@ const char *archive_iter_next(struct archive_iter *iter)
         if (archive_entry_filetype(entry) == AE_IFREG)
             break;
     }
-    /* In a 7z archive, the way to a file leads through those before it. */
+    /*
+     * Reaching a file in a 7z archive decompresses those before it, so they count towards the
+     * limit.
+     */
     if (entry && archive_format(iter->archive) == ARCHIVE_FORMAT_7ZIP)
         iter->has_failed = !unpack_limit_use(iter->limit, iter->unread_size, &iter->error);
     if (!entry || iter->has_failed)
@@ -162,7 +165,7 @@ const struct error *archive_iter_error(const struct archive_iter *iter)
 static int64_t read_block(void *context, uint8_t *block, struct error *error)
 {
     enum {
-        STEP = 16 * 1024 /* a read that fails loses all that it had unpacked */
+        STEP = 16 * 1024 /* small, since a failed read loses all its output */
     };
     struct archive_iter *iter = context;
     size_t size = iter->head_size;

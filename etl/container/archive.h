@@ -1,4 +1,4 @@
-/* A walk through the files of a zip or 7z archive. */
+/* Iterates over the files of a zip or 7z archive. */
 #ifndef ETL_CONTAINER_ARCHIVE_H
 #define ETL_CONTAINER_ARCHIVE_H
 
@@ -8,17 +8,21 @@ bool archive_recognises(struct bytes head);
 
 struct archive_iter;
 
-/* Borrows both. */
+/* Borrows both arguments. It never returns NULL: a failure shows in archive_iter_error(). */
 struct archive_iter *archive_iter_start(const struct source *archive, struct unpack_limit *limit);
 void archive_iter_free(struct archive_iter *iter);
 
-/* Moves to the next file, and gives its name until the next call. NULL at the end or a fault. */
+/*
+ * Moves to the next file and returns its name, valid until the next call. Returns NULL at the end,
+ * or after an error.
+ */
 const char *archive_iter_next(struct archive_iter *iter);
-/* Why the walk ended early, or NULL. */
+/* Why the iteration ended early, or NULL. */
 const struct error *archive_iter_error(const struct archive_iter *iter);
 
-/* The start of the current file: a block of it, if it has as much. */
+/* Reads the first block of the current file. The file can still be unpacked whole afterwards. */
 bool archive_iter_peek(struct archive_iter *iter, struct bytes *head, struct error *error);
+/* Unpacks the current file to a temporary one, as spool() does. The caller closes the result. */
 struct source *archive_iter_unpack(struct archive_iter *iter, struct diagnostics *diagnostics,
                                    struct error *error);
 

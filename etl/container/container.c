@@ -12,13 +12,13 @@ enum {
 
 struct container {
     struct source *source;
-    struct source *archive; /* that the source came out of, or NULL */
+    struct source *archive; /* the archive that `source` came out of, or NULL */
     char *member;
     struct unpack_limit limit;
     struct diagnostics diagnostics;
 };
 
-/* How well a file in an archive fits. */
+/* How well a file in an archive fits what is wanted, from worst to best. */
 enum fit {
     FIT_NONE,
     FIT_PACKED,
@@ -28,7 +28,7 @@ enum fit {
     FIT_NAMED_IN_FULL,
 };
 
-/* The first of the files that fit best so far. */
+/* The best file so far. Of files that fit equally well, the first is kept and all are counted. */
 struct choice {
     enum fit fit;
     struct source *source;
@@ -150,7 +150,10 @@ static bool check_choice(const struct choice *choice, const struct trace_options
 {
     const char *names = choice->match_names ? choice->match_names : "nothing";
     const char *more = choice->matches > LISTED_NAMES ? " and more" : "";
-    /* A limit or a full disk may have kept the very trace that is wanted from the choice. */
+    /*
+     * The unreadable file may be the wanted trace. So fail, unless a good trace was found and the
+     * cause is damage, rather than a limit or a full disk.
+     */
     if (choice->has_unreadable &&
         (choice->fit < FIT_CPU_TRACE || choice->unreadable.kind != ERROR_MALFORMED)) {
         *error = choice->unreadable;
@@ -162,7 +165,7 @@ static bool check_choice(const struct choice *choice, const struct trace_options
     if (choice->fit == FIT_NONE)
         return error_set(error, ERROR_MALFORMED, "no trace in the archive; it holds %s%s", names,
                          more);
-    /* Of traces without CPU events, any will do to say so. */
+    /* If none of the traces has CPU events, the choice does not matter: each gives that error. */
     if (choice->matches > 1 && choice->fit != FIT_TRACE)
         return error_set(error, ERROR_USAGE,
                          "the archive holds %zu traces; choose one with %s: %s%s", choice->matches,

@@ -44,7 +44,7 @@ static int64_t inflate_block(void *context, uint8_t *block, struct error *error)
                 inflater->offset++;
             continue;
         }
-        /* Several gzip files joined together are one. */
+        /* Concatenated gzip members form one file. */
         if (inflater->status == Z_STREAM_END)
             inflateReset(stream);
         stream->next_in = read.data;

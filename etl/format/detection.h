@@ -1,4 +1,4 @@
-/* The formats that a trace can have. */
+/* Detects a trace's format from its first bytes. */
 #ifndef ETL_FORMAT_DETECTION_H
 #define ETL_FORMAT_DETECTION_H
 
@@ -7,7 +7,7 @@
 /* The reader for a file that starts with `head`, or NULL. */
 const struct reader *format_find(struct bytes head, const struct trace_options *options);
 
-/* Says why a file that no reader recognises is not a trace. Returns false. */
+/* Sets `error` to say why a file that no reader recognises is not a trace. Returns false. */
 bool format_error(struct bytes head, const struct trace_options *options, struct error *error);
 
 #endif

@@ -1,10 +1,10 @@
-/* What a format implements to become a trace. The contract is that of etl/trace.h. */
+/* The interface that the reader of each format implements. Its contract is that of etl/trace.h. */
 #ifndef ETL_FORMAT_READER_H
 #define ETL_FORMAT_READER_H
 
 #include "etl/trace.h"
 
-/* How much of a file's start `recognises` is shown, if the file has as much. */
+/* `recognises` gets this many bytes from the start of a file, or the whole of a shorter one. */
 enum {
     READER_HEAD_SIZE = 64 * 1024
 };
@@ -17,7 +17,10 @@ enum {
 struct reader {
     bool is_time_ordered;
     bool (*recognises)(struct bytes head, const struct trace_options *options);
-    /* Borrows all three until `close`, and keeps `info` up to date. Returns its own state. */
+    /*
+     * Borrows the source, options and info until `close`, and keeps `info` up to date. Returns the
+     * `state` that the other functions take, or NULL on failure.
+     */
     void *(*open)(const struct source *source, const struct trace_options *options,
                   struct trace_info *info, struct error *error);
     void (*close)(void *state);

@@ -132,7 +132,7 @@ static bool decode_module(struct reader *reader, struct bytes stream)
 static bool read_modules(struct reader *reader, const struct msf *msf, struct bytes modules,
                          struct error *error)
 {
-    /* Modules that all claimed one large stream would take for ever. */
+    /* Limit the bytes read: in a damaged PDB, every module could name the same large stream. */
     uint64_t total = 0;
     for (struct cursor in = cursor_over(modules); in.left > 0;) {
         struct dbi_module module = dbi_take_module(&in);
@@ -157,7 +157,7 @@ static void decode_public(struct reader *reader, struct cursor *in)
     uint16_t section = cursor_u16(in);
     struct code_symbol symbol;
     bool is_executable;
-    /* An assembler's labels carry no flag. */
+    /* Assembly labels have no code flag, so any symbol in an executable section counts. */
     if (!layout_locate(reader->layout, section, offset, &symbol.extent, &is_executable) ||
         !(is_executable || flags & PUBLIC_IS_CODE))
         return;
@@ -167,7 +167,9 @@ static void decode_public(struct reader *reader, struct cursor *in)
         array_append(&reader->symbols->publics, &symbol, 1);
 }
 
-/* Goes by the index of addresses, since records that a later link replaced can stay behind. */
+/*
+ * Follows the address map, because the record stream can keep stale symbols from an earlier link.
+ */
 static bool decode_publics(struct reader *reader, struct bytes index, struct bytes records)
 {
     if (index.size == 0)

@@ -5,7 +5,7 @@
 #include "etl/pdb/layout.h"
 
 struct code_symbol {
-    struct extent extent; /* a public's runs to the end of its piece: it states no size */
+    struct extent extent; /* a public symbol has no size, so it runs to its contribution's end */
     size_t name;          /* an offset into code_symbols.names */
 };
 
@@ -15,7 +15,7 @@ struct code_symbols {
     UT_array names; /* terminated strings, in the file's own bytes */
 };
 
-/* Call records_free() whether this succeeds or not. */
+/* Call codeview_free() whether this succeeds or not. */
 bool codeview_read(const struct msf *msf, const struct dbi *dbi, const struct layout *layout,
                    struct code_symbols *symbols, struct error *error);
 void codeview_free(struct code_symbols *symbols);

@@ -10,7 +10,7 @@ enum {
     MACHINE_X86 = 0x014C,
 };
 
-/* Places in the list of optional streams. */
+/* Indexes into the list of optional debug streams. */
 enum {
     OPTIONAL_OMAP_TO_LINKED = 3,
     OPTIONAL_SECTION_HEADERS = 5,
@@ -52,7 +52,7 @@ bool dbi_read(const struct msf *msf, struct dbi *dbi, struct error *error)
     cursor_skip(&parts, cursor_u32(&sizes)); /* source files */
     cursor_skip(&parts, cursor_u32(&sizes)); /* type servers */
     cursor_skip(&sizes, sizeof(uint32_t));
-    /* The last two parts lie in the opposite order to their sizes. */
+    /* The last two substreams are stored in the opposite order to their sizes in the header. */
     uint32_t optional_size = cursor_u32(&sizes);
     cursor_skip(&parts, cursor_u32(&sizes));
     struct bytes optional = cursor_bytes(&parts, optional_size);

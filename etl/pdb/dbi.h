@@ -21,7 +21,7 @@ struct dbi {
 /* Call dbi_free() whether this succeeds or not. */
 bool dbi_read(const struct msf *msf, struct dbi *dbi, struct error *error);
 void dbi_free(struct dbi *dbi);
-/* Reads only the header. Gives 0 where it holds no age. */
+/* Reads only the stream's header. `*age` is 0 if that holds no age. */
 bool dbi_read_age(const struct msf *msf, uint32_t *age, struct error *error);
 
 /* An object file. */

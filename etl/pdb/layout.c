@@ -13,7 +13,7 @@ enum {
     CONTRIBUTION_SIZE = 28,
 };
 
-/* The second version of the list appends four bytes to each piece. */
+/* Version 2 of the section contribution list adds four bytes to each entry. */
 #define CONTRIBUTIONS_V1 UINT32_C(0xF12EBA2D)
 #define CONTRIBUTIONS_V2 UINT32_C(0xF13151E4)
 
@@ -32,7 +32,7 @@ static uint32_t key_of(const void *item)
     return *(const uint32_t *)item;
 }
 
-/* Both pieces and OMAP entries are two numbers. */
+/* Sorts contributions or OMAP entries. Each is a pair of uint32_t. */
 static int compare_pairs(const void *left, const void *right)
 {
     const uint32_t *a = left;

@@ -9,7 +9,7 @@
 #include "base/array.h"
 #include "etl/pdb/dbi.h"
 
-/* Linked addresses from `start` up to, but without, `end`. */
+/* A half-open range of linked addresses. */
 struct extent {
     uint32_t start;
     uint32_t end;
@@ -17,7 +17,7 @@ struct extent {
 
 struct layout {
     UT_array sections;
-    UT_array contributions; /* what each object file gave to a section */
+    UT_array contributions; /* struct extent: the code that each object file put in a section */
     UT_array omap;
 };
 
@@ -26,12 +26,14 @@ bool layout_read(const struct msf *msf, const struct dbi *dbi, struct layout *la
                  struct error *error);
 void layout_free(struct layout *layout);
 
-/* The extent from a place to the end of its section. False if no section holds the place. */
+/* Gives the extent from section:offset to the end of that section. False if it is out of range. */
 bool layout_locate(const struct layout *layout, uint16_t section, uint32_t offset,
                    struct extent *extent, bool *is_executable);
-/* Ends the extent with the piece in which it starts, if the PDB lists one. */
+/* Clips the extent to the section contribution in which it starts, if the PDB lists one. */
 void layout_clip_to_contribution(const struct layout *layout, struct extent *extent);
-/* False for code that the linker did not make. */
+/*
+ * Maps an RVA to its linked address through the OMAP, if any. False for code added after linking.
+ */
 bool layout_linked_address(const struct layout *layout, uint32_t rva, uint32_t *address);
 
 /* For a sorted array whose items begin with a uint32_t: the last one not above `key`, or NULL. */

@@ -16,7 +16,9 @@ enum {
 
 #define DIGITS "0123456789"
 
-/* A digit in a name stands for one of the first ten different names before it. */
+/*
+ * Back references: a digit in a mangled name stands for one of the first ten distinct names in it.
+ */
 struct backrefs {
     struct backref {
         const char *mangled;
@@ -34,7 +36,10 @@ struct parser {
     UT_array strings; /* char *: all that was allocated */
 };
 
-/* By the character after "?", and after "?_". NULL is not a function, or is handled apart. */
+/*
+ * Operator names, indexed by the character after "?" (first row) or "?_" (second row). NULL marks a
+ * code that is not a function, or that take_special_name() handles itself.
+ */
 static const char operator_codes[] = DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 /* clang-format off */
 static const char *const operators[2][sizeof operator_codes] = {
@@ -104,7 +109,7 @@ static unsigned take_number(struct parser *parser)
     return number;
 }
 
-/* `start` is where the name, just taken, began. */
+/* Records the name just parsed, which began at `start`, for back references. Returns `name`. */
 static const char *add_backref(struct parser *parser, const char *start, const char *name)
 {
     struct backrefs *backrefs = &parser->backrefs;
@@ -218,10 +223,10 @@ static void skip_template_argument(struct parser *parser)
     else if (accept(parser, "$1?") || accept(parser, "$E?"))
         take_symbol(parser);
     else if (!accept(parser, "$$V") && !accept(parser, "$$Z") && !accept(parser, "$S"))
-        skip_type(parser); /* the three above are empty packs and their borders */
+        skip_type(parser); /* those three mark empty parameter packs and pack boundaries */
 }
 
-/* Constructors and destructors have no `text`: they take their class's. */
+/* `text` is NULL for a constructor or destructor, which takes the name of its class. */
 struct name {
     const char *prefix;
     const char *text;
@@ -249,7 +254,7 @@ static struct name take_special_name(struct parser *parser)
     return (struct name){text[0] == '`' ? "" : "operator", text, ""};
 }
 
-/* After its "?$". A template has back references of its own. */
+/* Parses a template name, after its "?$". A template has its own table of back references. */
 static struct name take_template(struct parser *parser)
 {
     struct backrefs outer = parser->backrefs;
@@ -322,7 +327,7 @@ static const char *take_qualified_name(struct parser *parser)
     const char *name;
     if (++parser->depth > MAX_DEPTH)
         name = fail(parser);
-    else if (accept(parser, "?$")) /* unlike a class template, it is not remembered */
+    else if (accept(parser, "?$")) /* a function template gets no back reference */
         name = take_scopes(parser, take_template(parser));
     else if (accept(parser, "?"))
         name = take_scopes(parser, take_special_name(parser));

@@ -17,7 +17,10 @@ struct msf *msf_open(const struct source *source, struct error *error);
 void msf_close(struct msf *msf);
 
 uint64_t msf_file_size(const struct msf *msf);
-/* A stream's first `limit` bytes, for msf_release(). MSF_NO_STREAM is empty. */
+/*
+ * Reads up to `limit` bytes of a stream. Free them with msf_release(). MSF_NO_STREAM reads as
+ * empty.
+ */
 bool msf_read(const struct msf *msf, uint32_t stream, size_t limit, struct bytes *bytes,
               struct error *error);
 void msf_release(struct bytes bytes);

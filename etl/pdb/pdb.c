@@ -40,7 +40,7 @@ static bool read_identity(const struct msf *msf, struct pdb_identity *identity, 
         return false;
     struct cursor in = cursor_at(header, INFO_AGE_OFFSET);
     uint32_t file_age = cursor_u32(&in);
-    /* Tools that edit a PDB raise the file's age, while the image keeps the linker's. */
+    /* Tools that edit a PDB raise its info stream's age, but the image has the DBI stream's. */
     identity->age = linker_age != 0 ? linker_age : file_age;
     for (size_t i = 0; i < sizeof identity->guid; i++)
         identity->guid[i] = cursor_u8(&in);

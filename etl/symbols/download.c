@@ -16,7 +16,7 @@ enum {
     HTTP_NOT_FOUND = 404,
 };
 
-/* Above any real PDB, so that an endless answer cannot fill the disk. */
+/* Larger than any real PDB. It keeps an endless response from filling the disk. */
 #define MAX_PDB_SIZE (UINT64_C(32) << 30)
 
 struct transfer {

@@ -7,8 +7,8 @@
 enum download_result {
     DOWNLOAD_DONE,
     DOWNLOAD_ABSENT,      /* the server does not have the file */
-    DOWNLOAD_FAILED,      /* this file could not be had */
-    DOWNLOAD_UNREACHABLE, /* nor will any other from this server */
+    DOWNLOAD_FAILED,      /* this file could not be fetched */
+    DOWNLOAD_UNREACHABLE, /* the server cannot be reached, so do not ask it again */
 };
 
 struct download {
@@ -20,7 +20,10 @@ struct download {
 
 extern const bool download_is_possible;
 
-/* Sets `*file`, a temporary one that the caller closes, or else `error`. */
+/*
+ * On DOWNLOAD_DONE, sets `*file` to a temporary file that the caller closes. Otherwise sets
+ * `error`.
+ */
 enum download_result download_pdb(const struct download *download, struct source **file,
                                   struct error *error);
 

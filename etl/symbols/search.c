@@ -65,7 +65,7 @@ char *symbol_store_key(const char *recorded_name, const struct pdb_identity *ide
     return text_format("%s/%s/%s", name, pdb_key(identity).text, name);
 }
 
-/* Whether the name can be nothing but one file in one folder, on any system. */
+/* Whether the name is a plain file name on every system, and so cannot lead out of a folder. */
 static bool is_plain_name(const char *name)
 {
     for (const char *at = name; *at != '\0'; at++)
@@ -146,7 +146,7 @@ static struct pdb *try_files(struct symbol_search *search, const struct wanted *
     if (is_file(location, &status))
         return pattern_equals(text_base_name(location), name) ? try_file(search, wanted, location)
                                                               : NULL;
-    /* A large store has a further level, by a name's first two characters. */
+    /* A two-tier symbol store adds a folder level, named by the file's first two characters. */
     char *in_store = text_format("%s/%s/%s", name, wanted->key.text, name);
     char *in_large_store = text_format("%.2s/%s", name, in_store);
     struct pdb *pdb = try_in_any_case(search, wanted, location, in_store);
@@ -192,7 +192,10 @@ static void keep_in_cache(struct symbol_search *search, const struct wanted *wan
     free(path);
 }
 
-/* A URL can hold a password, or a token in its path. The caller frees the result. */
+/*
+ * Returns only the host, for messages, because a URL can hold a password or a token. The caller
+ * frees it.
+ */
 static char *server_host(const char *url)
 {
     const char *host = url + strcspn(url, "/");
@@ -240,14 +243,17 @@ static struct pdb *try_server(struct symbol_search *search, const struct wanted 
     return pdb;
 }
 
-/* The first call lists the archive, so that later ones need not unpack it for nothing. */
+/*
+ * Looks in the archive that the trace came in. The first call records the names in it, so that
+ * later calls can skip an archive that lacks the PDB.
+ */
 static struct pdb *try_archive(struct symbol_search *search, const struct wanted *wanted)
 {
     const struct source *archive = search->options.archive;
     char *folded = pattern_fold(wanted->name);
     bool may_hold_it =
         !search->is_archive_listed || pool_find(&search->archive_names, folded, strlen(folded));
-    /* Each walk has its own, so that a later one gets as far as the first. */
+    /* Each search gets a fresh limit, so that a later one can read as far as the first did. */
     struct unpack_limit limit =
         unpack_limit_for(archive ? source_size(archive) : 0, search->options.progress);
     struct archive_iter *iter = archive && may_hold_it ? archive_iter_start(archive, &limit) : NULL;
@@ -257,7 +263,8 @@ static struct pdb *try_archive(struct symbol_search *search, const struct wanted
         char *name = pattern_fold(text_base_name(member));
         pool_get_text(&search->archive_names, name);
         if (!pdb && strcmp(name, folded) == 0) {
-            struct diagnostics cut = NO_DIAGNOSTICS; /* the PDB reader finds that out too */
+            /* These diagnostics are dropped, because the PDB reader also reports truncation. */
+            struct diagnostics cut = NO_DIAGNOSTICS;
             struct error error;
             struct source *source = archive_iter_unpack(iter, &cut, &error);
             if (source)
@@ -286,7 +293,7 @@ struct pdb *symbol_search_find(struct symbol_search *search, const char *recorde
                         "the trace names a PDB \"%.80s\", which is not a file's name", wanted.name);
         return NULL;
     }
-    /* A file is the same wherever it is found, so no server is asked for one that is at hand. */
+    /* Any copy with the right identity will do, so try all local places before any server. */
     struct pdb *pdb = try_archive(search, &wanted);
     for (size_t i = 0; !pdb && i < search->place_count; i++)
         if (place_at(search, i)->kind != PLACE_SERVER)

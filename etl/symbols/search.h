@@ -8,13 +8,16 @@
 
 struct search_options {
     const struct symbol_path *path; /* may be NULL */
-    const struct source *archive;   /* that the trace came in; may be NULL */
+    const struct source *archive;   /* the archive that the trace came in, or NULL */
     struct progress progress;
 };
 
 struct symbol_search;
 
-/* Borrows the path, and `warnings`, which gets a note for each file or place that is of no use. */
+/*
+ * Borrows the path, the archive and `diagnostics`, which gets an entry for each file or place that
+ * cannot be used.
+ */
 struct symbol_search *symbol_search_new(const struct search_options *options,
                                         struct diagnostics *diagnostics);
 void symbol_search_free(struct symbol_search *search);
@@ -26,7 +29,7 @@ void symbol_search_free(struct symbol_search *search);
 struct pdb *symbol_search_find(struct symbol_search *search, const char *recorded_name,
                                const struct pdb_identity *identity);
 
-/* "NAME/KEY/NAME", where a store holds the file. The caller frees it. */
+/* The file's path within a symbol store: "NAME/KEY/NAME". The caller frees it. */
 char *symbol_store_key(const char *recorded_name, const struct pdb_identity *identity);
 
 #endif

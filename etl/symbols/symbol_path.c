@@ -83,7 +83,7 @@ static bool add_server(struct symbol_path *path, char *url, const char *cache, s
     return true;
 }
 
-/* Stores between asterisks: caches, and then the source. */
+/* Parses "CACHE*CACHE*...*SOURCE": every store but the last is a cache. */
 static bool add_stores(struct symbol_path *path, char *stores, const char *cache,
                        struct error *error)
 {

@@ -14,7 +14,7 @@ enum place_kind {
 struct symbol_place {
     enum place_kind kind;
     char *location;
-    char *cache; /* a server's: where its files are kept */
+    char *cache; /* for a server, the folder in which its downloads are kept */
 };
 
 struct symbol_path {

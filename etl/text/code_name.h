@@ -10,7 +10,7 @@
  */
 struct code_name code_name_parse(struct raw_text text, uint64_t *address);
 
-/* For a frame that comes without an address, which would otherwise tell. */
+/* Guesses from its name whether a module is kernel-mode, for a frame that has no address. */
 bool module_is_in_kernel(struct raw_text module);
 
 #endif

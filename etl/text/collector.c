@@ -13,7 +13,7 @@ enum {
 };
 
 struct item {
-    struct event event; /* only its time, for a fact */
+    struct event event; /* for a fact, only `event.time` is set */
     struct fact *fact;
 };
 
@@ -26,7 +26,7 @@ struct collector {
 
     UT_array pending; /* struct item, in time order */
     int64_t delivered_until;
-    int64_t previous_event; /* in the file's order */
+    int64_t previous_event; /* the time of the last event added, in the file's order */
     int64_t latest_event;
     int64_t latest_row;
     UT_array events;
@@ -37,7 +37,8 @@ struct collector {
     uint64_t lost_switches;
     uint64_t lost_switches_seen[TRACE_MAX_CPUS];
     uint32_t cpus;
-    uint64_t restart_after; /* records; 0 unless more CPUs have shown than the pass assumes */
+    /* The record count at which to restart the pass with more CPUs. 0 if no restart is needed. */
+    uint64_t restart_after;
     struct interval_estimator estimator;
 };
 
@@ -173,7 +174,10 @@ void collector_add_event(struct collector *collector, const struct event *event)
     if (event->kind == EVENT_SAMPLE && !collector->metadata->has_inferred_interval)
         estimator_add(&collector->estimator, event->cpu, event->time);
     if (event->kind == EVENT_SWITCH) {
-        /* One missing switch always shows in the chain, but two can hide each other. */
+        /*
+         * After one rejected switch, the next one's old thread does not match, which shows the
+         * loss. Two rejected switches can cancel out, so add an explicit gap.
+         */
         if (collector->lost_switches - collector->lost_switches_seen[event->cpu] > 1)
             insert(collector, (struct item){{event->time, event->cpu, EVENT_GAP}});
         collector->lost_switches_seen[event->cpu] = collector->lost_switches;
@@ -223,7 +227,7 @@ void collector_add_fact(struct collector *collector, const struct fact *fact)
     *copy = *fact;
     copy->name = copy_text(fact->name, &storage);
     copy->scope = copy_text(fact->scope, &storage);
-    /* A fact is worth keeping even with a wrong time. */
+    /* A fact that is out of order is still needed, so clamp its time rather than drop it. */
     copy->time = MAX(fact->time, collector->delivered_until);
     insert(collector, (struct item){{copy->time}, copy});
 }

@@ -56,7 +56,7 @@ void decoding_free(struct decoding *decoding)
 
 static void choose_converter(struct decoding *decoding, struct bytes head)
 {
-    /* libxml2 takes "<?xm" for UTF-8 too, which is no more than its default. */
+    /* libxml2 reports "<?xm" as UTF-8, but that is only a guess and must not override the user. */
     xmlCharEncoding found = bytes_start_with(head, "<?xm")
                                 ? XML_CHAR_ENCODING_NONE
                                 : xmlDetectCharEncoding(head.data, (int)MIN(head.size, 4));
@@ -87,7 +87,7 @@ static bool is_plain_ascii(struct bytes text)
     return bits < 0x80;
 }
 
-/* `text` is followed by a NUL. */
+/* Replaces NULs and invalid UTF-8 with U+FFFD. A NUL must follow `text`. */
 static struct bytes repair(struct decoding *decoding, struct bytes text)
 {
     const char *uncopied = (const char *)text.data;
@@ -107,7 +107,7 @@ static struct bytes repair(struct decoding *decoding, struct bytes text)
     return (struct bytes){array_first(&decoding->repaired), array_count(&decoding->repaired)};
 }
 
-/* Leaves a character that the block may have split for the next one. */
+/* The length without a last character that may be incomplete, which the next block reads again. */
 static size_t whole_characters(struct bytes text)
 {
     for (size_t back = 1; back < UNICODE_MAX_BYTES && back < text.size; back++) {

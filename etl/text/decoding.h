@@ -13,7 +13,10 @@ bool decoding_is_known(const char *encoding);
 struct decoding *decoding_start(const struct source *source, const char *encoding);
 void decoding_free(struct decoding *decoding);
 
-/* The next block of text, until the next call; empty at the end. It holds no NUL. */
+/*
+ * Reads the next block, which is valid until the next call and holds no NUL. It is empty at the
+ * end.
+ */
 bool decoding_read(struct decoding *decoding, struct bytes *block, struct error *error);
 uint64_t decoding_offset(const struct decoding *decoding);
 void decoding_add_diagnostics(const struct decoding *decoding, struct diagnostics *diagnostics);

@@ -21,8 +21,9 @@ struct dump {
 };
 
 /*
- * Takes the row's name off a line, and returns the separator after it, or 0. A spreadsheet drops
- * the padding of numbers, so it shows by the timestamp whether a line is still as xperf wrote it.
+ * Finds a row's name, and returns the separator after it, or 0. xperf pads the timestamp that
+ * follows and a spreadsheet does not, so a space after the comma means that the line is in xperf's
+ * own form.
  */
 static char split_name(struct slice *line, struct slice *name)
 {
@@ -101,7 +102,7 @@ static bool labelled_number(const struct fields *fields, const char *label, uint
     return false;
 }
 
-/* The line that starts with "OS Version:". */
+/* Reads the trace's properties from the line that starts with "OS Version:". */
 static void read_summary_line(struct dump *dump)
 {
     struct trace_info *info = dump->metadata.info;
@@ -117,7 +118,7 @@ static void read_summary_line(struct dump *dump)
         info->start_filetime = (int64_t)value;
     if (labelled_number(&dump->fields, "PointerSize:", &value) && (value == 4 || value == 8))
         info->pointer_size = (uint32_t)value;
-    /* It is in whole seconds, by another clock than the rows'. */
+    /* The length is in whole seconds, and by another clock than the rows', so allow a margin. */
     if (labelled_number(&dump->fields, "Trace Length:", &value) && value > 0 &&
         value < TIME_LIMIT / SECOND / 2) {
         dump->stated_length = (int64_t)value * SECOND;
@@ -233,7 +234,10 @@ static void add_diagnostics(const void *state, struct diagnostics *diagnostics)
     collector_add_diagnostics(dump->collector, diagnostics);
     decoding_add_diagnostics(dump->lines.decoding, diagnostics);
     int64_t length = dump->metadata.info->duration;
-    /* xperf's own -range also makes a short dump, but ends it with a whole line. */
+    /*
+     * A dump made with xperf's -range is also short, but unlike a truncated one it ends in a
+     * newline.
+     */
     if (is_short(dump))
         diagnostics_add(
             diagnostics, dump->lines.has_newline ? DIAGNOSTIC_SHORT_DUMP : DIAGNOSTIC_CUT_DUMP,

@@ -7,7 +7,7 @@
 #define WITH_THREAD (IN(SAMPLE) | IN(THREAD) | IN(THREAD_NAME))
 #define WITH_CPU (IN(SAMPLE) | IN(SWITCH) | IN(INTERRUPT))
 
-/* The commonest first. */
+/* The most frequent rows come first, because the search is linear. */
 const struct dump_kind dump_kinds[DUMP_KINDS] = {
     {"Stack", DUMP_STACK},
     {"SampledProfile", DUMP_SAMPLE},
@@ -167,7 +167,10 @@ void dump_layout_assume(struct dump_layout *layout, const struct dump_kind *kind
     free(line);
 }
 
-/* How many of the next cells a name needs to be whole: no more than `spare`. */
+/*
+ * How many following cells belong to a name that was split at its commas, up to `spare`. A symbol
+ * ends when its brackets balance, and a process at its "(PID)".
+ */
 static size_t cells_to_join(const struct slice *cells, enum role role, size_t spare)
 {
     int depth = 0;

@@ -19,7 +19,10 @@ enum row_type {
     DUMP_MARK,
 };
 
-/* What a column means. A switch's new thread, and the thread that is made ready, are the row's. */
+/*
+ * What a column means. ROLE_PROCESS and ROLE_TID are a switch's new thread, or the thread that is
+ * made ready. The ROLE_OTHER_ ones are the old thread, or the readying one.
+ */
 enum role {
     ROLE_TIME,
     ROLE_PROCESS,
@@ -66,16 +69,18 @@ const struct dump_kind *dump_find_kind(struct slice name);
 
 struct dump_layout {
     size_t width;           /* 0 until it is known */
-    uint8_t columns[ROLES]; /* 0 where there is none: that is the row's name */
+    uint8_t columns[ROLES]; /* each role's column; 0, the row's name, if it has none */
     uint8_t roles[MAX_FIELDS];
-    const char *missing; /* the heading of a needed column that it lacks */
+    const char *missing; /* the heading of a required column that is absent, or NULL */
     uint64_t line;       /* of its header; 0 if the usual one is assumed */
 };
 
 bool dump_is_header(const struct fields *fields);
 void dump_layout_read(struct dump_layout *layout, enum row_type type, const struct fields *header);
 void dump_layout_assume(struct dump_layout *layout, const struct dump_kind *kind);
-/* Joins the cells of names that held the separator, so that each lies in its column. */
+/*
+ * Rejoins names that were split because they hold the separator, so that cells match their columns.
+ */
 void dump_layout_align(const struct dump_layout *layout, struct fields *fields);
 
 #endif

@@ -12,7 +12,10 @@ enum {
 struct row_decoder {
     struct collector *collector;
     int64_t time_limit;
-    /* Every row repeats its thread's process and its address's name, but once is enough. */
+    /*
+     * Every row repeats its process's name and its symbol. These two caches hold the recent ones,
+     * so that a fact is not emitted for each row.
+     */
     struct owner {
         uint32_t tid;
         uint32_t pid;
@@ -25,7 +28,7 @@ struct row_decoder {
     uint64_t frames[TRACE_MAX_STACK_DEPTH];
     struct code_name names[TRACE_MAX_STACK_DEPTH];
     uint32_t name_sizes[TRACE_MAX_STACK_DEPTH];
-    UT_array name_text; /* the frames' names, one after another, since rows do not last */
+    UT_array name_text; /* copies of the frames' names, since a row's text is soon overwritten */
 };
 
 struct row {
@@ -71,7 +74,10 @@ static void reject_cell(struct row *row, enum role role)
     row->is_invalid = true;
 }
 
-/* `absent` is for a layout without the column. */
+/*
+ * Reads a number, and rejects the row if it is invalid. Returns `absent` if there is no such
+ * column.
+ */
 static uint64_t number(struct row *row, enum role role, uint64_t largest, uint64_t absent)
 {
     uint64_t value = absent;
@@ -83,7 +89,7 @@ static uint64_t number(struct row *row, enum role role, uint64_t largest, uint64
     return value;
 }
 
-/* For what no figure depends on. */
+/* Reads an optional number. An invalid one gives `unknown`, and does not reject the row. */
 static uint64_t number_or(const struct row *row, enum role role, uint64_t largest, uint64_t unknown)
 {
     uint64_t value;
@@ -106,7 +112,10 @@ static uint32_t process(struct row *row, enum role role, struct slice *name)
     return pid;
 }
 
-/* Returns the PID. A thread that is switched out may be from before its ID was reused. */
+/*
+ * Emits a FACT_OWNER if the thread's process has changed, and returns the PID. `only_if_new` is for
+ * a switch's old thread, which may be an earlier thread whose ID has since been reused.
+ */
 static uint32_t note_owner(struct row *row, enum role role, uint32_t tid, bool only_if_new)
 {
     struct slice name;
@@ -193,7 +202,7 @@ static void decode_thread(struct row *row, struct fact *fact)
 {
     struct slice symbol = cell_of(row, ROLE_SYMBOL);
     char *bang = memchr(symbol.start, '!', slice_length(symbol));
-    /* Newer versions add the name, without a heading. */
+    /* Newer versions of xperf add the thread's name as a last column, without a heading. */
     struct slice name = slice_unquoted(row->layout->columns[ROLE_TEXT]
                                            ? cell_of(row, ROLE_TEXT)
                                            : fields_at(row->fields, row->layout->width));
@@ -207,7 +216,7 @@ static void decode_thread(struct row *row, struct fact *fact)
         fact->thread.start_address = 0;
 }
 
-/* False for the interval of a counter. */
+/* Returns false if the interval is a hardware counter's, not the profile timer's. */
 static bool decode_interval(struct row *row, struct interval_fact *interval)
 {
     struct slice source = cell_of(row, ROLE_SOURCE);
@@ -303,7 +312,10 @@ static void add_frame(struct row *row, uint32_t tid, uint64_t address, struct sl
     array_append(&decoder->name_text, name.start, slice_length(name));
 }
 
-/* With "-target machine" a row is a whole block of names, and a name can hold the separator. */
+/*
+ * With xperf's "-target machine", one row holds a whole stack. A cell without "!" is the rest of a
+ * name that held the separator.
+ */
 static void decode_stack_line(struct row *row, uint32_t tid)
 {
     const struct fields *fields = row->fields;

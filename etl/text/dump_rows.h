@@ -11,7 +11,7 @@ struct row_decoder;
 struct row_decoder *row_decoder_create(struct collector *collector);
 void row_decoder_free(struct row_decoder *decoder);
 
-/* No row lies after this. */
+/* Sets the latest possible time. Later events are rejected, and later facts are clamped to it. */
 void row_decoder_limit(struct row_decoder *decoder, int64_t time);
 void row_decode(struct row_decoder *decoder, const struct dump_kind *kind,
                 const struct dump_layout *layout, struct fields *fields);

@@ -1,6 +1,9 @@
 #include "etl/text/fields.h"
 
-/* Where a cell that is quoted as RFC 4180 has it ends, or NULL: stray quotes are ordinary here. */
+/*
+ * Returns the end of a cell that is quoted as in RFC 4180. Otherwise it returns NULL, and the
+ * quotes are ordinary text: stray ones are common in exports.
+ */
 static char *end_of_quoted(struct slice rest, char separator)
 {
     for (char *at = rest.start + 1; at < rest.end; at++) {
@@ -14,7 +17,7 @@ static char *end_of_quoted(struct slice rest, char separator)
     return NULL;
 }
 
-/* Leaves blanks where the quotes were, so that joining cells again leaves nothing behind. */
+/* Unquotes in place and pads with spaces, so that fields_join() does not pick up leftover bytes. */
 static void remove_quoting(struct slice cell)
 {
     char *out = cell.start;

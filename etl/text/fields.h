@@ -6,13 +6,13 @@
 
 enum {
     MAX_FIELDS = 256, /* the last one takes all the rest */
-    /* xperf and WPA's clipboard: a comma with a space after it, and no quoting. */
+    /* The separator of xperf and of WPA's clipboard: a comma and a space, with no quoting. */
     COMMA_AND_SPACE = 1,
 };
 
 struct fields {
-    size_t count; /* without any empty ones at the end */
-    size_t all;   /* with them */
+    size_t count; /* not counting empty cells at the end */
+    size_t all;   /* counting them */
     struct slice cells[MAX_FIELDS];
 };
 
@@ -25,14 +25,16 @@ static inline struct slice fields_at(const struct fields *fields, size_t index)
                                : (struct slice){fields->cells[0].end, fields->cells[0].end};
 }
 
-/* Joins `extra` following cells to one, whose text held the separator. */
+/* Joins the `extra` following cells to the one at `index`, whose text held the separator. */
 void fields_join(struct fields *fields, size_t index, size_t extra);
 
 struct heading {
     char text[64];
 };
 
-/* In lower case, and without spaces, hyphens or underscores. */
+/*
+ * Normalises a heading for comparison: lower case, without spaces, hyphens, underscores or quotes.
+ */
 struct heading heading_of(struct slice cell);
 
 #endif

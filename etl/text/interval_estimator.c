@@ -18,7 +18,7 @@ static int compare_deltas(const void *left, const void *right)
     return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-/* Timestamps jitter and are rounded, so a figure near one that people use is taken for it. */
+/* Timestamps jitter and are rounded, so snap to a commonly used interval that is within 1%. */
 static int64_t nearest_usual(int64_t interval)
 {
     static const int64_t usual[] = {1221, 1250, 2500, 5000, 10000, 20000, 40000, 50000, 100000};
@@ -30,8 +30,8 @@ static int64_t nearest_usual(int64_t interval)
 }
 
 /*
- * The middle of the commonest gaps. A CPU that sleeps makes gaps of several intervals, so a shorter
- * kind wins unless it is far rarer.
+ * Takes the median of the largest cluster of similar deltas. A sleeping CPU skips samples, which
+ * gives multiples of the interval, so a much longer delta wins only if it is ten times as common.
  */
 int64_t estimator_get(struct interval_estimator *estimator)
 {

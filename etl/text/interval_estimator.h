@@ -22,7 +22,7 @@ static inline bool estimator_full(const struct interval_estimator *estimator)
     return estimator->count == MAX_DELTAS;
 }
 
-/* 0 if the samples are too few or too irregular to tell. */
+/* Returns the interval, or 0 if the samples are too few or too irregular to tell. */
 int64_t estimator_get(struct interval_estimator *estimator);
 
 #endif

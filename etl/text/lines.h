@@ -1,4 +1,4 @@
-/* A text file's lines, whichever way they end. */
+/* Reads a text file line by line, with LF, CRLF or CR line endings. */
 #ifndef ETL_TEXT_LINES_H
 #define ETL_TEXT_LINES_H
 
@@ -8,7 +8,7 @@
 struct lines {
     struct decoding *decoding;
     uint64_t number;  /* of the latest line */
-    bool has_newline; /* the last line of a cut file is not */
+    bool has_newline; /* false if the latest line had no ending, as in a truncated file */
 
     UT_array text;
     size_t taken;

@@ -10,7 +10,10 @@ struct digits {
     char text[64];
 };
 
-/* Spaces and apostrophes group digits, in the fraction too. Empty if the cell is too long. */
+/*
+ * Replaces the spaces and apostrophes that group digits with `replacement`, or removes them if that
+ * is 0. The result is empty if the cell is too long.
+ */
 static struct digits without_spaces(struct slice cell, char replacement)
 {
     static const char *const spaces[] = {
@@ -30,7 +33,7 @@ static struct digits without_spaces(struct slice cell, char replacement)
     return digits;
 }
 
-/* Takes digits and the marks between their groups, of three or, in India, of two. */
+/* Parses an integer whose digits may be grouped by `marks`, in threes or, as in India, in twos. */
 static bool take_integer(const char **text, const char *marks, uint64_t *value)
 {
     size_t group = 0;
@@ -52,7 +55,7 @@ static bool take_integer(const char **text, const char *marks, uint64_t *value)
 
 static bool parse_hexadecimal(struct slice digits, uint64_t *value)
 {
-    /* Each digit's value, plus 16 so that no digit is 0. */
+    /* Each digit's value plus 16, so that 0 can mean "not a digit". */
     static const uint8_t values[UINT8_MAX + 1] = {
         ['0'] = 16, 17, 18, 19, 20, 21,         22, 23, 24, 25, ['A'] = 26,
         27,         28, 29, 30, 31, ['a'] = 26, 27, 28, 29, 30, 31,

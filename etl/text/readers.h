@@ -1,4 +1,4 @@
-/* The exports that hold events. */
+/* The readers of the text exports that hold events. For summary tables, see totals.h. */
 #ifndef ETL_TEXT_READERS_H
 #define ETL_TEXT_READERS_H
 

@@ -1,4 +1,4 @@
-/* Part of a line of text. */
+/* A borrowed part of a line of text, without a terminating NUL. */
 #ifndef ETL_TEXT_SLICE_H
 #define ETL_TEXT_SLICE_H
 
@@ -21,7 +21,7 @@ static inline struct raw_text slice_text(struct slice slice)
     return (struct raw_text){(const uint8_t *)slice.start, (uint32_t)slice_length(slice), false};
 }
 
-/* For "%.*s", in messages. */
+/* The two arguments for "%.*s", to quote up to 60 bytes of a slice in a message. */
 #define SLICE_QUOTED(slice) (int)MIN(slice_length(slice), 60), (slice).start
 
 static inline bool is_blank(char letter)
@@ -31,7 +31,7 @@ static inline bool is_blank(char letter)
 
 static inline struct slice slice_trimmed(struct slice slice)
 {
-    /* Most of a dump is padding. */
+    /* Most of an xperf dump is padding, so skip four spaces at a time. */
     while (slice_length(slice) >= 4 && memcmp(slice.start, "    ", 4) == 0)
         slice.start += 4;
     while (slice.start < slice.end && is_blank(*slice.start))
@@ -41,7 +41,7 @@ static inline struct slice slice_trimmed(struct slice slice)
     return slice;
 }
 
-/* Also without double quotes at both ends. */
+/* Trims the slice, and removes a pair of double quotes around it. */
 struct slice slice_unquoted(struct slice slice);
 /* These ignore the case of ASCII letters. */
 bool slice_is(struct slice slice, const char *text);

@@ -5,7 +5,10 @@
 
 #include <ctype.h>
 
-/* Headings without "new" in front, and with alternatives after a bar, the better one first. */
+/*
+ * Each key's headings, normalised by heading_of() and without a leading "new". Bars separate
+ * alternatives, the preferred one first.
+ */
 static const char *const key_headings[TABLE_KEYS] = {
     [KEY_PROCESS] = "processname(pid)|process|processname",
     [KEY_THREAD] = "threadid|tid|thread",
@@ -41,7 +44,10 @@ static bool remove_part(char *heading, const char *part)
     return at != NULL;
 }
 
-/* 0 without one. */
+/*
+ * Removes a unit such as "(ms)" from the heading, and returns it in nanoseconds, or 0 if there is
+ * none.
+ */
 static double remove_unit(char *heading)
 {
     static const struct {
@@ -55,7 +61,7 @@ static double remove_unit(char *heading)
         {"(\xC2\xB5s)", MICROSECOND},
         {"(\xCE\xBCs)", MICROSECOND},
         {"(\xCE\x9Cs)", MICROSECOND},
-        /* No other unit has a letter that the wrong encoding could spoil. */
+        /* A micro sign read in the wrong encoding. No other unit has a non-ASCII letter. */
         {"(" TEXT_REPLACEMENT "s)", MICROSECOND},
         {"(\xC3\x82\xC2\xB5s)", MICROSECOND},
     };
@@ -69,7 +75,10 @@ static double remove_unit(char *heading)
 static void add_measure(struct measure_columns *measure, size_t column, double unit,
                         bool is_in_view)
 {
-    /* Only the clipped one belongs with the percentages and the other table. */
+    /*
+     * Prefer WPA's "(in view)" column. It is clipped to the visible range, so only it agrees with
+     * the percentages and with the other table.
+     */
     if (is_in_view && !measure->is_in_view)
         measure->count = 0;
     if ((measure->is_in_view && !is_in_view) || measure->count == COUNT_OF(measure->columns))

@@ -4,7 +4,10 @@
 
 #include "etl/text/fields.h"
 
-/* Columns that rows are grouped by. The rest of them only tell parents from children. */
+/*
+ * The columns that rows are grouped by. The keys after KEY_STACK have no names here, because they
+ * serve only to tell parent rows from child rows.
+ */
 enum table_key {
     KEY_PROCESS,
     KEY_THREAD,
@@ -25,7 +28,10 @@ enum table_measure {
 #define NO_COLUMN SIZE_MAX
 
 struct measure_columns {
-    /* A sum can have its maximum or average beside it under the same name. */
+    /*
+     * WPA can give a sum, a maximum and an average the same heading, so there may be several
+     * columns.
+     */
     size_t count;
     size_t columns[4];
     double nanoseconds[4];
@@ -37,15 +43,18 @@ struct table_header {
     char separator;
     size_t width;
     bool is_xperf;       /* its times are whole microseconds */
-    bool is_of_switches; /* by its other columns */
+    bool is_of_switches; /* it has "New ..." columns, as a table of context switches does */
     size_t first;        /* the first column that is not a line number */
     size_t keys[TABLE_KEYS];
     size_t count_column;
-    size_t text_column; /* the one that can hold bare separators */
+    size_t text_column; /* the column whose text may hold unquoted separators */
     struct measure_columns measures[TABLE_MEASURES];
 };
 
-/* False unless at least two cells are known headings. Leaves the line alone. */
+/*
+ * Parses a line as a header, without changing it. False unless two or more cells are known
+ * headings.
+ */
 bool table_header_read(struct table_header *header, struct slice line);
 
 #endif

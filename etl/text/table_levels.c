@@ -18,7 +18,7 @@ struct level_row {
     uint64_t count;
     int64_t time;
     uint32_t child_key_set;
-    double child_time; /* of its children of that one shape */
+    double child_time; /* the total time of its children that have `child_key_set` */
     UT_hash_handle hh;
 };
 
@@ -94,7 +94,10 @@ static struct level_row *find_ancestor(const struct levels *levels, const struct
     return ancestor;
 }
 
-/* "[Root]/a" is above "[Root]/a/b". */
+/*
+ * Whether some row has the same keys but a prefix of this stack: "[Root]/a" is the parent of
+ * "[Root]/a/b".
+ */
 static bool has_shorter_stack(const struct levels *levels, const struct level_row *row)
 {
     struct slice stack = key_of(row, KEY_STACK);
@@ -110,7 +113,10 @@ static bool has_shorter_stack(const struct levels *levels, const struct level_ro
     return is_found;
 }
 
-/* Sets `*inherited` to every key that some row above this one has. */
+/*
+ * Adds the keys of each of the row's ancestors to `*inherited`. Fails if an ancestor's time is less
+ * than the sum of its children's.
+ */
 static bool visit_ancestors(const struct levels *levels, const struct level_row *row,
                             uint32_t *inherited, struct error *error)
 {

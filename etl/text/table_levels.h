@@ -16,13 +16,14 @@ enum {
 struct levels {
     struct level_row *rows;
     size_t key_set_count;
-    uint32_t key_sets[64]; /* each set of keys that some row has */
+    uint32_t key_sets[64]; /* each distinct set of keys that a row has, as a bit mask */
     bool has_stack_of_length[MAX_PARENT_STACK];
 };
 
 /* Rows with equal keys are added up. A key is NULL where its cell is empty. */
 bool levels_add(struct levels *levels, char *const keys[TABLE_KEYS], uint64_t line, uint64_t count,
                 int64_t time, struct error *error);
+/* Appends a struct total for each distinct row. The caller owns their strings. */
 bool levels_list(struct levels *levels, UT_array *totals, struct error *error);
 void levels_free(struct levels *levels);
 

@@ -14,7 +14,9 @@
 
 #define LOW_POWER_ROW "<Heuristic Low Power State>"
 
-/* A short row can stand for long names, so what rows inherit has a limit of its own. */
+/*
+ * Child rows inherit their parents' names, so a small file could use much memory. These limit it.
+ */
 enum {
     MAX_INHERITED_MB = 64,
     INHERITED_PER_LINE = 1024,
@@ -28,12 +30,12 @@ struct table_reader {
     struct table_header header;
     const struct measure_columns *measure;
     struct fields fields;
-    char *keys[TABLE_KEYS]; /* of the latest row */
+    char *keys[TABLE_KEYS]; /* the latest row's keys, which a child row inherits */
 
     struct decimal_detector decimals;
     char decimal_mark;
     bool has_pids;
-    char *group; /* that has had no child yet */
+    char *group; /* the name of a group row whose first child has not been seen yet */
     uint64_t group_line;
     struct levels levels;
     double sum;
@@ -99,14 +101,17 @@ static bool split_row(struct table_reader *reader, struct slice line, struct err
     const struct table_header *header = &reader->header;
     struct fields *fields = &reader->fields;
     fields_split(fields, line, header->separator);
-    /* A spreadsheet keeps the spaces before texts, but not those before numbers. */
+    /* A spreadsheet drops the space before a number, so split again at bare commas. */
     if (header->separator == COMMA_AND_SPACE &&
         (fields->all < header->width || memchr(line.start, '"', MIN(slice_length(line), 1))))
         fields_split(fields, line, ',');
     if (fields->count <= header->width)
         return true;
     struct slice text = fields_at(fields, header->text_column);
-    /* Only a text may hold the separator. A number in its place is part of the cell before. */
+    /*
+     * Extra cells are allowed only if the text column held the separator. If that column has a
+     * number instead, an earlier number was split at its comma.
+     */
     if (header->text_column == NO_COLUMN || (slice_length(text) > 0 && decimal_mark_of(text) == 0 &&
                                              parse_real(text, '.', &(double){0})))
         return fail_at_line(
@@ -211,7 +216,10 @@ static bool read_figures(struct table_reader *reader, uint64_t *count, int64_t *
     return true;
 }
 
-/* A child row of WPA's clipboard leaves its parents' cells empty. False if it has no key at all. */
+/*
+ * Updates `reader->keys` from the row. In WPA's clipboard a child row leaves its parents' cells
+ * empty, and so inherits them. Returns false if the row has no key at all.
+ */
 static bool take_keys(struct table_reader *reader)
 {
     const size_t *columns = reader->header.keys;
@@ -236,7 +244,9 @@ static bool take_keys(struct table_reader *reader)
 static void note_percent(struct table_reader *reader, int64_t time)
 {
     double percent;
-    /* With two decimals, a small one says little. */
+    /*
+     * Percentages have two decimals, so derive the capacity from the largest, if it is 1% or more.
+     */
     if (parse_real(fields_at(&reader->fields, reader->measure->percent), reader->decimal_mark,
                    &percent) &&
         percent >= 1 && percent > reader->largest_percent) {
@@ -278,7 +288,7 @@ static bool check_group(struct table_reader *reader, bool has_keys, struct error
     return true;
 }
 
-/* Such a row is more likely a total, in whatever language, than a process. */
+/* If other rows have PIDs, a row without one is probably a total with a translated label. */
 static bool lacks_pid(const struct table_reader *reader)
 {
     char *text = reader->keys[KEY_PROCESS];

@@ -11,7 +11,10 @@
 
 enum {
     MAX_DEPTH = 64,
-    /* libxml2 holds a whole tag or comment, and some versions check its attributes in pairs. */
+    /*
+     * Limits one tag or comment. libxml2 buffers it whole, and some versions take quadratic time
+     * over its attributes.
+     */
     MAX_MARKUP_KB = 256,
 };
 
@@ -115,7 +118,7 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
             file->is_capturing = false;
         }
     }
-    /* The first Opcode is the number. */
+    /* Opcode appears twice, as a number and then as a name. Lookups find the first. */
     if (file->event_depth && IS_ONE_OF(name, "Opcode", "Version", "EventGuid", "EventPayload"))
         begin_value(file, "@", name, (size_t)xmlStrlen(name));
 }
@@ -138,7 +141,10 @@ static void on_doctype(void *context, const xmlChar *name, const xmlChar *public
     fail(context, "the XML has a DOCTYPE, which tracerpt never writes and etlcmp does not read");
 }
 
-/* An encoding that the XML declares. One of Unicode's shows by itself, and may be out of date. */
+/*
+ * Returns the encoding that the XML declares, which the caller frees, or NULL. A declared UTF is
+ * ignored: the bytes show it anyway, and the file may have been converted since.
+ */
 static char *declared_encoding(const struct source *source)
 {
     uint8_t space[256];

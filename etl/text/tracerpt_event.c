@@ -1,4 +1,7 @@
-/* Named values are packed into the payloads that they came from, for the ETL decoders to read. */
+/*
+ * Packs an XML event's named values back into a binary payload, so that the decoders in etl/binary/
+ * can be reused.
+ */
 #include "etl/text/tracerpt_event.h"
 
 #include "base/calendar.h"
@@ -22,21 +25,21 @@ static const struct {
     {"68fdd900-4a3e-11d1-84f4-0000f80464e3", 0x00}, {"01853a65-418f-4f36-aefc-dc0f1d2fd235", 0x0B},
 };
 
-/* What stands in for a value that an event lacks. */
+/* What to use when an event lacks a value. NEEDED rejects the event. */
 enum fallback {
     NEEDED,
     ELSE_ZERO,
-    ELSE_UNKNOWN, /* all ones, as etl/event.h has it */
+    ELSE_UNKNOWN, /* all bits set, which etl/event.h uses for unknown values */
 };
 
-/* Of version 2, with 8-byte pointers. */
+/* The payload layouts of version 2 records with 8-byte pointers. */
 static const struct layout {
     uint16_t first_hook;
     uint16_t last_hook;
     const char *text; /* the value that is the fact's name */
     struct {
         uint8_t size;
-        const char *name; /* NULL is zeros */
+        const char *name; /* NULL for bytes that are left zero */
         enum fallback fallback;
     } fields[9];
 } layouts[] = {
@@ -101,7 +104,7 @@ static const struct slice *find_value(const struct xml_event *event, const char 
     return NULL;
 }
 
-/* A date gives its FILETIME. */
+/* Finds a value and parses it as an integer, or else as a date, which gives its FILETIME. */
 static bool find_number(const struct xml_event *event, const char *name, uint64_t *value)
 {
     const struct slice *found = find_value(event, name);
@@ -171,7 +174,10 @@ static void read_header(struct xml_decoder *decoder, const struct xml_event *eve
                                          : number_or_0(event, "PerfFreq");
 }
 
-/* The first event's time is zero. Dates can be local, with a wrong offset of whole minutes. */
+/*
+ * Makes the first event's time zero. tracerpt can write local dates with a wrong UTC offset, so the
+ * offset is found by comparing with the header's start time, to the nearest minute.
+ */
 static bool start_clock(struct xml_decoder *decoder, uint64_t timestamp)
 {
     const int64_t minute = 60 * (int64_t)FILETIME_FREQUENCY;
@@ -201,13 +207,13 @@ static bool pack_hexadecimal(struct xml_decoder *decoder, struct slice text, str
     return slice_length(text) == 0;
 }
 
-/* Whether it is an unsigned or a negative number of `size` bytes. */
+/* Whether the value fits in `size` bytes, as an unsigned or a negative number. */
 static bool fits(uint64_t value, size_t size)
 {
     return size >= 8 || value >> 8 * size == 0 || ~value >> (8 * size - 1) == 0;
 }
 
-/* Returns the name of a needed value that is missing or unsound, or NULL. */
+/* Returns the name of a required value that is missing or invalid, or NULL on success. */
 static const char *pack_values(struct xml_decoder *decoder, const struct xml_event *event,
                                const struct layout *layout, struct record *record)
 {
@@ -225,7 +231,10 @@ static const char *pack_values(struct xml_decoder *decoder, const struct xml_eve
     return NULL;
 }
 
-/* A DPC's start can be by another clock than its end. */
+/*
+ * The start of a DPC or ISR can be a date while the event's time is a raw count, or in another
+ * zone.
+ */
 static bool decode_interrupt(const struct xml_decoder *decoder, const struct record *record,
                              struct event *event)
 {

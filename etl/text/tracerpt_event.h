@@ -1,4 +1,4 @@
-/* One Event element of tracerpt's XML, and what it becomes. */
+/* Turns one Event element of tracerpt's XML into an event or a fact. */
 #ifndef ETL_TEXT_TRACERPT_EVENT_H
 #define ETL_TEXT_TRACERPT_EVENT_H
 
@@ -7,12 +7,13 @@
 
 enum {
     XML_EVENT_VALUES = 64,
-    XML_EVENT_TEXT = 192 * 1024, /* the largest payload, in hexadecimal, and then some */
+    XML_EVENT_TEXT = 192 * 1024, /* more than the largest payload takes in hexadecimal */
 };
 
 /*
- * The texts that matter, each under a name: a Data element's own, or "@" and that of an element or
- * attribute of the envelope. What does not fit is left out.
+ * The values of one Event element. A Data element is stored under its Name attribute. Other
+ * elements and attributes are stored under "@" and their own name. Values that do not fit are left
+ * out.
  */
 struct xml_event {
     size_t count;
@@ -24,14 +25,14 @@ struct xml_event {
     char text[XML_EVENT_TEXT];
 };
 
-/* Starts zeroed, but for the first two. */
+/* The caller sets `metadata` and `collector`, which are borrowed. The rest starts zeroed. */
 struct xml_decoder {
     struct export_metadata *metadata;
     struct collector *collector;
     bool has_clock;
     bool is_raw;              /* times are counts of the trace's clock, and not dates */
     struct timebase timebase; /* of the events' own times */
-    int64_t zone;             /* how far they are ahead of UTC; in 100 ns */
+    int64_t zone;             /* how far those times are ahead of UTC, in 100 ns units */
     bool saw_compact_switches;
     uint8_t payload[UINT16_MAX + 1];
 };

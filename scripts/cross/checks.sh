@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Checks of another platform's build, through a stand-in: a script that runs it under an emulator.
+# Checks of another platform's build, through a wrapper: a script that runs it under an emulator.
 
 build_native() {
     build build-test -Dtests=enabled -Dwerror=true -Dbuildtype=debugoptimized

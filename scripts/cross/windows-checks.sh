@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What only the Windows build can get wrong.
+# Checks of behaviour that is particular to the Windows build.
 
 check_imports() {
     local imports
@@ -84,7 +84,7 @@ check_windows_habits() {
         wildcards_in_paths_but_not_in_names binary_standard_streams a_file_over_4_gb \
         a_console_gets_colour_and_unicode ctrl_c_leaves_no_file; do
         mkdir -p "$folder"
-        # A shell of its own, because a function that is tested with || ignores `set -e`.
+        # Use a separate shell, because a function that is tested with || ignores `set -e`.
         if (cd "$folder" && quietly bash -euxo pipefail -c "$(declare -f "$check"); $check"); then
             echo "ok: ${check//_/ }"
         else

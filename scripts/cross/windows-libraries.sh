@@ -31,7 +31,7 @@ END
     $mingw-ar rcs "$prefix/lib/libiconv.a" "$folder/iconv.o"
 }
 
-# Its own install target insists on a DLL as well, which doubles the time.
+# libarchive's install target also builds a DLL, which doubles the time, so copy the files instead.
 install_libarchive() {
     quietly ninja -C "$1/build" archive_static
     cp "$1"/build/libarchive/libarchive_static.a "$prefix/lib/libarchive.a"
@@ -59,7 +59,7 @@ library() {
 }
 
 build_windows_libraries() {
-    # Debian has these ready. The copy of zlib keeps the linker from the DLL beside it.
+    # Debian ships these ready to use. Copying libz.a keeps the linker from choosing the DLL.
     mkdir -p "$prefix/lib" "$prefix/include"
     cp -p /usr/$mingw/lib/libz.a "$prefix/lib"
     cp -p /usr/$mingw/include/{zlib,zconf}.h /usr/include/ut{array,hash}.h "$prefix/include"
@@ -71,7 +71,7 @@ build_windows_libraries() {
     library libxml2 -DLIBXML2_WITH_{C14N,CATALOG,DEBUG,FTP,HTML,HTTP,LZMA,MODULES,PATTERN}=OFF \
         -DLIBXML2_WITH_{PROGRAMS,PYTHON,READER,REGEXPS,SCHEMAS,SCHEMATRON,TESTS,VALID}=OFF \
         -DLIBXML2_WITH_{XINCLUDE,XPATH,XPTR,ZLIB}=OFF
-    # It runs a test program to ask whether zlib uses WINAPI calls. The answer is no.
+    # libarchive runs a program to ask whether zlib uses WINAPI. The emulator "false" answers no.
     library libarchive -DCMAKE_C_FLAGS=-DLZMA_API_STATIC -DCMAKE_CROSSCOMPILING_EMULATOR=false \
         -DENABLE_{ACL,BZip2,CAT,CNG,CPIO,EXPAT,ICONV,LIBB2,LIBXML2,LZ4,OPENSSL,PCREPOSIX}=OFF \
         -DENABLE_{TAR,TEST,WERROR,XATTR,ZSTD}=OFF
