@@ -1,27 +1,10 @@
-analysis_sources = files(
-  'account.c',
-  'accountant.c',
-  'bands.c',
-  'figures.c',
-  'health.c',
-  'hotspot.c',
-  'images.c',
-  'interrupts.c',
-  'joined.c',
-  'measures.c',
-  'pauses.c',
-  'phase.c',
-  'programs.c',
-  'roster.c',
-  'selection.c',
-  'strays.c',
-  'summary.c',
-  'verdict.c',
-)
+analysis_sources = files('recording.c')
 
 subdir('compare')
+subdir('model')
 subdir('stacks')
 subdir('timing')
+subdir('usage')
 
 analysis = declare_dependency(
   link_with: static_library('analysis', analysis_sources, dependencies: etl),

@@ -12,6 +12,10 @@
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments form a declaration. */
 #define ARRAY_EACH(type, item, array) \
     for (type *item = array_first(array); item != array_end(array); item++)
+/* For an array of `type *`, none of them NULL: `item` is each pointer itself. */
+#define ARRAY_EACH_POINTER(type, item, array)           \
+    for (type * item, **item##_at = array_first(array); \
+         item##_at != array_end(array) && (item = *item##_at); item##_at++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline size_t array_count(const UT_array *array)

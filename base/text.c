@@ -96,6 +96,12 @@ static int compare_texts(const void *left, const void *right)
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
+void texts_append(UT_array *texts, const char *const *copied, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        *(char **)array_push(texts) = text_copy(copied[i]);
+}
+
 void texts_sort(UT_array *texts)
 {
     array_sort(texts, compare_texts);

@@ -1,9 +1,9 @@
 #include "base/platform.h"
 #include "base/transcode.h"
-#include "cli/console.h"
-#include "cli/delivery.h"
-#include "cli/help.h"
-#include "cli/inputs.h"
+#include "cli/input/file_list.h"
+#include "cli/options/help.h"
+#include "cli/output/console.h"
+#include "cli/output/delivery.h"
 #include "etl/symbols/download.h"
 
 static void run_out_of_memory(void)
@@ -14,26 +14,26 @@ static void run_out_of_memory(void)
 
 static enum exit_code describe_program(const struct arguments *arguments)
 {
-    struct outlet outlet;
+    struct output_file output;
     struct error error;
-    outlet_open(&outlet, NULL, &error);
+    output_file_open(&output, NULL, &error);
     if (option_is_set(arguments, OPTION_HELP))
-        help_write(arguments->command, outlet.stream);
+        help_write(arguments->command, output.stream);
     else
-        fprintf(outlet.stream, "etlcmp " ETLCMP_VERSION "\nSymbol servers (libcurl): %s\n",
+        fprintf(output.stream, "etlcmp " ETLCMP_VERSION "\nSymbol servers (libcurl): %s\n",
                 download_is_possible ? "yes" : "no");
-    return outlet_commit(&outlet, &error) ? EXIT_DONE : console_fail(NULL, &error);
+    return output_file_commit(&output, &error) ? EXIT_DONE : console_fail(NULL, &error);
 }
 
-static bool spares_inputs(const struct arguments *arguments, struct error *error)
+static bool check_output_path(const struct arguments *arguments, struct error *error)
 {
     for (enum option_id option = 0; option < OPTIONS; option++) {
         enum value_type type = option_specs[option].type;
         if (option != OPTION_OUTPUT && (type == VALUE_PATH || type == VALUE_PATHS) &&
-            !inputs_are_spared(&arguments->values[option].texts, arguments, error))
+            !check_output_is_no_input(&arguments->values[option].texts, arguments, error))
             return false;
     }
-    return inputs_are_spared(&arguments->operands, arguments, error);
+    return check_output_is_no_input(&arguments->operands, arguments, error);
 }
 
 /* The file's name does not choose the format, though it is natural to expect that. */
@@ -65,7 +65,8 @@ int main(int count, char **words)
     platform_start(&count, &words);
     transcode_prepare();
     settings_set_names(setting_options);
-    if (!arguments_parse(&arguments, count, words, &error) || !spares_inputs(&arguments, &error))
+    if (!arguments_parse(&arguments, count, words, &error) ||
+        !check_output_path(&arguments, &error))
         code = console_fail(NULL, &error);
     else if (option_is_set(&arguments, OPTION_HELP) || option_is_set(&arguments, OPTION_VERSION))
         code = describe_program(&arguments);

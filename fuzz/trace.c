@@ -1,95 +1,96 @@
 /* ETL files, xperf dumps and tracerpt XML, to the report and through one of the other analyses. */
-#include "analysis/stacks/tree.h"
+#include "analysis/stacks/call_tree.h"
 #include "analysis/timing/latency.h"
 #include "cli/export/export.h"
-#include "cli/profiling.h"
 #include "cli/report/report.h"
 #include "fuzz/target.h"
 
-static const struct arguments plain = {&report_command};
-
-static void write_report(struct subject *subject, bool is_page, FILE *out)
+static void write_report(struct input *input, enum row_kind kind, bool is_page, FILE *out)
 {
     struct report report;
     struct error error;
-    if (report_prepare(&report, subject, &plain, 20, &error) &&
-        (!is_page || report_prepare_page(&report, subject, &error))) {
-        struct document *document = subject_document(subject);
-        report_add_table(&report, document);
-        report_add_reasons(&report, document);
-        if (is_page)
-            report_add_charts(&report, document);
-        else
-            report_add_saved_form(&report, document);
-        (is_page ? render_html : render_json)(document, out);
-        render_text(document, out);
-        document_free(document);
+    struct report_options options = {kind, HOTSPOT_KINDS, .limit = 20, .is_page = is_page};
+    if (report_prepare(&report, input, options, &error)) {
+        struct document *for_people = report_compose(&report, false);
+        struct document *for_programs = report_compose(&report, true);
+        (is_page ? render_html : render_text)(for_people, out);
+        render_json(for_programs, out);
+        document_free(for_people);
+        document_free(for_programs);
     }
     report_free(&report);
 }
 
-static void count_and_time(struct subject *subject)
+static void measure_latency(struct input *input)
 {
     struct error error;
-    struct latency latency;
-    UT_array counts = ARRAY_OF(struct record_count);
-    trace_count_records(subject->trace, &counts);
-    array_free(&counts);
-    free(summary_by_cpu(subject->summary, subject->trace, true, &error));
-    latency_measure(&latency, subject->summary, subject->trace, 3, &error);
-    ARRAY_EACH (const struct thread_timing, timing, &latency.threads)
-        timing_period(timing);
-    latency_free(&latency);
+    struct latency *latency = latency_create(&input->summary->scope, 3);
+    struct consumer consumer = latency_consumer(latency);
+    input_replay(input, &consumer, 1, &error);
+    latency_finish(latency);
+    EACH_THREAD (thread, latency->scope.machine)
+        timing_period(&latency->threads[thread->life.index]);
+    latency_free(latency);
 }
 
-static void grow_tree(struct subject *subject, enum profile_kind kind)
+static void build_tree(struct input *input, enum profile_kind kind)
 {
     struct error error;
-    if (subject_profile(subject, &plain, kind, false, &error))
-        tree_free(tree_create(subject->profile, false));
+    struct profile *profile = input_profile(input, (struct profile_request){kind}, &error);
+    struct call_tree *tree = call_tree_create(false, false);
+    if (profile)
+        call_tree_add(tree, profile, input->summary->usage, 0, 1);
+    call_tree_free(tree);
+    profile_free(profile);
 }
 
-enum turn {
-    TURN_PAGE,
-    TURN_COUNTS,
-    TURN_SAMPLES,
-    TURN_WAITS,
-    TURN_EXPORTS,
-    TURNS = TURN_EXPORTS + 3
+/* The input's size chooses one, so that each try stays quick. */
+enum analysis {
+    ANALYSIS_PAGE,
+    ANALYSIS_COUNTS,
+    ANALYSIS_SAMPLES,
+    ANALYSIS_WAITS,
+    ANALYSIS_EXPORTS,
+    ANALYSES = ANALYSIS_EXPORTS + 3
 };
 
-static void analyse(struct subject *subject, enum turn turn)
+static void analyse(struct input *input, enum analysis analysis)
 {
     static exporter *const exporters[] = {export_folded, export_perfetto, export_xperf};
     struct error error;
     char *text;
     size_t size;
     FILE *out = memory_check(open_memstream(&text, &size));
-    write_report(subject, turn == TURN_PAGE, out);
-    if (turn == TURN_COUNTS)
-        count_and_time(subject);
-    else if (turn == TURN_SAMPLES || turn == TURN_WAITS)
-        grow_tree(subject, turn == TURN_WAITS ? PROFILE_WAITS : PROFILE_SAMPLES);
-    else if (turn >= TURN_EXPORTS)
-        exporters[turn - TURN_EXPORTS](subject, &plain, out, &error);
+    write_report(input, analysis == ANALYSIS_COUNTS ? ROW_CPU : ROW_PROCESS,
+                 analysis == ANALYSIS_PAGE, out);
+    if (analysis == ANALYSIS_COUNTS)
+        measure_latency(input);
+    else if (analysis == ANALYSIS_SAMPLES || analysis == ANALYSIS_WAITS)
+        build_tree(input, analysis == ANALYSIS_WAITS ? PROFILE_WAITS : PROFILE_SAMPLES);
+    else if (analysis >= ANALYSIS_EXPORTS)
+        exporters[analysis - ANALYSIS_EXPORTS](input, out, &error);
     fclose(out);
     free(text);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    static const struct input_request nothing_asked = {0};
     struct error error;
-    enum turn turn = size % TURNS;
+    enum analysis analysis = size % ANALYSES;
+    struct recording_request request = {
+        {WHOLE_TRACE}, .keeps_code = true, .counts_records = analysis == ANALYSIS_COUNTS};
     struct source *source = source_from_memory((struct bytes){data, size});
-    struct subject subject = {text_copy("input"),
-                              trace_open_source(source, &(struct trace_options){0}, &error)};
-    struct summary_request request = {ALL_TIME, .keeps_code = true,
-                                      .counts_records = turn == TURN_COUNTS};
-    if (subject.trace)
-        subject.summary = summary_create(subject.trace, &request, &error);
-    if (subject.summary && subject_select(&subject, &error))
-        analyse(&subject, turn);
-    subject_close(&subject);
+    struct input input = input_start(&nothing_asked);
+    input.name = text_copy("input");
+    input.trace = trace_open_source(source, &nothing_asked.options, &error);
+    struct recording *recording =
+        input.trace ? recording_open(input.trace, &request, &error) : NULL;
+    if (recording)
+        input_set_recording(&input, recording);
+    if (recording && input_select(&input, &error))
+        analyse(&input, analysis);
+    input_close(&input);
     source_close(source);
     return 0;
 }

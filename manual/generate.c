@@ -1,7 +1,7 @@
 /* Writes the man page or a shell's completions, from the tables that the program itself uses. */
 #include "base/diagnostics.h"
 #include "base/text.h"
-#include "cli/help.h"
+#include "cli/options/help.h"
 
 static void write_replacing(const char *text, const char *letters, const char *const *replacements)
 {

@@ -12,7 +12,7 @@ struct query {
 };
 
 /* Of the selected threads, without Idle. */
-struct totals {
+struct view_totals {
     double samples, weight_ms, cpu_usage_ms;
 };
 
@@ -42,8 +42,8 @@ static void check_equal(const struct query *query, const char *what, double actu
     check_near(query, what, actual, expected, 1e-5);
 }
 
-static void check_totals(const struct query *query, const char *view, struct totals actual,
-                         struct totals expected)
+static void check_totals(const struct query *query, const char *view, struct view_totals actual,
+                         struct view_totals expected)
 {
     check_equal(query, FORMAT("the sample count of %s", view), actual.samples, expected.samples);
     check_equal(query, FORMAT("the Weight of %s", view), actual.weight_ms, expected.weight_ms);
@@ -51,10 +51,11 @@ static void check_totals(const struct query *query, const char *view, struct tot
                 expected.cpu_usage_ms);
 }
 
-static struct totals totals_of(json_object *object, const char *list)
+static struct view_totals totals_of(json_object *object, const char *list)
 {
-    return (struct totals){json_sum(object, list, "samples"), json_sum(object, list, "weight_ms"),
-                           json_sum(object, list, "cpu_usage_ms")};
+    return (struct view_totals){json_sum(object, list, "samples"),
+                                json_sum(object, list, "weight_ms"),
+                                json_sum(object, list, "cpu_usage_ms")};
 }
 
 /* The sum of a figure over a list that each item of another list holds. */
@@ -78,12 +79,12 @@ static double tree_total(json_object *stacks, const char *key)
     return sum;
 }
 
-static void check_report(const struct query *query, struct totals expected)
+static void check_report(const struct query *query, struct view_totals expected)
 {
     json_object *report = query_json(query, "--by thread");
-    struct totals threads = {nested_sum(report, "processes", "threads", "samples"),
-                             nested_sum(report, "processes", "threads", "weight_ms"),
-                             nested_sum(report, "processes", "threads", "cpu_usage_ms")};
+    struct view_totals threads = {nested_sum(report, "processes", "threads", "samples"),
+                                  nested_sum(report, "processes", "threads", "weight_ms"),
+                                  nested_sum(report, "processes", "threads", "cpu_usage_ms")};
     check_totals(query, "--by thread", threads, expected);
     check_totals(query, "--by cpu", totals_of(query_json(query, "--by cpu"), "cpus"), expected);
     report = query_json(query, "--by module");
@@ -93,7 +94,7 @@ static void check_report(const struct query *query, struct totals expected)
                 nested_sum(report, "processes", "modules", "weight_ms"), expected.weight_ms);
 }
 
-static void check_commands(const struct query *query, struct totals expected)
+static void check_commands(const struct query *query, struct view_totals expected)
 {
     check_totals(query, "timeline",
                  totals_of(query_json(query, "timeline --bucket 7ms"), "buckets"), expected);
@@ -106,7 +107,7 @@ static void check_commands(const struct query *query, struct totals expected)
     check_equal(query, "the Weight of stacks", tree_total(stacks, "weight_ms"), expected.weight_ms);
 }
 
-static void check_folded(const struct query *query, struct totals expected)
+static void check_folded(const struct query *query, struct view_totals expected)
 {
     double samples = 0;
     char *rest = keep(text_copy(output_of(run_query(query, "export --format folded"))));
@@ -115,7 +116,7 @@ static void check_folded(const struct query *query, struct totals expected)
     check_equal(query, "the sample count of folded", samples, expected.samples);
 }
 
-static void check_perfetto(const struct query *query, struct totals expected)
+static void check_perfetto(const struct query *query, struct view_totals expected)
 {
     json_object *trace = json_output(run_query(query, "export --format perfetto"));
     double samples = 0;
@@ -171,7 +172,7 @@ static struct protobuf_field take_field(struct bytes *message)
 }
 
 /* A Sample's values are its count, and then its Weight in nanoseconds. */
-static void add_pprof_sample(struct totals *totals, struct bytes sample)
+static void add_pprof_sample(struct view_totals *totals, struct bytes sample)
 {
     enum {
         SAMPLE_VALUE = 2
@@ -187,7 +188,7 @@ static void add_pprof_sample(struct totals *totals, struct bytes sample)
     }
 }
 
-static void check_pprof(const struct query *query, struct totals expected)
+static void check_pprof(const struct query *query, struct view_totals expected)
 {
     enum {
         PROFILE_SAMPLE = 2
@@ -196,7 +197,7 @@ static void check_pprof(const struct query *query, struct totals expected)
     assert_status(run_shell("set -f; \"$0\" export \"$1\" --format pprof $2 $3 | gzip -d > \"$4\"",
                             query->schedule.path, query->range, query->selection, path),
                   EXITED_DONE);
-    struct totals totals = {0};
+    struct view_totals totals = {0};
     for (struct bytes profile = read_file(path); profile.size > 0;) {
         struct protobuf_field field = take_field(&profile);
         if (field.number == PROFILE_SAMPLE)
@@ -207,7 +208,7 @@ static void check_pprof(const struct query *query, struct totals expected)
 }
 
 /* A dump of a range would lack the switches around it, so the whole trace is exported. */
-static void check_xperf_csv(const struct query *query, struct totals expected)
+static void check_xperf_csv(const struct query *query, struct view_totals expected)
 {
     struct query copy = *query;
     copy.schedule.path = scratch_path("exported.csv");
@@ -222,7 +223,7 @@ static void check_xperf_csv(const struct query *query, struct totals expected)
 
 static void check_cpu_time(const struct query *query)
 {
-    struct totals by_process = totals_of(query_json(query, ""), "processes");
+    struct view_totals by_process = totals_of(query_json(query, ""), "processes");
     assert_true(by_process.samples > 0 && by_process.cpu_usage_ms > 0);
     check_report(query, by_process);
     check_commands(query, by_process);

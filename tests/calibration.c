@@ -24,12 +24,12 @@ static char *start_scenario(int seed, int64_t duration)
 
 static void judge(char *scenario, struct score *score)
 {
-    struct summary *summary = summary_of(simulated("t", scenario));
-    ARRAY_EACH (struct thread *, thread, &summary->roster->threads) {
-        score->threads += (*thread)->verdict.kind != VERDICT_NONE;
-        score->verdicts[(*thread)->verdict.kind]++;
+    struct opened_trace *opened = open_trace(simulated("t", scenario));
+    EACH_THREAD (thread, opened->machine) {
+        score->threads += thread_verdict(opened->usage, thread)->kind != VERDICT_NONE;
+        score->verdicts[thread_verdict(opened->usage, thread)->kind]++;
     }
-    summary_free(summary);
+    close_trace(opened);
     free(scenario);
 }
 
@@ -126,17 +126,17 @@ TEST(each_cause_is_booked_to_its_own_term)
         for (size_t i = 0; i < COUNT_OF(causes); i++) {
             const char *thread =
                 "thread tid=8 cpu=0 from=100ms period=700ms run=400ms\nthread cpu=2 run=1390ms";
-            struct summary *summary = summary_of(
+            struct opened_trace *opened = open_trace(
                 simulated("t", FORMAT("%s%s\n%s", (char *)keep(start_scenario(seed, 1400000)),
                                       thread, causes[i].lines)));
-            struct figures figures = figures_of_tid(summary, 8);
+            struct figures figures = figures_of_tid(opened, 8);
             for (enum term term = 0; term < TERM_PLACEMENT; term++) {
                 double wanted = term == causes[i].term ? causes[i].size / 1000.0 : 0;
                 double actual = to_milliseconds(figures.ledger.terms[term]);
                 assert_near(actual, wanted, fmax(1, fabs(wanted) / 50));
                 worst = fmax(worst, fabs(actual - wanted));
             }
-            summary_free(summary);
+            close_trace(opened);
         }
     }
     printf("# the largest error in a term: %.2f ms\n", worst);

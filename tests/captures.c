@@ -110,16 +110,16 @@ TEST(audiodg_ran_five_threads_and_one_was_sampled)
 
 TEST(powerpoint_verdicts_ticks_and_tracer)
 {
-    struct summary *summary = summary_of(shared_path("traces/win7-powerpoint.zip"));
+    struct opened_trace *opened = open_trace(shared_path("traces/win7-powerpoint.zip"));
     size_t odd = 0;
-    ARRAY_EACH (struct thread *, thread, &summary->roster->threads)
-        odd += (*thread)->verdict.kind > VERDICT_CHANCE;
+    EACH_THREAD (thread, opened->machine)
+        odd += thread_verdict(opened->usage, thread)->kind > VERDICT_CHANCE;
     assert_in_range(odd, 0, 2);
-    assert_near(to_milliseconds(figures_of_tid(summary, 3308).tick_time), 8314.9, 0.06);
-    assert_near(to_milliseconds(figures_of_tid(summary, 5984).tick_time), 327.6, 0.06);
-    assert_int_equal(summary->census.enclosed_samples, 136370);
-    assert_near(to_milliseconds(summary->census.enclosing_time), 2558, 0.5);
-    summary_free(summary);
+    assert_near(to_milliseconds(figures_of_tid(opened, 3308).tick_time), 8314.9, 0.06);
+    assert_near(to_milliseconds(figures_of_tid(opened, 5984).tick_time), 327.6, 0.06);
+    assert_int_equal(opened->machine->counts.enclosed_samples, 136370);
+    assert_near(to_milliseconds(opened->machine->counts.enclosing_time), 2558, 0.5);
+    close_trace(opened);
 }
 
 RUN_CASES(CASE(windows_7_with_both_measures), CASE(windows_7_with_samples_only),

@@ -5,18 +5,18 @@
 static const char *const encodings[] = {"", "file codec=xpress", "file switches=compact",
                                         "file codec=huffman", "file codec=lznt1 pointer=4"};
 
-static void check_remains(struct bytes bytes, const struct summary *whole)
+static void check_remains(struct bytes bytes, const struct opened_trace *whole)
 {
-    struct summary *part = summary_of_bytes(bytes, ALL_TIME);
+    struct opened_trace *part = open_bytes(bytes, WHOLE_TRACE);
     assert_non_null(part);
-    assert_true(diagnostics_have_fault(&part->diagnostics));
-    assert_true(part->census.samples <= whole->census.samples);
-    ARRAY_EACH (struct thread *, thread, &part->roster->threads) {
-        uint32_t tid = (*thread)->life.id;
+    assert_true(diagnostics_have_fault(&part->usage->diagnostics));
+    assert_true(part->machine->counts.samples <= whole->machine->counts.samples);
+    EACH_THREAD (thread, part->machine) {
+        uint32_t tid = thread->life.id;
         if (figures_of_tid(part, tid).cpu_usage > figures_of_tid(whole, tid).cpu_usage)
             FAIL("thread %u gained CPU Usage", (unsigned)tid);
     }
-    summary_free(part);
+    close_trace(part);
 }
 
 static size_t buffer_size_at(struct bytes bytes, size_t offset)
@@ -26,7 +26,7 @@ static size_t buffer_size_at(struct bytes bytes, size_t offset)
 }
 
 /* At most about `count` of the buffers, in four ways each. */
-static void destroy_buffers(struct bytes bytes, const struct summary *whole, size_t count)
+static void destroy_buffers(struct bytes bytes, const struct opened_trace *whole, size_t count)
 {
     uint8_t *copy = memory_alloc(bytes.size, 1);
     uint64_t random = bytes.size;
@@ -50,14 +50,14 @@ TEST(a_file_cut_at_any_length)
     for (size_t i = 0; i < COUNT_OF(encodings); i++) {
         struct bytes bytes =
             read_file(simulated("t", FORMAT("%s%s", random_scenario(i + 1), encodings[i])));
-        struct summary *whole = summary_of_bytes(bytes, ALL_TIME);
+        struct opened_trace *whole = open_bytes(bytes, WHOLE_TRACE);
         for (size_t size = 0; size < 360; size++)
-            assert_null(summary_of_bytes((struct bytes){bytes.data, size}, ALL_TIME));
+            assert_null(open_bytes((struct bytes){bytes.data, size}, WHOLE_TRACE));
         for (size_t size = 600; size < bytes.size; size += 1 + bytes.size / 150)
             check_remains((struct bytes){bytes.data, size}, whole);
         for (size_t size = 0; (size += buffer_size_at(bytes, size)) < bytes.size;)
             check_remains((struct bytes){bytes.data, size}, whole);
-        summary_free(whole);
+        close_trace(whole);
     }
 }
 
@@ -66,18 +66,18 @@ TEST(any_one_buffer_destroyed)
     for (size_t i = 0; i < COUNT_OF(encodings); i++) {
         struct bytes bytes =
             read_file(simulated("t", FORMAT("%s%s", random_scenario(i + 7), encodings[i])));
-        struct summary *whole = summary_of_bytes(bytes, ALL_TIME);
+        struct opened_trace *whole = open_bytes(bytes, WHOLE_TRACE);
         destroy_buffers(bytes, whole, 60);
-        summary_free(whole);
+        close_trace(whole);
     }
 }
 
 TEST(any_one_buffer_of_a_real_capture_destroyed)
 {
     struct bytes bytes = read_file(unzipped(shared_path("traces/win7-powerpoint.zip"), "*.etl"));
-    struct summary *whole = summary_of_bytes(bytes, ALL_TIME);
+    struct opened_trace *whole = open_bytes(bytes, WHOLE_TRACE);
     destroy_buffers(bytes, whole, 16);
-    summary_free(whole);
+    close_trace(whole);
 }
 
 TEST(the_diagnostic_gives_the_offset_and_the_amount)

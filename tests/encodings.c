@@ -6,14 +6,14 @@ enum {
     SEEDS = 12
 };
 
-static void check_against_truth(const struct summary *summary, const struct scenario *truth,
+static void check_against_truth(const struct opened_trace *opened, const struct scenario *truth,
                                 int64_t error_per_run)
 {
     ARRAY_EACH (const struct sim_thread, thread, &truth->threads) {
         const struct sim_process *process = array_at(&truth->processes, thread->process);
-        const struct thread *found = roster_find_thread(summary->roster, (uint32_t)thread->tid,
-                                                        (process->from + 1) * MICROSECOND);
-        const struct figures *figures = &found->account.figures;
+        const struct thread *found = thread_at(&opened->machine->table, (uint32_t)thread->tid,
+                                               (process->from + 1) * MICROSECOND);
+        const struct figures *figures = thread_figures(opened->usage, found);
         double tolerance = (double)error_per_run * (double)(figures->runs + figures->samples);
         assert_string_equal(found->process->name, process->name);
         assert_int_equal(figures->samples, thread->truth.samples);
@@ -22,16 +22,16 @@ static void check_against_truth(const struct summary *summary, const struct scen
         if (figures->has_ticks)
             assert_int_equal(figures->tick_time, thread->truth.ticks * 15625 * MICROSECOND);
     }
-    assert_int_equal(summary->census.breaks, 0);
-    assert_int_equal(summary->census.contradicted_samples, 0);
-    assert_false(diagnostics_have_fault(&summary->diagnostics));
+    assert_int_equal(opened->machine->counts.breaks, 0);
+    assert_int_equal(opened->usage->agreement.contradicted_samples, 0);
+    assert_false(diagnostics_have_fault(&opened->usage->diagnostics));
 }
 
-static void check_same_figures(const struct summary *summary, const struct summary *plain)
+static void check_same_figures(const struct opened_trace *opened, const struct opened_trace *plain)
 {
-    ARRAY_EACH (struct thread *, thread, &plain->roster->threads) {
-        struct figures expected = figures_of_tid(plain, (*thread)->life.id);
-        struct figures actual = figures_of_tid(summary, (*thread)->life.id);
+    EACH_THREAD (thread, plain->machine) {
+        struct figures expected = figures_of_tid(plain, thread->life.id);
+        struct figures actual = figures_of_tid(opened, thread->life.id);
         assert_int_equal(actual.weight, expected.weight);
         assert_int_equal(actual.cpu_usage, expected.cpu_usage);
         assert_int_equal(actual.tracer, expected.tracer);
@@ -44,13 +44,13 @@ static void check_encoding(const char *lines, int64_t error_per_run)
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         struct scenario truth;
         const char *scenario = FORMAT("%s%s", random_scenario(seed), lines);
-        struct summary *plain = summary_of(simulated("plain", random_scenario(seed)));
-        struct summary *summary = summary_of(simulated_with_truth("other", scenario, &truth));
-        check_against_truth(summary, &truth, error_per_run);
+        struct opened_trace *plain = open_trace(simulated("plain", random_scenario(seed)));
+        struct opened_trace *opened = open_trace(simulated_with_truth("other", scenario, &truth));
+        check_against_truth(opened, &truth, error_per_run);
         if (error_per_run == 0)
-            check_same_figures(summary, plain);
-        summary_free(summary);
-        summary_free(plain);
+            check_same_figures(opened, plain);
+        close_trace(opened);
+        close_trace(plain);
         scenario_free(&truth);
     }
 }
@@ -96,22 +96,23 @@ TEST(any_buffer_size_and_stack_form)
 TEST(a_file_that_was_never_closed)
 {
     check_encoding("file closed=no", 0);
-    struct summary *summary = summary_of(scratch_path("other"));
-    assert_true(diagnostics_have(&summary->diagnostics, DIAGNOSTIC_NOT_CLOSED));
-    assert_near(summary->trace.duration, 400 * MILLISECOND, 20 * MILLISECOND);
-    summary_free(summary);
+    struct opened_trace *opened = open_trace(scratch_path("other"));
+    assert_true(diagnostics_have(&opened->usage->diagnostics, DIAGNOSTIC_NOT_CLOSED));
+    assert_near(opened->machine->info.duration, 400 * MILLISECOND, 20 * MILLISECOND);
+    close_trace(opened);
 }
 
 TEST(names_from_the_end_rundown_alone)
 {
     struct scenario truth;
     const char *text = "sampler interval=250\nfile rundown=end\nprocess\nthread run=1ms wait=1ms";
-    struct summary *summary = summary_of(simulated_with_truth("end", text, &truth));
-    check_against_truth(summary, &truth, 0);
-    assert_int_equal(summary->trace.interval, 250 * MICROSECOND);
-    assert_int_equal(summary->busy.weight, (int64_t)summary->busy.samples * 250 * MICROSECOND);
-    assert_false(summary->busy.has_ticks);
-    summary_free(summary);
+    struct opened_trace *opened = open_trace(simulated_with_truth("end", text, &truth));
+    check_against_truth(opened, &truth, 0);
+    assert_int_equal(opened->machine->info.interval, 250 * MICROSECOND);
+    assert_int_equal(opened->usage->busy.weight,
+                     (int64_t)opened->usage->busy.samples * 250 * MICROSECOND);
+    assert_false(opened->usage->busy.has_ticks);
+    close_trace(opened);
     scenario_free(&truth);
 }
 
@@ -128,20 +129,20 @@ TEST(a_circular_file_gives_its_last_part)
     const char *text =
         "machine duration=4s\nprocess\nthread tid=8 cpu=0 from=100 run=300 period=1ms\n"
         "thread tid=12 cpu=1 run=5ms wait=5ms\nfile buffer_kb=8 ring=17";
-    struct summary *summary = summary_of(simulated("ring", text));
-    struct figures figures = figures_of_tid(summary, 8);
-    assert_true(diagnostics_have(&summary->diagnostics, DIAGNOSTIC_WRAPPED));
-    assert_false(diagnostics_have_fault(&summary->diagnostics));
+    struct opened_trace *opened = open_trace(simulated("ring", text));
+    struct figures figures = figures_of_tid(opened, 8);
+    assert_true(diagnostics_have(&opened->usage->diagnostics, DIAGNOSTIC_WRAPPED));
+    assert_false(diagnostics_have_fault(&opened->usage->diagnostics));
     assert_in_range(figures.runs, 500, 1500);
     assert_int_equal(figures.cpu_usage, (int64_t)figures.runs * 300 * MICROSECOND);
-    summary_free(summary);
+    close_trace(opened);
 }
 
-static void check_sums(const struct summary *summary)
+static void check_sums(const struct opened_trace *opened)
 {
     int64_t usage = 0;
-    ARRAY_EACH (struct thread *, thread, &summary->roster->threads) {
-        const struct figures *figures = &(*thread)->account.figures;
+    EACH_THREAD (thread, opened->machine) {
+        const struct figures *figures = thread_figures(opened->usage, thread);
         int64_t sum = 0;
         for (int term = 0; term < TERMS; term++)
             sum += figures->ledger.terms[term];
@@ -149,7 +150,7 @@ static void check_sums(const struct summary *summary)
         assert_true(figures->dpc_isr <= figures->cpu_usage);
         usage += figures->cpu_usage;
     }
-    assert_true((double)usage <= summary->capacity);
+    assert_true((double)usage <= opened->usage->capacity);
 }
 
 TEST(terms_add_up_and_ranges_split_the_whole)
@@ -159,16 +160,18 @@ TEST(terms_add_up_and_ranges_split_the_whole)
         struct bytes bytes =
             read_file(simulated("t", FORMAT("%s%s", random_scenario(seed), faults)));
         int64_t cut = (int64_t)seed * 10007 * MICROSECOND;
-        struct summary *parts[] = {summary_of_bytes(bytes, ALL_TIME),
-                                   summary_of_bytes(bytes, (struct span){ALL_TIME.start, cut}),
-                                   summary_of_bytes(bytes, (struct span){cut, ALL_TIME.end})};
-        assert_int_equal(parts[0]->busy.weight, parts[1]->busy.weight + parts[2]->busy.weight);
-        assert_int_equal(parts[0]->busy.dpc_isr, parts[1]->busy.dpc_isr + parts[2]->busy.dpc_isr);
-        assert_int_equal(parts[0]->busy.cpu_usage,
-                         parts[1]->busy.cpu_usage + parts[2]->busy.cpu_usage);
+        struct opened_trace *parts[] = {open_bytes(bytes, WHOLE_TRACE),
+                                        open_bytes(bytes, (struct range){{ALL_TIME.start, cut}}),
+                                        open_bytes(bytes, (struct range){{cut, ALL_TIME.end}})};
+        assert_int_equal(parts[0]->usage->busy.weight,
+                         parts[1]->usage->busy.weight + parts[2]->usage->busy.weight);
+        assert_int_equal(parts[0]->usage->busy.dpc_isr,
+                         parts[1]->usage->busy.dpc_isr + parts[2]->usage->busy.dpc_isr);
+        assert_int_equal(parts[0]->usage->busy.cpu_usage,
+                         parts[1]->usage->busy.cpu_usage + parts[2]->usage->busy.cpu_usage);
         for (size_t i = 0; i < COUNT_OF(parts); i++) {
             check_sums(parts[i]);
-            summary_free(parts[i]);
+            close_trace(parts[i]);
         }
     }
 }

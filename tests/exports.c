@@ -111,20 +111,20 @@ TEST(a_real_capture_exported_and_read_back)
     const char *path = shared_path("traces/win7-powerpoint.zip");
     assert_status(run_etlcmp("export", path, "--format", "xperf-csv", "-o", scratch_path("dump")),
                   EXITED_DONE);
-    struct summary *original = summary_of(path);
-    struct summary *copy = summary_of(scratch_path("dump"));
-    assert_int_equal(copy->census.switches, original->census.switches);
-    assert_false(diagnostics_have_fault(&copy->diagnostics));
-    assert_near(copy->trace.duration, original->trace.duration, MICROSECOND);
-    ARRAY_EACH (struct thread *, thread, &original->roster->threads) {
-        struct figures before = figures_of_tid(original, (*thread)->life.id);
-        struct figures after = figures_of_tid(copy, (*thread)->life.id);
+    struct opened_trace *original = open_trace(path);
+    struct opened_trace *copy = open_trace(scratch_path("dump"));
+    assert_int_equal(copy->machine->counts.switches, original->machine->counts.switches);
+    assert_false(diagnostics_have_fault(&copy->usage->diagnostics));
+    assert_near(copy->machine->info.duration, original->machine->info.duration, MICROSECOND);
+    EACH_THREAD (thread, original->machine) {
+        struct figures before = figures_of_tid(original, thread->life.id);
+        struct figures after = figures_of_tid(copy, thread->life.id);
         assert_int_equal(after.samples, before.samples);
         assert_near(after.cpu_usage, before.cpu_usage, (double)(before.runs * MICROSECOND));
         assert_near(after.weight, before.weight, (double)(before.samples * MICROSECOND));
     }
-    summary_free(original);
-    summary_free(copy);
+    close_trace(original);
+    close_trace(copy);
 }
 
 RUN_CASES(CASE(one_schedule_gives_one_report_in_every_format),

@@ -17,23 +17,26 @@ TEST(student_quantiles_match_the_tables)
 static void add_build(struct comparison *comparison, enum side side, double noise, double slowdown,
                       uint64_t *random)
 {
-    struct summary *summary = summary_create_empty(MILLISECOND);
-    summary->has.cpu_usage = true;
+    struct run_record *record = memory_alloc(1, sizeof *record);
+    *record = (struct run_record){.name = text_copy("run"),
+                                  .coverage = WHOLE_COVERAGE,
+                                  .has.cpu_usage = true,
+                                  .processes = ARRAY_OF(struct recorded_process)};
+    texts_append(&record->coverage.selected.processes, (const char *[]){"p[0-4]"}, 1);
     for (uint32_t i = 0; i < 50; i++) {
-        char name[16];
+
         double time =
             i < 5 ? 1e9 * (i + 1) * (i == 2 ? slowdown : 1) * (1 + noise * random_normal(random))
                   : 3e8 * random_normal(random);
-        snprintf(name, sizeof name, "p%u", (unsigned)i);
-        struct process *process =
-            time > 0 ? roster_add_process(summary->roster, 8 + 4 * i, name, 0) : NULL;
-        if (process) {
-            process->figures.cpu_usage = llround(time);
-            process->is_selected = i < 5;
-        }
+        if (time > 0)
+            *(struct recorded_process *)array_push(&record->processes) =
+                (struct recorded_process){.life.id = 8 + 4 * i,
+                                          .name = text_format("p%u", (unsigned)i),
+                                          .is_selected = i < 5,
+                                          .figures.cpu_usage = llround(time)};
     }
-    comparison_add(comparison, side, "run", summary);
-    summary_free(summary);
+    comparison_add(comparison, side, record);
+    run_record_free(record);
 }
 
 struct rates {
@@ -48,13 +51,13 @@ static struct rates calibrate(size_t runs, double noise, double slowdown)
     struct rates rates = {0};
     for (int trial = 0; trial < trials; trial++) {
         struct error error;
-        struct comparison *comparison = comparison_create(
-            &(struct comparison_request){2 * runs, .judges_selection = true, .rule = {0.05, 2e7}});
+        struct comparison *comparison =
+            comparison_create(&(struct comparison_request){2 * runs, .rule = {0.05, 2e7}});
         for (size_t run = 0; run < 2 * runs; run++)
             add_build(comparison, run % 2, noise, run % 2 ? slowdown : 1, &random);
         assert_true(comparison_finish(comparison, &error));
         rates.passed += comparison->outcome < OUTCOME_UNFIT ? 100.0 / trials : 0;
-        ARRAY_EACH (struct compared *, row, &comparison->programs)
+        ARRAY_EACH (struct compared_row *, row, &comparison->programs)
             rates.named +=
                 strcmp((*row)->name, "p2") == 0 && (*row)->judgement.outcome == OUTCOME_REGRESSION
                     ? 100.0 / trials

@@ -1,5 +1,5 @@
 /* The help, the man page, the completions and the docs' examples keep up with the program. */
-#include "cli/command.h"
+#include "cli/commands/command.h"
 #include "tests/support/traces.h"
 
 #include <stdio.h>

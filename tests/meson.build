@@ -42,6 +42,7 @@ test_programs = {
   'gate_statistics': [],
   'limits': [],
   'manual': [cli],
+  'model': [],
   'mutations': [],
   'output': [],
   'saved_summaries': [],

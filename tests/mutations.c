@@ -94,7 +94,7 @@ TEST(a_file_that_shrinks_while_it_is_read)
     struct trace *trace = trace_open_in(
         trace_unpack(write_file("t", bytes.data, bytes.size), &options, &error), &options, &error);
     write_file("t", bytes.data, bytes.size / 2);
-    assert_null(summary_create(trace, &(struct summary_request){ALL_TIME}, &error));
+    assert_null(recording_open(trace, &(struct recording_request){{WHOLE_TRACE}}, &error));
     assert_int_equal(error.kind, ERROR_SYSTEM);
     trace_close(trace);
 }

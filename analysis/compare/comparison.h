@@ -1,11 +1,12 @@
-/* Two sets of runs, matched by name. It keeps what it needs, so each summary can be freed at once.
+/*
+ * Two sets of runs, with their programs matched by name. It keeps what it needs of each record, so
+ * that the record can be freed at once.
  */
 #ifndef ANALYSIS_COMPARE_COMPARISON_H
 #define ANALYSIS_COMPARE_COMPARISON_H
 
 #include "analysis/compare/judgement.h"
-#include "analysis/summary.h"
-#include "base/pool.h"
+#include "analysis/compare/run_record.h"
 
 enum detail_kind {
     DETAIL_MODULE = HOTSPOT_MODULE,
@@ -21,64 +22,67 @@ enum quantity {
     QUANTITIES
 };
 
-/* How a row shows in one run. */
-struct showing {
+/* Whether one run has a row. */
+struct presence {
     bool is_present;
-    bool lacks[QUANTITIES]; /* a summary table had no row for it */
+    bool lacks[QUANTITIES]; /* one of its summary tables had no row for it */
 };
 
 /* A program, the total, or one of a program's threads, modules or functions. */
-struct compared {
+struct compared_row {
     char *name;
     double *values[QUANTITIES]; /* by run */
-    struct showing *showings;   /* likewise */
+    struct presence *presences; /* likewise */
 
     /* After comparison_finish(), of the runs that are used. */
     size_t runs_with_it[SIDES];
     bool lacks[QUANTITIES];
     bool is_missing; /* from some run, so it cannot be judged */
     struct estimate estimates[QUANTITIES];
-    double rank;
+    double rank; /* the size of its change */
 
     /* The rest is for programs and the total. */
     bool is_selected;
     bool is_active;
+    bool is_phase_locked; /* in any run */
     double term_sums[SIDES][TERMS];
-    bool is_locked[SIDES];
     struct bands band_sums[SIDES];
     size_t runs_with_bands[SIDES];
-    UT_array details[DETAIL_KINDS]; /* struct compared *, largest change first */
+    UT_array details[DETAIL_KINDS];   /* struct compared_row *, largest change first */
+    UT_array threads_without_symbols; /* they replace the threads if some run has no symbols */
     struct judgement judgement;
 };
 
-struct run_facts {
+struct compared_run {
     char *name;
     char *host; /* may be NULL */
     uint32_t cpus;
     uint32_t os_build;
     int64_t interval;
-    int64_t length;
+    struct coverage coverage;
     struct measures has;
     bool has_details[DETAIL_KINDS];
-    bool is_sound[QUANTITIES]; /* enough for a gate, by each of the two measures */
-    bool lacks_selected;       /* some --process matched nothing */
+    bool allows_gate[QUANTITIES]; /* by each of the two measures */
+    bool lacks_selected;          /* part of the selection matched nothing */
 };
 
 struct comparison_request {
     size_t run_count;
     bool is_per_second;
-    bool judges_selection; /* otherwise the total */
     double allowed_loss;
     struct gate_rule rule;
 };
 
 struct comparison {
     struct comparison_request request;
+    bool judges_selection; /* otherwise the total */
     size_t added;
-    struct run_facts *runs;
+    struct compared_run *runs;
     enum side *sides;
     size_t *groups;
     struct pool rows;
+    struct compared_row
+        *selected_total; /* it replaces `total` if the runs hold different processes */
     struct diagnostics diagnostics;
     size_t runs_added[SIDES];
 
@@ -90,8 +94,8 @@ struct comparison {
     bool has_ledger;
     bool has_details[DETAIL_KINDS];
     enum quantity measure;
-    struct compared *total;
-    UT_array programs; /* struct compared *, largest change first */
+    struct compared_row *total;
+    UT_array programs; /* struct compared_row *, largest change first */
     size_t rows_judged;
     bool is_damaged;
     enum outcome_kind outcome;
@@ -100,17 +104,22 @@ struct comparison {
 struct comparison *comparison_create(const struct comparison_request *request);
 void comparison_free(struct comparison *comparison);
 
-void comparison_add(struct comparison *comparison, enum side side, const char *name,
-                    const struct summary *summary);
+/* Whether a run with this coverage may be added. The first run sets what the others must match. */
+enum mismatch comparison_check(const struct comparison *comparison,
+                               const struct coverage *coverage);
+void comparison_add(struct comparison *comparison, enum side side, const struct run_record *record);
 /* After every run, with at least one a side. Fails if they share no measure. */
 bool comparison_finish(struct comparison *comparison, struct error *error);
 
 /* The mean over a side's runs, if they all have them. */
-struct bands compared_bands(const struct comparison *comparison, const struct compared *row,
+struct bands compared_bands(const struct comparison *comparison, const struct compared_row *row,
                             enum side side);
-double compared_term_change(const struct comparison *comparison, const struct compared *row,
-                            enum term term);
 /* One sd of the change in Weight, from sampling alone. */
-double compared_sampling_error(const struct comparison *comparison, const struct compared *row);
+double compared_sampling_error(const struct comparison *comparison, const struct compared_row *row);
+/* Whether Weight changed by much more or much less than CPU Usage did. */
+bool compared_measures_disagree(const struct comparison *comparison,
+                                const struct compared_row *row);
+/* The ledger term that changed most. */
+enum term compared_main_term(const struct comparison *comparison, const struct compared_row *row);
 
 #endif

@@ -10,7 +10,7 @@ struct host {
     size_t group; /* plus 1 */
 };
 
-static struct host *host_of(struct pool *hosts, const struct run_facts *run)
+static struct host *host_of(struct pool *hosts, const struct compared_run *run)
 {
     char *name = pattern_fold(run->host ? run->host : "");
     struct host *host = pool_get_text(hosts, name);
@@ -18,7 +18,10 @@ static struct host *host_of(struct pool *hosts, const struct run_facts *run)
     return host;
 }
 
-/* Build machines that get a new name for every run share few or none, and are then one group. */
+/*
+ * Runs are compared within each host that both sides have. Build machines can get a new name for
+ * every run, so if at most half of a side is from such hosts, all runs are one group instead.
+ */
 static void form_groups(struct comparison *comparison)
 {
     struct pool hosts = POOL_OF(struct host);
@@ -62,13 +65,13 @@ enum trait {
     TRAITS
 };
 
-static double trait_of(const struct run_facts *run, enum trait trait)
+static double trait_of(const struct compared_run *run, enum trait trait)
 {
     const double traits[] = {
         [TRAIT_CPUS] = run->cpus,
         [TRAIT_BUILD] = run->os_build,
         [TRAIT_INTERVAL] = run->has.weight ? to_milliseconds(run->interval) : 0,
-        [TRAIT_LENGTH] = to_seconds(run->length),
+        [TRAIT_LENGTH] = to_seconds(run->coverage.length),
     };
     return traits[trait];
 }
@@ -84,8 +87,7 @@ static void warn_of_difference(struct comparison *comparison, enum trait trait)
         [TRAIT_CPUS] = {DIAGNOSTIC_DIFFERENT_CPUS, "CPU count"},
         [TRAIT_BUILD] = {DIAGNOSTIC_DIFFERENT_BUILDS, "Windows build"},
         [TRAIT_INTERVAL] = {DIAGNOSTIC_DIFFERENT_INTERVALS, "sampling interval (ms)"},
-        [TRAIT_LENGTH] = {DIAGNOSTIC_DIFFERENT_LENGTHS,
-                          "length (s), which --per-second or a range allows for", 0.1},
+        [TRAIT_LENGTH] = {DIAGNOSTIC_DIFFERENT_LENGTHS, "length (s)", 0.1},
     };
     for (size_t run = 0; run < comparison->added; run++) {
         size_t first = 0;
@@ -95,15 +97,20 @@ static void warn_of_difference(struct comparison *comparison, enum trait trait)
         double b = trait_of(&comparison->runs[run], trait);
         if (comparison->groups[run] != NO_GROUP && a > 0 && b > 0 &&
             fabs(a - b) > traits[trait].tolerance * a) {
+            char *what = trait == TRAIT_LENGTH
+                             ? text_format("%s, which %s or a range allows for", traits[trait].what,
+                                           setting_name(SETTING_PER_SECOND))
+                             : text_copy(traits[trait].what);
             diagnostics_add(&comparison->diagnostics, traits[trait].kind,
-                            "the traces differ in %s: %g in %s, and %g in %s", traits[trait].what,
-                            a, comparison->runs[first].name, b, comparison->runs[run].name);
+                            "the traces differ in %s: %g in %s, and %g in %s", what, a,
+                            comparison->runs[first].name, b, comparison->runs[run].name);
+            free(what);
             return;
         }
     }
 }
 
-/* Real runs never agree to the nanosecond. */
+/* Two real runs never agree to the nanosecond, so equal totals mean one trace given twice. */
 static void warn_of_repeats(struct comparison *comparison)
 {
     struct pool seen = POOL_OF(const char *);
@@ -131,16 +138,18 @@ static bool is_used(const struct comparison *comparison, size_t run)
 
 static bool choose_measure(struct comparison *comparison, struct error *error)
 {
-    const struct run_facts *lacking[QUANTITIES] = {0};
+    const struct compared_run *lacking[QUANTITIES] = {0};
     comparison->has_ledger = true;
     memset(comparison->has_details, true, sizeof comparison->has_details);
-    for (const struct run_facts *run = comparison->runs; run < comparison->runs + comparison->added;
-         run++) {
+    for (const struct compared_run *run = comparison->runs;
+         run < comparison->runs + comparison->added; run++) {
         if (!is_used(comparison, (size_t)(run - comparison->runs)))
             continue;
         comparison->lacks_selected |= run->lacks_selected;
-        lacking[QUANTITY_CPU_USAGE] = run->has.cpu_usage ? lacking[QUANTITY_CPU_USAGE] : run;
-        lacking[QUANTITY_WEIGHT] = run->has.weight ? lacking[QUANTITY_WEIGHT] : run;
+        if (!run->has.cpu_usage)
+            lacking[QUANTITY_CPU_USAGE] = run;
+        if (!run->has.weight)
+            lacking[QUANTITY_WEIGHT] = run;
         comparison->has_ledger &= run->has.ledger;
         for (size_t kind = 0; kind < DETAIL_KINDS; kind++)
             comparison->has_details[kind] &= run->has_details[kind];
@@ -158,25 +167,26 @@ static bool choose_measure(struct comparison *comparison, struct error *error)
                         "%s has no context switches, so both sides are judged on Weight, which "
                         "sampling can distort",
                         lacking[QUANTITY_CPU_USAGE]->name);
-    /* A cut can take the host's name with it, and be the only reason why a run is left out. */
+    /* A cut file can lose its host's name and be left out for that alone, so its damage counts too.
+     */
     for (size_t run = 0; run < comparison->added; run++)
         comparison->is_damaged |= (is_used(comparison, run) || !comparison->runs[run].host) &&
-                                  !comparison->runs[run].is_sound[comparison->measure];
+                                  !comparison->runs[run].allows_gate[comparison->measure];
     return true;
 }
 
-static void estimate_row(const struct comparison *comparison, struct compared *row)
+static void estimate_row(const struct comparison *comparison, struct compared_row *row)
 {
     for (size_t run = 0; run < comparison->added; run++) {
-        const struct showing *showing = &row->showings[run];
+        const struct presence *presence = &row->presences[run];
         if (!is_used(comparison, run))
             continue;
-        row->runs_with_it[comparison->sides[run]] += showing->is_present;
+        row->runs_with_it[comparison->sides[run]] += presence->is_present;
         for (size_t quantity = 0; quantity < QUANTITIES; quantity++)
-            row->lacks[quantity] |= showing->lacks[quantity];
+            row->lacks[quantity] |= presence->lacks[quantity];
         /* A process without a sample may have had them filtered out. */
         row->is_missing |=
-            !showing->is_present || showing->lacks[comparison->measure] ||
+            !presence->is_present || presence->lacks[comparison->measure] ||
             (comparison->measure == QUANTITY_WEIGHT && row->values[QUANTITY_WEIGHT][run] == 0);
     }
     for (size_t quantity = 0; quantity < QUANTITIES; quantity++)
@@ -185,19 +195,19 @@ static void estimate_row(const struct comparison *comparison, struct compared *r
 
 static int compare_ranks(const void *left, const void *right)
 {
-    const struct compared *a = *(const struct compared *const *)left;
-    const struct compared *b = *(const struct compared *const *)right;
+    const struct compared_row *a = *(const struct compared_row *const *)left;
+    const struct compared_row *b = *(const struct compared_row *const *)right;
     return a->rank != b->rank ? COMPARE(b->rank, a->rank) : strcmp(a->name, b->name);
 }
 
 static void sort_by_change(UT_array *rows, enum quantity quantity)
 {
-    ARRAY_EACH (struct compared *, row, rows)
+    ARRAY_EACH (struct compared_row *, row, rows)
         (*row)->rank = fabs((*row)->estimates[quantity].change);
     array_sort(rows, compare_ranks);
 }
 
-static void judge_row(struct comparison *comparison, struct compared *row, bool is_judged)
+static void judge_row(struct comparison *comparison, struct compared_row *row, bool is_judged)
 {
     const size_t *runs = comparison->runs_used;
     row->judgement =
@@ -209,8 +219,51 @@ static void judge_row(struct comparison *comparison, struct compared *row, bool 
     comparison->outcome = MAX(comparison->outcome, row->judgement.outcome);
 }
 
+/* A summary that was saved with a selection has nothing else, so only that can be compared. */
+static void keep_common_processes(struct comparison *comparison)
+{
+    const struct compared_run *first = comparison->runs;
+    const struct compared_run *other = first;
+    while (other < first + comparison->added &&
+           selector_equals(&other->coverage.held, &first->coverage.held))
+        other++;
+    if (other == first + comparison->added)
+        return;
+    diagnostics_add(&comparison->diagnostics, DIAGNOSTIC_DIFFERENT_COVERAGE,
+                    "%s holds only some processes or threads, so only the selection is compared, "
+                    "and the total is the selection's",
+                    selector_narrows(&first->coverage.held) ? first->name : other->name);
+    comparison->total = comparison->selected_total;
+    ARRAY_EACH_POINTER (struct compared_row, program, &comparison->programs)
+        program->is_active &= program->is_selected;
+}
+
+/* Keeps the programs that ran or are selected, and judges the selected ones. */
+static void judge_programs(struct comparison *comparison)
+{
+    struct compared_row **kept = array_first(&comparison->programs);
+    size_t count = 0;
+    ARRAY_EACH_POINTER (struct compared_row, program, &comparison->programs) {
+        if (!program->is_active && !program->is_selected)
+            continue;
+        kept[count++] = program;
+        judge_row(comparison, program, program->is_selected);
+        if (!comparison->has_details[DETAIL_FUNCTION]) {
+            UT_array with_symbols = program->details[DETAIL_THREAD];
+            program->details[DETAIL_THREAD] = program->threads_without_symbols;
+            program->threads_without_symbols = with_symbols;
+        }
+        for (size_t kind = 0; kind < DETAIL_KINDS; kind++)
+            sort_by_change(&program->details[kind],
+                           kind == DETAIL_THREAD ? comparison->measure : QUANTITY_WEIGHT);
+    }
+    array_truncate(&comparison->programs, count);
+    sort_by_change(&comparison->programs, comparison->measure);
+}
+
 bool comparison_finish(struct comparison *comparison, struct error *error)
 {
+    keep_common_processes(comparison);
     form_groups(comparison);
     if (!choose_measure(comparison, error))
         return false;
@@ -223,25 +276,13 @@ bool comparison_finish(struct comparison *comparison, struct error *error)
     comparison->is_damaged |=
         diagnostics_have(&comparison->diagnostics, DIAGNOSTIC_RANGE_CLIPPED) &&
         diagnostics_have(&comparison->diagnostics, DIAGNOSTIC_DIFFERENT_LENGTHS);
-    POOL_EACH (struct compared, row, &comparison->rows) {
+    POOL_EACH (struct compared_row, row, &comparison->rows) {
         estimate_row(comparison, row);
         comparison->rows_judged += row->is_selected;
     }
-    struct compared **programs = array_first(&comparison->programs);
-    size_t count = 0;
-    ARRAY_EACH (struct compared *, program, &comparison->programs) {
-        if (!(*program)->is_active && !(*program)->is_selected)
-            continue;
-        programs[count++] = *program;
-        judge_row(comparison, *program, (*program)->is_selected);
-        for (size_t kind = 0; kind < DETAIL_KINDS; kind++)
-            sort_by_change(&(*program)->details[kind],
-                           kind == DETAIL_THREAD ? comparison->measure : QUANTITY_WEIGHT);
-    }
-    array_truncate(&comparison->programs, count);
-    sort_by_change(&comparison->programs, comparison->measure);
-    comparison->rows_judged += !comparison->request.judges_selection;
-    judge_row(comparison, comparison->total, !comparison->request.judges_selection);
+    judge_programs(comparison);
+    comparison->rows_judged += !comparison->judges_selection;
+    judge_row(comparison, comparison->total, !comparison->judges_selection);
     if (comparison->lacks_selected || comparison->rows_judged == 0)
         comparison->outcome = MAX(comparison->outcome, OUTCOME_UNFIT);
     return true;

@@ -10,7 +10,7 @@ enum {
     MOST_RUNS = 100 * 1000
 };
 
-/* Supposing that the change and the noise stay as they seem now. */
+/* How many runs a side would bring the margin under `margin`, if the noise stays as it is. */
 static size_t runs_for_margin(const struct estimate *estimate, double margin, double tail,
                               size_t runs)
 {

@@ -14,8 +14,8 @@ enum outcome_kind {
 };
 
 struct gate_rule {
-    double share; /* of the base */
-    double least;
+    double share; /* of the base, by which a row may grow */
+    double least; /* a smaller change never counts */
 };
 
 struct judgement {
@@ -25,7 +25,8 @@ struct judgement {
     size_t runs_needed; /* a side, for a row that is too noisy; 0 if no number would do */
 };
 
-/* The bounds have Bonferroni's correction for `rows_judged`, which is 0 if this is not one. */
+/* The bounds have Bonferroni's correction for `rows_judged`. Give 0 for a row that is not judged.
+ */
 struct judgement judge_change(const struct estimate *estimate, struct gate_rule rule,
                               size_t rows_judged, size_t runs_a_side);
 

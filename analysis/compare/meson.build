@@ -1,1 +1,9 @@
-analysis_sources += files('comparison.c', 'conclusion.c', 'judgement.c', 'statistics.c')
+analysis_sources += files(
+  'budget.c',
+  'comparison.c',
+  'conclusion.c',
+  'coverage.c',
+  'judgement.c',
+  'run_record.c',
+  'statistics.c',
+)

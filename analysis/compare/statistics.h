@@ -26,7 +26,7 @@ struct estimate {
     double change;
     bool has_error; /* not with one run a side */
     double standard_error;
-    double freedom; /* degrees of it */
+    double freedom; /* the degrees of freedom of that error */
 };
 
 /*

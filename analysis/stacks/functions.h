@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_STACKS_FUNCTIONS_H
 #define ANALYSIS_STACKS_FUNCTIONS_H
 
-#include "analysis/stacks/code_map.h"
+#include "analysis/model/sites.h"
 #include "etl/symbols/search.h"
 
 /* Equal names are the same object. */
@@ -14,9 +14,9 @@ struct function {
 };
 
 /*
- * Sets `function` in every site so far, adding to `functions`, a pool of them. Only the binaries
- * that have frames are looked for. `search` may be NULL.
+ * Sets `function` in every site so far, adding to `functions`, a pool of them. `search` may be
+ * NULL.
  */
-void functions_name(struct pool *functions, struct code_map *map, struct symbol_search *search);
+void functions_name(struct pool *functions, struct site_table *sites, struct symbol_search *search);
 
 #endif

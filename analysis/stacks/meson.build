@@ -1,11 +1,10 @@
 analysis_sources += files(
-  'code_map.c',
+  'call_tree.c',
+  'flat_profile.c',
+  'function_search.c',
   'functions.c',
-  'hotspots.c',
-  'joiner.c',
-  'keys.c',
-  'lookup.c',
-  'parts.c',
   'profile.c',
-  'tree.c',
+  'stack_collector.c',
+  'stack_matcher.c',
+  'stack_parts.c',
 )

@@ -2,48 +2,59 @@
 #ifndef ANALYSIS_STACKS_PROFILE_H
 #define ANALYSIS_STACKS_PROFILE_H
 
+#include "analysis/model/replay.h"
+#include "analysis/model/selection.h"
 #include "analysis/stacks/functions.h"
-#include "analysis/stacks/parts.h"
-#include "analysis/summary.h"
 
 enum profile_kind {
     PROFILE_ADDRESSES, /* samples, without their stacks */
     PROFILE_SAMPLES,
-    PROFILE_WAITS,
+    PROFILE_WAITS, /* from a thread's switch-out to its next run, unless it was preempted */
 };
 
-struct profile_request {
-    enum profile_kind kind;
-    bool with_idle;
-    const struct search_options *symbols; /* NULL to look for none */
+/* The kernel or the user part of a stack in one process, leaf first. Equal ones are one object. */
+struct frame_list {
+    size_t depth;
+    const struct site *const *sites;
 };
 
 struct stack {
     const struct thread *thread;
-    const struct site *leaf; /* the sampled address, unless the frames start with it */
-    const struct path *kernel;
-    const struct path *user;
+    const struct site *leaf;         /* the sampled address; NULL if the frames start with it */
+    const struct frame_list *kernel; /* either may be NULL */
+    const struct frame_list *user;
     uint64_t count;
     int64_t amount; /* Weight, or time spent waiting */
 };
 
 struct profile {
+    struct scope scope;
     enum profile_kind kind;
+    bool with_idle;
+
     UT_array stacks; /* struct stack *, in an order that depends only on what they are */
     uint64_t count;
     int64_t amount;
     uint64_t with_stack;
     uint64_t with_whole_stack;
     int64_t preempted; /* off the CPU without waiting, which is no part of `amount` */
+    struct left_out left_out;
+    struct pool functions; /* struct function */
+    UT_array start_sites;  /* struct site *, by thread index; NULL where there is none */
 
+    struct site_table sites;
     struct pool distinct;
-    struct pool paths;
-    struct pool functions;
+    struct pool frame_lists;
+    struct stack_collector *collector; /* NULL once the profile is finished */
 };
 
-/* The summary must have kept its code map. Adds to its warnings. */
-struct profile *profile_create(struct summary *summary, struct trace *trace,
-                               const struct profile_request *request, struct error *error);
+/* The scope's machine must have kept its code. */
+struct profile *profile_create(const struct scope *scope, enum profile_kind kind, bool with_idle);
+struct consumer profile_consumer(struct profile *profile);
+/* After the replay: names the functions, from the PDB files that `symbols` leads to unless it is
+ * NULL. */
+void profile_finish(struct profile *profile, const struct search_options *symbols,
+                    struct diagnostics *diagnostics);
 void profile_free(struct profile *profile);
 
 enum {
@@ -53,7 +64,9 @@ enum {
 /* Fills `frames` leaf first, and returns how many there are: at least one. */
 size_t stack_frames(const struct stack *stack, const struct function **frames);
 const struct site *stack_leaf(const struct stack *stack);
-/* Its share of its thread's CPU Usage, by count of samples. */
-double stack_estimate(const struct stack *stack);
+
+/* "module!function" from the file or else from `profile`, which may be NULL. NULL if it is unknown.
+ */
+const char *thread_start_function(const struct profile *profile, const struct thread *thread);
 
 #endif

@@ -12,6 +12,7 @@ struct bin {
     double sum;
 };
 
+/* Durations with the same leading bits share a bin. */
 static int64_t rounded(int64_t duration)
 {
     int dropped = MAX(64 - __builtin_clzll((uint64_t)duration | 1) - SIGNIFICANT_BITS, 0);

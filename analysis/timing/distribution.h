@@ -14,7 +14,7 @@ struct distribution {
 void distribution_add(struct distribution *distribution, int64_t duration);
 void distribution_free(struct distribution *distribution);
 
-/* Within 1.6% of the true percentile, and exact for 100. There must be one. */
+/* Within 1.6% of the true percentile, and exact for 100. It must not be empty. */
 int64_t distribution_percentile(const struct distribution *distribution, unsigned percent);
 uint64_t distribution_count_within(const struct distribution *distribution, struct span durations);
 

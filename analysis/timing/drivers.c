@@ -1,16 +1,14 @@
 #include "analysis/timing/drivers.h"
 
-#include "analysis/stacks/code_map.h"
 #include "analysis/timing/worst.h"
 
 enum {
-    /* A record comes at its span's end, so a stretch can grow for as long as it is remembered. */
+    /* A DPC is logged at its end, and can then join earlier stretches, so the latest stay open. */
     REMEMBERED = 256
 };
 
-struct driver_lane {
-    bool awaits_enclosure;
-    int64_t last_sample;
+struct recent_stretches {
+
     size_t first;
     size_t count;
     struct stretch ring[REMEMBERED];
@@ -21,36 +19,39 @@ struct routine {
     struct span valid;
 };
 
-void drivers_start(struct drivers *drivers, struct summary *summary, size_t limit)
+void drivers_start(struct drivers *drivers, const struct scope *scope, size_t limit)
 {
-    *drivers = (struct drivers){summary,
-                                limit,
-                                POOL_OF(struct driver),
-                                ARRAY_OF(struct stretch),
-                                POOL_OF(struct routine),
-                                memory_alloc(summary->trace.cpus, sizeof(struct driver_lane))};
+    *drivers = (struct drivers){
+        .scope = *scope,
+        .limit = limit,
+        .all = POOL_OF(struct driver),
+        .worst = ARRAY_OF(struct stretch),
+        .sites = site_table_create(scope->machine),
+        .routines = POOL_OF(struct routine),
+        .cpus = memory_alloc(scope->machine->info.cpus, sizeof(struct recent_stretches)),
+    };
 }
 
 void drivers_free(struct drivers *drivers)
 {
     pool_free(&drivers->all);
     pool_free(&drivers->routines);
+    site_table_free(&drivers->sites);
     array_free(&drivers->worst);
-    free(drivers->lanes);
+    free(drivers->cpus);
 }
 
-static struct driver *driver_of(struct drivers *drivers, const struct event *event, bool is_tracer)
+static struct driver *driver_of(struct drivers *drivers, const struct interrupt *interrupt)
 {
-    uint64_t key[] = {event->interrupt.routine, is_tracer};
+    bool is_tracer = interrupt->encloses_sample && drivers->scope.machine->counts.has_sampling_isr;
+    uint64_t key[] = {interrupt->routine, is_tracer};
     struct routine *routine = pool_get(&drivers->routines, key, sizeof key);
-    if (!span_holds(routine->valid, event->time)) {
+    if (!span_holds(routine->valid, interrupt->span.end)) {
         routine->valid = ALL_TIME;
-        const char *name =
-            is_tracer ? "(the tracer's sampling interrupt)"
-                      : code_map_locate(drivers->summary->code, drivers->summary->roster->idle,
-                                        event->interrupt.routine, (struct code_name){0},
-                                        event->time, &routine->valid)
-                            ->module;
+        const char *name = is_tracer ? "(the tracer's sampling interrupt)"
+                                     : site_find(&drivers->sites, NULL, interrupt->routine, NULL,
+                                                 interrupt->span.end, &routine->valid)
+                                           ->module;
         routine->driver = pool_get(&drivers->all, &name, sizeof name);
         routine->driver->name = name;
         routine->driver->is_tracer = is_tracer;
@@ -58,14 +59,16 @@ static struct driver *driver_of(struct drivers *drivers, const struct event *eve
     return routine->driver;
 }
 
-static void add_share(struct stretch *stretch, struct stretch_share new)
+/* Keeps the shares largest first. One that is too small for the list is dropped. */
+static void add_share(struct stretch *stretch, struct driver_time new)
 {
-    struct stretch_share *shares = stretch->shares;
+    struct driver_time *shares = stretch->shares;
     size_t at = 0;
     while (at + 1 < COUNT_OF(stretch->shares) && shares[at].driver &&
            shares[at].driver != new.driver)
         at++;
-    new.time += shares[at].driver == new.driver ? shares[at].time : 0;
+    if (shares[at].driver == new.driver)
+        new.time += shares[at].time;
     if (!new.driver || new.time < shares[at].time)
         return;
     for (; at > 0 && shares[at - 1].time < new.time; at--)
@@ -73,63 +76,52 @@ static void add_share(struct stretch *stretch, struct stretch_share new)
     shares[at] = new;
 }
 
-static struct stretch *stretch_at(struct driver_lane *lane, size_t index)
+static struct stretch *stretch_at(struct recent_stretches *recent, size_t index)
 {
-    return &lane->ring[(lane->first + index) % REMEMBERED];
+    return &recent->ring[(recent->first + index) % REMEMBERED];
 }
 
-static void forget_oldest(struct drivers *drivers, struct driver_lane *lane)
+static void close_oldest(struct drivers *drivers, struct recent_stretches *recent)
 {
-    const struct stretch *oldest = stretch_at(lane, 0);
-    if (span_holds(drivers->summary->request.range, oldest->span.start))
+    const struct stretch *oldest = stretch_at(recent, 0);
+    if (range_holds(&drivers->scope.range, oldest->span.start))
         worst_offer(&drivers->worst, drivers->limit, oldest);
-    lane->first = (lane->first + 1) % REMEMBERED;
-    lane->count--;
+    recent->first = (recent->first + 1) % REMEMBERED;
+    recent->count--;
 }
 
-/* Takes in the stretches that the span touches, and returns how much of it they had covered. */
-static int64_t absorb(struct driver_lane *lane, struct stretch *stretch)
+/* Merges into a new stretch the earlier ones that it touches. */
+static void merge_earlier(struct recent_stretches *recent, struct stretch *stretch)
 {
-    struct span span = stretch->span;
-    int64_t inside = 0;
-    for (; lane->count > 0 &&
-           stretch_at(lane, lane->count - 1)->span.end + STRETCH_GAP >= stretch->span.start;
-         lane->count--) {
-        const struct stretch *earlier = stretch_at(lane, lane->count - 1);
-        inside += MIN(span_length(span_clip(earlier->span, span)), earlier->covered);
+
+    for (; recent->count > 0 &&
+           stretch_at(recent, recent->count - 1)->span.end + STRETCH_GAP >= stretch->span.start;
+         recent->count--) {
+        const struct stretch *earlier = stretch_at(recent, recent->count - 1);
+
         stretch->covered += earlier->covered;
         stretch->span.start = MIN(stretch->span.start, earlier->span.start);
         for (size_t i = 0; i < COUNT_OF(earlier->shares); i++)
             add_share(stretch, earlier->shares[i]);
     }
-    return inside;
 }
 
-void drivers_add(struct drivers *drivers, const struct event *event, const struct thread *running)
+void drivers_add(struct drivers *drivers, const struct interrupt *interrupt)
 {
-    const struct summary *summary = drivers->summary;
-    struct driver_lane *lane = &drivers->lanes[event->cpu];
-    if (event->kind == EVENT_SAMPLE) {
-        lane->awaits_enclosure = summary->has.tracer;
-        lane->last_sample = event->time;
-        return;
-    }
-    bool is_tracer = lane->awaits_enclosure &&
-                     encloses_sample(event, lane->last_sample, summary->trace.resolution);
-    struct driver *driver = driver_of(drivers, event, is_tracer);
-    struct span span = {event->interrupt.start, event->time};
-    struct stretch stretch = {span, 0, event->cpu, running};
-    int64_t own = span_length(span) - absorb(lane, &stretch);
-    lane->awaits_enclosure = lane->awaits_enclosure && !is_tracer;
-    stretch.covered += own;
-    add_share(&stretch, (struct stretch_share){driver, own});
-    if (lane->count == REMEMBERED)
-        forget_oldest(drivers, lane);
-    *stretch_at(lane, lane->count++) = stretch;
+    struct recent_stretches *recent = &drivers->cpus[interrupt->cpu];
+    struct driver *driver = driver_of(drivers, interrupt);
+    struct span span = interrupt->span;
+    int64_t own = interrupt->own_time;
+    struct stretch stretch = {span, own, interrupt->cpu, interrupt->interrupted};
+    merge_earlier(recent, &stretch);
+    add_share(&stretch, (struct driver_time){driver, own});
+    if (recent->count == REMEMBERED)
+        close_oldest(drivers, recent);
+    *stretch_at(recent, recent->count++) = stretch;
 
-    if (span_holds(summary->request.range, span.start)) {
+    if (range_holds(&drivers->scope.range, span.start)) {
         struct interrupt_totals *totals =
-            event->interrupt_kind == INTERRUPT_ISR ? &driver->isrs : &driver->dpcs;
+            interrupt->kind == INTERRUPT_ISR ? &driver->isrs : &driver->dpcs;
         *totals =
             (struct interrupt_totals){totals->count + 1, MIN(totals->time + own, INT64_MAX / 4),
                                       MAX(totals->worst, span_length(span))};
@@ -138,21 +130,21 @@ void drivers_add(struct drivers *drivers, const struct event *event, const struc
 
 void drivers_finish(struct drivers *drivers)
 {
-    for (uint32_t cpu = 0; cpu < drivers->summary->trace.cpus; cpu++) {
-        while (drivers->lanes[cpu].count > 0)
-            forget_oldest(drivers, &drivers->lanes[cpu]);
+    for (uint32_t cpu = 0; cpu < drivers->scope.machine->info.cpus; cpu++) {
+        while (drivers->cpus[cpu].count > 0)
+            close_oldest(drivers, &drivers->cpus[cpu]);
     }
 }
 
-struct stretch_share drivers_during(const struct drivers *drivers, uint16_t cpu, struct span span)
+struct driver_time drivers_during(const struct drivers *drivers, uint16_t cpu, struct span span)
 {
-    struct driver_lane *lane = &drivers->lanes[cpu];
+    struct recent_stretches *recent = &drivers->cpus[cpu];
     struct stretch sum = {0};
-    for (size_t i = lane->count; i-- > 0 && stretch_at(lane, i)->span.end > span.start;) {
-        const struct stretch *stretch = stretch_at(lane, i);
+    for (size_t i = recent->count; i-- > 0 && stretch_at(recent, i)->span.end > span.start;) {
+        const struct stretch *stretch = stretch_at(recent, i);
         int64_t overlap = MIN(span_length(span_clip(stretch->span, span)), stretch->covered);
         sum.covered += overlap;
-        add_share(&sum, (struct stretch_share){stretch->shares[0].driver, overlap});
+        add_share(&sum, (struct driver_time){stretch->shares[0].driver, overlap});
     }
-    return (struct stretch_share){sum.covered > 0 ? sum.shares[0].driver : NULL, sum.covered};
+    return (struct driver_time){sum.covered > 0 ? sum.shares[0].driver : NULL, sum.covered};
 }

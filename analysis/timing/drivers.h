@@ -2,10 +2,11 @@
 #ifndef ANALYSIS_TIMING_DRIVERS_H
 #define ANALYSIS_TIMING_DRIVERS_H
 
-#include "analysis/summary.h"
-#include "base/pool.h"
+#include "analysis/model/replay.h"
+#include "analysis/model/selection.h"
+#include "analysis/model/sites.h"
 
-/* No thread gets to do anything in less. */
+/* DPCs and ISRs this close together are one stretch, since no thread can do anything between. */
 #define STRETCH_GAP (5 * MICROSECOND)
 
 struct interrupt_totals {
@@ -16,9 +17,14 @@ struct interrupt_totals {
 
 struct driver {
     const char *name;
-    bool is_tracer;
+    bool is_tracer; /* it stands for the sampler's own interrupt */
     struct interrupt_totals dpcs;
     struct interrupt_totals isrs;
+};
+
+struct driver_time {
+    const struct driver *driver;
+    int64_t time;
 };
 
 struct stretch {
@@ -26,30 +32,27 @@ struct stretch {
     int64_t covered; /* the span, less its tiny gaps */
     uint16_t cpu;
     const struct thread *interrupted; /* NULL if unknown */
-    struct stretch_share {
-        const struct driver *driver;
-        int64_t time;
-    } shares[3]; /* the largest, first; any unused are NULL */
+    struct driver_time shares[3];     /* the largest, first; any unused have no driver */
 };
 
 struct drivers {
-    struct summary *summary;
+    struct scope scope;
     size_t limit;
     struct pool all; /* struct driver */
     UT_array worst;  /* struct stretch */
+    struct site_table sites;
     struct pool routines;
-    struct driver_lane *lanes;
+    struct recent_stretches *cpus;
 };
 
-void drivers_start(struct drivers *drivers, struct summary *summary, size_t limit);
-void drivers_free(struct drivers *drivers);
-
-/* Takes a CPU's samples and interrupts, in order. */
-void drivers_add(struct drivers *drivers, const struct event *event, const struct thread *running);
+/* `worst` will hold up to `limit` stretches. */
+void drivers_start(struct drivers *drivers, const struct scope *scope, size_t limit);
+void drivers_add(struct drivers *drivers, const struct interrupt *interrupt);
 /* Completes `worst`. */
 void drivers_finish(struct drivers *drivers);
+void drivers_free(struct drivers *drivers);
 
-/* How much of a recent span DPCs and ISRs took on a CPU, and who took most of that. */
-struct stretch_share drivers_during(const struct drivers *drivers, uint16_t cpu, struct span span);
+/* How much of a recent span DPCs and ISRs took on a CPU, and which driver took most of that. */
+struct driver_time drivers_during(const struct drivers *drivers, uint16_t cpu, struct span span);
 
 #endif

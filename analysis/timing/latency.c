@@ -8,53 +8,74 @@ enum {
     FEWEST_PERIODS = 16,
 };
 
-struct lane {
-    struct switch_chain chain;
-    const struct thread *running; /* NULL if unknown */
-    size_t count;
-    struct past_run {
-        struct span span;
-        const struct thread *thread;
-    } runs[REMEMBERED_RUNS];
+struct recent_runs {
+    size_t count; /* of all so far */
+    struct run ring[REMEMBERED_RUNS];
 };
 
-struct tracker {
-    struct latency *latency;
-    struct summary *summary;
-    size_t limit;
-    struct lane *lanes;
-    int64_t latest_break; /* no span that it may lie in is believed */
-};
-
-static struct thread_timing *timing_of(const struct tracker *tracker, uint32_t tid, int64_t time)
+struct latency *latency_create(const struct scope *scope, size_t limit)
 {
-    UT_array *threads = &tracker->latency->threads;
-    const struct thread *thread =
-        tid == ID_UNKNOWN ? NULL : roster_selected(tracker->summary->roster, tid, time, false);
-    if (!thread)
+    struct latency *latency = memory_alloc(1, sizeof *latency);
+    *latency = (struct latency){
+        .scope = *scope,
+        .limit = limit,
+        .threads = memory_alloc(machine_thread_count(scope->machine), sizeof(struct thread_timing)),
+        .worst_delays = ARRAY_OF(struct delay),
+        .cpus = memory_alloc(scope->machine->info.cpus, sizeof(struct recent_runs)),
+    };
+    drivers_start(&latency->drivers, scope, limit);
+    return latency;
+}
+
+void latency_free(struct latency *latency)
+{
+    for (size_t i = 0; i < machine_thread_count(latency->scope.machine); i++) {
+        struct thread_timing *timing = &latency->threads[i];
+        if (!timing->thread)
+            continue;
+        distribution_free(&timing->delays);
+        distribution_free(&timing->periods);
+        array_free(&timing->waits);
+        array_free(&timing->longest_periods);
+    }
+    free(latency->threads);
+    free(latency->cpus);
+    array_free(&latency->worst_delays);
+    drivers_free(&latency->drivers);
+    free(latency);
+}
+
+/* Starts the thread's entry if it is new. NULL for a thread that is not selected. */
+static struct thread_timing *timing_of(struct latency *latency, const struct thread *thread)
+{
+    if (!selection_counts(latency->scope.selection, thread, false))
         return NULL;
-    while (array_count(threads) <= thread->life.index)
-        *(struct thread_timing *)array_push(threads) =
-            (struct thread_timing){.waits = ARRAY_OF(struct wait_total),
-                                   .longest_periods = ARRAY_OF(struct span),
-                                   .woke_at = NEVER};
-    struct thread_timing *timing = array_at(threads, thread->life.index);
-    timing->thread = thread;
+    struct thread_timing *timing = &latency->threads[thread->life.index];
+    if (!timing->thread)
+        *timing =
+            (struct thread_timing){thread, .waits = ARRAY_OF(struct wait_total),
+                                   .longest_periods = ARRAY_OF(struct span), .woke_at = NEVER};
     return timing;
 }
 
-static void find_holder(const struct lane *lane, struct delay *delay)
+/* 0 is the latest. */
+static const struct run *run_before(const struct recent_runs *runs, size_t age)
+{
+    return &runs->ring[(runs->count - 1 - age) % REMEMBERED_RUNS];
+}
+
+static void find_holder(const struct recent_runs *runs, struct delay *delay)
 {
     size_t count = 0;
-    while (count < MIN(lane->count, REMEMBERED_RUNS) &&
-           lane->runs[(lane->count - 1 - count) % REMEMBERED_RUNS].span.end > delay->span.start)
+    while (count < MIN(runs->count, REMEMBERED_RUNS) &&
+           run_before(runs, count)->span.end > delay->span.start)
         count++;
-    for (size_t i = 1; i <= count; i++) {
-        const struct thread *thread = lane->runs[(lane->count - i) % REMEMBERED_RUNS].thread;
+    for (size_t i = 0; i < count; i++) {
+        const struct thread *thread = run_before(runs, i)->thread;
         int64_t held = 0;
-        for (size_t j = i; j <= count; j++) {
-            const struct past_run *run = &lane->runs[(lane->count - j) % REMEMBERED_RUNS];
-            held += run->thread == thread ? span_length(span_clip(run->span, delay->span)) : 0;
+        for (size_t j = i; j < count; j++) {
+            if (run_before(runs, j)->thread == thread)
+                held += span_length(span_clip(run_before(runs, j)->span, delay->span));
         }
         if (held > delay->held) {
             delay->holder = thread;
@@ -63,112 +84,97 @@ static void find_holder(const struct lane *lane, struct delay *delay)
     }
 }
 
-static void add_delay(const struct tracker *tracker, struct thread_timing *timing,
-                      const struct event *event)
+static void add_delay(struct latency *latency, struct thread_timing *timing,
+                      const struct wait *wait)
 {
-    struct latency *latency = tracker->latency;
-    struct delay delay = {{timing->ready_at, event->time},
-                          timing->thread,
-                          event->cpu,
-                          .was_preempted = !timing->is_woken,
-                          .is_woken_by_dpc = timing->is_woken_by_dpc,
-                          .waker = timing->waker};
-    timing->ready += span_length(span_clip(delay.span, tracker->summary->request.range));
-    if (!span_holds(tracker->summary->request.range, event->time))
+    struct span span = {wait->ready_at, wait->span.end};
+    timing->ready += range_overlap(&latency->scope.range, span);
+    if (!range_holds(&latency->scope.range, span.end))
         return;
-    distribution_add(&timing->delays, span_length(delay.span));
-    if (span_length(delay.span) > 0 &&
-        worst_admits(&latency->worst_delays, tracker->limit, delay.span)) {
-        find_holder(&tracker->lanes[event->cpu], &delay);
-        delay.interrupts = drivers_during(&latency->drivers, event->cpu, delay.span);
-        worst_offer(&latency->worst_delays, tracker->limit, &delay);
+    distribution_add(&timing->delays, span_length(span));
+    if (span_length(span) > 0 && worst_admits(&latency->worst_delays, latency->limit, span)) {
+        struct delay delay = {span, *wait,
+                              .interrupts = drivers_during(&latency->drivers, wait->cpu, span)};
+        find_holder(&latency->cpus[wait->cpu], &delay);
+        worst_offer(&latency->worst_delays, latency->limit, &delay);
     }
 }
 
-static void add_wait(const struct tracker *tracker, struct thread_timing *timing, int64_t time)
+static void add_period(const struct scope *scope, struct thread_timing *timing, struct span period)
 {
-    struct span range = tracker->summary->request.range;
-    int64_t length = span_length(span_clip(
-        (struct span){timing->left_at, timing->state == PRESENCE_READY ? timing->ready_at : time},
-        range));
+    if (period.start == NEVER || !range_holds(&scope->range, period.end) ||
+        range_overlap(&scope->range, period) < span_length(period) ||
+        breaks_overlap(&scope->machine->breaks, period))
+        return;
+    distribution_add(&timing->periods, span_length(period));
+    worst_offer(&timing->longest_periods, LONGEST_PERIODS, &period);
+}
+
+static void add_blocked_time(const struct scope *scope, struct thread_timing *timing,
+                             const struct wait *wait)
+{
+    struct span blocked = {wait->span.start,
+                           wait->has_ready_delay ? wait->ready_at : wait->span.end};
+    int64_t length = range_overlap(&scope->range, blocked);
+    if (wait->has_ready_delay)
+        timing->waiting += length;
+    if (length == 0 && !range_holds(&scope->range, wait->span.end))
+        return;
     struct wait_total *total = array_first(&timing->waits);
-    timing->waiting += timing->state == PRESENCE_READY ? length : 0;
-    if (length == 0 && !span_holds(range, time))
-        return;
-    while (total != array_end(&timing->waits) && total->reason != timing->reason)
+    while (total != array_end(&timing->waits) && total->reason != wait->reason)
         total++;
-    total = total != array_end(&timing->waits) ? total : array_push(&timing->waits);
-    *total = (struct wait_total){timing->reason, total->count + 1, total->time + length};
-
-    struct span period = {timing->woke_at, time};
-    if (period.start > tracker->latest_break && span_holds(range, period.start) &&
-        span_holds(range, time)) {
-        distribution_add(&timing->periods, span_length(period));
-        worst_offer(&timing->longest_periods, LONGEST_PERIODS, &period);
-    }
+    if (total == array_end(&timing->waits))
+        total = array_push(&timing->waits);
+    *total = (struct wait_total){wait->reason, total->count + 1, total->time + length};
+    add_period(scope, timing, (struct span){timing->woke_at, wait->span.end});
 }
 
-static void switch_in(const struct tracker *tracker, struct thread_timing *timing,
-                      const struct event *event)
+static void add_wait(void *context, const struct wait *wait)
 {
-    bool was_off = (timing->state == PRESENCE_READY || timing->state == PRESENCE_WAITING) &&
-                   timing->left_at > tracker->latest_break;
-    if (was_off)
-        timing->off_cpu += span_length(span_clip((struct span){timing->left_at, event->time},
-                                                 tracker->summary->request.range));
-    if (was_off && timing->has_waited)
-        add_wait(tracker, timing, event->time);
-    if (timing->state == PRESENCE_READY && timing->ready_at > tracker->latest_break)
-        add_delay(tracker, timing, event);
-    timing->woke_at = timing->has_waited ? event->time : timing->woke_at;
-    timing->state = PRESENCE_RUNNING;
-    timing->is_woken = false;
-}
-
-static void switch_out(struct thread_timing *timing, const struct event *event)
-{
-    timing->has_waited = !thread_state_is_ready(event->context_switch.old_state);
-    timing->reason = event->context_switch.old_wait_reason;
-    timing->left_at = timing->ready_at = event->time;
-    /* Another CPU can wake a thread just before it has finished going to sleep. */
-    timing->is_woken = timing->is_woken && timing->has_waited && timing->state == PRESENCE_RUNNING;
-    timing->state = timing->has_waited && !timing->is_woken ? PRESENCE_WAITING : PRESENCE_READY;
-}
-
-static void add_switch(struct tracker *tracker, const struct event *event)
-{
-    struct lane *lane = &tracker->lanes[event->cpu];
-    const struct switch_event *change = &event->context_switch;
-    enum span_kind kind = chain_judge(&lane->chain, event);
-    if (kind == SPAN_RUN)
-        lane->runs[lane->count++ % REMEMBERED_RUNS] =
-            (struct past_run){{lane->chain.start, event->time}, lane->running};
-    if (kind == SPAN_BREAK)
-        tracker->latest_break = event->time - 1;
-    struct thread_timing *timing =
-        timing_of(tracker, change->old_tid, kind == SPAN_RUN ? lane->chain.start : event->time);
-    if (timing)
-        switch_out(timing, event);
-    if ((timing = timing_of(tracker, change->new_tid, event->time)))
-        switch_in(tracker, timing, event);
-    chain_follow(&lane->chain, event);
-    lane->running = change->new_tid == ID_UNKNOWN
-                        ? NULL
-                        : roster_thread(tracker->summary->roster, change->new_tid, event->time);
-}
-
-static void add_ready(const struct tracker *tracker, const struct event *event)
-{
-    struct thread_timing *timing = timing_of(tracker, event->ready.tid, event->time);
-    tracker->latency->has_ready_records = true;
-    if (!timing || timing->state == PRESENCE_READY)
+    struct latency *latency = context;
+    struct thread_timing *timing = timing_of(latency, wait->thread);
+    if (!timing)
         return;
-    timing->is_woken = true;
-    timing->is_woken_by_dpc = event->ready.from_dpc;
-    timing->waker = event->cpu == CPU_UNKNOWN ? NULL : tracker->lanes[event->cpu].running;
-    timing->ready_at = event->time;
-    timing->left_at = timing->state == PRESENCE_UNSEEN ? event->time : timing->left_at;
-    timing->state = timing->state == PRESENCE_RUNNING ? PRESENCE_RUNNING : PRESENCE_READY;
+    left_out_add(&latency->left_out, wait, &latency->scope.range);
+    if (wait->is_known)
+        timing->off_cpu += range_overlap(&latency->scope.range, wait->span);
+    if (wait->is_known && wait->start == WAIT_BLOCKED)
+        add_blocked_time(&latency->scope, timing, wait);
+    if (wait->has_ready_delay)
+        add_delay(latency, timing, wait);
+    if (wait->start == WAIT_BLOCKED)
+        timing->woke_at = wait->span.end;
+}
+
+static void add_run(void *context, const struct run *run)
+{
+    struct recent_runs *runs = &((struct latency *)context)->cpus[run->cpu];
+    runs->ring[runs->count++ % REMEMBERED_RUNS] = *run;
+}
+
+static void add_interrupt(void *context, const struct interrupt *interrupt)
+{
+    drivers_add(&((struct latency *)context)->drivers, interrupt);
+}
+
+/* These two give a thread an entry even if none of its waits ends in the trace. */
+static void note_switch(void *context, const struct logged_switch *logged)
+{
+    timing_of(context, logged->old_thread);
+    timing_of(context, logged->new_thread);
+}
+
+static void note_wake(void *context, const struct wake *wake)
+{
+    struct latency *latency = context;
+    latency->has_ready_records = true;
+    timing_of(latency, wake->thread);
+}
+
+struct consumer latency_consumer(struct latency *latency)
+{
+    return (struct consumer){latency,          .run = add_run,    .interrupt = add_interrupt,
+                             .wait = add_wait, .wake = note_wake, .logged_switch = note_switch};
 }
 
 static int compare_waits(const void *left, const void *right)
@@ -178,49 +184,11 @@ static int compare_waits(const void *left, const void *right)
     return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->reason, b->reason);
 }
 
-bool latency_measure(struct latency *latency, struct summary *summary, struct trace *trace,
-                     size_t limit, struct error *error)
+void latency_finish(struct latency *latency)
 {
-    struct tracker tracker = {latency, summary, limit,
-                              memory_alloc(summary->trace.cpus, sizeof(struct lane)), NEVER};
-    struct batch batch;
-    enum trace_step step;
-    *latency = (struct latency){false, ARRAY_OF(struct thread_timing), ARRAY_OF(struct delay)};
-    drivers_start(&latency->drivers, summary, limit);
-    trace_begin(trace, ACCOUNTED_EVENTS | WANT_EVENT(EVENT_READY), ORDER_TIME);
-    while ((step = trace_next(trace, &batch, error)) == TRACE_BATCH) {
-        for (size_t i = 0; i < batch.event_count; i++) {
-            const struct event *event = &batch.events[i];
-            if (event->kind == EVENT_SWITCH)
-                add_switch(&tracker, event);
-            else if (event->kind == EVENT_READY)
-                add_ready(&tracker, event);
-            else if (event->kind == EVENT_GAP)
-                tracker.lanes[event->cpu].chain.is_broken = true;
-            else
-                drivers_add(&latency->drivers, event, tracker.lanes[event->cpu].running);
-        }
-    }
-    if (step == TRACE_END)
-        summary_add_later_diagnostics(summary, trace);
     drivers_finish(&latency->drivers);
-    ARRAY_EACH (struct thread_timing, timing, &latency->threads)
-        array_sort(&timing->waits, compare_waits);
-    free(tracker.lanes);
-    return step == TRACE_END;
-}
-
-void latency_free(struct latency *latency)
-{
-    ARRAY_EACH (struct thread_timing, timing, &latency->threads) {
-        distribution_free(&timing->delays);
-        distribution_free(&timing->periods);
-        array_free(&timing->waits);
-        array_free(&timing->longest_periods);
-    }
-    array_free(&latency->threads);
-    array_free(&latency->worst_delays);
-    drivers_free(&latency->drivers);
+    for (size_t i = 0; i < machine_thread_count(latency->scope.machine); i++)
+        array_sort(&latency->threads[i].waits, compare_waits);
 }
 
 int64_t timing_period(const struct thread_timing *timing)

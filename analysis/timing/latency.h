@@ -1,4 +1,4 @@
-/* Why threads did not run: their ready and waiting time, and what was in their way. */
+/* Why the selected threads did not run: their ready and waiting time, and what was in their way. */
 #ifndef ANALYSIS_TIMING_LATENCY_H
 #define ANALYSIS_TIMING_LATENCY_H
 
@@ -11,9 +11,9 @@ struct wait_total {
     int64_t time; /* until it was made ready or, where no record says when, until it ran */
 };
 
-/* All of it is between a switch out and the next switch in. */
+/* Only time that ends in a switch-in counts. */
 struct thread_timing {
-    const struct thread *thread;
+    const struct thread *thread; /* NULL unless it is selected, and was switched or woken */
     int64_t off_cpu;
     int64_t ready;
     int64_t waiting;
@@ -21,48 +21,37 @@ struct thread_timing {
     UT_array waits;              /* struct wait_total, longest first */
     struct distribution periods; /* between the starts of the runs that end a wait */
     UT_array longest_periods;    /* struct span */
-
-    enum {
-        PRESENCE_UNSEEN,
-        PRESENCE_RUNNING,
-        PRESENCE_READY,
-        PRESENCE_WAITING,
-    } state;
-    int64_t left_at;
-    int64_t ready_at;
-    int64_t woke_at;
-    uint8_t reason;
-    bool has_waited;
-    bool is_woken; /* a record has made it ready since it last began to run */
-    bool is_woken_by_dpc;
-    const struct thread *waker;
+    int64_t woke_at;             /* the latest such start, or NEVER */
 };
 
+/* A ready delay: from when a thread could run until it did. */
 struct delay {
     struct span span;
-    const struct thread *thread;
-    uint16_t cpu;                /* on which it ran at last */
-    const struct thread *holder; /* that had that CPU for longest meanwhile; NULL if unknown */
+    struct wait wait;
+    const struct thread *holder; /* that had its CPU for longest meanwhile; NULL if unknown */
     int64_t held;
-    struct stretch_share interrupts;
-    bool was_preempted;
-    bool is_woken_by_dpc;
-    const struct thread *waker; /* NULL if unknown */
+    struct driver_time interrupts;
 };
 
 struct latency {
+    struct scope scope;
+    size_t limit;
     bool has_ready_records;
-    UT_array threads; /* struct thread_timing, by a thread's index; `thread` is NULL for the rest */
+    struct thread_timing *threads; /* by index */
     UT_array worst_delays;
+    struct left_out left_out;
     struct drivers drivers;
+    struct recent_runs *cpus;
 };
 
-/* Lists hold up to `limit`. Call latency_free() whether this succeeds or not. */
-bool latency_measure(struct latency *latency, struct summary *summary, struct trace *trace,
-                     size_t limit, struct error *error);
+/* Its lists of the worst hold up to `limit`. The machine must have kept its code. */
+struct latency *latency_create(const struct scope *scope, size_t limit);
+struct consumer latency_consumer(struct latency *latency);
+/* After the replay. */
+void latency_finish(struct latency *latency);
 void latency_free(struct latency *latency);
 
-/* 0 unless most of its wake-ups come at about the same distance. */
+/* The usual time from one wake-up to the next; 0 unless most of them are about the same. */
 int64_t timing_period(const struct thread_timing *timing);
 
 #endif

@@ -1,1 +1,6 @@
-analysis_sources += files('distribution.c', 'drivers.c', 'latency.c', 'timeline.c')
+analysis_sources += files(
+  'distribution.c',
+  'drivers.c',
+  'latency.c',
+  'timeline.c',
+)

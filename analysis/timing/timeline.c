@@ -1,38 +1,28 @@
 #include "analysis/timing/timeline.h"
 
-/* Of there being any false alarm in a whole timeline. */
+/* The chance of any false alarm in a whole timeline. */
 #define FALSE_ALARM_RATE 0.005
-
-struct lane {
-    int64_t last_sample;
-    struct switch_chain chain;
-};
-
-struct builder {
-    struct timeline *timeline;
-    struct summary *summary;
-    const struct timeline_request *request;
-    struct lane *lanes;
-};
 
 int64_t timeline_width_for(const struct summary *summary, size_t most_buckets)
 {
     int64_t width = 10 * MICROSECOND;
-    for (int step = 0; span_length(summary->range) > width * (int64_t)most_buckets; step++)
+    /* The steps are 10, 20, 50, 100 and so on. */
+    for (int step = 0; span_length(summary->usage->range.bounds) > width * (int64_t)most_buckets;
+         step++)
         width = step % 3 == 1 ? width / 2 * 5 : width * 2;
     return width;
 }
 
 struct span timeline_bucket_span(const struct timeline *timeline, size_t bucket)
 {
-    int64_t start = timeline->range.start + (int64_t)bucket * timeline->width;
-    return span_clip((struct span){start, start + timeline->width}, timeline->range);
+    int64_t start = timeline->span.start + (int64_t)bucket * timeline->request.width;
+    return span_clip((struct span){start, start + timeline->request.width}, timeline->span);
 }
 
 /* What lies just outside the trace's stated span goes in the nearest bucket. */
 static size_t bucket_at(const struct timeline *timeline, int64_t time)
 {
-    size_t bucket = (size_t)(MAX(time - timeline->range.start, 0) / timeline->width);
+    size_t bucket = (size_t)(MAX(time - timeline->span.start, 0) / timeline->request.width);
     return MIN(bucket, timeline->count - 1);
 }
 
@@ -44,64 +34,66 @@ static void bucket_add(struct bucket *total, const struct bucket *part)
     total->variance += part->variance;
 }
 
-static void book(const struct builder *builder, const struct thread *thread, size_t bucket,
-                 struct bucket part)
+static void add_to_bucket(struct timeline *timeline, const struct thread *thread, size_t bucket,
+                          struct bucket part)
 {
-    const struct timeline *timeline = builder->timeline;
     bucket_add(&timeline->buckets[bucket], &part);
-    for (size_t i = 0; i < builder->request->process_count; i++) {
-        if (builder->request->processes[i] == thread->process)
+    for (size_t i = 0; i < timeline->request.process_count; i++) {
+        if (timeline->request.processes[i] == thread->process)
             bucket_add(&timeline->buckets[(i + 1) * timeline->count + bucket], &part);
     }
 }
 
-static const struct thread *chosen_thread(const struct builder *builder, uint32_t tid, int64_t time)
+static bool counts(const struct timeline *timeline, const struct thread *thread)
 {
-    return roster_selected(builder->summary->roster, tid, time, builder->request->with_idle);
+    const struct selection *selection = timeline->summary->scope.selection;
+    return selection_counts(selection, thread, selection->narrows);
 }
 
-static void add_run(const struct builder *builder, uint32_t tid, struct span run)
+static void add_sample(void *context, const struct sample *sample)
 {
-    const struct timeline *timeline = builder->timeline;
-    const struct thread *thread = chosen_thread(builder, tid, run.start);
-    int64_t interval = interval_at(&builder->summary->intervals, run.end);
-    run = span_clip(run, builder->summary->request.range);
-    for (size_t bucket = bucket_at(timeline, run.start); thread && run.start < run.end; bucket++) {
+    struct timeline *timeline = context;
+    if (counts(timeline, sample->thread))
+        add_to_bucket(timeline, sample->thread, bucket_at(timeline, sample->time),
+                      (struct bucket){1, sample->weight});
+}
+
+static void add_part_of_run(struct timeline *timeline, const struct run *run, struct span part)
+{
+    const struct usage *usage = timeline->summary->usage;
+    int64_t interval = interval_at(&usage->machine->intervals, run->span.end);
+    for (size_t bucket = bucket_at(timeline, part.start); part.start < part.end; bucket++) {
         int64_t end = bucket + 1 < timeline->count
-                          ? MIN(timeline_bucket_span(timeline, bucket).end, run.end)
-                          : run.end;
-        int64_t length = end - run.start;
+                          ? MIN(timeline_bucket_span(timeline, bucket).end, part.end)
+                          : part.end;
+        int64_t length = end - part.start;
         double variance =
             run_variance(length, interval) +
             jitter_variance(&(struct ledger){.whole_runs = is_whole_run(length, interval)},
-                            builder->summary->sampler);
-        book(builder, thread, bucket, (struct bucket){.cpu_usage = length, .variance = variance});
-        run.start = end;
+                            usage->sampler);
+        add_to_bucket(timeline, run->thread, bucket,
+                      (struct bucket){.cpu_usage = length, .variance = variance});
+        part.start = end;
     }
 }
 
-static void add_event(const struct builder *builder, const struct event *event)
+static void add_run(void *context, const struct run *run)
 {
-    const struct summary *summary = builder->summary;
-    struct lane *lane = &builder->lanes[event->cpu];
-    if (event->kind == EVENT_SAMPLE) {
-        const struct thread *thread = chosen_thread(builder, event->sample.tid, event->time);
-        int64_t weight = sample_weight(lane->last_sample, event->time,
-                                       interval_at(&summary->intervals, event->time));
-        lane->last_sample = event->time;
-        if (thread && span_holds(summary->request.range, event->time))
-            book(builder, thread, bucket_at(builder->timeline, event->time),
-                 (struct bucket){1, weight});
-    } else if (event->kind == EVENT_SWITCH) {
-        if (chain_judge(&lane->chain, event) == SPAN_RUN)
-            add_run(builder, lane->chain.tid, (struct span){lane->chain.start, event->time});
-        chain_follow(&lane->chain, event);
-    } else {
-        lane->chain.is_broken = true;
-    }
+    struct timeline *timeline = context;
+    if (!counts(timeline, run->thread))
+        return;
+    RANGE_EACH_PART (part, &timeline->summary->scope.range, run->span)
+        add_part_of_run(timeline, run, part);
 }
 
-/* Tests the buckets that no smaller window has accounted for, and marks them with the gap's sign.
+struct consumer timeline_consumer(struct timeline *timeline)
+{
+    return (struct consumer){timeline, .sample = add_sample, .run = add_run};
+}
+
+/*
+ * Adds up the window's buckets that no smaller window has marked. If their gap is beyond chance, it
+ * marks them with its sign.
  */
 static void test_window(const struct timeline *timeline, int *signs, size_t first, size_t end,
                         int64_t interval)
@@ -117,8 +109,10 @@ static void test_window(const struct timeline *timeline, int *signs, size_t firs
         placement_odds(gap, sum.variance, interval) * 2 * (double)timeline->count >=
             FALSE_ALARM_RATE)
         return;
-    for (size_t i = first; i < end; i++)
-        signs[i] = signs[i] ? signs[i] : COMPARE(gap, 0);
+    for (size_t i = first; i < end; i++) {
+        if (!signs[i])
+            signs[i] = COMPARE(gap, 0);
+    }
 }
 
 static void find_divergences(struct timeline *timeline, int64_t interval)
@@ -144,37 +138,36 @@ static void find_divergences(struct timeline *timeline, int64_t interval)
     free(signs);
 }
 
-bool timeline_build(struct timeline *timeline, struct summary *summary, struct trace *trace,
-                    const struct timeline_request *request, struct error *error)
+struct timeline *timeline_create(const struct summary *summary,
+                                 const struct timeline_request *request)
 {
-    int64_t count = MAX((span_length(summary->range) + request->width - 1) / request->width, 1);
-    *timeline = (struct timeline){summary->range, request->width, (size_t)count,
-                                  .divergences = ARRAY_OF(struct divergence)};
+    struct span span = summary->usage->range.bounds;
+    int64_t count = MAX((span_length(span) + request->width - 1) / request->width, 1);
     if (count > MAX_BUCKETS)
-        return error_set(error, ERROR_USAGE, "--bucket is too short: the limit is %d buckets",
-                         MAX_BUCKETS);
-    timeline->buckets =
-        memory_alloc(timeline->count * (request->process_count + 1), sizeof(struct bucket));
-    struct builder builder = {timeline, summary, request,
-                              memory_alloc(summary->trace.cpus, sizeof(struct lane))};
-    for (uint32_t cpu = 0; cpu < summary->trace.cpus; cpu++)
-        builder.lanes[cpu].last_sample = NEVER;
+        return NULL;
+    struct timeline *timeline = memory_alloc(1, sizeof *timeline);
+    *timeline = (struct timeline){
+        summary,
+        *request,
+        span,
+        (size_t)count,
+        memory_alloc((size_t)count * (request->process_count + 1), sizeof(struct bucket)),
+        ARRAY_OF(struct divergence)};
+    return timeline;
+}
 
-    struct batch batch;
-    enum trace_step step;
-    trace_begin(trace, WANT_EVENT(EVENT_SAMPLE) | WANT_EVENT(EVENT_SWITCH), ORDER_PER_CPU);
-    while ((step = trace_next(trace, &batch, error)) == TRACE_BATCH) {
-        for (size_t i = 0; i < batch.event_count; i++)
-            add_event(&builder, &batch.events[i]);
-    }
-    free(builder.lanes);
-    if (summary->has.ledger)
-        find_divergences(timeline, summary->sampler.interval);
-    return step == TRACE_END;
+void timeline_finish(struct timeline *timeline)
+{
+    const struct usage *usage = timeline->summary->usage;
+    if (usage->has.ledger)
+        find_divergences(timeline, usage->sampler.interval);
 }
 
 void timeline_free(struct timeline *timeline)
 {
+    if (!timeline)
+        return;
     free(timeline->buckets);
     array_free(&timeline->divergences);
+    free(timeline);
 }

@@ -2,7 +2,8 @@
 #ifndef ANALYSIS_TIMING_TIMELINE_H
 #define ANALYSIS_TIMING_TIMELINE_H
 
-#include "analysis/summary.h"
+#include "analysis/model/replay.h"
+#include "analysis/usage/summary.h"
 
 enum {
     MAX_BUCKETS = 100 * 1000
@@ -16,7 +17,7 @@ struct bucket {
     bool diverges;   /* in the first series: it is part of a divergence */
 };
 
-/* Where the two measures part by more than chance. */
+/* A span in which the two measures differ by more than chance. */
 struct divergence {
     struct span span;
     struct bucket sum;
@@ -24,15 +25,15 @@ struct divergence {
 
 struct timeline_request {
     int64_t width; /* of a bucket */
-    bool with_idle;
-    const struct process *const
-        *processes; /* each gets a series of its own, after the selection's */
+    /* Borrowed. The first series is the selection's, and then each of these has its own. */
+    const struct process *const *processes;
     size_t process_count;
 };
 
 struct timeline {
-    struct span range;
-    int64_t width;
+    const struct summary *summary;
+    struct timeline_request request;
+    struct span span;
     size_t count;
     struct bucket *buckets; /* one series after another */
     UT_array divergences;   /* in the first series */
@@ -41,9 +42,12 @@ struct timeline {
 /* A round width that makes at most this many buckets. */
 int64_t timeline_width_for(const struct summary *summary, size_t most_buckets);
 
-/* Call timeline_free() whether this succeeds or not. */
-bool timeline_build(struct timeline *timeline, struct summary *summary, struct trace *trace,
-                    const struct timeline_request *request, struct error *error);
+/* NULL if it would have over MAX_BUCKETS. Idle counts only if the selection names it. */
+struct timeline *timeline_create(const struct summary *summary,
+                                 const struct timeline_request *request);
+struct consumer timeline_consumer(struct timeline *timeline);
+/* After the replay. */
+void timeline_finish(struct timeline *timeline);
 void timeline_free(struct timeline *timeline);
 
 struct span timeline_bucket_span(const struct timeline *timeline, size_t bucket);

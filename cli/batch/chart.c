@@ -1,6 +1,6 @@
-/* The data behind the chart of a batch, which page.js draws. */
+/* The data behind the chart of a batch. */
 #include "cli/batch/batch.h"
-#include "cli/page/data.h"
+#include "cli/page/chart_data.h"
 
 enum {
     MOST_BARS = 40
@@ -28,18 +28,17 @@ void batch_add_chart(struct document *document, const struct batch_job *job)
                       : text_copy("The traces, busiest first");
     array_sort(&results, compare_heights);
     array_truncate(&results, MOST_BARS);
-    json_object *data = json_new_object();
-    json_object *items = json_put(data, "rows", json_new_array());
-    ARRAY_EACH (const struct batch_result *, entry, &results) {
-        const struct batch_result *result = *entry;
-        json_object *item = json_push(items, json_new_object());
-        json_put(item, "name", data_text(result->file));
-        json_put(item, "usage",
-                 result->has.cpu_usage ? data_time((double)result->figures.cpu_usage) : NULL);
-        json_put(item, "weight",
-                 result->has.weight ? data_time((double)result->figures.weight) : NULL);
+    struct json_writer json = chart_start();
+    json_open_array(&json, "rows");
+    ARRAY_EACH_POINTER (const struct batch_result, result, &results) {
+        json_open_object(&json, NULL);
+        chart_text(&json, "name", result->file);
+        chart_time_if(&json, "usage", result->has.cpu_usage, (double)result->figures.cpu_usage);
+        chart_time_if(&json, "weight", result->has.weight, (double)result->figures.weight);
+        json_close_object(&json);
     }
-    data_add_chart(document, title, "bars", data);
+    json_close_array(&json);
+    chart_finish(&json, document, title, "bars");
     array_free(&results);
     free(title);
 }

@@ -1,12 +1,14 @@
-/* A trace that fails leaves a note of that, so that merging the summaries cannot lose it. */
-#include "analysis/health.h"
-#include "analysis/programs.h"
+/*
+ * The summaries in --out-dir. A trace that fails leaves a note of that in place of its summary, so
+ * that a later batch over the folder fails for it too.
+ */
+#include "analysis/usage/health.h"
 #include "base/platform.h"
 #include "base/pool.h"
 #include "cli/batch/batch.h"
-#include "cli/delivery.h"
-#include "cli/fit.h"
-#include "cli/report/report.h"
+#include "cli/output/delivery.h"
+#include "cli/saved/write.h"
+#include "cli/views/header.h"
 
 #include <inttypes.h>
 
@@ -47,7 +49,7 @@ bool store_prepare(const char *folder, const UT_array *paths, struct error *erro
     return true;
 }
 
-/* NULL for a pipe, which is new every time. */
+/* A text that changes whenever the summary would. NULL for a pipe, which is new every time. */
 static char *stamp_for(const char *path, const struct arguments *arguments)
 {
     static const enum option_id relevant[] = {
@@ -66,63 +68,78 @@ static char *stamp_for(const char *path, const struct arguments *arguments)
     return stamp;
 }
 
-static bool reuse(struct subject *subject, const char *saved, const char *stamp,
-                  const struct arguments *arguments)
+/* A summary with the same stamp was made with the job's range and options, so it needs no check. */
+static bool reuse(struct input *input, const char *saved, const char *stamp,
+                  const struct input_request *request)
 {
+    static const struct input_request as_saved = {TAKES_SUMMARIES};
     struct error ignored; /* it is simply made again */
-    if (stamp && subject_open(subject, saved, arguments, &(struct trace_options){0}, &ignored) &&
-        subject->origin.stamp && strcmp(subject->origin.stamp, stamp) == 0)
+    if (stamp && input_open(input, saved, &as_saved, &ignored) && input->source.stamp &&
+        strcmp(input->source.stamp, stamp) == 0) {
+        selector_assign(&input->coverage.selected, &request->asked.selected);
         return true;
-    subject_close(subject);
+    }
+    input_close(input);
     return false;
 }
 
-/* Without a selection, so that any can be applied later. `failure` may be NULL. */
-static bool save(const struct subject *subject, const struct error *failure, const char *saved,
-                 const char *stamp, struct error *error)
+/* Adds where the document came from, writes it and frees it. */
+static bool save_document(struct document *document, const struct input *input, const char *saved,
+                          const char *stamp, struct error *error)
 {
-    const struct arguments plain = {&report_command};
-    struct subject whole = *subject;
-    struct report report = {0};
-    struct document *document = NULL;
-    whole.selection = (struct selection){0};
-    if (failure) {
-        struct table *record =
-            document_table(document = document_create(NULL), record_create("failure"));
-        record_add(record, NULL, "message", COLUMN_TEXT, cell_text(failure->message));
-        record_add(record, NULL, "is_unfit", COLUMN_FLAG,
-                   cell_integer(failure->kind == ERROR_UNFIT));
-    } else {
-        programs_find_bands(whole.summary);
-        /* Only --by can make this fail. */
-        report_prepare(&report, &whole, &plain, SIZE_MAX, error);
-        report_add_saved_form(&report, document = subject_document(&whole));
-    }
     struct table *source = document_table(document, record_create("source"));
-    record_add(source, NULL, "file", COLUMN_TEXT, cell_text(subject->name));
+    record_add(source, NULL, "file", COLUMN_TEXT, cell_text(input->name));
     record_add(source, NULL, "stamp", COLUMN_TEXT, cell_text(stamp));
     bool is_saved = document_save(document, render_json, saved, error);
     document_free(document);
-    report_free(&report);
     return is_saved;
 }
 
-bool store_open(struct subject *subject, const char *path, const struct arguments *arguments,
-                const struct trace_options *options, struct error *error)
+/* Without the selection, so that any can be applied later. */
+static bool save_summary(struct input *input, const char *saved, const char *stamp,
+                         struct error *error)
+{
+    struct report report = {0};
+    selector_assign(&input->coverage.selected, &SELECT_ALL);
+    bool is_saved =
+        input_select(input, error) && report_prepare(&report, input, EVERY_PROCESS, error);
+    if (is_saved) {
+        struct document *document = input_document(input);
+        saved_add_tables(document, &report);
+        is_saved = save_document(document, input, saved, stamp, error);
+    }
+    report_free(&report);
+    selector_assign(&input->coverage.selected, &input->request->asked.selected);
+    return is_saved;
+}
+
+/* `error` is the failure, and is replaced if the note cannot be written. */
+static void save_failure(const struct input *input, const char *saved, const char *stamp,
+                         struct error *error)
+{
+    struct document *document = document_create(NULL);
+    struct table *record = document_table(document, record_create("failure"));
+    record_add(record, NULL, "message", COLUMN_TEXT, cell_text(error->message));
+    record_add(record, NULL, "is_unfit", COLUMN_FLAG, cell_integer(error->kind == ERROR_UNFIT));
+    save_document(document, input, saved, stamp, error);
+}
+
+bool store_open(struct input *input, const char *path, const struct batch_job *job,
+                struct error *error)
 {
     char *name = name_for(path);
-    char *saved = text_format("%s/%s", option_text(arguments, OPTION_OUT_DIR), name);
-    char *stamp = stamp_for(path, arguments);
-    *subject = (struct subject){0};
-    bool is_open = reuse(subject, saved, stamp, arguments);
+    char *saved = text_format("%s/%s", option_text(job->arguments, OPTION_OUT_DIR), name);
+    char *stamp = stamp_for(path, job->arguments);
+    *input = (struct input){0};
+    bool is_open = reuse(input, saved, stamp, &job->request);
     if (!is_open) {
-        is_open = subject_open(subject, path, arguments, options, error) &&
-                  health_has_cpu_events(subject->summary, error);
-        /* A summary that was given as an input is saved already. */
-        if (subject->summary && !subject->trace)
-            is_open = is_open && fit_to_options(subject, arguments, error);
-        else if (!subject->origin.file)
-            is_open = save(subject, is_open ? NULL : error, saved, stamp, error) && is_open;
+        is_open = input_open(input, path, &job->request, error) &&
+                  health_has_cpu_events(recording_usage(input->recording), error);
+        bool is_summary = input->source.file || (input->recording && !input->trace);
+        if (is_open && !is_summary)
+            is_open = save_summary(input, saved, stamp, error);
+        else if (!is_summary)
+            save_failure(input, saved, stamp, error);
     }
     free(name);
     free(saved);

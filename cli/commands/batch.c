@@ -2,20 +2,19 @@
 
 #include "base/platform.h"
 #include "base/thread_pool.h"
-#include "cli/console.h"
-#include "cli/delivery.h"
-#include "cli/inputs.h"
+#include "cli/input/file_list.h"
+#include "cli/options/values.h"
+#include "cli/output/console.h"
+#include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
-#include "cli/values.h"
 
 #include <pthread.h>
 
 struct workload {
     struct batch_job *job;
     const UT_array *paths;
-    struct trace_options options;
     struct progress progress;
-    pthread_mutex_t lock; /* over the rest, and the progress line */
+    pthread_mutex_t lock; /* guards `started` and the progress line */
     size_t started;
 };
 
@@ -31,20 +30,18 @@ static void *work(void *context)
         if (index >= count)
             return NULL;
         struct batch_result *result = array_at(&workload->job->results, index);
-        result_find(result, workload->job, *(char **)array_at(workload->paths, index),
-                    &workload->options);
+        result_find(result, workload->job, *(char **)array_at(workload->paths, index));
         result->place = index;
     }
 }
 
-static void find_results(struct batch_job *job, const struct inputs *inputs)
+static void find_results(struct batch_job *job, const struct file_list *files)
 {
-    size_t count = array_count(&inputs->paths);
+    size_t count = array_count(&files->paths);
     size_t jobs = (size_t)option_integer(job->arguments, OPTION_JOBS, platform_cpu_count());
     size_t workers = MAX(MIN(jobs, count), 1);
-    struct workload workload = {job, &inputs->paths, *inputs->options, console_progress(),
-                                PTHREAD_MUTEX_INITIALIZER};
-    workload.options.jobs = (unsigned)(jobs / workers);
+    struct workload workload = {job, &files->paths, console_progress(), PTHREAD_MUTEX_INITIALIZER};
+    job->request.options.jobs = (unsigned)(jobs / workers);
     while (array_count(&job->results) < count)
         array_push(&job->results);
     struct thread_pool *pool = thread_pool_start((unsigned)workers - 1, work, &workload);
@@ -59,10 +56,10 @@ static bool keep_shard(UT_array *paths, const char *shard, struct error *error)
     char *rest = text;
     int64_t part;
     int64_t parts;
-    bool is_sound = parse_count(text_cut(&rest, '/'), 1, &part, error) && rest &&
+    bool is_valid = parse_count(text_cut(&rest, '/'), 1, &part, error) && rest &&
                     parse_count(rest, part, &parts, error);
     free(text);
-    if (!is_sound)
+    if (!is_valid)
         return error_set(error, ERROR_USAGE, "--shard: \"%s\" is not K/N, with K from 1 to N",
                          shard);
     char **kept = array_first(paths);
@@ -77,22 +74,22 @@ static bool keep_shard(UT_array *paths, const char *shard, struct error *error)
     return true;
 }
 
-static bool gather(struct inputs *inputs, const struct arguments *arguments, struct error *error)
+static bool gather(struct file_list *files, const struct arguments *arguments, struct error *error)
 {
     const char *folder = option_text(arguments, OPTION_OUT_DIR);
     const char *shard = option_text(arguments, OPTION_SHARD);
     ARRAY_EACH (const char *const, operand, &arguments->operands)
-        inputs_add(inputs, *operand);
+        file_list_add(files, *operand);
     for (size_t i = 0; i < option_count(arguments, OPTION_LIST); i++) {
-        if (!inputs_add_list(inputs, option_texts(arguments, OPTION_LIST)[i], error))
+        if (!file_list_add_list(files, option_texts(arguments, OPTION_LIST)[i], error))
             return false;
     }
-    if (array_count(&inputs->paths) == 0)
+    if (array_count(&files->paths) == 0)
         return error_set(error, ERROR_USAGE,
                          "no trace or summary was found; see etlcmp batch --help");
-    return inputs_are_spared(&inputs->paths, arguments, error) &&
-           (!shard || keep_shard(&inputs->paths, shard, error)) &&
-           (!folder || store_prepare(folder, &inputs->paths, error));
+    return check_output_is_no_input(&files->paths, arguments, error) &&
+           (!shard || keep_shard(&files->paths, shard, error)) &&
+           (!folder || store_prepare(folder, &files->paths, error));
 }
 
 static int compare_files(const void *left, const void *right)
@@ -104,51 +101,55 @@ static int compare_files(const void *left, const void *right)
     return order ? order : COMPARE(a->place, b->place);
 }
 
-static enum exit_code conclude(struct batch_job *job, const struct inputs *inputs)
+static enum exit_code conclude(struct batch_job *job, const struct file_list *files)
 {
     enum exit_code code = EXIT_DONE;
     size_t counts[EXIT_UNFIT + 1] = {0};
-    bool is_merge = inputs->are_all_found && !option_is_set(job->arguments, OPTION_OUT_DIR);
+    bool is_merge = files->are_all_found && !option_is_set(job->arguments, OPTION_OUT_DIR);
     ARRAY_EACH (const struct batch_result, result, &job->results) {
         counts[result_exit_code(result, job)]++;
         code = exit_code_worse(code, result_exit_code(result, job));
         is_merge = is_merge && result->is_merged;
     }
+    /* Saved summaries lie in the order of their hashed names, which means nothing to a reader. */
     if (is_merge)
         array_sort(&job->results, compare_files);
-    char *tally =
+    char *counts_text =
         text_format("%s: %zu passed, %zu over budget, %zu unfit, %zu unreadable",
                     show_many(array_count(&job->results), "trace").text, counts[EXIT_DONE],
                     counts[EXIT_GATE_FAILED], counts[EXIT_UNFIT], counts[EXIT_ERROR]);
-    struct document *document = document_create(text_copy(tally));
-    diagnostics_add_all(&document->diagnostics, inputs->diagnostics);
+    struct document *document = document_create(text_copy(counts_text));
+    diagnostics_add_all(&document->diagnostics, files->diagnostics);
     if (is_for_page(job->arguments))
         batch_add_chart(document, job);
     batch_add_results(document, job);
     enum exit_code written = deliver(job->arguments, NULL, document);
     if (code != EXIT_DONE)
-        console_say(tally);
-    free(tally);
+        console_say(counts_text);
+    free(counts_text);
     return exit_code_worse(code, written);
 }
 
 static enum exit_code run(const struct arguments *arguments)
 {
-    struct batch_job job = {arguments, ARRAY_OF(struct budget), ARRAY_OF(struct batch_result)};
+    struct batch_job job = {arguments,
+                            input_request_from(arguments, TAKES_SUMMARIES, (struct progress){0}),
+                            .results = ARRAY_OF(struct batch_result)};
     struct diagnostics diagnostics = NO_DIAGNOSTICS;
-    struct trace_options options = trace_options_from(arguments, (struct progress){0});
-    struct inputs inputs =
-        inputs_create(&options, option_text(arguments, OPTION_OUT_DIR), &diagnostics);
+
+    struct file_list files = file_list_create(&job.request.options,
+                                              option_text(arguments, OPTION_OUT_DIR), &diagnostics);
     struct error error;
-    bool is_ready = budgets_parse(&job, &error) && gather(&inputs, arguments, &error);
+    bool is_ready = budgets_parse(&job, &error) && gather(&files, arguments, &error);
     if (is_ready)
-        find_results(&job, &inputs);
-    enum exit_code code = is_ready ? conclude(&job, &inputs) : console_fail(NULL, &error);
+        find_results(&job, &files);
+    enum exit_code code = is_ready ? conclude(&job, &files) : console_fail(NULL, &error);
     ARRAY_EACH (struct batch_result, result, &job.results)
         result_free(result);
     array_free(&job.results);
     budgets_free(&job);
-    texts_free(&inputs.paths);
+    coverage_free(&job.request.asked);
+    texts_free(&files.paths);
     diagnostics_free(&diagnostics);
     return code;
 }
@@ -159,7 +160,7 @@ const struct command batch_command = {
     .summary = "Summarise many traces, from files, folders, globs or a list, and gate on budgets",
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(PERCENT_OF) |
                TAKES(LIST) | TAKES(OUT_DIR) | TAKES(SHARD) | TAKES(BUDGET) | TAKES(ALLOW_LOSS),
-    .takes_summaries = true,
+
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown|html|junit"},
     .examples = {{"One line for each trace in a folder", "batch new"},
                  {"Half of them, keeping their summaries",

@@ -1,29 +1,26 @@
 #include "cli/diff/diff.h"
 
-#include "cli/console.h"
-#include "cli/delivery.h"
-#include "cli/fit.h"
-#include "cli/inputs.h"
+#include "cli/diff/runs.h"
+#include "cli/input/file_list.h"
+#include "cli/output/console.h"
+#include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
-#include "cli/page/flame.h"
-#include "cli/profiling.h"
+#include "cli/page/flame_graph.h"
 
 #define DEFAULT_LEAST (20 * MILLISECOND)
 #define DEFAULT_PERCENT 5
 
-struct differ {
+struct diff_job {
     const struct arguments *arguments;
-    struct trace_options options;
-    struct inputs sides[SIDES];
+    struct input_request request;
+    struct file_list sides[SIDES];
     struct diagnostics diagnostics;
-    struct comparison *comparison;
-    struct precedent precedent;
-    struct flame *flame;
+    struct run_loader runs;
 };
 
-static bool list_runs(struct differ *differ, struct error *error)
+static bool list_runs(struct diff_job *job, struct error *error)
 {
-    const struct arguments *arguments = differ->arguments;
+    const struct arguments *arguments = job->arguments;
     size_t operands = array_count(&arguments->operands);
     bool has_lists = option_is_set(arguments, OPTION_BASE) || option_is_set(arguments, OPTION_NEW);
     if (has_lists ? operands > 0 || !option_is_set(arguments, OPTION_BASE) ||
@@ -35,55 +32,16 @@ static bool list_runs(struct differ *differ, struct error *error)
         const UT_array *given =
             &arguments->values[side == SIDE_BASE ? OPTION_BASE : OPTION_NEW].texts;
         for (size_t i = 0; i < (has_lists ? array_count(given) : 1); i++)
-            inputs_add(&differ->sides[side],
-                       *(const char **)(has_lists ? array_at(given, i)
-                                                  : array_at(&arguments->operands, side)));
-        if (array_count(&differ->sides[side].paths) == 0)
+            file_list_add(&job->sides[side],
+                          *(const char **)(has_lists ? array_at(given, i)
+                                                     : array_at(&arguments->operands, side)));
+        if (array_count(&job->sides[side].paths) == 0)
             return error_set(error, ERROR_USAGE, "the %s side has no trace or summary",
                              side == SIDE_BASE ? "base" : "new");
-        if (!inputs_are_spared(&differ->sides[side].paths, arguments, error))
+        if (!check_output_is_no_input(&job->sides[side].paths, arguments, error))
             return false;
     }
     return true;
-}
-
-/* A run without the selected process is still shown, and makes the result unfit. */
-static bool select_in(struct subject *subject, struct error *error)
-{
-    struct summary *summary = subject->summary;
-    if (subject_select(subject, error))
-        return true;
-    if (!summary->has.weight && !summary->has.cpu_usage)
-        return false;
-    diagnostics_add(&summary->diagnostics, DIAGNOSTIC_NO_MATCH, "%s", error->message);
-    return true;
-}
-
-static enum exit_code add_run(struct differ *differ, enum side side, const char *path)
-{
-    const struct arguments *arguments = differ->arguments;
-    struct subject subject;
-    struct error error;
-    bool is_per_second = option_is_set(arguments, OPTION_PER_SECOND);
-    bool is_ready =
-        subject_open(&subject, path, arguments, &differ->options, &error) &&
-        fit_to_options(&subject, arguments, &error) &&
-        fit_to_precedent(&subject, &differ->precedent, is_per_second, &error) &&
-        select_in(&subject, &error) &&
-        (!subject.summary->has.weight ||
-         subject_find_hotspots(&subject, arguments,
-                               differ->flame ? PROFILE_SAMPLES : PROFILE_ADDRESSES, &error));
-    if (is_ready) {
-        differ->comparison->request.judges_selection = selection_narrows(&subject.selection);
-        comparison_add(differ->comparison, side, subject.name, subject.summary);
-    }
-    if (is_ready && differ->flame)
-        flame_add(differ->flame, &subject, side,
-                  1 / (double)array_count(&differ->sides[side].paths) /
-                      (is_per_second ? to_seconds(span_length(subject.summary->range)) : 1));
-    enum exit_code code = is_ready ? EXIT_DONE : subject_fail(&subject, &error);
-    subject_close(&subject);
-    return code;
 }
 
 static void introduce(const struct diff *diff, struct document *document)
@@ -112,17 +70,17 @@ static void introduce(const struct diff *diff, struct document *document)
                  show_many(comparison->runs_used[SIDE_NEW], "new run").text,
                  comparison->design.group_count > 1 ? ", compared within each host" : "");
     document_say(document, "Only %s judged.%s",
-                 comparison->request.judges_selection ? "the selected rows are" : "the total is",
+                 comparison->judges_selection ? "the selected rows are" : "the total is",
                  diff->is_gate ? ""
                                : " Without --fail-over this is no gate, and 5% stands in for it.");
 }
 
-static enum exit_code conclude(struct differ *differ)
+static enum exit_code conclude(struct diff_job *job)
 {
-    const struct arguments *arguments = differ->arguments;
-    struct comparison *comparison = differ->comparison;
+    const struct arguments *arguments = job->arguments;
+    struct comparison *comparison = job->runs.comparison;
     struct error error;
-    diagnostics_add_all(&comparison->diagnostics, &differ->diagnostics);
+    diagnostics_add_all(&comparison->diagnostics, &job->diagnostics);
     if (!comparison_finish(comparison, &error)) {
         console_warn(NULL, &comparison->diagnostics);
         return console_fail(NULL, &error);
@@ -130,18 +88,22 @@ static enum exit_code conclude(struct differ *differ)
     struct diff diff = {comparison, arguments,
                         option_is_set(arguments, OPTION_FAIL_OVER) ||
                             option_is_set(arguments, OPTION_MIN),
-                        ARRAY_OF(struct compared *)};
+                        ARRAY_OF(struct compared_row *)};
     struct document *document =
         document_create(text_format("Verdict: %s", outcome_name(comparison->outcome)));
     diagnostics_add_all(&document->diagnostics, &comparison->diagnostics);
     introduce(&diff, document);
     diff_add_tables(&diff, document);
     diff_add_verdicts(&diff, document);
-    if (differ->flame) {
-        diff_chart_runs(&diff, document);
-        chart_flame(document, differ->flame, true);
-    } else {
+    if (!job->runs.stacks) {
         diff_add_details(&diff, document);
+    } else {
+        diff_chart_runs(&diff, document);
+        if (job->runs.lacks_stacks)
+            document_say(document,
+                         "There is no flame graph: that needs traces with samples, not summaries.");
+        else
+            chart_flame_graph(document, job->runs.stacks, true);
     }
     enum exit_code code = deliver(arguments, NULL, document);
     array_free(&diff.rows);
@@ -149,49 +111,50 @@ static enum exit_code conclude(struct differ *differ)
         return code;
     if (!(diff.is_gate && comparison->outcome >= OUTCOME_UNFIT) && comparison->rows_judged > 0)
         return code;
-    char *reason = diff_last_word(comparison);
+    char *reason = diff_gate_message(comparison);
     console_say(reason);
     free(reason);
     return comparison->outcome == OUTCOME_REGRESSION ? EXIT_GATE_FAILED : EXIT_UNFIT;
 }
 
-static enum exit_code compare(struct differ *differ)
+static enum exit_code compare(struct diff_job *job)
 {
-    const struct arguments *arguments = differ->arguments;
+    const struct arguments *arguments = job->arguments;
     double percent = option_percent(arguments, OPTION_FAIL_OVER,
                                     option_is_set(arguments, OPTION_MIN) ? 0 : DEFAULT_PERCENT);
     enum exit_code code = EXIT_DONE;
-    differ->comparison = comparison_create(&(struct comparison_request){
-        .run_count = array_count(&differ->sides[SIDE_BASE].paths) +
-                     array_count(&differ->sides[SIDE_NEW].paths),
+    job->runs.request = &job->request;
+    job->runs.comparison = comparison_create(&(struct comparison_request){
+        .run_count =
+            array_count(&job->sides[SIDE_BASE].paths) + array_count(&job->sides[SIDE_NEW].paths),
         .is_per_second = option_is_set(arguments, OPTION_PER_SECOND),
         .allowed_loss = option_percent(arguments, OPTION_ALLOW_LOSS, 0) / 100,
         .rule = {percent / 100, (double)option_integer(arguments, OPTION_MIN, DEFAULT_LEAST)},
     });
-    differ->flame = is_for_page(arguments) ? flame_create() : NULL;
-    for (enum side side = 0; side < SIDES; side++) {
-        ARRAY_EACH (char *, path, &differ->sides[side].paths)
-            code = exit_code_worse(code, add_run(differ, side, *path));
-    }
-    code = code == EXIT_DONE ? conclude(differ) : code;
-    flame_free(differ->flame);
-    comparison_free(differ->comparison);
-    precedent_free(&differ->precedent);
+    job->runs.stacks = is_for_page(arguments) ? call_tree_create(false, true) : NULL;
+    for (enum side side = 0; side < SIDES; side++)
+        code =
+            exit_code_worse(code, run_loader_add_side(&job->runs, side, &job->sides[side].paths));
+    if (code == EXIT_DONE)
+        code = conclude(job);
+    call_tree_free(job->runs.stacks);
+    comparison_free(job->runs.comparison);
     return code;
 }
 
 static enum exit_code run(const struct arguments *arguments)
 {
-    struct differ differ = {arguments, trace_options_from(arguments, console_progress()),
-                            .diagnostics = NO_DIAGNOSTICS};
+    struct diff_job job = {
+        arguments, input_request_from(arguments, NEEDS_CODE | TAKES_SUMMARIES, console_progress()),
+        .diagnostics = NO_DIAGNOSTICS};
     struct error error;
-    differ.sides[SIDE_BASE] = differ.sides[SIDE_NEW] =
-        inputs_create(&differ.options, NULL, &differ.diagnostics);
-    enum exit_code code =
-        list_runs(&differ, &error) ? compare(&differ) : console_fail(NULL, &error);
-    texts_free(&differ.sides[SIDE_BASE].paths);
-    texts_free(&differ.sides[SIDE_NEW].paths);
-    diagnostics_free(&differ.diagnostics);
+    job.sides[SIDE_BASE] = job.sides[SIDE_NEW] =
+        file_list_create(&job.request.options, NULL, &job.diagnostics);
+    enum exit_code code = list_runs(&job, &error) ? compare(&job) : console_fail(NULL, &error);
+    texts_free(&job.sides[SIDE_BASE].paths);
+    texts_free(&job.sides[SIDE_NEW].paths);
+    diagnostics_free(&job.diagnostics);
+    coverage_free(&job.request.asked);
     return code;
 }
 
@@ -202,8 +165,7 @@ const struct command diff_command = {
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(TOP) |
                TAKES(SYMBOLS) | TAKES(BASE) | TAKES(NEW) | TAKES(FAIL_OVER) | TAKES(MIN) |
                TAKES(PER_SECOND) | TAKES(ALLOW_LOSS),
-    .takes_summaries = true,
-    .keeps_code = true,
+
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown|html|junit"},
     .examples = {{"What changed", "diff base.etl new.etl"},
                  {"A gate on one process, against a saved baseline",

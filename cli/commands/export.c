@@ -1,26 +1,24 @@
 #include "cli/export/export.h"
 
 #include "base/platform.h"
-#include "cli/console.h"
-#include "cli/delivery.h"
+#include "cli/output/console.h"
+#include "cli/output/delivery.h"
 
-static enum exit_code write_export(struct subject *subject, const struct arguments *arguments)
+static enum exit_code write_export(struct input *input, const struct arguments *arguments)
 {
     static exporter *const exporters[] = {export_folded, export_pprof, export_perfetto,
                                           export_xperf};
-    struct outlet outlet;
+    struct output_file output;
     struct error error;
-    if (!outlet_open(&outlet, option_text(arguments, OPTION_OUTPUT), &error))
+    if (!output_file_open(&output, option_text(arguments, OPTION_OUTPUT), &error))
         return console_fail(NULL, &error);
-    if (!exporters[option_integer(arguments, OPTION_FORMAT, 0)](subject, arguments, outlet.stream,
-                                                                &error)) {
-        outlet_discard(&outlet);
-        return subject_fail(subject, &error);
+    if (!exporters[option_integer(arguments, OPTION_FORMAT, 0)](input, output.stream, &error)) {
+        output_file_discard(&output);
+        return input_fail(input, &error);
     }
-    enum exit_code code =
-        deliver_diagnostics(arguments, subject->name, &subject->summary->diagnostics);
+    enum exit_code code = deliver_diagnostics(arguments, input->name, &input->diagnostics);
     console_clear_progress();
-    return outlet_commit(&outlet, &error) ? code : console_fail(NULL, &error);
+    return output_file_commit(&output, &error) ? code : console_fail(NULL, &error);
 }
 
 static enum exit_code run(const struct arguments *arguments)
@@ -29,7 +27,7 @@ static enum exit_code run(const struct arguments *arguments)
         platform_is_terminal(stdout))
         return console_fail(
             NULL, &(struct error){ERROR_USAGE, "pprof's format is binary; name a file with -o"});
-    return subject_run(arguments, write_export);
+    return input_run(arguments, NEEDS_CODE, write_export);
 }
 
 const struct command export_command = {
@@ -37,7 +35,7 @@ const struct command export_command = {
     .usages = {"export TRACE --format FORMAT [OPTIONS]"},
     .summary = "Write a trace's stacks or events for another tool",
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(SYMBOLS),
-    .keeps_code = true,
+
     .choices = {[OPTION_FORMAT] = "folded|pprof|perfetto|xperf-csv"},
     .examples = {{"For speedscope or flamegraph.pl",
                   "export trace.etl --format folded -o trace.folded"},

@@ -1,9 +1,10 @@
-#include "analysis/health.h"
-#include "analysis/stacks/hotspots.h"
+#include "analysis/stacks/flat_profile.h"
+#include "analysis/usage/health.h"
 #include "base/calendar.h"
-#include "cli/delivery.h"
+#include "cli/input/profiling.h"
+#include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
-#include "cli/profiling.h"
+#include "cli/views/header.h"
 
 enum {
     LISTED_INTERVALS = 6,
@@ -11,27 +12,27 @@ enum {
     SHOWN_MODULES = 10,
 };
 
-static char *describe_intervals(const struct summary *summary)
+static char *describe_intervals(const struct usage *usage)
 {
-    const struct interval_change *changes = array_first(&summary->intervals.changes);
-    size_t count = array_count(&summary->intervals.changes);
+    const struct interval_change *changes = array_first(&usage->machine->intervals.changes);
+    size_t count = array_count(&usage->machine->intervals.changes);
     char *text = text_copy(show_length(changes[0].interval).text);
     for (size_t i = 1; i < MIN(count, LISTED_INTERVALS); i++)
         text_append(&text, ", then %s from %s", show_length(changes[i].interval).text,
                     show_moment(changes[i].time).text);
     if (count > LISTED_INTERVALS)
         text_append(&text, ", and %s", show_many(count - LISTED_INTERVALS, "more change").text);
-    if (!summary->trace.is_interval_recorded)
+    if (!usage->machine->info.is_interval_recorded)
         text_append(&text, " (the trace does not record it)");
     return text;
 }
 
-static void add_system(const struct summary *summary, struct table *record)
+static void add_system(const struct usage *usage, struct table *record)
 {
-    const struct trace_info *trace = &summary->trace;
+    const struct trace_info *trace = &usage->machine->info;
     record_add(record, "In the archive", "member", COLUMN_TEXT,
                trace->member ? cell_text(trace->member) : BLANK);
-    record_add(record, "Host", NULL, COLUMN_TEXT, cell_text(summary->host));
+    record_add(record, "Host", NULL, COLUMN_TEXT, cell_text(usage->machine->host));
     record_add(record, "Windows build", NULL, COLUMN_ID,
                cell_if(trace->os_build, cell_count(trace->os_build)));
     record_add(record, "CPUs", NULL, COLUMN_COUNT, cell_count(trace->cpus));
@@ -48,45 +49,46 @@ static void add_system(const struct summary *summary, struct table *record)
     record_add(record, "Clock tick (ms)", "tick_ms", COLUMN_FINE_TIME,
                cell_if(trace->tick, cell_integer(trace->tick)));
     record_add(record, "Sampling interval", NULL, COLUMN_TEXT,
-               cell_if(summary->has.weight, cell_taking(describe_intervals(summary))));
+               cell_if(usage->has.weight, cell_taking(describe_intervals(usage))));
     record_add(record, "Circular file", "is_circular", COLUMN_FLAG,
                cell_if(trace->reports_mode, cell_integer(trace->is_circular)));
 }
 
-static void add_health(const struct summary *summary, struct table *record)
+static void add_health(const struct input *input, struct table *record)
 {
-    const struct trace_info *trace = &summary->trace;
-    const struct census *census = &summary->census;
-    struct span sound = health_sound_span(summary);
-    bool is_sound = summary->has.ledger && span_length(sound) > 0;
-    struct cell share = cell_percent((double)census->enclosing_time, summary->capacity);
+    const struct usage *usage = input->summary->usage;
+    const struct trace_info *trace = &usage->machine->info;
+    const struct trace_counts *counts = &usage->machine->counts;
+    struct span both = machine_fully_recorded(usage->machine);
+    bool has_both = usage->has.ledger && span_length(both) > 0;
+    struct cell share = cell_percent((double)counts->enclosing_time, usage->capacity);
     record_add(record, "Lost events", NULL, COLUMN_COUNT,
                cell_if(trace->reports_loss, cell_count(trace->events_lost)));
     record_add(record, "Lost buffers", NULL, COLUMN_COUNT,
                cell_if(trace->reports_loss, cell_count(trace->buffers_lost)));
     record_add(record, "Switch breaks", NULL, COLUMN_COUNT,
-               cell_if(summary->has.cpu_usage, cell_count(census->breaks)));
+               cell_if(usage->has.cpu_usage, cell_count(counts->breaks)));
     record_add(record, "Contradicted samples", "contradicted_samples", COLUMN_COUNT,
-               cell_if(summary->has.ledger, cell_count(census->contradicted_samples)));
+               cell_if(usage->has.ledger, cell_count(usage->agreement.contradicted_samples)));
     record_add(record, "Both measures sound", NULL, COLUMN_TEXT,
-               !is_sound ? cell_text("never")
-                         : cell_format("from %s to %s%s", show_moment(sound.start).text,
-                                       show_moment(sound.end).text,
-                                       diagnostics_have_fault(&summary->diagnostics)
+               !has_both ? cell_text("never")
+                         : cell_format("from %s to %s%s", show_moment(both.start).text,
+                                       show_moment(both.end).text,
+                                       diagnostics_have_fault(&input->diagnostics)
                                            ? ", except as the warnings say"
                                            : ""));
     record_add(record, NULL, "sound_span.from_ms", COLUMN_TIME,
-               is_sound ? cell_integer(sound.start) : ABSENT);
-    record_add(record, NULL, "sound_span.to_ms", COLUMN_TIME, cell_integer(sound.end));
+               has_both ? cell_integer(both.start) : ABSENT);
+    record_add(record, NULL, "sound_span.to_ms", COLUMN_TIME, cell_integer(both.end));
     record_add(record, "Tracer's cost", NULL, COLUMN_TEXT,
-               !summary->has.tracer
+               !usage->has.tracer
                    ? cell_text("unknown: the sampling interrupt was not recorded as an ISR")
                    : cell_format("%s in %s sampling interrupts: %.1f%% of the machine",
-                                 show_ms(census->enclosing_time).text,
-                                 show_count(census->enclosed_samples).text, share.real));
+                                 show_ms(counts->enclosing_time).text,
+                                 show_count(counts->enclosed_samples).text, share.real));
     record_add(record, NULL, "tracer.interrupts", COLUMN_COUNT,
-               summary->has.tracer ? cell_count(census->enclosed_samples) : ABSENT);
-    record_add(record, NULL, "tracer.total_ms", COLUMN_TIME, cell_integer(census->enclosing_time));
+               usage->has.tracer ? cell_count(counts->enclosed_samples) : ABSENT);
+    record_add(record, NULL, "tracer.total_ms", COLUMN_TIME, cell_integer(counts->enclosing_time));
     record_add(record, NULL, "tracer.percent", COLUMN_NUMBER, share);
 }
 
@@ -106,8 +108,8 @@ static void add_missing_symbols(const struct profile *profile, size_t limit,
         const struct unnamed_binary *entry = array_at(&binaries, i);
         const struct binary *binary = entry->binary;
         TABLE_CELLS(table, cell_text(binary->name), cell_count(entry->samples),
-                    cell_taking(binary->pdb_name
-                                    ? symbol_store_key(binary->pdb_name, &binary->identity)
+                    cell_taking(binary->pdb
+                                    ? symbol_store_key(binary->pdb->name, &binary->pdb->identity)
                                     : NULL));
     }
     table_hide_if_empty(table);
@@ -123,10 +125,10 @@ static bool has_records(const UT_array *counts, const char *prefix)
     return false;
 }
 
-static void add_analyses(const struct summary *summary, const UT_array *counts,
-                         struct document *document)
+static void add_analyses(const struct usage *usage, struct document *document)
 {
-    const struct measures *has = &summary->has;
+    const UT_array *counts = &usage->machine->record_counts;
+    const struct measures *has = &usage->has;
     const struct {
         const char *name;
         bool is_supported;
@@ -135,8 +137,8 @@ static void add_analyses(const struct summary *summary, const UT_array *counts,
         {"Weight", has->weight, "PROFILE"},
         {"CPU Usage", has->cpu_usage, "CSWITCH"},
         {"Gap ledger and verdicts", has->ledger, "PROFILE+CSWITCH"},
-        {"DPC and ISR time", summary->census.interrupts > 0, "DPC+INTERRUPT"},
-        {"Tick time", summary->busy.has_ticks, "PROC_THREAD"},
+        {"DPC and ISR time", usage->machine->counts.interrupts > 0, "DPC+INTERRUPT"},
+        {"Tick time", usage->busy.has_ticks, "PROC_THREAD"},
         {"Modules and functions",
          has->weight && (has_records(counts, "Image ") || has_records(counts, "I-")),
          "PROFILE+LOADER"},
@@ -169,70 +171,69 @@ static int compare_counts(const void *left, const void *right)
     return a->count != b->count ? COMPARE(b->count, a->count) : strcmp(a->name, b->name);
 }
 
-static void add_records(const struct summary *summary, UT_array *counts, struct document *document)
+static void add_records(const struct usage *usage, struct document *document)
 {
-    array_sort(counts, compare_counts);
-    document_heading(document, "Records: %s", show_count(summary->trace.records).text);
+    const UT_array *unsorted = &usage->machine->record_counts;
+    UT_array counts = ARRAY_OF(struct record_count);
+    array_append(&counts, array_first(unsorted), array_count(unsorted));
+    array_sort(&counts, compare_counts);
+    document_heading(document, "Records: %s", show_count(usage->machine->info.records).text);
     struct table *table = document_table(document, table_create("record_counts"));
     TABLE_COLUMNS(table, {"Kind", "kind", COLUMN_TEXT}, {"Count", "count", COLUMN_COUNT},
                   {"Decoded", "is_decoded", COLUMN_FLAG});
-    ARRAY_EACH (const struct record_count, kind, counts)
+    ARRAY_EACH (const struct record_count, kind, &counts)
         TABLE_CELLS(table, cell_text(kind->name), cell_count(kind->count),
                     cell_integer(kind->is_decoded));
     document->csv_table = table;
+    array_free(&counts);
 }
 
-static void add_timed_lists(const struct summary *summary, size_t limit, struct document *document)
+static void add_timed_lists(const struct usage *usage, size_t limit, struct document *document)
 {
     struct table *intervals = document_table(document, table_create("intervals"));
     TABLE_COLUMNS(intervals, {NULL, "from_ms", COLUMN_TIME}, {NULL, "interval_ms", COLUMN_TIME});
-    ARRAY_EACH (const struct interval_change, change, &summary->intervals.changes)
+    ARRAY_EACH (const struct interval_change, change, &usage->machine->intervals.changes)
         TABLE_CELLS(intervals, cell_integer(MAX(change->time, 0)), cell_integer(change->interval));
 
-    size_t shown = MIN(array_count(&summary->marks), limit);
-    uint64_t all = array_count(&summary->marks) + summary->marks_left_out;
+    size_t shown = MIN(array_count(&usage->machine->marks), limit);
+    uint64_t all = array_count(&usage->machine->marks) + usage->machine->marks_left_out;
     document_heading(document, "Marks: %s%s", all ? show_count(all).text : "none",
                      shown < all ? ", of which these are the first" : "");
     struct table *marks = document_table(document, table_create("marks"));
     TABLE_COLUMNS(marks, {"Time (s)", "time_ms", COLUMN_MOMENT}, {"Text", "text", COLUMN_TEXT});
     for (size_t i = 0; i < shown; i++) {
-        const struct mark *mark = array_at(&summary->marks, i);
+        const struct mark *mark = array_at(&usage->machine->marks, i);
         TABLE_CELLS(marks, cell_integer(mark->time), cell_text(mark->text));
     }
     table_hide_if_empty(marks);
 }
 
-static enum exit_code describe(struct subject *subject, const struct arguments *arguments)
+static enum exit_code describe(struct input *input, const struct arguments *arguments)
 {
-    const struct summary *summary = subject->summary;
-    struct error unfit;
-    if (!health_has_cpu_events(summary, &unfit))
-        diagnostics_add(&subject->summary->diagnostics, DIAGNOSTIC_NO_CPU_EVENTS, "%s",
-                        unfit.message);
-    /* The record counts are those of the latest pass, so they are taken before the profile's. */
-    UT_array counts = ARRAY_OF(struct record_count);
-    trace_count_records(subject->trace, &counts);
-    if (summary->has.weight &&
-        !subject_profile(subject, arguments, PROFILE_ADDRESSES, false, &unfit)) {
-        array_free(&counts);
-        return subject_fail(subject, &unfit);
-    }
-    struct document *document = subject_document(subject);
+    const struct usage *usage = input->summary->usage;
+    struct error error;
+    if (!health_has_cpu_events(usage, &error))
+        diagnostics_add(&input->diagnostics, DIAGNOSTIC_NO_CPU_EVENTS, "%s", error.message);
+    struct profile *profile =
+        input_profile_or_empty(input, (struct profile_request){PROFILE_ADDRESSES}, &error);
+    if (!profile)
+        return input_fail(input, &error);
+    struct document *document = input_document(input);
     struct table *record = document_table(document, record_create(""));
-    add_system(summary, record);
-    add_health(summary, record);
-    add_analyses(summary, &counts, document);
-    if (subject->profile)
-        add_missing_symbols(subject->profile, row_limit(arguments, SHOWN_MODULES), document);
-    add_records(summary, &counts, document);
-    array_free(&counts);
-    add_timed_lists(summary, row_limit(arguments, SHOWN_MARKS), document);
-    return deliver(arguments, subject->name, document);
+    add_system(usage, record);
+    add_health(input, record);
+    add_analyses(usage, document);
+    if (usage->has.weight)
+        add_missing_symbols(profile, row_limit(arguments, SHOWN_MODULES), document);
+    profile_free(profile);
+    add_records(usage, document);
+    add_timed_lists(usage, row_limit(arguments, SHOWN_MARKS), document);
+    return deliver(arguments, input->name, document);
 }
 
 static enum exit_code run(const struct arguments *arguments)
 {
-    return subject_run(arguments, describe);
+    return input_run(arguments, NEEDS_CODE | NEEDS_RECORD_COUNTS, describe);
 }
 
 const struct command info_command = {
@@ -240,8 +241,7 @@ const struct command info_command = {
     .usages = {"info TRACE [OPTIONS]"},
     .summary = "Show what a trace holds, and how far it can be trusted",
     .options = COMMON_OPTIONS | TAKES(TOP) | TAKES(SYMBOLS),
-    .keeps_code = true,
-    .counts_records = true,
+
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
     .examples = {{"What is in it", "info trace.etl"},
                  {"Fail if events were lost", "info trace.etl --strict"}},

@@ -1,10 +1,12 @@
 #include "analysis/timing/latency.h"
 
-#include "analysis/health.h"
-#include "cli/columns.h"
-#include "cli/delivery.h"
+#include "analysis/usage/health.h"
+#include "cli/input/input.h"
+#include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
-#include "cli/subject.h"
+#include "cli/views/columns.h"
+#include "cli/views/completeness.h"
+#include "cli/views/header.h"
 #include "etl/text/state_names.h"
 
 #include <inttypes.h>
@@ -23,22 +25,24 @@ struct view {
 
 static struct cell cell_thread(const struct thread *thread)
 {
-    struct row row = thread ? row_of_thread(thread) : (struct row){0};
-    return !thread ? UNKNOWN : cell_taking(row.holds_idle ? text_copy("Idle") : row_label(&row));
+    if (!thread)
+        return UNKNOWN;
+    struct row row = {ROW_THREAD, thread->process, thread};
+    return cell_taking(process_is_idle(thread->process) ? text_copy("Idle") : row_label(&row));
 }
 
-/* For a row that names three threads. */
+/* A short label, for a row that names three threads. */
 static struct cell cell_brief(const struct thread *thread)
 {
     if (!thread || process_is_idle(thread->process))
         return cell_thread(thread);
     return cell_format("%s (%" PRId64 ")", thread->name ? thread->name : thread->process->name,
-                       lifetime_number(&thread->life));
+                       id_number(thread->life.id));
 }
 
 static struct cell cell_tid(const struct thread *thread)
 {
-    return thread ? cell_integer(lifetime_number(&thread->life)) : UNKNOWN;
+    return thread ? cell_integer(id_number(thread->life.id)) : UNKNOWN;
 }
 
 static struct cell cell_reason(uint8_t reason)
@@ -56,18 +60,18 @@ static struct cell cell_percentile(const struct distribution *distribution, unsi
 
 static const struct thread_timing *timing_at(const struct view *view, size_t index)
 {
-    return array_at(&view->latency->threads,
-                    ((const struct row *)array_at(&view->rows, index))->thread->life.index);
+    return &view->latency
+                ->threads[((const struct row *)array_at(&view->rows, index))->thread->life.index];
 }
 
-static void columns_add_whose(struct table *table)
+static void columns_add_thread_label(struct table *table)
 {
     columns_add_process(table);
     TABLE_COLUMNS(table, {NULL, "tid", COLUMN_ID}, {NULL, "thread_name", COLUMN_TEXT},
                   {"Thread", NULL, COLUMN_TEXT});
 }
 
-static void cells_add_whose(struct table *table, const struct thread *thread, bool is_brief)
+static void cells_add_thread_label(struct table *table, const struct thread *thread, bool is_brief)
 {
     cells_add_process(table, thread->process);
     TABLE_CELLS(table, cell_tid(thread), cell_text(thread->name),
@@ -81,8 +85,9 @@ static void make_thread_row(struct table *table, size_t index, const void *conte
     const struct wait_total *usual =
         array_count(&timing->waits) ? array_first(&timing->waits) : NULL;
     bool is_split = view->latency->has_ready_records;
-    cells_add_whose(table, timing->thread, false);
-    TABLE_CELLS(table, cell_integer(timing->thread->account.figures.cpu_usage),
+    cells_add_thread_label(table, timing->thread, false);
+    TABLE_CELLS(table,
+                cell_integer(thread_figures(view->summary->usage, timing->thread)->cpu_usage),
                 cell_if(is_split, cell_integer(timing->ready)),
                 cell_if(is_split, cell_integer(timing->waiting)),
                 cell_if(timing->off_cpu > 0 || is_split, cell_integer(timing->off_cpu)),
@@ -112,14 +117,14 @@ static void start_section(struct document *document, const char *title, size_t c
 
 static const char *lack_for_threads(const struct view *view, bool needs_ready_records)
 {
-    if (!view->summary->has.cpu_usage)
+    if (!view->summary->usage->has.cpu_usage)
         return "context switches";
     return needs_ready_records && !view->latency->has_ready_records ? "ReadyThread records" : NULL;
 }
 
 static const char *lack_for_drivers(const struct view *view)
 {
-    return view->summary->census.interrupts > 0 ? NULL : "DPC and ISR records";
+    return view->summary->scope.machine->counts.interrupts > 0 ? NULL : "DPC and ISR records";
 }
 
 static void add_threads(const struct view *view, struct document *document)
@@ -128,7 +133,7 @@ static void add_threads(const struct view *view, struct document *document)
     start_section(document, "Threads, by their worst ready delay", array_count(&view->rows),
                   view->limit, lack_for_threads(view, false));
     struct table *table = document->csv_table = document_table(document, table_create("threads"));
-    columns_add_whose(table);
+    columns_add_thread_label(table);
     TABLE_COLUMNS(table, {"Running", "running_ms", COLUMN_TIME},
                   {is_split ? "Ready" : NULL, "ready_ms", COLUMN_TIME},
                   {is_split ? "Waiting" : NULL, "waiting_ms", COLUMN_TIME},
@@ -150,27 +155,29 @@ static void add_delays(const struct view *view, struct document *document)
     struct table *table = document_table(document, table_create("worst_delays"));
     TABLE_COLUMNS(table, {"At (s)", "time_ms", COLUMN_MOMENT},
                   {"Delay", "delay_ms", COLUMN_FINE_TIME}, {"CPU", "cpu", COLUMN_ID});
-    columns_add_whose(table);
+    columns_add_thread_label(table);
     TABLE_COLUMNS(table, {"Held by", "held_by", COLUMN_TEXT}, {NULL, "holder_tid", COLUMN_ID},
                   {NULL, "holder_ms", COLUMN_TIME}, {NULL, "driver", COLUMN_TEXT},
                   {NULL, "dpc_isr_ms", COLUMN_TIME}, {"Woken by", "woken_by", COLUMN_TEXT},
                   {NULL, "waker_tid", COLUMN_ID});
     ARRAY_EACH (const struct delay, delay, &view->latency->worst_delays) {
         const struct driver *driver = delay->interrupts.driver;
-        bool has_waker = !delay->was_preempted && !delay->is_woken_by_dpc;
+        const struct wait *wait = &delay->wait;
+        bool has_waker = wait->is_woken && !wait->is_woken_by_dpc;
         TABLE_CELLS(table, cell_integer(delay->span.start), cell_integer(span_length(delay->span)),
-                    cell_count(delay->cpu));
-        cells_add_whose(table, delay->thread, true);
+                    cell_count(wait->cpu));
+        cells_add_thread_label(table, wait->thread, true);
         TABLE_CELLS(table,
                     driver && delay->interrupts.time * 2 > span_length(delay->span)
                         ? cell_text(driver->name)
                         : cell_brief(delay->holder),
                     cell_tid(delay->holder), cell_if(delay->holder, cell_integer(delay->held)),
                     cell_text(driver ? driver->name : NULL),
-                    cell_if(view->summary->census.interrupts, cell_integer(delay->interrupts.time)),
-                    has_waker ? cell_brief(delay->waker)
-                              : cell_text(delay->was_preempted ? "(preempted)" : "a DPC"),
-                    cell_tid(has_waker ? delay->waker : NULL));
+                    cell_if(view->summary->scope.machine->counts.interrupts,
+                            cell_integer(delay->interrupts.time)),
+                    has_waker ? cell_brief(wait->waker)
+                              : cell_text(wait->is_woken ? "a DPC" : "(preempted)"),
+                    cell_tid(has_waker ? wait->waker : NULL));
     }
     table_hide_if_empty(table);
 }
@@ -180,7 +187,7 @@ static void add_periodic(const struct view *view, struct document *document)
     UT_array rows = ARRAY_OF(struct row);
     for (size_t i = 0; i < array_count(&view->rows); i++) {
         const struct thread_timing *timing = timing_at(view, i);
-        struct row row = row_of_thread(timing->thread);
+        struct row row = row_of_thread(view->summary, timing->thread);
         if (timing_period(timing) > 0) {
             row.rank = distribution_percentile(&timing->periods, 100) - timing_period(timing);
             array_append(&rows, &row, 1);
@@ -190,19 +197,19 @@ static void add_periodic(const struct view *view, struct document *document)
     start_section(document, "Periodic threads' longest gaps from one wake-up to the next",
                   array_count(&rows), view->limit, lack_for_threads(view, false));
     struct table *table = document_table(document, table_create("periodic_gaps"));
-    columns_add_whose(table);
+    columns_add_thread_label(table);
     TABLE_COLUMNS(table, {"Period", "period_ms", COLUMN_FINE_TIME},
                   {"Gap", "gap_ms", COLUMN_FINE_TIME}, {"Late by", "late_ms", COLUMN_FINE_TIME},
                   {"Until (s)", "end_ms", COLUMN_MOMENT});
     for (size_t i = 0; i < MIN(array_count(&rows), view->limit); i++) {
-        const struct thread_timing *timing = array_at(
-            &view->latency->threads, ((struct row *)array_at(&rows, i))->thread->life.index);
+        const struct thread_timing *timing =
+            &view->latency->threads[((struct row *)array_at(&rows, i))->thread->life.index];
         int64_t period = timing_period(timing);
         ARRAY_EACH (const struct span, gap, &timing->longest_periods) {
             if (gap != array_first(&timing->longest_periods) &&
                 span_length(*gap) < period + period / 20)
                 break;
-            cells_add_whose(table, timing->thread, false);
+            cells_add_thread_label(table, timing->thread, false);
             TABLE_CELLS(table, cell_integer(period), cell_integer(span_length(*gap)),
                         cell_integer(span_length(*gap) - period), cell_integer(gap->end));
         }
@@ -242,7 +249,8 @@ static void add_drivers(const struct view *view, struct document *document)
                     cell_count(driver->isrs.count), cell_integer(driver->isrs.time),
                     cell_if(driver->isrs.count, cell_integer(driver->isrs.worst)));
     table_hide_if_empty(table);
-    document->csv_table = view->summary->has.cpu_usage ? document->csv_table : table;
+    if (!view->summary->usage->has.cpu_usage)
+        document->csv_table = table;
     array_free(&drivers);
 }
 
@@ -269,57 +277,62 @@ static void add_stretches(const struct view *view, struct document *document)
     table_hide_if_empty(table);
 }
 
-static void warn_of_gaps(struct summary *summary, const struct latency *latency)
+static void note_missing_records(const struct view *view, struct diagnostics *diagnostics)
 {
-    if (summary->has.cpu_usage && !latency->has_ready_records)
+    const struct summary *summary = view->summary;
+    if (summary->usage->has.cpu_usage && !view->latency->has_ready_records)
         diagnostics_add(
-            &summary->diagnostics, DIAGNOSTIC_NO_READY_THREAD,
+            diagnostics, DIAGNOSTIC_NO_READY_THREAD,
             "no ReadyThread records, so ready and waiting time are one figure, and only "
             "delays after preemption are known; add DISPATCHER to xperf's flags");
-    if (summary->census.interrupts == 0)
-        diagnostics_add(&summary->diagnostics, DIAGNOSTIC_NO_INTERRUPTS,
+    if (summary->scope.machine->counts.interrupts == 0)
+        diagnostics_add(diagnostics, DIAGNOSTIC_NO_INTERRUPTS,
                         "no DPC or ISR records; add DPC+INTERRUPT to xperf's flags");
-    if (summary->trace.has_compact_switches)
+    if (summary->scope.machine->info.has_compact_switches)
         diagnostics_add(
-            &summary->diagnostics, DIAGNOSTIC_UNCERTAIN_STATES,
+            diagnostics, DIAGNOSTIC_UNCERTAIN_STATES,
             "compact switches encode thread states in a way that varies by build, so wait "
             "reasons and preemptions are uncertain");
-    if (summary->census.breaks > 0)
-        diagnostics_add(&summary->diagnostics, DIAGNOSTIC_WAITS_LEFT_OUT,
-                        "waits and delays that span a break in the switch chain are left out");
 }
 
-static enum exit_code show_latency(struct subject *subject, const struct arguments *arguments)
+static void list_threads(struct view *view)
 {
-    struct summary *summary = subject->summary;
-    struct latency latency;
-    struct error error;
-    if (!summary->has.cpu_usage && summary->census.interrupts == 0)
-        return subject_fail(
-            subject,
-            &(struct error){ERROR_UNFIT,
-                            "no context switches, DPCs or ISRs; record with: " RECORD_ALL_XPERF});
-    int64_t worst = option_integer(arguments, OPTION_TOP, DEFAULT_ROWS);
-    if (!latency_measure(&latency, summary, subject->trace,
-                         worst > 0 ? MIN((size_t)worst, MOST_WORST) : MOST_WORST, &error)) {
-        latency_free(&latency);
-        return subject_fail(subject, &error);
-    }
-    struct view view = {
-        &latency, summary,
-        row_limit(arguments, selection_narrows(&subject->selection) ? 0 : DEFAULT_ROWS),
-        ARRAY_OF(struct row)};
-    ARRAY_EACH (const struct thread_timing, timing, &latency.threads) {
-        if (timing->thread && summary->has.cpu_usage &&
-            (timing->off_cpu > 0 || figures_show_activity(&timing->thread->account.figures))) {
-            struct row *row = array_push(&view.rows);
-            *row = row_of_thread(timing->thread);
+    EACH_THREAD (thread, view->summary->scope.machine) {
+        const struct thread_timing *timing = &view->latency->threads[thread->life.index];
+        if (timing->thread && view->summary->usage->has.cpu_usage &&
+            (timing->off_cpu > 0 || thread_is_active(view->summary, thread))) {
+            struct row *row = array_push(&view->rows);
+            *row = row_of_thread(view->summary, thread);
             row->rank = timing->delays.count ? distribution_percentile(&timing->delays, 100) : -1;
         }
     }
-    rows_sort_by_rank(&view.rows);
-    warn_of_gaps(summary, &latency);
-    struct document *document = subject_document(subject);
+    rows_sort_by_rank(&view->rows);
+}
+
+static enum exit_code show_latency(struct input *input, const struct arguments *arguments)
+{
+    const struct summary *summary = input->summary;
+    struct error error;
+    if (!summary->usage->has.cpu_usage && summary->scope.machine->counts.interrupts == 0)
+        return input_fail(
+            input,
+            &(struct error){ERROR_UNFIT,
+                            "no context switches, DPCs or ISRs; record with: " RECORD_ALL_XPERF});
+    int64_t worst = option_integer(arguments, OPTION_TOP, DEFAULT_ROWS);
+    struct latency *latency =
+        latency_create(&summary->scope, worst > 0 ? MIN((size_t)worst, MOST_WORST) : MOST_WORST);
+    struct consumer consumer = latency_consumer(latency);
+    if (!input_replay(input, &consumer, 1, &error)) {
+        latency_free(latency);
+        return input_fail(input, &error);
+    }
+    latency_finish(latency);
+    struct view view = {latency, summary,
+                        row_limit(arguments, input->selection.narrows ? 0 : DEFAULT_ROWS),
+                        ARRAY_OF(struct row)};
+    list_threads(&view);
+    note_missing_records(&view, &input->diagnostics);
+    struct document *document = input_document(input);
     document_say(document,
                  "Times in ms. A ready delay lasts from when a thread could run until it does.");
     add_threads(&view, document);
@@ -327,15 +340,16 @@ static enum exit_code show_latency(struct subject *subject, const struct argumen
     add_periodic(&view, document);
     add_drivers(&view, document);
     add_stretches(&view, document);
-    enum exit_code code = deliver(arguments, subject->name, document);
+    document_left_out(document, summary->scope.machine, latency->left_out);
+    enum exit_code code = deliver(arguments, input->name, document);
     array_free(&view.rows);
-    latency_free(&latency);
+    latency_free(latency);
     return code;
 }
 
 static enum exit_code run(const struct arguments *arguments)
 {
-    return subject_run(arguments, show_latency);
+    return input_run(arguments, NEEDS_CODE, show_latency);
 }
 
 const struct command latency_command = {
@@ -343,7 +357,7 @@ const struct command latency_command = {
     .usages = {"latency TRACE [OPTIONS]"},
     .summary = "Show why threads did not run: ready delays, waits, and DPC and ISR time by driver",
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(TOP),
-    .keeps_code = true,
+
     .helps = {[OPTION_TOP] =
                   ("Show N threads, or with 0 all, and the N worst delays and stretches: "
                    "10, and at most 1,000")},

@@ -1,14 +1,19 @@
 #include "cli/report/report.h"
 
-#include "cli/console.h"
-#include "cli/delivery.h"
-#include "cli/from_tables.h"
-#include "cli/profiling.h"
+#include "cli/input/tables.h"
+#include "cli/output/delivery.h"
 
 enum {
     DEFAULT_ROWS = 20,
     PAGE_ROWS = 150,
 };
+
+#define SORT_CHOICES "cpu-usage|weight|count|gap|name|pid|dpc-isr|inclusive|samples|cpu|tid"
+
+/* In the order of the choices. */
+static const enum sort_key sort_keys[] = {
+    SORT_CPU_USAGE, SORT_WEIGHT,    SORT_COUNT, SORT_GAP,       SORT_NAME, SORT_PID,
+    SORT_DPC_ISR,   SORT_INCLUSIVE, SORT_COUNT, SORT_CPU_USAGE, SORT_TID};
 
 /* HOTSPOT_KINDS if the rows are of another kind. */
 static enum hotspot_kind hotspot_kind_of(const struct arguments *arguments)
@@ -18,59 +23,39 @@ static enum hotspot_kind hotspot_kind_of(const struct arguments *arguments)
                                                          : HOTSPOT_KINDS;
 }
 
-static bool prepare(struct report *report, struct subject *subject,
-                    const struct arguments *arguments, struct error *error)
+static struct report_options options_from(const struct arguments *arguments,
+                                          const struct summary *summary)
 {
-    enum hotspot_kind kind = hotspot_kind_of(arguments);
-    bool shows_all =
-        selection_narrows(&subject->selection) || option_is(arguments, OPTION_BY, "cpu");
-    size_t limit = row_limit(arguments, is_for_page(arguments)               ? PAGE_ROWS
-                                        : shows_all && kind == HOTSPOT_KINDS ? 0
-                                                                             : DEFAULT_ROWS);
-    if (!report_prepare(report, subject, arguments, kind == HOTSPOT_KINDS ? limit : SIZE_MAX,
-                        error) ||
-        (is_for_page(arguments) && !report_prepare_page(report, subject, error)))
-        return false;
-    if (kind == HOTSPOT_KINDS)
-        return true;
-    report->hotspot_limit = limit;
-    if (!subject->profile && !subject_find_hotspots(subject, arguments, PROFILE_SAMPLES, error))
-        return false;
-    ARRAY_EACH (const struct row, row, &report->processes)
-        report->is_cut |= array_count(&row->process->hotspots[kind]) > report->hotspot_limit;
-    return subject->summary->has_hotspots[kind] ||
-           error_set(error, ERROR_UNFIT, "there is no sampled table with a %s column",
-                     kind == HOTSPOT_MODULE ? "Module" : "Function");
+    bool narrows = summary->scope.selection->narrows;
+    struct report_options options = {
+        .kind = option_is(arguments, OPTION_BY, "thread") ? ROW_THREAD
+                : option_is(arguments, OPTION_BY, "cpu")  ? ROW_CPU
+                                                          : ROW_PROCESS,
+        .hotspot_kind = hotspot_kind_of(arguments),
+        .percent_of = percent_of_from(arguments),
+        .is_limit_given = option_is_set(arguments, OPTION_TOP),
+        .explains_all = option_is_set(arguments, OPTION_EXPLAIN),
+        .is_page = is_for_page(arguments),
+    };
+    bool shows_all = options.hotspot_kind == HOTSPOT_KINDS && (narrows || options.kind == ROW_CPU);
+    options.limit = row_limit(arguments, options.is_page ? PAGE_ROWS
+                                         : shows_all     ? 0
+                                                         : DEFAULT_ROWS);
+    options.is_nested = narrows && !option_is_set(arguments, OPTION_BY) &&
+                        !summary->usage->lacks_threads && !options.is_page;
+    if (option_is_set(arguments, OPTION_SORT))
+        options.sort = sort_keys[option_integer(arguments, OPTION_SORT, 0)];
+    return options;
 }
 
-static struct document *compose(struct report *report)
-{
-    enum hotspot_kind kind = hotspot_kind_of(report->arguments);
-    struct document *document = subject_document(report->subject);
-    if (report->is_page && report->subject->trace) {
-        report_chart_timeline(report, document);
-        document_heading(document, "The figures");
-    }
-    if (kind == HOTSPOT_KINDS)
-        report_add_table(report, document);
-    else
-        report_add_hotspots(report, kind, document);
-    if (is_for_programs(report->arguments))
-        report_add_saved_form(report, document);
-    else if (kind == HOTSPOT_KINDS || option_is_set(report->arguments, OPTION_EXPLAIN))
-        report_add_reasons(report, document);
-    if (report->is_page)
-        report_add_charts(report, document);
-    return document;
-}
-
-static enum exit_code report_on(struct subject *subject, const struct arguments *arguments)
+static enum exit_code report_on(struct input *input, const struct arguments *arguments)
 {
     struct report report;
     struct error error;
-    enum exit_code code = prepare(&report, subject, arguments, &error)
-                              ? deliver(arguments, subject->name, compose(&report))
-                              : subject_fail(subject, &error);
+    enum exit_code code =
+        report_prepare(&report, input, options_from(arguments, input->summary), &error)
+            ? deliver(arguments, input->name, report_compose(&report, is_for_programs(arguments)))
+            : input_fail(input, &error);
     report_free(&report);
     return code;
 }
@@ -79,8 +64,9 @@ static enum exit_code run(const struct arguments *arguments)
 {
     bool has_tables =
         option_is_set(arguments, OPTION_SAMPLED) || option_is_set(arguments, OPTION_PRECISE);
-    return has_tables ? subject_run_on_tables(arguments, report_on)
-                      : subject_run(arguments, report_on);
+    bool names_code = is_for_page(arguments) || hotspot_kind_of(arguments) != HOTSPOT_KINDS;
+    return has_tables ? input_run_on_tables(arguments, report_on)
+                      : input_run(arguments, names_code ? NEEDS_CODE : 0, report_on);
 }
 
 const struct command report_command = {

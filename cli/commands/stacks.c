@@ -1,26 +1,28 @@
-#include "analysis/stacks/hotspots.h"
-#include "analysis/stacks/lookup.h"
-#include "analysis/stacks/tree.h"
-#include "cli/delivery.h"
+#include "analysis/stacks/call_tree.h"
+#include "analysis/stacks/function_search.h"
+#include "cli/input/profiling.h"
+#include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
-#include "cli/profiling.h"
-#include "cli/rows.h"
+#include "cli/views/completeness.h"
+#include "cli/views/header.h"
+#include "cli/views/rows.h"
 
 enum {
     DEEPEST_INDENT = 16
 };
 
 struct tree_view {
-    const struct subject *subject;
+    const struct profile *profile;
+    const struct usage *usage;
     struct table *table;
-    int64_t whole;
+
     int64_t least;
     size_t rows_left;
     uint64_t pruned;
 };
 
-/* Where a node stands among those that are shown. */
-struct standing {
+/* A node, as one line of the output. */
+struct tree_line {
     const struct tree_node *node;
     size_t depth;
     size_t indent;
@@ -43,43 +45,45 @@ static struct table *start_table(struct document *document, const char *key, con
     return table;
 }
 
-static void add_node(const struct tree_view *view, const struct standing *at, const char *name)
+static void add_node(const struct tree_view *view, const struct tree_line *at, const char *name)
 {
     const struct tree_node *node = at->node;
     size_t indent = MIN(at->indent, DEEPEST_INDENT);
-    TABLE_CELLS(
-        view->table, cell_count(at->depth), cell_text(name),
-        cell_percent((double)node->amount, (double)view->whole), cell_integer(node->amount),
-        cell_count(node->count), cell_integer(sampling_error(node->amount, node->count)),
-        cell_integer(node->own_amount), cell_count(node->own_count),
-        cell_if(view->subject->summary->has.cpu_usage, cell_integer((int64_t)node->estimate)),
-        cell_format("%*s%s%s", (int)(2 * indent) - (at->is_branch ? 2 : 0), "",
-                    at->is_branch ? "+ " : "", name));
+    TABLE_CELLS(view->table, cell_count(at->depth), cell_text(name),
+                cell_percent((double)node->amount, (double)view->profile->amount),
+                cell_integer(node->amount), cell_count(node->count),
+                cell_integer(sampling_error(node->amount, node->count)),
+                cell_integer(node->own_amount), cell_count(node->own_count),
+                cell_if(view->usage->has.cpu_usage, cell_integer((int64_t)node->estimate)),
+                cell_format("%*s%s%s", (int)(2 * indent) - (at->is_branch ? 2 : 0), "",
+                            at->is_branch ? "+ " : "", name));
 }
 
-/* A chain of only children stays at one indent, or deep stacks would not fit. */
-static void push_children(struct tree_view *view, struct standing parent, UT_array *pending)
+/* Only a branch is indented further, or deep stacks would not fit. */
+static void push_children(struct tree_view *view, struct tree_line parent, UT_array *pending)
 {
-    struct tree_node *const *children = array_first(&parent.node->children);
+    UT_array sorted = tree_node_children(parent.node);
+    struct tree_node *const *children = array_first(&sorted);
     size_t shown = 0;
-    while (shown < array_count(&parent.node->children) && children[shown]->amount >= view->least)
+    while (shown < array_count(&sorted) && children[shown]->amount >= view->least)
         shown++;
-    view->pruned += array_count(&parent.node->children) - shown;
+    view->pruned += array_count(&sorted) - shown;
     bool branches = parent.node->parent && (shown > 1 || parent.depth == 0);
     for (size_t i = shown; i-- > 0;)
         array_append(pending,
-                     &(struct standing){children[i], parent.node->parent ? parent.depth + 1 : 0,
-                                        parent.indent + branches, branches},
+                     &(struct tree_line){children[i], parent.node->parent ? parent.depth + 1 : 0,
+                                         parent.indent + branches, branches},
                      1);
+    array_free(&sorted);
 }
 
-static void add_tree(struct tree_view *view, const struct tree *tree)
+static void add_tree(struct tree_view *view, const struct call_tree *tree)
 {
-    UT_array pending = ARRAY_OF(struct standing);
-    push_children(view, (struct standing){&tree->root}, &pending);
+    UT_array pending = ARRAY_OF(struct tree_line);
+    push_children(view, (struct tree_line){&tree->root}, &pending);
     for (; array_count(&pending) > 0 && view->rows_left > 0; view->rows_left--) {
-        struct standing at = *(struct standing *)array_at(&pending, array_count(&pending) - 1);
-        char *name = at.depth == 0 ? process_label(at.node->subject) : text_copy(at.node->name);
+        struct tree_line at = *(struct tree_line *)array_at(&pending, array_count(&pending) - 1);
+        char *name = at.depth == 0 ? process_label(at.node->process) : text_copy(at.node->name);
         array_truncate(&pending, array_count(&pending) - 1);
         add_node(view, &at, name);
         push_children(view, at, &pending);
@@ -92,7 +96,7 @@ static void add_tree(struct tree_view *view, const struct tree *tree)
 static void show_neighbours(struct tree_view *view, const struct function *function,
                             struct document *document)
 {
-    const struct profile *profile = view->subject->profile;
+    const struct profile *profile = view->profile;
     bool is_waits = profile->kind == PROFILE_WAITS;
     /* One flat table serves CSV, where the depth tells the three parts apart. */
     struct table *flat = document->csv_table = start_table(document, NULL, NULL, is_waits);
@@ -100,19 +104,20 @@ static void show_neighbours(struct tree_view *view, const struct function *funct
     for (size_t part = 0; part < 3; part++) {
         static const char *const headings[] = {"Callers", "Function", "Callees"};
         static const char *const keys[] = {"callers", "function", "callees"};
-        struct tree *tree = tree_of_neighbours(profile, function, part == 0);
+        struct call_tree *tree = call_tree_of_neighbours(profile, view->usage, function, part == 0);
+        UT_array neighbours = tree_node_children(&tree->root);
         struct table *tables[] = {start_table(document, keys[part], headings[part], is_waits),
                                   flat};
-        size_t count = part == 1 ? 1 : array_count(&tree->root.children);
+        size_t count = part == 1 ? 1 : array_count(&neighbours);
         view->pruned += count - MIN(count, view->rows_left);
         for (size_t i = 0; i < 2 * MIN(count, view->rows_left); i++) {
             const struct tree_node *node =
-                part == 1 ? &tree->root
-                          : *(struct tree_node **)array_at(&tree->root.children, i / 2);
+                part == 1 ? &tree->root : *(struct tree_node **)array_at(&neighbours, i / 2);
             view->table = tables[i % 2];
-            add_node(view, &(struct standing){node, part}, node->name);
+            add_node(view, &(struct tree_line){node, part}, node->name);
         }
-        tree_free(tree);
+        array_free(&neighbours);
+        call_tree_free(tree);
     }
 }
 
@@ -120,10 +125,10 @@ static void mention_unsampled(const struct summary *summary, struct document *do
 {
     int64_t usage = 0;
     int64_t unsampled = 0;
-    ARRAY_EACH (struct process *, process, &summary->roster->processes) {
-        if ((*process)->is_selected && !process_is_idle(*process)) {
-            usage += (*process)->figures.cpu_usage;
-            unsampled += process_unattributed_time(*process);
+    EACH_PROCESS (process, summary->scope.machine) {
+        if (selection_has_process(summary->scope.selection, process) && !process_is_idle(process)) {
+            usage += process_figures(summary, process)->cpu_usage;
+            unsampled += process_unattributed_time(summary, process);
         }
     }
     if (unsampled > usage / 10)
@@ -133,10 +138,10 @@ static void mention_unsampled(const struct summary *summary, struct document *do
                      show_ms(usage).text, show_ms(unsampled).text);
 }
 
-static void introduce(const struct subject *subject, struct document *document)
+static void introduce(const struct input *input, const struct profile *profile,
+                      struct document *document)
 {
-    const struct profile *profile = subject->profile;
-    char *whose = selection_describe(&subject->selection);
+    char *whose = selector_describe(&input->coverage.selected);
     if (profile->kind == PROFILE_WAITS) {
         document_say(document, "This is where threads waited. It is NOT where CPU time went.");
         document_say(document,
@@ -146,47 +151,50 @@ static void introduce(const struct subject *subject, struct document *document)
     } else {
         document_say(document, "Times in ms. Percentages are of the %s of Weight for %s.",
                      show_ms(profile->amount).text, whose);
-        mention_unsampled(subject->summary, document);
+        mention_unsampled(input->summary, document);
     }
     free(whose);
     document_stack_coverage(document, profile);
+    if (profile->kind == PROFILE_WAITS)
+        document_left_out(document, profile->scope.machine, profile->left_out);
 }
 
-static enum exit_code show_stacks(struct subject *subject, const struct arguments *arguments)
+static enum exit_code show_profile(const struct input *input, const struct profile *profile,
+                                   const struct arguments *arguments)
 {
     struct error error;
-    bool is_waits = option_is_set(arguments, OPTION_WAITS);
+    bool is_waits = profile->kind == PROFILE_WAITS;
     bool is_bottom_up = option_is_set(arguments, OPTION_BOTTOM_UP);
     const char *pattern = option_text(arguments, OPTION_FUNCTION);
-    const struct function *function = NULL;
-    if (!subject_profile(subject, arguments, is_waits ? PROFILE_WAITS : PROFILE_SAMPLES,
-                         selection_narrows(&subject->selection), &error) ||
-        (pattern && !(function = profile_find_function(subject->profile, pattern, &error))))
-        return subject_fail(subject, &error);
-    if (is_waits && subject->profile->count > 0 && subject->profile->with_stack == 0)
-        return subject_fail(
-            subject,
+    const struct function *function =
+        pattern ? profile_find_function(profile, pattern, &error) : NULL;
+    if (pattern && !function)
+        return input_fail(input, &error);
+    if (is_waits && profile->count > 0 && profile->with_stack == 0)
+        return input_fail(
+            input,
             &(struct error){
                 ERROR_UNFIT,
                 "the switches have no stacks; to record them, add to xperf: -stackwalk CSwitch"});
 
     double percent = option_percent(arguments, OPTION_PRUNE, is_for_programs(arguments) ? 0 : 2);
-    struct tree_view view = {subject, NULL, subject->profile->amount,
-                             (int64_t)(MIN(percent, 100) / 100 * (double)subject->profile->amount),
+    struct tree_view view = {profile, input->summary->usage, NULL,
+                             (int64_t)(MIN(percent, 100) / 100 * (double)profile->amount),
                              row_limit(arguments, function ? 20 : 0)};
-    struct document *document = subject_document(subject);
-    introduce(subject, document);
+    struct document *document = input_document(input);
+    introduce(input, profile, document);
     if (function) {
         show_neighbours(&view, function, document);
     } else {
-        struct tree *tree = tree_create(subject->profile, is_bottom_up);
+        struct call_tree *tree = call_tree_create(is_bottom_up, false);
+        call_tree_add(tree, profile, view.usage, 0, 1);
         view.table = document->csv_table =
             start_table(document, "tree",
                         is_bottom_up ? "Each line is called by the next; + starts a branch"
                                      : "Each line calls the next; + starts a branch",
                         is_waits);
         add_tree(&view, tree);
-        tree_free(tree);
+        call_tree_free(tree);
     }
     record_add(document_table(document, record_create("")), NULL, "pruned_branches", COLUMN_COUNT,
                cell_count(view.pruned));
@@ -196,12 +204,25 @@ static enum exit_code show_stacks(struct subject *subject, const struct argument
                                function || view.rows_left == 0 ? "further branch" : "small branch")
                          .text,
                      function ? "" : "--prune 0 ");
-    return deliver(arguments, subject->name, document);
+    return deliver(arguments, input->name, document);
+}
+
+static enum exit_code show_stacks(struct input *input, const struct arguments *arguments)
+{
+    struct error error;
+    struct profile_request request = {option_is_set(arguments, OPTION_WAITS) ? PROFILE_WAITS
+                                                                             : PROFILE_SAMPLES,
+                                      .with_idle = input->selection.narrows};
+    struct profile *profile = input_profile(input, request, &error);
+    enum exit_code code =
+        profile ? show_profile(input, profile, arguments) : input_fail(input, &error);
+    profile_free(profile);
+    return code;
 }
 
 static enum exit_code run(const struct arguments *arguments)
 {
-    return subject_run(arguments, show_stacks);
+    return input_run(arguments, NEEDS_CODE, show_stacks);
 }
 
 const struct command stacks_command = {
@@ -210,7 +231,7 @@ const struct command stacks_command = {
     .summary = "Show the call tree, one function's callers and callees, or where threads waited",
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(TOP) |
                TAKES(SYMBOLS) | TAKES(BOTTOM_UP) | TAKES(FUNCTION) | TAKES(WAITS) | TAKES(PRUNE),
-    .keeps_code = true,
+
     .helps = {[OPTION_TOP] =
                   "Stop after N lines of the tree, or N callers and N callees; 0 is all"},
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},

@@ -1,9 +1,10 @@
 #include "analysis/timing/timeline.h"
 
-#include "cli/columns.h"
-#include "cli/delivery.h"
+#include "cli/input/input.h"
+#include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
-#include "cli/subject.h"
+#include "cli/views/columns.h"
+#include "cli/views/header.h"
 
 enum {
     DEFAULT_BUCKETS = 50,
@@ -13,20 +14,19 @@ enum {
 
 struct view {
     const struct summary *summary;
-    struct timeline timeline;
+    struct timeline *timeline;
     double tallest; /* in cores */
     char **notes;   /* by bucket */
 };
 
 static double cores(const struct view *view, size_t bucket, int64_t time)
 {
-    return (double)time /
-           (double)MAX(span_length(timeline_bucket_span(&view->timeline, bucket)), 1);
+    return (double)time / (double)MAX(span_length(timeline_bucket_span(view->timeline, bucket)), 1);
 }
 
 static char *bar_of(const struct view *view, size_t index)
 {
-    const struct bucket *bucket = &view->timeline.buckets[index];
+    const struct bucket *bucket = &view->timeline->buckets[index];
     double usage = cores(view, index, bucket->cpu_usage) / view->tallest * BAR_WIDTH;
     double weight = cores(view, index, bucket->weight) / view->tallest * BAR_WIDTH;
     char *bar = memory_alloc(BAR_WIDTH + 1, 1);
@@ -38,9 +38,9 @@ static char *bar_of(const struct view *view, size_t index)
 static void make_bucket_row(struct table *table, size_t index, const void *context)
 {
     const struct view *view = context;
-    const struct measures *has = &view->summary->has;
-    const struct bucket *bucket = &view->timeline.buckets[index];
-    struct span span = timeline_bucket_span(&view->timeline, index);
+    const struct measures *has = &view->summary->usage->has;
+    const struct bucket *bucket = &view->timeline->buckets[index];
+    struct span span = timeline_bucket_span(view->timeline, index);
     TABLE_CELLS(table, cell_integer(span.start), cell_integer(span.end),
                 cell_if(has->weight, cell_count(bucket->samples)),
                 cell_if(has->weight, cell_integer(bucket->weight)),
@@ -52,16 +52,16 @@ static void make_bucket_row(struct table *table, size_t index, const void *conte
 
 static void add_chart(struct view *view, struct document *document)
 {
-    const struct timeline *timeline = &view->timeline;
+    const struct timeline *timeline = view->timeline;
     view->tallest = 1e-9;
     for (size_t i = 0; i < timeline->count; i++)
         view->tallest =
             MAX(view->tallest,
                 cores(view, i, MAX(timeline->buckets[i].weight, timeline->buckets[i].cpu_usage)));
     record_add(document_table(document, record_create("")), NULL, "bucket_ms", COLUMN_TIME,
-               cell_integer(timeline->width));
+               cell_integer(timeline->request.width));
     document_say(document, "Times in ms, in buckets of %s. A full bar is %.1f%% of one core.",
-                 show_length(timeline->width).text, 100 * view->tallest);
+                 show_length(timeline->request.width).text, 100 * view->tallest);
     document_say(document, "# is both measures, c is CPU Usage alone, w is Weight alone, and ! is "
                            "a gap beyond chance.");
     struct table *table = document->csv_table = document_table(document, table_create("buckets"));
@@ -77,11 +77,11 @@ static void add_marks(struct view *view, struct document *document)
 {
     struct table *table = document_table(document, table_create("marks"));
     TABLE_COLUMNS(table, {NULL, "time_ms", COLUMN_MOMENT}, {NULL, "text", COLUMN_TEXT});
-    ARRAY_EACH (const struct mark, mark, &view->summary->marks) {
-        if (!span_holds(view->timeline.range, mark->time))
+    ARRAY_EACH (const struct mark, mark, &view->summary->scope.machine->marks) {
+        if (!span_holds(view->timeline->span, mark->time))
             continue;
         char **note =
-            &view->notes[(mark->time - view->timeline.range.start) / view->timeline.width];
+            &view->notes[(mark->time - view->timeline->span.start) / view->timeline->request.width];
         if (!*note || strlen(*note) < TEXT_WIDTH)
             text_append(note, "%s%s", *note ? "; " : "", mark->text);
         TABLE_CELLS(table, cell_integer(mark->time), cell_text(mark->text));
@@ -90,8 +90,8 @@ static void add_marks(struct view *view, struct document *document)
 
 static void add_divergences(const struct view *view, size_t limit, struct document *document)
 {
-    const UT_array *all = &view->timeline.divergences;
-    if (!view->summary->has.ledger)
+    const UT_array *all = &view->timeline->divergences;
+    if (!view->summary->usage->has.ledger)
         return;
     document_heading(document, "Spans where the measures part by more than chance: %s%s",
                      array_count(all) ? show_count(array_count(all)).text : "none",
@@ -113,7 +113,7 @@ static void add_divergences(const struct view *view, size_t limit, struct docume
 
 static void add_bands(const struct summary *summary, struct document *document)
 {
-    int64_t window = band_window(span_length(summary->range));
+    int64_t window = band_window(&summary->usage->range);
     struct table *record = document_table(document, record_create(""));
     record_add(record, NULL, "band_window_ms", COLUMN_TIME, cell_integer(window));
     columns_add_bands(record);
@@ -129,38 +129,45 @@ static void add_bands(const struct summary *summary, struct document *document)
     cells_add_bands(table, &summary->busy_bands);
 }
 
-static enum exit_code show_timeline(struct subject *subject, const struct arguments *arguments)
+static enum exit_code show_timeline(struct input *input, const struct arguments *arguments)
 {
-    struct view view = {subject->summary};
+    struct view view = {input->summary};
     struct error error;
-    bool is_narrowed = selection_narrows(&subject->selection);
+
     int64_t width = option_integer(arguments, OPTION_BUCKET,
-                                   timeline_width_for(subject->summary, DEFAULT_BUCKETS));
-    if (!timeline_build(&view.timeline, subject->summary, subject->trace,
-                        &(struct timeline_request){MAX(width, 1), is_narrowed}, &error)) {
-        timeline_free(&view.timeline);
-        return subject_fail(subject, &error);
+                                   timeline_width_for(input->summary, DEFAULT_BUCKETS));
+    view.timeline = timeline_create(input->summary, &(struct timeline_request){MAX(width, 1)});
+    if (!view.timeline) {
+        error_set(&error, ERROR_USAGE, "--bucket is too short: the limit is %d buckets",
+                  MAX_BUCKETS);
+        return input_fail(input, &error);
     }
-    view.notes = memory_alloc(view.timeline.count, sizeof *view.notes);
-    struct document *document = subject_document(subject);
-    char *whose = selection_describe(&subject->selection);
+    struct consumer consumer = timeline_consumer(view.timeline);
+    if (!input_replay(input, &consumer, 1, &error)) {
+        timeline_free(view.timeline);
+        return input_fail(input, &error);
+    }
+    timeline_finish(view.timeline);
+    view.notes = memory_alloc(view.timeline->count, sizeof *view.notes);
+    struct document *document = input_document(input);
+    char *whose = selector_describe(&input->coverage.selected);
     document_say(document, "This is for %s.", whose);
     free(whose);
     add_chart(&view, document);
     add_marks(&view, document);
     add_divergences(&view, row_limit(arguments, SHOWN_SPANS), document);
-    add_bands(subject->summary, document);
-    enum exit_code code = deliver(arguments, subject->name, document);
-    for (size_t i = 0; i < view.timeline.count; i++)
+    add_bands(input->summary, document);
+    enum exit_code code = deliver(arguments, input->name, document);
+    for (size_t i = 0; i < view.timeline->count; i++)
         free(view.notes[i]);
     free(view.notes);
-    timeline_free(&view.timeline);
+    timeline_free(view.timeline);
     return code;
 }
 
 static enum exit_code run(const struct arguments *arguments)
 {
-    return subject_run(arguments, show_timeline);
+    return input_run(arguments, 0, show_timeline);
 }
 
 const struct command timeline_command = {

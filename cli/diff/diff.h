@@ -3,31 +3,31 @@
 #define CLI_DIFF_DIFF_H
 
 #include "analysis/compare/comparison.h"
-#include "cli/arguments.h"
+#include "cli/options/arguments.h"
 #include "cli/output/document.h"
 
-/* Of nanoseconds that an int64_t can hold. */
+/* In nanoseconds. A longer time would not fit in an int64_t. */
 #define LONGEST_TIME 9e18
 
 struct diff {
     const struct comparison *comparison;
     const struct arguments *arguments;
     bool is_gate;
-    UT_array rows; /* struct compared *: the programs that are shown */
+    UT_array rows; /* struct compared_row *: the programs that are shown */
 };
 
 void diff_add_tables(struct diff *diff, struct document *document);
 void diff_add_verdicts(const struct diff *diff, struct document *document);
 void diff_chart_runs(const struct diff *diff, struct document *document);
 /* Why a gate does not pass, in one line. The caller frees it. */
-char *diff_last_word(const struct comparison *comparison);
-/* Where the changes that matter went, for formats that cannot open a row. */
+char *diff_gate_message(const struct comparison *comparison);
+/* The threads, modules and functions behind the largest changes. A page has them in its rows. */
 void diff_add_details(const struct diff *diff, struct document *document);
 
 /* NULL for a row that is not judged. */
 const char *outcome_name(enum outcome_kind outcome);
 /* Its outcome, and why the measures moved differently; NULL if there is nothing to say. The caller
  * frees it. */
-char *diff_explain(const struct comparison *comparison, const struct compared *row);
+char *diff_explain(const struct comparison *comparison, const struct compared_row *row);
 
 #endif

@@ -22,7 +22,8 @@ static struct shown change_of(double time)
     return show_ms_change(llround(fmax(fmin(time, LONGEST_TIME), -LONGEST_TIME)));
 }
 
-static void explain_noise(char **text, const struct compared *row, const struct estimate *estimate)
+static void explain_noise(char **text, const struct compared_row *row,
+                          const struct estimate *estimate)
 {
     const struct judgement *judgement = &row->judgement;
     if (!estimate->has_error) {
@@ -39,7 +40,7 @@ static void explain_noise(char **text, const struct compared *row, const struct 
         text_append(text, " That is too noisy to judge with any likely number of runs.");
 }
 
-static char *explain_outcome(const struct comparison *comparison, const struct compared *row)
+static char *explain_outcome(const struct comparison *comparison, const struct compared_row *row)
 {
     const struct estimate *estimate = &row->estimates[comparison->measure];
     const size_t *runs = row->runs_with_it;
@@ -69,7 +70,7 @@ static char *explain_outcome(const struct comparison *comparison, const struct c
 }
 
 static const char *cause_of_difference(const struct comparison *comparison,
-                                       const struct compared *row)
+                                       const struct compared_row *row)
 {
     static const char *const causes[TERMS] = {
         [TERM_EDGES] = "the samples and the switches cover different spans",
@@ -79,35 +80,26 @@ static const char *cause_of_difference(const struct comparison *comparison,
         [TERM_DPC_ISR] = "DPC and ISR time, which only Weight includes, changed",
         [TERM_PLACEMENT] = "the samples fell differently over its runs",
     };
-    enum term largest = TERM_PLACEMENT;
-    for (enum term term = 0; term < TERMS; term++) {
-        if (fabs(compared_term_change(comparison, row, term)) >
-            fabs(compared_term_change(comparison, row, largest)))
-            largest = term;
-    }
+    enum term largest = compared_main_term(comparison, row);
     if (!comparison->has_ledger)
         return "of something that only the events could show";
-    if (largest == TERM_PLACEMENT && (row->is_locked[SIDE_BASE] || row->is_locked[SIDE_NEW]))
+    if (largest == TERM_PLACEMENT && row->is_phase_locked)
         return "a thread is phase-locked to the sampler";
     return causes[largest];
 }
 
-static char *explain_measures(const struct comparison *comparison, const struct compared *row)
+static char *explain_measures(const struct comparison *comparison, const struct compared_row *row)
 {
-    double usage = row->estimates[QUANTITY_CPU_USAGE].change;
-    double weight = row->estimates[QUANTITY_WEIGHT].change;
-    if (comparison->is_damaged || !comparison->has[QUANTITY_CPU_USAGE] ||
-        !comparison->has[QUANTITY_WEIGHT] || row->lacks[QUANTITY_CPU_USAGE] ||
-        row->lacks[QUANTITY_WEIGHT] ||
-        fabs(weight - usage) <= fmax(row->judgement.threshold, fabs(usage) / 4))
+    if (!compared_measures_disagree(comparison, row))
         return NULL;
     return text_format("Weight changed by %s but CPU Usage by %s, mostly because %s. Go by CPU "
                        "Usage: the difference is in the measuring, not in the work.",
-                       change_of(weight).text, change_of(usage).text,
+                       change_of(row->estimates[QUANTITY_WEIGHT].change).text,
+                       change_of(row->estimates[QUANTITY_CPU_USAGE].change).text,
                        cause_of_difference(comparison, row));
 }
 
-char *diff_explain(const struct comparison *comparison, const struct compared *row)
+char *diff_explain(const struct comparison *comparison, const struct compared_row *row)
 {
     char *text = explain_outcome(comparison, row);
     char *measures = explain_measures(comparison, row);
@@ -117,10 +109,10 @@ char *diff_explain(const struct comparison *comparison, const struct compared *r
     return text;
 }
 
-char *diff_last_word(const struct comparison *comparison)
+char *diff_gate_message(const struct comparison *comparison)
 {
-    const struct compared *row = comparison->request.judges_selection ? NULL : comparison->total;
-    ARRAY_EACH (struct compared *, program, &comparison->programs) {
+    const struct compared_row *row = comparison->judges_selection ? NULL : comparison->total;
+    ARRAY_EACH (struct compared_row *, program, &comparison->programs) {
         if (!row && (*program)->judgement.outcome == comparison->outcome)
             row = *program;
     }
@@ -134,7 +126,8 @@ char *diff_last_word(const struct comparison *comparison)
 }
 
 /* Returns whether there was anything to say. */
-static bool tell(const struct diff *diff, const struct compared *row, struct document *document)
+static bool add_verdict(const struct diff *diff, const struct compared_row *row,
+                        struct document *document)
 {
     enum outcome_kind outcome = row->judgement.outcome;
     char *text = diff_explain(diff->comparison, row);
@@ -156,13 +149,13 @@ void diff_add_verdicts(const struct diff *diff, struct document *document)
 {
     const struct comparison *comparison = diff->comparison;
     size_t others = 0;
-    if (!comparison->request.judges_selection)
-        tell(diff, comparison->total, document);
-    ARRAY_EACH (struct compared *, row, &comparison->programs) {
+    if (!comparison->judges_selection)
+        add_verdict(diff, comparison->total, document);
+    ARRAY_EACH (struct compared_row *, row, &comparison->programs) {
         if ((*row)->is_selected)
-            tell(diff, *row, document);
-        else if (others < FEW_ROWS && !comparison->request.judges_selection)
-            others += tell(diff, *row, document);
+            add_verdict(diff, *row, document);
+        else if (others < FEW_ROWS && !comparison->judges_selection)
+            others += add_verdict(diff, *row, document);
     }
     if (comparison->lacks_selected || comparison->rows_judged == 0) {
         document_case(document, CASE_ERROR, "The selection", text_copy(LACKS_SELECTED));

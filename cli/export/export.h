@@ -2,10 +2,11 @@
 #ifndef CLI_EXPORT_EXPORT_H
 #define CLI_EXPORT_EXPORT_H
 
-#include "cli/profiling.h"
+#include "cli/input/profiling.h"
 
-typedef bool exporter(struct subject *subject, const struct arguments *arguments, FILE *out,
-                      struct error *error);
+#include <stdio.h>
+
+typedef bool exporter(struct input *input, FILE *out, struct error *error);
 
 exporter export_folded;
 exporter export_pprof;

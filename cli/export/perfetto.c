@@ -1,7 +1,7 @@
 /* The JSON Trace Event Format, which ui.perfetto.dev and chrome://tracing open. */
 #include "cli/export/export.h"
-#include "cli/output/json.h"
-#include "cli/rows.h"
+#include "cli/output/json_writer.h"
+#include "cli/views/rows.h"
 
 #include <inttypes.h>
 
@@ -12,166 +12,191 @@ enum {
     SPARE_IDS,
 };
 
-struct streamer {
-    FILE *out;
-    struct summary *summary;
-    struct switch_chain *chains;
-    const char *separator;
+struct perfetto {
+    struct json_writer json;
+    const struct summary *summary;
+    struct site_table *sites;
 };
 
-static int64_t track_of(const struct lifetime *life)
+struct track {
+    int64_t pid;
+    int64_t tid;
+};
+
+static int64_t track_id(const struct lifetime *life)
 {
-    bool is_own = life->tenure.start == ALL_TIME.start && life->id < CPU_TRACKS;
+    bool is_own = life->span.start == ALL_TIME.start && life->id < CPU_TRACKS;
     return is_own ? life->id : SPARE_IDS + (int64_t)life->index;
 }
 
-static void begin_event(struct streamer *streamer, char phase, int64_t pid, int64_t tid,
-                        int64_t time)
+static struct track thread_track(const struct thread *thread)
 {
-    time = MAX(time, 0);
-    fprintf(streamer->out,
-            "%s{\"ph\":\"%c\",\"pid\":%" PRId64 ",\"tid\":%" PRId64 ",\"ts\":%" PRId64 ".%03d",
-            streamer->separator, phase, pid, tid, time / MICROSECOND, (int)(time % MICROSECOND));
-    streamer->separator = ",\n";
+    return (struct track){track_id(&thread->process->life), track_id(&thread->life)};
 }
 
-static void end_event(struct streamer *streamer, const char *between, const char *name,
-                      const char *after)
+static struct track cpu_track(int64_t cpu)
 {
-    fputs(between, streamer->out);
-    json_write_text(streamer->out, name);
-    fputs(after, streamer->out);
+    return (struct track){CPU_TRACKS, CPU_TRACKS + cpu};
 }
 
-/* Takes over the name. */
-static void name_track(struct streamer *streamer, int64_t pid, int64_t tid, char *name)
+/* Slices on one track must nest, and an ISR can outlast the DPC that it interrupts. */
+static struct track interrupt_track(int64_t cpu, bool is_isr)
 {
-    begin_event(streamer, 'M', pid, MAX(tid, 0), 0);
-    end_event(streamer,
-              tid < 0 ? ",\"name\":\"process_name\",\"args\":{\"name\":"
-                      : ",\"name\":\"thread_name\",\"args\":{\"name\":",
-              name, "}}");
+    return (struct track){INTERRUPT_TRACKS, 2 * (CPU_TRACKS + cpu) + is_isr};
+}
+
+static void write_microseconds(struct json_writer *json, const char *key, int64_t time)
+{
+    json_write_number(json, key, "%" PRId64 ".%03d", time / MICROSECOND, (int)(time % MICROSECOND));
+}
+
+static void open_event(struct json_writer *json, const char *phase, struct track track,
+                       int64_t time)
+{
+    json_break_line(json);
+    json_open_object(json, NULL);
+    json_write_text(json, "ph", phase);
+    json_write_number(json, "pid", "%" PRId64, track.pid);
+    json_write_number(json, "tid", "%" PRId64, track.tid);
+    write_microseconds(json, "ts", MAX(time, 0));
+}
+
+static void close_event(struct json_writer *json, const char *category, const char *name)
+{
+    json_write_text(json, "cat", category);
+    json_write_text(json, "name", name);
+    json_close_object(json);
+}
+
+/* `kind` is "process_name" or "thread_name". Takes over the name. */
+static void name_track(struct json_writer *json, const char *kind, struct track track, char *name)
+{
+    open_event(json, "M", track, 0);
+    json_write_text(json, "name", kind);
+    json_open_object(json, "args");
+    json_write_text(json, "name", name);
+    json_close_object(json);
+    json_close_object(json);
     free(name);
 }
 
-static void write_slice(struct streamer *streamer, int64_t pid, int64_t tid, struct span span,
+static void write_slice(struct perfetto *perfetto, struct track track, struct span span,
                         const char *category, const char *name)
 {
-    span = span_clip(span, streamer->summary->range);
-    if (span_length(span) == 0)
-        return;
-    begin_event(streamer, 'X', pid, tid, span.start);
-    fprintf(streamer->out, ",\"dur\":%" PRId64 ".%03d,\"cat\":\"%s\"",
-            span_length(span) / MICROSECOND, (int)(span_length(span) % MICROSECOND), category);
-    end_event(streamer, ",\"name\":", name, "}");
+    RANGE_EACH_PART (part, &perfetto->summary->usage->range, span) {
+        open_event(&perfetto->json, "X", track, part.start);
+        write_microseconds(&perfetto->json, "dur", span_length(part));
+        close_event(&perfetto->json, category, name);
+    }
 }
 
-static void write_run(struct streamer *streamer, const struct event *end)
+static void write_run(void *context, const struct run *run)
 {
-    const struct switch_chain *chain = &streamer->chains[end->cpu];
-    const struct thread *thread =
-        roster_selected(streamer->summary->roster, chain->tid, chain->start, false);
-    if (!thread)
+    struct perfetto *perfetto = context;
+    if (!selection_counts(perfetto->summary->scope.selection, run->thread, false))
         return;
-    struct row row = row_of_thread(thread);
+    struct row row = row_of_thread(perfetto->summary, run->thread);
     char *label = row_label(&row);
-    char *cpu = text_format("CPU %d", end->cpu);
-    write_slice(streamer, CPU_TRACKS, CPU_TRACKS + end->cpu, (struct span){chain->start, end->time},
-                "run", label);
-    write_slice(streamer, track_of(&thread->process->life), track_of(&thread->life),
-                (struct span){chain->start, end->time}, "running", cpu);
+    char *cpu = text_format("CPU %d", run->cpu);
+    write_slice(perfetto, cpu_track(run->cpu), run->span, "run", label);
+    write_slice(perfetto, thread_track(run->thread), run->span, "running", cpu);
     free(label);
     free(cpu);
 }
 
-static const char *name_at(const struct streamer *streamer, const struct process *process,
+static const char *name_at(struct perfetto *perfetto, const struct process *process,
                            uint64_t address, int64_t time)
 {
-    const struct site *site = code_map_locate(streamer->summary->code, process, address,
-                                              (struct code_name){0}, time, NULL);
+    const struct site *site = site_find(perfetto->sites, process, address, NULL, time, NULL);
     return site->function ? site->function->name : site->module;
 }
 
-static void write_event(struct streamer *streamer, const struct event *event)
+static void write_interrupt(void *context, const struct interrupt *interrupt)
 {
-    struct roster *roster = streamer->summary->roster;
-    struct switch_chain *chain = &streamer->chains[event->cpu];
-    if (event->kind == EVENT_SWITCH) {
-        if (chain_judge(chain, event) == SPAN_RUN)
-            write_run(streamer, event);
-        chain_follow(chain, event);
-    } else if (event->kind == EVENT_GAP) {
-        chain->is_broken = true;
-    } else if (event->kind == EVENT_INTERRUPT) {
-        bool is_isr = event->interrupt_kind == INTERRUPT_ISR;
-        /* Slices on one track must nest, and an ISR can outlast the DPC that it interrupts. */
-        write_slice(streamer, INTERRUPT_TRACKS, 2 * (CPU_TRACKS + event->cpu) + is_isr,
-                    (struct span){event->interrupt.start, event->time}, is_isr ? "isr" : "dpc",
-                    name_at(streamer, roster->idle, event->interrupt.routine, event->time));
-    } else if (span_holds(streamer->summary->request.range, event->time)) {
-        const struct thread *thread =
-            roster_selected(roster, event->sample.tid, event->time, false);
-        if (!thread)
-            return;
-        begin_event(streamer, 'i', track_of(&thread->process->life), track_of(&thread->life),
-                    event->time);
-        end_event(streamer, ",\"s\":\"t\",\"cat\":\"sample\",\"name\":",
-                  name_at(streamer, thread->process, event->sample.address, event->time), "}");
-    }
+    struct perfetto *perfetto = context;
+    bool is_isr = interrupt->kind == INTERRUPT_ISR;
+    write_slice(perfetto, interrupt_track(interrupt->cpu, is_isr), interrupt->span,
+                is_isr ? "isr" : "dpc",
+                name_at(perfetto, NULL, interrupt->routine, interrupt->span.end));
 }
 
-static void write_names_and_marks(struct streamer *streamer)
+static void write_sample(void *context, const struct sample *sample)
 {
-    const struct summary *summary = streamer->summary;
-    name_track(streamer, CPU_TRACKS, -1, text_copy("CPUs"));
-    name_track(streamer, INTERRUPT_TRACKS, -1, text_copy("DPCs and ISRs"));
-    for (int64_t cpu = 0; cpu < summary->trace.cpus; cpu++) {
-        name_track(streamer, CPU_TRACKS, CPU_TRACKS + cpu, text_format("CPU %" PRId64, cpu));
-        name_track(streamer, INTERRUPT_TRACKS, 2 * (CPU_TRACKS + cpu),
-                   text_format("CPU %" PRId64 " DPCs", cpu));
-        name_track(streamer, INTERRUPT_TRACKS, 2 * (CPU_TRACKS + cpu) + 1,
-                   text_format("CPU %" PRId64 " ISRs", cpu));
+    struct perfetto *perfetto = context;
+    if (!selection_counts(perfetto->summary->scope.selection, sample->thread, false))
+        return;
+    open_event(&perfetto->json, "i", thread_track(sample->thread), sample->time);
+    json_write_text(&perfetto->json, "s", "t");
+    close_event(&perfetto->json, "sample",
+                name_at(perfetto, sample->thread->process, sample->address, sample->time));
+}
+
+static void write_track_names(struct json_writer *json, const struct summary *summary)
+{
+    const struct scope *scope = &summary->scope;
+    name_track(json, "process_name", (struct track){CPU_TRACKS}, text_copy("CPUs"));
+    name_track(json, "process_name", (struct track){INTERRUPT_TRACKS}, text_copy("DPCs and ISRs"));
+    for (int cpu = 0; cpu < (int)scope->machine->info.cpus; cpu++) {
+        name_track(json, "thread_name", cpu_track(cpu), text_format("CPU %d", cpu));
+        name_track(json, "thread_name", interrupt_track(cpu, false),
+                   text_format("CPU %d DPCs", cpu));
+        name_track(json, "thread_name", interrupt_track(cpu, true),
+                   text_format("CPU %d ISRs", cpu));
     }
-    ARRAY_EACH (struct process *, process, &summary->roster->processes) {
-        if (!(*process)->is_selected || process_is_idle(*process) ||
-            !figures_show_activity(&(*process)->figures))
+    EACH_PROCESS (process, scope->machine) {
+        if (!selection_has_process(scope->selection, process) || process_is_idle(process) ||
+            !process_is_active(summary, process))
             continue;
-        name_track(streamer, track_of(&(*process)->life), -1, process_label(*process));
-        ARRAY_EACH (struct thread *, thread, &(*process)->threads) {
-            if ((*thread)->is_selected && figures_show_activity(&(*thread)->account.figures))
-                name_track(streamer, track_of(&(*process)->life), track_of(&(*thread)->life),
-                           thread_label(*thread));
+        name_track(json, "process_name", (struct track){track_id(&process->life)},
+                   process_label(process));
+        EACH_THREAD_OF (thread, process) {
+            if (selection_has_thread(scope->selection, thread) && thread_is_active(summary, thread))
+                name_track(json, "thread_name", thread_track(thread), thread_label(thread));
         }
     }
-    ARRAY_EACH (const struct mark, mark, &summary->marks) {
-        if (!span_holds(summary->request.range, mark->time))
+}
+
+static void write_marks(struct json_writer *json, const struct scope *scope)
+{
+    ARRAY_EACH (const struct mark, mark, &scope->machine->marks) {
+        if (!range_holds(&scope->range, mark->time))
             continue;
-        begin_event(streamer, 'i', CPU_TRACKS, CPU_TRACKS, mark->time);
-        end_event(streamer, ",\"s\":\"g\",\"cat\":\"mark\",\"name\":", mark->text, "}");
+        open_event(json, "i", cpu_track(0), mark->time);
+        json_write_text(json, "s", "g");
+        close_event(json, "mark", mark->text);
     }
 }
 
-bool export_perfetto(struct subject *subject, const struct arguments *arguments, FILE *out,
-                     struct error *error)
+static bool has_write_failed(void *context)
 {
-    struct summary *summary = subject->summary;
-    /* The profile finds the names of the sampled functions. */
-    if (summary->has.weight &&
-        !subject_profile(subject, arguments, PROFILE_ADDRESSES, false, error))
+    return ferror(((struct perfetto *)context)->json.out);
+}
+
+bool export_perfetto(struct input *input, FILE *out, struct error *error)
+{
+    const struct summary *summary = input->summary;
+    struct profile *names =
+        input_profile_or_empty(input, (struct profile_request){PROFILE_ADDRESSES}, error);
+    if (!names)
         return false;
-    struct streamer streamer = {out, summary,
-                                memory_alloc(summary->trace.cpus, sizeof(struct switch_chain)),
-                                .separator = "\n"};
-    struct batch batch;
-    enum trace_step step = TRACE_BATCH;
-    fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[", out);
-    write_names_and_marks(&streamer);
-    trace_begin(subject->trace, ACCOUNTED_EVENTS, ORDER_TIME);
-    while (!ferror(out) && (step = trace_next(subject->trace, &batch, error)) == TRACE_BATCH) {
-        for (size_t i = 0; i < batch.event_count; i++)
-            write_event(&streamer, &batch.events[i]);
-    }
-    fputs("\n]}\n", out);
-    free(streamer.chains);
-    return step != TRACE_FAILED;
+    struct perfetto perfetto = {json_writer_start(out, JSON_COMPACT), summary, &names->sites};
+    struct json_writer *json = &perfetto.json;
+    struct consumer consumer = {&perfetto,
+                                .sample = write_sample,
+                                .run = write_run,
+                                .interrupt = write_interrupt,
+                                .needs_time_order = true,
+                                .has_failed = has_write_failed};
+    json_open_object(json, NULL);
+    json_write_text(json, "displayTimeUnit", "ms");
+    json_open_array(json, "traceEvents");
+    write_track_names(json, summary);
+    write_marks(json, &summary->scope);
+    bool is_read = input_replay(input, &consumer, 1, error);
+    json_break_line(json);
+    json_close_array(json);
+    json_close_object(json);
+    json_writer_finish(json);
+    profile_free(names);
+    return is_read;
 }

@@ -96,9 +96,8 @@ static void put_sample(struct encoder *encoder, const struct stack *stack)
         put_varint(&locations, frames[i]->number);
     put_message(&sample, 1, locations);
     put_message(&sample, 3, two_strings(encoder, "process", process->name));
-    put_message(
-        &sample, 3,
-        pair(1, string_index(encoder, "pid"), 3, (uint64_t)lifetime_number(&process->life)));
+    put_message(&sample, 3,
+                pair(1, string_index(encoder, "pid"), 3, (uint64_t)id_number(process->life.id)));
     put_message(&sample, 3, pair(1, string_index(encoder, "tid"), 3, stack->thread->life.id));
     put_message(&encoder->profile, PROFILE_SAMPLE, sample);
 }
@@ -125,10 +124,11 @@ static void write_gzip(const UT_array *bytes, FILE *out)
     deflateEnd(&stream);
 }
 
-bool export_pprof(struct subject *subject, const struct arguments *arguments, FILE *out,
-                  struct error *error)
+bool export_pprof(struct input *input, FILE *out, struct error *error)
 {
-    if (!subject_profile(subject, arguments, PROFILE_SAMPLES, true, error))
+    struct profile *profile =
+        input_profile(input, (struct profile_request){PROFILE_SAMPLES, true}, error);
+    if (!profile)
         return false;
     struct encoder encoder = {ARRAY_OF(uint8_t), POOL_OF(uint64_t)};
     string_index(&encoder, "");
@@ -136,14 +136,15 @@ bool export_pprof(struct subject *subject, const struct arguments *arguments, FI
     put_message(&encoder.profile, PROFILE_SAMPLE_TYPE,
                 two_strings(&encoder, "weight", "nanoseconds"));
     put_message(&encoder.profile, PROFILE_PERIOD_TYPE, two_strings(&encoder, "cpu", "nanoseconds"));
-    put_number(&encoder.profile, PROFILE_PERIOD, (uint64_t)subject->summary->sampler.interval);
-    put_number(&encoder.profile, PROFILE_DURATION, (uint64_t)span_length(subject->summary->range));
-    POOL_EACH (const struct function, function, &subject->profile->functions)
+    put_number(&encoder.profile, PROFILE_PERIOD, (uint64_t)input->summary->usage->sampler.interval);
+    put_number(&encoder.profile, PROFILE_DURATION, (uint64_t)input->coverage.length);
+    POOL_EACH (const struct function, function, &profile->functions)
         put_function(&encoder, function);
-    ARRAY_EACH (struct stack *, stack, &subject->profile->stacks)
-        put_sample(&encoder, *stack);
+    ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks)
+        put_sample(&encoder, stack);
     write_gzip(&encoder.profile, out);
     array_free(&encoder.profile);
     pool_free(&encoder.strings);
+    profile_free(profile);
     return true;
 }

@@ -1,5 +1,5 @@
 /* The rows of "xperf -a dumper" that etlcmp decodes. A number that it does not know is -1. */
-#include "analysis/stacks/keys.h"
+#include "analysis/stacks/stack_parts.h"
 #include "cli/export/export.h"
 #include "cli/output/visible.h"
 #include "etl/text/code_name.h"
@@ -10,11 +10,10 @@
 
 struct dumper {
     FILE *out;
-    struct summary *summary;
-    struct stack_keys keys;
-    int64_t *switch_times; /* by CPU */
-    uint32_t *running;
-    UT_array left_times; /* by a thread's index; 0 until it has left a CPU */
+    const struct machine *machine;
+    struct range range;
+    struct profile *names;
+    struct stack_parts parts; /* it has read ahead, so each key is resolved where it is used */
 };
 
 /* Cells are never quoted, so a blank keeps a spreadsheet from taking any part for a formula. */
@@ -46,25 +45,23 @@ static void begin_row(const struct dumper *dumper, enum row_type type, unsigned 
     fprintf(dumper->out, "%23s, %10" PRId64, kind->name, microseconds(time));
 }
 
+/* In both, the machine may lack the ID, and then the process or the thread is NULL. */
 static void put_process(const struct dumper *dumper, const struct process *process)
 {
-    put_text(dumper, ", ", 16,
-             strcmp(process->name, "Unknown") == 0 ? "\"Unknown\"" : process->name, "");
-    fprintf(dumper->out, " (%4" PRId64 ")", lifetime_number(&process->life));
+    bool is_named = process && strcmp(process->name, "Unknown") != 0;
+    put_text(dumper, ", ", 16, is_named ? process->name : "\"Unknown\"", "");
+    fprintf(dumper->out, " (%4" PRId64 ")", id_number(process ? process->life.id : ID_UNKNOWN));
 }
 
-static const struct thread *put_thread(const struct dumper *dumper, uint32_t tid, int64_t time)
+static void put_thread(const struct dumper *dumper, const struct thread *thread, uint32_t tid)
 {
-    const struct thread *thread = roster_thread(dumper->summary->roster, tid, time);
-    put_process(dumper, thread->process);
-    fprintf(dumper->out, ", %10" PRId64, lifetime_number(&thread->life));
-    return thread;
+    put_process(dumper, thread ? thread->process : NULL);
+    fprintf(dumper->out, ", %10" PRId64, id_number(tid));
 }
 
 static void put_hexadecimal(const struct dumper *dumper, uint64_t address)
 {
-    fprintf(dumper->out, "0x%0*" PRIx64, dumper->summary->trace.pointer_size == 4 ? 8 : 16,
-            address);
+    fprintf(dumper->out, "0x%0*" PRIx64, dumper->machine->info.pointer_size == 4 ? 8 : 16, address);
 }
 
 static void put_address(const struct dumper *dumper, uint64_t address)
@@ -74,10 +71,9 @@ static void put_address(const struct dumper *dumper, uint64_t address)
 }
 
 static void put_symbol(const struct dumper *dumper, const struct process *process, uint64_t address,
-                       struct code_name name, int64_t time)
+                       const struct code_name *name, int64_t time)
 {
-    const struct site *site =
-        code_map_locate(dumper->summary->code, process, address, name, time, NULL);
+    const struct site *site = site_find(&dumper->names->sites, process, address, name, time, NULL);
     const char *function =
         site->function ? site->function->name + strlen(site->module) + 1 : site->name;
     put_text(dumper, ", ", 16,
@@ -90,143 +86,158 @@ static void put_symbol(const struct dumper *dumper, const struct process *proces
 
 static void put_start(const struct dumper *dumper, const struct thread *thread, int64_t time)
 {
-    put_symbol(dumper, thread->process, thread->start_address,
-               code_name_parse(text_as_raw(thread->start_function ? thread->start_function : ""),
-                               &(uint64_t){0}),
+    const char *function = thread ? thread_start_function(dumper->names, thread) : NULL;
+    struct code_name name = code_name_parse(text_as_raw(function ? function : ""), &(uint64_t){0});
+    put_symbol(dumper, thread ? thread->process : NULL, thread ? thread->start_address : 0, &name,
                time);
 }
 
-static int64_t *left_time_of(struct dumper *dumper, const struct thread *thread)
+static void write_sample(void *context, const struct sample *sample)
 {
-    return array_reach(&dumper->left_times, thread->life.index);
+    const struct dumper *dumper = context;
+    begin_row(dumper, DUMP_SAMPLE, 0, sample->time);
+    put_thread(dumper, sample->thread, sample->thread->life.id);
+    put_address(dumper, sample->address);
+    fprintf(dumper->out, ", %3d", sample->cpu);
+    put_start(dumper, sample->thread, sample->time);
+    put_symbol(dumper, sample->thread->process, sample->address, NULL, sample->time);
+    fputs(",     1, Unbatched\r\n", dumper->out);
 }
 
-static void write_switch(struct dumper *dumper, const struct event *event)
+static void write_switch(void *context, const struct logged_switch *logged)
 {
-    const struct switch_event *change = &event->context_switch;
-    const char *state = thread_state_name(change->old_state);
-    const char *reason = wait_reason_name(change->old_wait_reason);
-    int64_t since = dumper->switch_times[event->cpu];
-    begin_row(dumper, DUMP_SWITCH, 0, event->time);
-    int64_t left = *left_time_of(dumper, put_thread(dumper, change->new_tid, event->time));
-    fprintf(dumper->out, ", %4d,   -1, %11" PRId64 ",       -1", change->new_priority,
-            change->new_tid == 0 ? 0
-            : left               ? microseconds(event->time - left)
-                                 : -1);
-    *left_time_of(dumper, put_thread(dumper, change->old_tid, since ? since : event->time)) =
-        event->time;
+    const struct dumper *dumper = context;
+    const struct switch_event *record = logged->record;
+    const char *state = thread_state_name(record->old_state);
+    const char *reason = wait_reason_name(record->old_wait_reason);
+    if (!range_holds(&dumper->range, logged->time))
+        return;
+    bool has_left =
+        logged->new_left_at != NEVER && range_holds(&dumper->range, logged->new_left_at);
+    int64_t off_cpu = has_left ? microseconds(logged->time - logged->new_left_at) : -1;
+    int64_t on_cpu = logged->previous_switch != NEVER
+                         ? microseconds(logged->time - logged->previous_switch)
+                         : -1;
+    begin_row(dumper, DUMP_SWITCH, 0, logged->time);
+    put_thread(dumper, logged->new_thread, record->new_tid);
+    fprintf(dumper->out, ", %4d,   -1, %11" PRId64 ",       -1", record->new_priority,
+            record->new_tid == 0 ? 0 : off_cpu);
+    put_thread(dumper, logged->old_thread, record->old_tid);
     fprintf(dumper->out,
-            ", %4d,   -1, %15s, %16s,  Unknown, %6" PRId64 ", %3d,  -1,         -1,   -1,   -1",
-            change->old_priority, state ? state : "<out of range>",
-            reason ? reason : "<out of range>", since ? microseconds(event->time - since) : -1,
-            event->cpu);
+            ", %4d,   -1, %15s, %16s,  Unknown, %6" PRId64 ", %3d,  -1,         -1,   -1,   -1\r\n",
+            record->old_priority, state ? state : "<out of range>",
+            reason ? reason : "<out of range>", on_cpu, logged->cpu);
 }
 
-static void write_interrupt(const struct dumper *dumper, const struct event *event)
+static void write_wake(void *context, const struct wake *wake)
 {
-    bool is_threaded = event->interrupt_kind == INTERRUPT_THREADED_DPC;
-    begin_row(dumper, DUMP_INTERRUPT, is_threaded ? INTERRUPT_DPC : event->interrupt_kind,
-              event->time);
-    fprintf(dumper->out, ", %11" PRId64 ", %3d",
-            microseconds(event->time) - microseconds(event->interrupt.start), event->cpu);
-    if (event->interrupt_kind == INTERRUPT_ISR)
-        fprintf(dumper->out, ", %6d,  -1, Unknown", event->vector);
-    put_address(dumper, event->interrupt.routine);
-    put_symbol(dumper, dumper->summary->roster->idle, event->interrupt.routine,
-               (struct code_name){0}, event->time);
+    const struct dumper *dumper = context;
+    if (!range_holds(&dumper->range, wake->time))
+        return;
+    begin_row(dumper, DUMP_READY, 0, wake->time);
+    put_thread(dumper, wake->waker, wake->waker ? wake->waker->life.id : ID_UNKNOWN);
+    put_thread(dumper, wake->thread, wake->record->tid);
+    fprintf(dumper->out, ", %3d, %3d, %3d, %s\r\n", wake->record->reason, wake->record->increment,
+            wake->cpu != CPU_UNKNOWN ? wake->cpu : -1, wake->record->from_dpc ? "1" : "");
 }
 
-static void write_stack(const struct dumper *dumper, const struct stack_event *logged)
+static void write_interrupt(void *context, const struct interrupt *interrupt)
 {
-    struct stack_event stack = stack_keys_expand(&dumper->keys, logged);
-    const struct thread *thread =
-        roster_thread(dumper->summary->roster, stack.tid, stack.event_time);
-    for (uint32_t i = 0; i < stack.frame_count; i++) {
-        begin_row(dumper, DUMP_STACK, 0, stack.event_time);
-        fprintf(dumper->out, ", %10" PRId64 ", %3" PRIu32, lifetime_number(&thread->life), i + 1);
-        put_address(dumper, stack.frames[i]);
-        put_symbol(dumper, thread->process, stack.frames[i],
-                   stack.frame_names ? stack.frame_names[i] : (struct code_name){0},
-                   stack.event_time);
-        fputs("\r\n", dumper->out);
-    }
-}
-
-static void write_row(struct dumper *dumper, const struct event *event)
-{
-    if (event->kind == EVENT_SAMPLE) {
-        begin_row(dumper, DUMP_SAMPLE, 0, event->time);
-        const struct thread *thread = put_thread(dumper, event->sample.tid, event->time);
-        put_address(dumper, event->sample.address);
-        fprintf(dumper->out, ", %3d", event->cpu);
-        put_start(dumper, thread, event->time);
-        put_symbol(dumper, thread->process, event->sample.address, (struct code_name){0},
-                   event->time);
-        fputs(",     1, Unbatched", dumper->out);
-    } else if (event->kind == EVENT_SWITCH) {
-        write_switch(dumper, event);
-    } else if (event->kind == EVENT_INTERRUPT) {
-        write_interrupt(dumper, event);
-    } else if (event->kind == EVENT_STACK) {
-        write_stack(dumper, event->stack);
-    } else {
-        bool has_cpu = event->cpu != CPU_UNKNOWN;
-        begin_row(dumper, DUMP_READY, 0, event->time);
-        put_thread(dumper,
-                   has_cpu && dumper->switch_times[event->cpu] ? dumper->running[event->cpu]
-                                                               : ID_UNKNOWN,
-                   event->time);
-        put_thread(dumper, event->ready.tid, event->time);
-        fprintf(dumper->out, ", %3d, %3d, %3d, %s", event->ready.reason, event->ready.increment,
-                has_cpu ? event->cpu : -1, event->ready.from_dpc ? "1" : "");
-    }
+    const struct dumper *dumper = context;
+    struct span span = interrupt->span;
+    if (!range_holds(&dumper->range, span.end))
+        return;
+    begin_row(dumper, DUMP_INTERRUPT,
+              interrupt->kind == INTERRUPT_THREADED_DPC ? INTERRUPT_DPC : interrupt->kind,
+              span.end);
+    fprintf(dumper->out, ", %11" PRId64 ", %3d", microseconds(span.end) - microseconds(span.start),
+            interrupt->cpu);
+    if (interrupt->kind == INTERRUPT_ISR)
+        fprintf(dumper->out, ", %6d,  -1, Unknown", interrupt->vector);
+    put_address(dumper, interrupt->routine);
+    put_symbol(dumper, NULL, interrupt->routine, NULL, span.end);
     fputs("\r\n", dumper->out);
 }
 
-static void write_event(struct dumper *dumper, const struct event *event)
+/* The stack with its frames; with none if its key is never defined. */
+static struct stack_event resolve_stack(struct dumper *dumper, const struct stack_event *logged)
 {
-    int64_t time = event->kind == EVENT_STACK ? event->stack->event_time : event->time;
-    if (event->kind == EVENT_STACK_KEY)
-        stack_keys_pass(&dumper->keys, event->stack);
-    else if (event->kind != EVENT_GAP && span_holds(dumper->summary->request.range, time))
-        write_row(dumper, event);
-    if (event->kind == EVENT_SWITCH) {
-        dumper->switch_times[event->cpu] = event->time;
-        dumper->running[event->cpu] = event->context_switch.new_tid;
+    struct stack_event stack = *logged;
+    struct logged_part *part =
+        logged->part == STACK_FRAMES ? NULL : stack_parts_acquire(&dumper->parts, logged);
+    if (part && part_resolve(&part)) {
+        stack.frames = part_addresses(part);
+        stack.frame_count = (uint32_t)part->depth;
     }
+    part_release(part);
+    return stack;
+}
+
+static void note_key_use(void *context, const struct thread *thread, uint16_t cpu,
+                         const struct stack_event *logged)
+{
+    (void)thread;
+    (void)cpu;
+    resolve_stack(context, logged);
+}
+
+static void define_key(void *context, const struct stack_event *definition)
+{
+    stack_parts_define(&((struct dumper *)context)->parts, definition);
+}
+
+static void write_stack(void *context, const struct thread *thread, uint16_t cpu,
+                        const struct stack_event *logged)
+{
+    struct dumper *dumper = context;
+    struct stack_event stack = resolve_stack(dumper, logged);
+    (void)cpu;
+    if (!range_holds(&dumper->range, stack.event_time))
+        return;
+    for (uint32_t i = 0; i < stack.frame_count; i++) {
+        begin_row(dumper, DUMP_STACK, 0, stack.event_time);
+        fprintf(dumper->out, ", %10" PRId64 ", %3" PRIu32, id_number(stack.tid), i + 1);
+        put_address(dumper, stack.frames[i]);
+        put_symbol(dumper, thread ? thread->process : NULL, stack.frames[i],
+                   stack.frame_names ? &stack.frame_names[i] : NULL, stack.event_time);
+        fputs("\r\n", dumper->out);
+    }
+    fputs("\r\n", dumper->out);
 }
 
 static void write_thread(const struct dumper *dumper, const struct fact *fact, int64_t time,
                          const char *name)
 {
+    const struct thread *thread = thread_at(&dumper->machine->table, fact->thread.tid, fact->time);
     if (fact->kind == FACT_THREAD) {
         begin_row(dumper, DUMP_THREAD, fact->stage, time);
-        const struct thread *thread = put_thread(dumper, fact->thread.tid, fact->time);
+        put_thread(dumper, thread, fact->thread.tid);
         fputs(", -1, -1, -1, -1, -1, -1, -1, -1, -1, -1", dumper->out);
         put_start(dumper, thread, fact->time);
         fputs(*name ? "\r\n" : "", dumper->out);
     }
     if (*name || fact->kind == FACT_THREAD_NAME) {
         begin_row(dumper, DUMP_THREAD_NAME, STAGE_START, time);
-        put_thread(dumper, fact->thread.tid, fact->time);
+        put_thread(dumper, thread, fact->thread.tid);
         put_text(dumper, ", \"", 0, name, "\"");
     }
 }
 
 /* Command lines and folders can be private, and are left out. */
-static void write_fact(const struct dumper *dumper, const struct fact *fact)
+static void write_fact(void *context, const struct fact *fact)
 {
-    struct roster *roster = dumper->summary->roster;
-    int64_t time = MIN(fact->time, dumper->summary->trace.duration);
+    const struct dumper *dumper = context;
+    const struct process *process = process_at(&dumper->machine->table, fact->pid, fact->time);
+    int64_t time = MIN(fact->time, dumper->machine->info.duration);
     char *name = text_decode(fact->name);
     if (fact->kind == FACT_PROCESS) {
         begin_row(dumper, DUMP_PROCESS, fact->stage, time);
-        put_process(dumper, roster_process(roster, fact->pid, fact->time));
+        put_process(dumper, process);
         fprintf(dumper->out, ", %10" PRIu32 ", -1, -1, -1, -1, Unknown, <none>, <none>, <none>",
                 fact->process.parent_pid);
     } else if (fact->kind == FACT_IMAGE) {
         begin_row(dumper, DUMP_IMAGE, fact->stage, time);
-        put_process(dumper, roster_process(roster, fact->pid, fact->time));
+        put_process(dumper, process);
         put_address(dumper, fact->image.base);
         put_address(dumper, fact->image.base + fact->image.size);
         fprintf(dumper->out, ", 0x%08" PRIx32 ", 0x%08" PRIx32 ", -1", fact->image.checksum,
@@ -250,8 +261,8 @@ static void write_fact(const struct dumper *dumper, const struct fact *fact)
 
 static void write_header(const struct dumper *dumper, const char *name)
 {
-    const struct trace_info *trace = &dumper->summary->trace;
-    struct span followed = dumper->summary->census.followed;
+    const struct trace_info *trace = &dumper->machine->info;
+
     fputs("BeginHeader\r\n", dumper->out);
     for (size_t i = 0; i < DUMP_KINDS; i++)
         fprintf(dumper->out, "%23s, %s\r\n", dump_kinds[i].name,
@@ -270,56 +281,52 @@ static void write_header(const struct dumper *dumper, const char *name)
     put_text(dumper, ", Trace Name: ", 0, text_base_name(name), "\r\n");
     fprintf(dumper->out,
             "FirstReliableEventTimeStamp, 0\r\nFirstReliableCSwitchEventTimeStamp, %" PRId64 "\r\n",
-            microseconds(followed.start));
+            microseconds(dumper->machine->counts.switched.start));
 }
 
-static bool write_rows(struct dumper *dumper, struct trace *trace, struct error *error)
+static bool has_write_failed(void *context)
 {
-    const uint32_t facts = WANT_FACT(FACT_PROCESS) | WANT_FACT(FACT_THREAD) |
-                           WANT_FACT(FACT_THREAD_NAME) | WANT_FACT(FACT_IMAGE) |
-                           WANT_FACT(FACT_INTERVAL) | WANT_FACT(FACT_MARK);
-    struct batch batch;
-    enum trace_step step = TRACE_BATCH;
-    trace_begin(trace, (WANT_EVENT(EVENT_KINDS) - 1) | facts, ORDER_TIME);
-    while (!ferror(dumper->out) && (step = trace_next(trace, &batch, error)) == TRACE_BATCH) {
-        for (size_t fact = 0, event = 0; fact < batch.fact_count || event < batch.event_count;) {
-            if (event == batch.event_count ||
-                (fact < batch.fact_count && batch.facts[fact].time <= batch.events[event].time))
-                write_fact(dumper, &batch.facts[fact++]);
-            else
-                write_event(dumper, &batch.events[event++]);
-        }
-    }
-    if (step == TRACE_END)
-        summary_add_later_diagnostics(dumper->summary, trace);
+    return ferror(((struct dumper *)context)->out);
+}
+
+static bool write_rows(struct dumper *dumper, struct input *input, struct error *error)
+{
+    struct consumer consumer = {
+        .context = dumper,
+        .sample = write_sample,
+        .interrupt = write_interrupt,
+        .wake = write_wake,
+        .logged_switch = write_switch,
+        .stack = write_stack,
+        .stack_key = define_key,
+        .fact = write_fact,
+        .facts = WANT_FACT(FACT_PROCESS) | WANT_FACT(FACT_THREAD) | WANT_FACT(FACT_THREAD_NAME) |
+                 WANT_FACT(FACT_IMAGE) | WANT_FACT(FACT_INTERVAL) | WANT_FACT(FACT_MARK),
+        .has_failed = has_write_failed,
+    };
+    write_header(dumper, input->name);
+    stack_parts_rewind(&dumper->parts);
+    bool is_read = input_replay(input, &consumer, 1, error);
     /* The header gives only whole seconds, so readers take the duration from the last row. */
     write_fact(dumper,
-               &(struct fact){dumper->summary->trace.duration, FACT_PROCESS, STAGE_END_RUNDOWN});
-    return step != TRACE_FAILED;
+               &(struct fact){dumper->machine->info.duration, FACT_PROCESS, STAGE_END_RUNDOWN});
+    return is_read;
 }
 
-bool export_xperf(struct subject *subject, const struct arguments *arguments, FILE *out,
-                  struct error *error)
+bool export_xperf(struct input *input, FILE *out, struct error *error)
 {
-    struct summary *summary = subject->summary;
-    if (selection_narrows(&subject->selection))
+    const struct scope *scope = &input->summary->scope;
+    if (scope->selection->narrows)
         return error_set(error, ERROR_USAGE,
                          "a dump of only some threads would have a broken switch chain; leave out "
                          "--process and --thread");
-    /* The profile finds the names of the sampled functions. */
-    if (summary->has.weight && !subject_profile(subject, arguments, PROFILE_SAMPLES, true, error))
-        return false;
-    struct dumper dumper = {out, summary,
-                            .switch_times = memory_alloc(summary->trace.cpus, sizeof(int64_t)),
-                            .running = memory_alloc(summary->trace.cpus, sizeof(uint32_t)),
-                            .left_times = ARRAY_OF(int64_t)};
-    bool is_done = stack_keys_read(&dumper.keys, subject->trace, error);
-    if (is_done)
-        write_header(&dumper, subject->name);
-    is_done = is_done && write_rows(&dumper, subject->trace, error);
-    stack_keys_free(&dumper.keys);
-    array_free(&dumper.left_times);
-    free(dumper.switch_times);
-    free(dumper.running);
+    struct dumper dumper = {out, scope->machine, scope->range, .parts = stack_parts_create()};
+    struct consumer read_ahead = {&dumper, .stack = note_key_use, .stack_key = define_key};
+    dumper.parts.keeps_keys = true;
+    dumper.names = input_profile_or_empty(
+        input, (struct profile_request){PROFILE_SAMPLES, true, &read_ahead, 1}, error);
+    bool is_done = dumper.names && write_rows(&dumper, input, error);
+    profile_free(dumper.names);
+    stack_parts_free(&dumper.parts);
     return is_done;
 }

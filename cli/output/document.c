@@ -62,11 +62,11 @@ void document_item(struct document *document, char *title, char *text)
     block->text = text;
 }
 
-void document_chart(struct document *document, const char *title, const char *json)
+void document_chart(struct document *document, const char *title, char *json)
 {
     struct block *block = add_block(document, BLOCK_CHART);
     block->title = text_copy(title);
-    block->text = text_copy(json);
+    block->text = json;
 }
 
 void document_case(struct document *document, enum case_result result, const char *name,

@@ -59,7 +59,8 @@ void document_say(struct document *document, const char *format, ...) PRINTF_LIK
 void document_item(struct document *document, char *title, char *text);
 struct table *document_table(struct document *document, struct table *table);
 
-void document_chart(struct document *document, const char *title, const char *json);
+/* Takes over the JSON, which must be fit to stand in a script element. */
+void document_chart(struct document *document, const char *title, char *json);
 /* Takes over the message. */
 void document_case(struct document *document, enum case_result result, const char *name,
                    char *message);

@@ -136,13 +136,7 @@ static void write_chart(FILE *out, const struct block *block)
     fputs("<figure><noscript>This chart needs JavaScript.</noscript><script "
           "type=\"application/json\">",
           out);
-    /* Nothing in it can then end the element, or begin a comment. */
-    for (const char *at = block->text; *at; at++) {
-        if (*at == '<')
-            fputs("\\u003c", out);
-        else
-            fputc(*at, out);
-    }
+    fputs(block->text, out);
     fputs("</script></figure>\n", out);
 }
 

@@ -1,190 +1,115 @@
-/* Long arrays are written a row at a time, since a json-c tree takes kilobytes for each. */
-#include "cli/output/json.h"
-
 #include "base/text.h"
-#include "base/unicode.h"
-#include "cli/output/visible.h"
+#include "cli/output/document.h"
+#include "cli/output/json_writer.h"
 
-#include <errno.h>
-
-json_object *json_new_object(void)
+static void write_cell(struct json_writer *json, const char *key, const struct cell *cell,
+                       enum column_type type)
 {
-    return memory_check(json_object_new_object());
+    if (cell->state != CELL_KNOWN) {
+        json_write_literal(json, key, "null");
+    } else if (type == COLUMN_TEXT) {
+        json_write_text(json, key, cell->text);
+    } else {
+        char *literal = cell_for_programs(cell, type);
+        json_write_literal(json, key, literal);
+        free(literal);
+    }
 }
 
-json_object *json_new_array(void)
+/* The first column from `index` on whose key does not start with `length` bytes of `path`. */
+static size_t end_of_object(const struct table *table, size_t index, const char *path,
+                            size_t length)
 {
-    return memory_check(json_object_new_array());
+    while (index < table_width(table) &&
+           (!table_column(table, index)->key ||
+            strncmp(table_column(table, index)->key, path, length) == 0))
+        index++;
+    return index;
 }
 
-json_object *json_put(json_object *object, const char *key, json_object *value)
-{
-    if (json_object_object_add(object, key, value) != 0)
-        memory_exhausted();
-    return value;
-}
+/* NOLINTBEGIN(misc-no-recursion): keys and details nest as deep as a command makes them, twice at
+ * most. */
 
-json_object *json_push(json_object *array, json_object *value)
+/* Writes the columns from `index` to `end`, whose keys all start with the same `skipped` bytes. */
+static void write_columns(struct json_writer *json, const struct table *table,
+                          const struct cell *cells, size_t index, size_t end, size_t skipped)
 {
-    if (json_object_array_add(array, value) != 0)
-        memory_exhausted();
-    return value;
-}
-
-/*
- * When its buffer cannot grow, json-c leaves pieces out, and only errno tells. An allocation that
- * succeeds may set errno too, so the second try decides: it reuses the buffer.
- */
-const char *json_text(json_object *value, int flags)
-{
-    int earlier = errno; /* why a write failed, perhaps */
-    for (int tries = 0; tries < 2; tries++) {
-        errno = 0;
-        const char *text = json_object_to_json_string_ext(value, flags);
-        if (text && errno != ENOMEM) {
-            errno = earlier;
-            return text;
+    while (index < end) {
+        const struct column *column = table_column(table, index);
+        const char *dot = column->key ? strchr(column->key + skipped, '.') : NULL;
+        if (!dot) {
+            if (column->key)
+                write_cell(json, column->key + skipped, &cells[index], column->type);
+            index++;
+            continue;
         }
-    }
-    memory_exhausted();
-}
-
-static json_object *json_from_cell(const struct cell *cell, enum column_type type)
-{
-    if (cell->state != CELL_KNOWN)
-        return NULL;
-    if (type == COLUMN_TEXT)
-        return memory_check(json_object_new_string(cell->text));
-    if (type == COLUMN_FLAG)
-        return memory_check(json_object_new_boolean(cell->integer != 0));
-    char *digits = cell_for_programs(cell, type);
-    json_object *number = memory_check(json_object_new_double_s(0, digits));
-    free(digits);
-    return number;
-}
-
-static void put_cell(json_object *object, const struct column *column, const struct cell *cell)
-{
-    char *path = text_copy(column->key);
-    char *key = path;
-    for (char *dot; object && (dot = strchr(key, '.')); key = dot + 1) {
-        json_object *inner;
-        *dot = '\0';
-        if (!json_object_object_get_ex(object, key, &inner)) {
-            inner = cell->state == CELL_ABSENT ? NULL : json_new_object();
-            json_put(object, key, inner);
+        size_t length = (size_t)(dot + 1 - column->key);
+        size_t inner_end = end_of_object(table, index, column->key, length);
+        char *key = text_format("%.*s", (int)(length - skipped - 1), column->key + skipped);
+        if (cells[index].state == CELL_ABSENT) {
+            json_write_literal(json, key, "null");
+        } else {
+            json_open_object(json, key);
+            write_columns(json, table, cells, index, inner_end, length);
+            json_close_object(json);
         }
-        object = inner;
+        free(key);
+        index = inner_end;
     }
-    if (object)
-        json_put(object, key, json_from_cell(cell, column->type));
-    free(path);
 }
 
-/* NOLINTBEGIN(misc-no-recursion): details nest as deep as a command makes them, twice at most. */
-static json_object *json_from_table(struct table *table);
+static void write_table(struct json_writer *json, struct table *table);
 
-static json_object *json_from_row(struct table *table, size_t row)
+static void write_members(struct json_writer *json, struct table *table, size_t row)
 {
-    json_object *object = json_new_object();
-    const struct cell *cells = table_row(table, row);
-    /* A column without a name makes the table a list of plain values. */
-    if (table_column(table, 0)->key && !*table_column(table, 0)->key) {
-        json_object_put(object);
-        return json_from_cell(cells, table_column(table, 0)->type);
-    }
-    for (size_t i = 0; i < table_width(table); i++) {
-        if (table_column(table, i)->key)
-            put_cell(object, table_column(table, i), &cells[i]);
-    }
-    ARRAY_EACH (struct table *, detail, &table->details) {
-        if ((*detail)->key)
-            json_put(object, (*detail)->key, json_from_table(*detail));
-    }
-    return object;
+    write_columns(json, table, table_row(table, row), 0, table_width(table), 0);
+    ARRAY_EACH_POINTER (struct table, detail, &table->details)
+        write_table(json, detail);
 }
 
-static json_object *json_from_table(struct table *table)
+static void write_row(struct json_writer *json, const char *key, struct table *table, size_t row)
 {
-    if (table->is_record)
-        return json_from_row(table, 0);
-    json_object *array = json_new_array();
-    for (size_t row = 0; row + table->footer_rows < table_height(table); row++) {
-        json_push(array, json_from_row(table, row));
+    /* A column whose key is empty makes the table a list of plain values. */
+    const struct column *first = table_column(table, 0);
+    if (first->key && !*first->key) {
+        write_cell(json, key, table_row(table, row), first->type);
+        return;
     }
-    return array;
+    json_open_object(json, key);
+    write_members(json, table, row);
+    json_close_object(json);
+}
+
+static void write_table(struct json_writer *json, struct table *table)
+{
+    if (!table->key)
+        return;
+    if (table->is_record && !*table->key) {
+        write_members(json, table, 0);
+    } else if (table->is_record) {
+        write_row(json, table->key, table, 0);
+    } else {
+        json_open_array(json, table->key);
+        for (size_t row = 0; row + table->footer_rows < table_height(table) && !ferror(json->out);
+             row++)
+            write_row(json, NULL, table, row);
+        json_close_array(json);
+    }
 }
 /* NOLINTEND(misc-no-recursion) */
 
-/* json-c escapes only the controls that JSON requires, and passes on bytes that are not UTF-8. */
-static void write_value(FILE *out, json_object *value, const char *new_line)
-{
-    const char *text = json_text(value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
-                                            JSON_C_TO_STRING_NOSLASHESCAPE);
-    while (*text) {
-        const char *plain = text;
-        while (*text >= ' ' && *text <= '~')
-            text++;
-        fwrite(plain, 1, (size_t)(text - plain), out);
-        char bytes[UNICODE_MAX_BYTES];
-        uint32_t letter = *text ? unicode_next(&text) : 0;
-        if (letter == '\n')
-            fputs(new_line, out);
-        else if (letter && is_control(letter))
-            fprintf(out, "\\u%04x", (unsigned)letter);
-        else if (letter)
-            fwrite(bytes, 1, unicode_encode(letter, bytes), out);
-    }
-}
-
-void json_write_text(FILE *out, const char *text)
-{
-    json_object *string = memory_check(json_object_new_string(text));
-    write_value(out, string, "");
-    json_object_put(string);
-}
-
-static void write_member(FILE *out, const char *key, json_object *value)
-{
-    fprintf(out, ",\n  \"%s\": ", key);
-    write_value(out, value, "\n  ");
-}
-
-static void write_record(FILE *out, struct table *record)
-{
-    json_object *object = json_from_row(record, 0);
-    if (*record->key) {
-        write_member(out, record->key, object);
-    } else {
-        for (struct lh_entry *member = lh_table_head(json_object_get_object(object)); member;
-             member = lh_entry_next(member))
-            write_member(out, lh_entry_k(member), lh_entry_v(member));
-    }
-    json_object_put(object);
-}
-
-static void write_array(FILE *out, struct table *table)
-{
-    size_t rows = table_height(table) - table->footer_rows;
-    fprintf(out, ",\n  \"%s\": [", table->key);
-    for (size_t row = 0; row < rows && !ferror(out); row++) {
-        json_object *object = json_from_row(table, row);
-        fputs(row > 0 ? ",\n    " : "\n    ", out);
-        write_value(out, object, "\n    ");
-        json_object_put(object);
-    }
-    fputs(rows > 0 ? "\n  ]" : "]", out);
-}
-
 void render_json(const struct document *document, FILE *out)
 {
-    fprintf(out, "{\n  \"schema_version\": %d", SCHEMA_VERSION);
+    struct json_writer json = json_writer_start(out, JSON_INDENTED);
     struct table *diagnostics = table_of_diagnostics(&document->diagnostics);
-    write_array(out, diagnostics);
+    json_open_object(&json, NULL);
+    json_write_number(&json, "schema_version", "%d", SCHEMA_VERSION);
+    write_table(&json, diagnostics);
     table_free(diagnostics);
     ARRAY_EACH (const struct block, block, &document->blocks) {
-        if (block->kind == BLOCK_TABLE && block->table->key)
-            (block->table->is_record ? write_record : write_array)(out, block->table);
+        if (block->kind == BLOCK_TABLE)
+            write_table(&json, block->table);
     }
-    fputs("\n}\n", out);
+    json_close_object(&json);
+    json_writer_finish(&json);
 }

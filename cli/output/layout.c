@@ -111,7 +111,7 @@ static void narrow(struct grid *grid)
 /* Without cells, it writes the headings. */
 static void write_row(FILE *out, const struct grid *grid, const struct cell *cells)
 {
-    size_t owed = 0; /* spaces wait for more text, so that no line ends in them */
+    size_t spaces = 0; /* spaces are written only before more text, so that no line ends in them */
     for (size_t i = 0; i < table_width(grid->table); i++) {
         const struct column *column = table_column(grid->table, i);
         if (grid->widths[i] == 0)
@@ -119,13 +119,13 @@ static void write_row(FILE *out, const struct grid *grid, const struct cell *cel
         char *whole = cells ? visible_cell(grid->table, cells, i) : text_copy(column->heading);
         char *text = visible_shortened(whole, grid->widths[i]);
         size_t spare = grid->widths[i] - MIN(visible_width(text), grid->widths[i]);
-        owed += column_is_numeric(column) ? spare : 0;
+        spaces += column_is_numeric(column) ? spare : 0;
         if (*text) {
-            pad(out, owed);
+            pad(out, spaces);
             fputs(text, out);
-            owed = 0;
+            spaces = 0;
         }
-        owed += grid->spacing + (column_is_numeric(column) ? 0 : spare);
+        spaces += grid->spacing + (column_is_numeric(column) ? 0 : spare);
         free(whole);
         free(text);
     }

@@ -59,9 +59,9 @@ struct shown show_percent_change(double percent)
 
 struct shown show_many(uint64_t count, const char *noun)
 {
-    bool hisses = text_ends_with(noun, "s") || text_ends_with(noun, "ch");
+    bool takes_es = text_ends_with(noun, "s") || text_ends_with(noun, "ch");
     struct shown shown = with_suffix(with_suffix(show_count(count), " "), noun);
-    return count == 1 ? shown : with_suffix(shown, hisses ? "es" : "s");
+    return count == 1 ? shown : with_suffix(shown, takes_es ? "es" : "s");
 }
 
 /* A run of 3 us should not read as none at all. */

@@ -156,12 +156,12 @@ void record_add(struct table *record, const char *heading, const char *key, enum
     table_add_cells(record, &cell, 1);
 }
 
-struct table *table_of_texts(const char *key, const char *const *texts, size_t count)
+struct table *table_of_texts(const char *key, const UT_array *texts)
 {
     struct table *table = table_create(key);
     TABLE_COLUMNS(table, {NULL, "", COLUMN_TEXT});
-    for (size_t i = 0; i < count; i++)
-        TABLE_CELLS(table, cell_text(texts[i]));
+    ARRAY_EACH_POINTER (const char, text, texts)
+        TABLE_CELLS(table, cell_text(text));
     return table;
 }
 

@@ -25,7 +25,7 @@ enum column_type {
 
 struct column {
     const char *heading; /* for people; NULL keeps the column from them */
-    const char *key;     /* for programs, likewise; dots nest it in JSON */
+    const char *key;     /* for programs, likewise; in JSON, adjacent "a.b" and "a.c" nest in "a" */
     enum column_type type;
     bool is_optional;  /* it gives way where text would be too wide */
     bool is_never_cut; /* it is there to be copied, so it may make text too wide */
@@ -35,7 +35,7 @@ enum cell_state {
     CELL_KNOWN,
     CELL_UNKNOWN,
     CELL_BLANK,  /* it does not apply */
-    CELL_ABSENT, /* unknown, and in JSON so is the whole object that it comes first in */
+    CELL_ABSENT, /* unknown; if it is the first in a nested object, that object is null */
 };
 
 struct cell {
@@ -108,7 +108,7 @@ void record_add(struct table *record, const char *heading, const char *key, enum
 #define TABLE_CELLS(table, ...) table_add_cells(table, LIST_OF(struct cell, __VA_ARGS__))
 
 /* A list of plain texts, for programs. */
-struct table *table_of_texts(const char *key, const char *const *texts, size_t count);
+struct table *table_of_texts(const char *key, const UT_array *texts);
 
 /* Has each row made when it is read, so that a long table takes no memory. */
 void table_make_rows(struct table *table, size_t count, row_maker *make_row, const void *context);

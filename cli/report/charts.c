@@ -1,89 +1,121 @@
-/* The data behind the report's charts, which page.js draws. */
-#include "cli/page/data.h"
+/* The data behind the report's charts. */
+#include "cli/page/chart_data.h"
+#include "cli/page/flame_graph.h"
 #include "cli/report/report.h"
+#include "cli/views/completeness.h"
 
 enum {
     MOST_MARKS = 200,
     LEDGER_ROWS = 10,
 };
 
-static json_object *series_of(const struct report *report, size_t index)
+static void write_series(struct json_writer *json, const struct report *report, size_t index)
 {
-    const struct timeline *timeline = &report->timeline;
-    const struct measures *has = &report->summary->has;
-    json_object *series = json_new_object();
-    json_object *weights = json_put(series, "weight", json_new_array());
-    json_object *usages = json_put(series, "usage", json_new_array());
-    json_put(series, "name",
-             index > 0 ? data_taking(process_label(report->charted[index - 1]))
-                       : data_text(selection_narrows(&report->subject->selection)
-                                       ? "The selection"
-                                       : "Every process but Idle"));
-    for (size_t i = 0; i < timeline->count; i++) {
-        const struct bucket *bucket = &timeline->buckets[index * timeline->count + i];
-        if (has->weight)
-            json_push(weights, data_time((double)bucket->weight));
-        if (has->cpu_usage)
-            json_push(usages, data_time((double)bucket->cpu_usage));
+    const struct timeline *timeline = report->timeline;
+    const struct bucket *buckets = &timeline->buckets[index * timeline->count];
+    const struct measures *has = &report->summary->usage->has;
+    json_open_object(json, NULL);
+    json_open_array(json, "weight");
+    for (size_t i = 0; has->weight && i < timeline->count; i++)
+        chart_time(json, NULL, (double)buckets[i].weight);
+    json_close_array(json);
+    json_open_array(json, "usage");
+    for (size_t i = 0; has->cpu_usage && i < timeline->count; i++)
+        chart_time(json, NULL, (double)buckets[i].cpu_usage);
+    json_close_array(json);
+    if (index > 0)
+        chart_taking(json, "name", process_label(report->charted[index - 1]));
+    else
+        chart_text(json, "name",
+                   report->summary->scope.selection->narrows ? "The selection"
+                                                             : "Every process but Idle");
+    json_close_object(json);
+}
+
+/* Returns how many there are in the timeline, written or not. */
+static size_t write_marks(struct json_writer *json, const struct report *report)
+{
+    size_t count = 0;
+    json_open_array(json, "marks");
+    ARRAY_EACH (const struct mark, mark, &report->summary->scope.machine->marks) {
+        if (!span_holds(report->timeline->span, mark->time) || count++ >= MOST_MARKS)
+            continue;
+        json_open_object(json, NULL);
+        chart_time(json, "time", (double)mark->time);
+        chart_text(json, "text", mark->text);
+        json_close_object(json);
     }
-    return series;
+    json_close_array(json);
+    return count;
+}
+
+static void write_span(struct json_writer *json, struct span span)
+{
+    chart_time(json, "from", (double)span.start);
+    chart_time(json, "to", (double)span.end);
 }
 
 void report_chart_timeline(const struct report *report, struct document *document)
 {
-    const struct timeline *timeline = &report->timeline;
-    json_object *data = json_new_object();
-    json_object *series = json_put(data, "series", json_new_array());
-    json_object *marks = json_put(data, "marks", json_new_array());
-    json_object *spans = json_put(data, "divergences", json_new_array());
-    size_t mark_count = 0;
-    json_put(data, "from", data_time((double)timeline->range.start));
-    json_put(data, "to", data_time((double)timeline->range.end));
-    json_put(data, "width", data_time((double)timeline->width));
+    const struct timeline *timeline = report->timeline;
+    struct json_writer json = chart_start();
+    json_open_array(&json, "series");
     for (size_t i = 0; i <= report->charted_count; i++)
-        json_push(series, series_of(report, i));
-    ARRAY_EACH (const struct mark, mark, &report->summary->marks) {
-        if (!span_holds(timeline->range, mark->time) || mark_count++ >= MOST_MARKS)
-            continue;
-        json_object *item = json_push(marks, json_new_object());
-        json_put(item, "time", data_time((double)mark->time));
-        json_put(item, "text", data_text(mark->text));
-    }
+        write_series(&json, report, i);
+    json_close_array(&json);
+    size_t mark_count = write_marks(&json, report);
+    json_open_array(&json, "divergences");
     ARRAY_EACH (const struct divergence, divergence, &timeline->divergences) {
-        json_object *item = json_push(spans, json_new_object());
-        json_put(item, "from", data_time((double)divergence->span.start));
-        json_put(item, "to", data_time((double)divergence->span.end));
+        json_open_object(&json, NULL);
+        write_span(&json, divergence->span);
+        json_close_object(&json);
     }
-    data_add_chart(document, "Both measures over time", "timeline", data);
+    json_close_array(&json);
+    write_span(&json, timeline->span);
+    chart_time(&json, "width", (double)timeline->request.width);
+    chart_finish(&json, document, "Both measures over time", "timeline");
     if (mark_count > MOST_MARKS)
         document_say(document, "Only the first %d of %zu marks are shown.", MOST_MARKS, mark_count);
-    if (report->summary->request.excludes_dpc_isr)
+    if (report->summary->usage->request.excludes_dpc_isr)
         document_say(document, "In this chart, CPU Usage still includes DPC and ISR time.");
 }
 
 void report_chart_ledger(const struct report *report, struct document *document)
 {
     UT_array rows = ARRAY_OF(struct row);
-    json_object *data = json_new_object();
-    json_object *names = json_put(data, "terms", json_new_array());
-    json_object *items = json_put(data, "rows", json_new_array());
-    for (size_t term = 0; term < TERMS; term++)
-        json_push(names, data_text(term_columns[term].heading));
     rows_add_processes(&rows, report->summary);
     ARRAY_EACH (struct row, row, &rows)
         row->rank = llabs(figures_gap(row->figures));
     rows_sort_by_rank(&rows);
-    array_truncate(&rows, MIN(array_count(&rows), LEDGER_ROWS));
+    array_truncate(&rows, LEDGER_ROWS);
+
+    struct json_writer json = chart_start();
+    json_open_array(&json, "terms");
+    for (size_t term = 0; term < TERMS; term++)
+        chart_text(&json, NULL, term_headings[term]);
+    json_close_array(&json);
+    json_open_array(&json, "rows");
     ARRAY_EACH (const struct row, row, &rows) {
-        json_object *item = json_push(items, json_new_object());
-        json_object *terms = json_put(item, "terms", json_new_array());
-        json_put(item, "name", data_taking(row_label(row)));
-        json_put(item, "chance",
-                 row->holds_idle ? NULL
-                                 : data_time((double)ledger_chance_sd(&row->figures->ledger)));
+        json_open_object(&json, NULL);
+        json_open_array(&json, "terms");
         for (size_t term = 0; term < TERMS; term++)
-            json_push(terms, data_number(to_milliseconds(row->figures->ledger.terms[term])));
+            chart_number(&json, NULL, to_milliseconds(row->figures->ledger.terms[term]));
+        json_close_array(&json);
+        chart_taking(&json, "name", row_label(row));
+        chart_time_if(&json, "chance", !row->holds_idle,
+                      (double)ledger_chance_sd(&row->figures->ledger));
+        json_close_object(&json);
     }
-    data_add_chart(document, "What the largest gaps are made of", "ledger", data);
+    json_close_array(&json);
+    chart_finish(&json, document, "What the largest gaps are made of", "ledger");
     array_free(&rows);
+}
+
+void report_chart_stacks(const struct report *report, struct document *document)
+{
+    struct call_tree *tree = call_tree_create(false, true);
+    call_tree_add(tree, report->profile, report->summary->usage, SIDE_NEW, 1);
+    chart_flame_graph(document, tree, false);
+    document_stack_coverage(document, report->profile);
+    call_tree_free(tree);
 }

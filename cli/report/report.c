@@ -1,132 +1,98 @@
 #include "cli/report/report.h"
 
-#include "cli/delivery.h"
+#include "analysis/stacks/flat_profile.h"
+#include "cli/saved/write.h"
+#include "cli/views/header.h"
 
-static bool add_cpu_rows(struct report *report, UT_array *rows, struct error *error)
-{
-    const struct subject *subject = report->subject;
-    if (!subject->trace)
-        return error_set(error, ERROR_USAGE, "--by cpu needs the trace's events");
-    report->cpus = summary_by_cpu(subject->summary, subject->trace,
-                                  selection_narrows(&subject->selection), error);
-    for (uint32_t cpu = 0; report->cpus && cpu < report->summary->trace.cpus; cpu++)
-        array_append(rows, &(struct row){ROW_CPU, .figures = &report->cpus[cpu], .number = cpu}, 1);
-    return report->cpus != NULL;
-}
+enum {
+    PAGE_BUCKETS = 2000
+};
 
-/* Whatever is cut still counts in a row for the rest, and in the total. */
-static void keep_top(struct report *report, UT_array *rows, size_t limit, struct row *rest,
-                     struct row *total)
+static struct timeline *create_timeline(struct report *report)
 {
-    *rest = (struct row){ROW_SUM, .figures = &report->rest};
-    *total = (struct row){ROW_SUM, .figures = &report->total};
-    for (size_t i = 0; i < array_count(rows); i++) {
-        const struct row *row = array_at(rows, i);
-        figures_add(&report->total, row->figures);
-        total->holds_idle |= row->holds_idle;
-        if (i >= limit) {
-            figures_add(&report->rest, row->figures);
-            rest->holds_idle |= row->holds_idle;
-            rest->number++;
-        }
-    }
-    report->is_cut = array_count(rows) > limit;
-    array_truncate(rows, MIN(array_count(rows), limit));
-}
-
-static void keep_processes_of(struct report *report, const UT_array *threads)
-{
-    const struct roster *roster = report->summary->roster;
-    bool *is_kept = memory_alloc(array_count(&roster->processes), sizeof *is_kept);
-    report->is_thread_kept = memory_alloc(array_count(&roster->threads), sizeof(bool));
-    ARRAY_EACH (const struct row, row, threads)
-        is_kept[row->process->life.index] = report->is_thread_kept[row->thread->life.index] = true;
-    struct row *processes = array_first(&report->processes);
-    size_t count = 0;
     ARRAY_EACH (const struct row, row, &report->processes) {
-        if (is_kept[row->process->life.index])
-            processes[count++] = *row;
+        if (!row->holds_idle && report->charted_count < COUNT_OF(report->charted) &&
+            array_count(&report->processes) > 1)
+            report->charted[report->charted_count++] = row->process;
     }
-    array_truncate(&report->processes, count);
-    free(is_kept);
+    return timeline_create(report->summary, &(struct timeline_request){
+                                                timeline_width_for(report->summary, PAGE_BUCKETS),
+                                                report->charted, report->charted_count});
 }
 
-static void lay_out_nested(struct report *report, size_t limit)
+/* All that the first pass did not give comes from one more. */
+static bool replay(struct report *report, struct input *input, struct error *error)
 {
-    UT_array threads = ARRAY_OF(struct row);
-    ARRAY_EACH (const struct row, process, &report->processes) {
-        array_truncate(&threads, 0);
-        rows_add_threads(&threads, process->process);
-        rows_sort(&threads, report->summary, report->arguments);
-        size_t count = MIN(array_count(&threads), limit);
-        report->threads_left_out += array_count(&threads) - count;
-        array_append(&report->rows, process, 1);
-        array_append(&report->rows, array_first(&threads), count);
-        array_append(&report->data_rows, array_first(&threads), count);
+    const struct report_options *options = &report->options;
+    const struct usage *usage = report->summary->usage;
+    struct consumer consumers[2];
+    size_t count = 0;
+    if (options->kind == ROW_CPU) {
+        report->per_cpu = per_cpu_create(report->summary);
+        consumers[count++] = per_cpu_consumer(report->per_cpu);
     }
-    array_free(&threads);
-    if (report->threads_left_out > 0) {
-        report->is_cut = true;
-        keep_processes_of(report, &report->data_rows);
+    if (options->is_page) {
+        report->timeline = create_timeline(report);
+        consumers[count++] = timeline_consumer(report->timeline);
     }
+    if (options->hotspot_kind != HOTSPOT_KINDS || (options->is_page && usage->has.weight)) {
+        report->profile = input_profile(
+            input, (struct profile_request){PROFILE_SAMPLES, true, consumers, count}, error);
+        if (!report->profile)
+            return false;
+        report->sampled_hotspots = profile_hotspots(report->profile, usage);
+        report->hotspots = &report->sampled_hotspots;
+    } else if (count > 0 && !input_replay(input, consumers, count, error)) {
+        return false;
+    }
+    if (report->per_cpu)
+        per_cpu_finish(report->per_cpu);
+    if (report->timeline)
+        timeline_finish(report->timeline);
+    return true;
 }
 
-static void list_processes(struct report *report)
+static bool check_hotspots(struct report *report, struct error *error)
 {
-    rows_add_processes(&report->processes, report->summary);
-    /* A process that was asked for and never ran is an answer too. */
-    ARRAY_EACH (struct process *, process, &report->summary->roster->processes) {
-        if (selection_narrows(&report->subject->selection) && (*process)->is_selected &&
-            !figures_show_activity(&(*process)->figures))
-            *(struct row *)array_push(&report->processes) = row_of_process(*process);
-    }
-    rows_sort(&report->processes, report->summary, report->arguments);
+    enum hotspot_kind kind = report->options.hotspot_kind;
+    if (kind == HOTSPOT_KINDS)
+        return true;
+    ARRAY_EACH (const struct row, row, &report->processes)
+        report->is_cut |=
+            array_count(hotspots_of(report->hotspots, row->process, kind)) > report->options.limit;
+    return report->hotspots->has[kind] ||
+           error_set(error, ERROR_UNFIT, "there is no sampled table with a %s column",
+                     kind == HOTSPOT_MODULE ? "Module" : "Function");
 }
 
-bool report_prepare(struct report *report, const struct subject *subject,
-                    const struct arguments *arguments, size_t limit, struct error *error)
+bool report_prepare(struct report *report, struct input *input, struct report_options options,
+                    struct error *error)
 {
+    const struct summary *summary = input->summary;
     *report = (struct report){
-        .subject = subject,
-        .summary = subject->summary,
-        .arguments = arguments,
-        .scale = scale_from(subject->summary, arguments),
-        .kind = option_is(arguments, OPTION_BY, "thread") ? ROW_THREAD
-                : option_is(arguments, OPTION_BY, "cpu")  ? ROW_CPU
-                                                          : ROW_PROCESS,
-        .is_nested = selection_narrows(&subject->selection) &&
-                     !option_is_set(arguments, OPTION_BY) && !subject->summary->lacks_threads &&
-                     !is_for_page(arguments),
+        .input = input,
+        .summary = summary,
+        .options = options,
+        .scale = {summary, options.percent_of},
         .rows = ARRAY_OF(struct row),
         .data_rows = ARRAY_OF(struct row),
         .processes = ARRAY_OF(struct row),
+        .sampled_hotspots = NO_HOTSPOTS,
+        .hotspots = &summary->usage->stated_hotspots,
     };
-    list_processes(report);
-    UT_array *ranked = report->kind == ROW_PROCESS ? &report->processes : &report->data_rows;
-    if (report->kind == ROW_CPU && !add_cpu_rows(report, ranked, error))
-        return false;
-    if (report->kind == ROW_THREAD && report->summary->lacks_threads)
+    if (options.kind == ROW_CPU && !input->trace)
+        return error_set(error, ERROR_USAGE, "--by cpu needs the trace's events");
+    if (options.kind == ROW_THREAD && summary->usage->lacks_threads)
         return error_set(error, ERROR_UNFIT, "the tables have no threads, only processes");
-    for (size_t i = 0; report->kind == ROW_THREAD && i < array_count(&report->processes); i++)
-        rows_add_threads(ranked, ((struct row *)array_at(&report->processes, i))->process);
-    rows_sort(ranked, report->summary, arguments);
-
-    struct row rest;
-    struct row total;
-    keep_top(report, ranked, limit, &rest, &total);
-    if (report->kind == ROW_THREAD && report->is_cut)
-        keep_processes_of(report, ranked);
-    if (report->is_nested)
-        lay_out_nested(report, limit);
-    else
-        array_append(&report->rows, array_first(ranked), array_count(ranked));
-    if (!report->is_nested && report->kind == ROW_PROCESS)
-        array_append(&report->data_rows, array_first(ranked), array_count(ranked));
-    if (rest.number > 0)
-        array_append(&report->rows, &rest, 1);
-    if (array_count(ranked) + rest.number > 1)
-        array_append(&report->rows, &total, 1);
-    return true;
+    report_list_processes(report);
+    /* The page charts the rows that are kept, while the rows of CPUs come from the replay. */
+    if (options.kind != ROW_CPU)
+        report_lay_out_rows(report);
+    if (input->trace && !replay(report, input, error))
+        return false;
+    if (options.kind == ROW_CPU)
+        report_lay_out_rows(report);
+    return check_hotspots(report, error);
 }
 
 void report_free(struct report *report)
@@ -135,23 +101,31 @@ void report_free(struct report *report)
     array_free(&report->data_rows);
     array_free(&report->processes);
     free(report->is_thread_kept);
-    free(report->cpus);
-    timeline_free(&report->timeline);
+    per_cpu_free(report->per_cpu);
+    timeline_free(report->timeline);
+    profile_free(report->profile);
+    hotspots_free(&report->sampled_hotspots);
 }
 
-char *report_row_label(const struct report *report, const struct row *row)
+struct document *report_compose(const struct report *report, bool is_for_programs)
 {
-    if (!report->is_nested || !row->thread)
-        return row_label(row);
-    char *label = thread_label(row->thread);
-    char *indented = text_format("  %s", label);
-    free(label);
-    return indented;
-}
-
-const char *report_row_heading(const struct report *report)
-{
-    if (report->is_nested)
-        return "Process / Thread";
-    return report->kind == ROW_PROCESS ? "Process" : report->kind == ROW_THREAD ? "Thread" : "CPU";
+    bool has_hotspot_rows = report->options.hotspot_kind != HOTSPOT_KINDS;
+    struct document *document = input_document(report->input);
+    if (report->timeline) {
+        report_chart_timeline(report, document);
+        document_heading(document, "The figures");
+    }
+    if (has_hotspot_rows)
+        report_add_hotspots(report, document);
+    else
+        report_add_main_table(report, document);
+    if (is_for_programs)
+        saved_add_tables(document, report);
+    else if (!has_hotspot_rows || report->options.explains_all)
+        report_add_explanations(report, document);
+    if (report->options.is_page && report->summary->usage->has.ledger)
+        report_chart_ledger(report, document);
+    if (report->options.is_page && report->profile)
+        report_chart_stacks(report, document);
+    return document;
 }

@@ -3,55 +3,74 @@
 #define CLI_REPORT_REPORT_H
 
 #include "analysis/timing/timeline.h"
-#include "cli/columns.h"
-#include "cli/subject.h"
+#include "analysis/usage/per_cpu.h"
+#include "cli/input/profiling.h"
+#include "cli/output/document.h"
+#include "cli/views/columns.h"
+
+struct report_options {
+    enum row_kind kind;             /* of the rows that are sorted and cut */
+    enum hotspot_kind hotspot_kind; /* HOTSPOT_KINDS unless the table is by module or function */
+    bool is_nested;                 /* each process has its threads under it */
+    enum sort_key sort;
+    enum percent_of percent_of;
+    size_t limit;
+    bool is_limit_given;
+    bool explains_all;
+    bool is_page;
+};
+
+#define EVERY_PROCESS ((struct report_options){ROW_PROCESS, HOTSPOT_KINDS, .limit = SIZE_MAX})
 
 struct report {
-    const struct subject *subject;
+    const struct input *input;
     const struct summary *summary;
-    const struct arguments *arguments;
+    struct report_options options;
     struct scale scale;
-    enum row_kind kind; /* of the rows that --sort and --top apply to */
-    bool is_nested;     /* each process has its threads under it */
-    bool is_cut;
-    size_t hotspot_limit;
-    uint64_t threads_left_out;
+
     UT_array rows;        /* struct row, as people see them */
     UT_array data_rows;   /* those of one kind, for CSV */
     UT_array processes;   /* for JSON */
-    bool *is_thread_kept; /* by index, if --top cut the threads */
-    bool is_page;
-    struct timeline timeline;
-    const struct process *charted[8];
-    size_t charted_count;
-    struct figures *cpus;
+    bool *is_thread_kept; /* by index, if the limit cut the threads */
+    bool is_cut;
+    uint64_t threads_left_out;
     struct figures rest;
     struct figures total;
+
+    /* What takes a second pass. The first three are NULL unless the options need them. */
+    struct per_cpu *per_cpu;
+    struct timeline *timeline;
+    struct profile *profile;
+    struct hotspots sampled_hotspots;
+    const struct hotspots *hotspots; /* those, or the ones that the input states */
+    const struct process *charted[8];
+    size_t charted_count;
 };
 
 /* Call report_free() whether this succeeds or not, and after any document of it is written. */
-bool report_prepare(struct report *report, const struct subject *subject,
-                    const struct arguments *arguments, size_t limit, struct error *error);
+bool report_prepare(struct report *report, struct input *input, struct report_options options,
+                    struct error *error);
 void report_free(struct report *report);
+/* The whole document. One for programs has the saved form in place of the explanations. */
+struct document *report_compose(const struct report *report, bool is_for_programs);
 
+/* row_layout.c: the first fills in `processes`, and the second the other two arrays of rows. */
+void report_list_processes(struct report *report);
+void report_lay_out_rows(struct report *report);
 /* The caller frees the label. */
 char *report_row_label(const struct report *report, const struct row *row);
 const char *report_row_heading(const struct report *report);
 
-/* The parts of its document, each in a file of its own. */
-void report_add_table(struct report *report, struct document *document);
-void report_add_reasons(const struct report *report, struct document *document);
-void report_add_hotspots(const struct report *report, enum hotspot_kind kind,
-                         struct document *document);
+/* The parts of the document, each in a file of its own. */
+void report_add_main_table(const struct report *report, struct document *document);
+void report_add_explanations(const struct report *report, struct document *document);
+void report_add_hotspots(const struct report *report, struct document *document);
 struct table *report_hotspot_table(const struct report *report, const struct process *process,
                                    enum hotspot_kind kind, size_t limit);
-/* Finds what only a page shows. Call it before report_add_table(). */
-bool report_prepare_page(struct report *report, struct subject *subject, struct error *error);
-void report_add_page_details(const struct report *report, const struct row *row,
-                             struct table *table);
+void report_add_row_details(const struct report *report, const struct row *row,
+                            struct table *table);
 void report_chart_timeline(const struct report *report, struct document *document);
 void report_chart_ledger(const struct report *report, struct document *document);
-void report_add_charts(const struct report *report, struct document *document);
-void report_add_saved_form(const struct report *report, struct document *document);
+void report_chart_stacks(const struct report *report, struct document *document);
 
 #endif

@@ -1,16 +1,16 @@
 #include "cli/saved/read.h"
 
 #include "base/pool.h"
-#include "cli/columns.h"
-#include "cli/explain.h"
+
 #include "cli/output/document.h"
-#include "cli/saved/facts.h"
-#include "cli/saved/values.h"
+#include "cli/saved/fields.h"
+#include "cli/saved/keys.h"
 #include "etl/text/decoding.h"
 
 struct loader {
     struct saved_reader in;
-    struct summary *summary;
+    struct machine *machine;
+    struct usage *usage;
     struct pool processes; /* struct process *, by PID and the time of its reuse */
 };
 
@@ -32,61 +32,55 @@ static void read_texts(struct saved_reader *in, json_object *object, const char 
     }
 }
 
-static void read_origin(struct saved_reader *in, json_object *root, struct origin *origin)
+static void read_coverage(struct saved_reader *in, json_object *root, struct coverage *coverage)
 {
     json_object *selection = saved_member(in, root, "selection", json_type_object);
-    json_object *source = saved_member(in, root, "source", json_type_object);
-    origin->has_range =
-        !saved_flag(in, saved_member(in, root, "range", json_type_object), "is_whole_trace");
-    origin->range =
-        text_copy(saved_text(in, saved_member(in, root, "range", json_type_object), "as_given"));
-    origin->has_children = saved_flag(in, selection, "children");
-    read_texts(in, selection, "processes", &origin->processes);
-    read_texts(in, selection, "threads", &origin->threads);
-    origin->file = text_copy(saved_text(in, source, "file"));
-    origin->stamp = text_copy(saved_text(in, source, "stamp"));
+    json_object *range = saved_member(in, root, "range", json_type_object);
+    coverage->has_range = !saved_flag(in, range, "is_whole_trace");
+    coverage->range_text = text_copy(saved_text(in, range, "as_given"));
+    coverage->excludes_dpc_isr =
+        saved_flag(in, saved_member(in, root, "options", json_type_object), "exclude_dpc_isr");
+    coverage->held.has_children = saved_flag(in, selection, "children");
+    read_texts(in, selection, "processes", &coverage->held.processes);
+    read_texts(in, selection, "threads", &coverage->held.threads);
 }
 
-void origin_free(struct origin *origin)
+static void read_source(struct saved_reader *in, json_object *root, struct batch_source *source)
 {
-    texts_free(&origin->processes);
-    texts_free(&origin->threads);
-    free(origin->file);
-    free(origin->stamp);
-    free(origin->range);
-    origin->file = origin->stamp = origin->range = NULL;
+    json_object *object = saved_member(in, root, "source", json_type_object);
+    source->file = text_copy(saved_text(in, object, "file"));
+    source->stamp = text_copy(saved_text(in, object, "stamp"));
 }
 
-static void read_facts(struct loader *loader, json_object *root)
+/* Creates the machine and the usage. */
+static void read_header(struct loader *loader, json_object *root)
 {
     struct saved_reader *in = &loader->in;
-    struct summary *summary = loader->summary;
     json_object *trace = saved_member(in, root, "trace", json_type_object);
     json_object *range = saved_member(in, root, "range", json_type_object);
     json_object *diagnostics = saved_member(in, root, "warnings", json_type_array);
-    summary->trace = (struct trace_info){
+    struct trace_info info = {
         "saved summary",
         .os_build = (uint32_t)saved_number(in, trace, "os_build", 0, UINT32_MAX),
         .cpus = (uint32_t)saved_number(in, trace, "cpus", 0, TRACE_MAX_CPUS),
         .duration = saved_time(in, trace, "duration_ms"),
+        .interval = saved_time(in, trace, "usual_interval_ms"),
     };
-    int64_t interval = saved_time(in, trace, "usual_interval_ms");
-    summary->sampler.interval = interval > 0 ? interval : DEFAULT_INTERVAL;
-    summary->host = text_copy(saved_text(in, trace, "host"));
-    summary->loss = saved_number(in, trace, "loss_percent", 0, 100) / 100;
-    summary->range.start = saved_time(in, range, "from_ms");
-    summary->range.end = saved_time(in, range, "to_ms");
-    summary->capacity = (double)span_length(summary->range) * summary->trace.cpus;
-    summary->request.excludes_dpc_isr =
-        saved_flag(in, saved_member(in, root, "options", json_type_object), "exclude_dpc_isr");
-    summary->has.weight = saved_count(in, trace, "samples") > 0;
-    summary->has.cpu_usage = saved_count(in, trace, "switches") > 0;
-    summary->lacks_threads = true;
+    loader->machine = machine_create(&info, false);
+    struct usage *usage = loader->usage = usage_create(loader->machine);
+    loader->machine->host = text_copy(saved_text(in, trace, "host"));
+    usage->loss = saved_number(in, trace, "loss_percent", 0, 100) / 100;
+    usage->range.bounds.start = saved_time(in, range, "from_ms");
+    usage->range.bounds.end = saved_time(in, range, "to_ms");
+    usage->capacity = (double)range_length(&usage->range) * info.cpus;
+    usage->has.weight = saved_count(in, trace, "samples") > 0;
+    usage->has.cpu_usage = saved_count(in, trace, "switches") > 0;
+    usage->lacks_threads = true;
     for (size_t i = 0; i < saved_length(diagnostics); i++) {
         json_object *diagnostic = json_object_array_get_idx(diagnostics, i);
         const char *code = saved_text(in, diagnostic, "code");
         const char *message = saved_text(in, diagnostic, "message");
-        diagnostics_add_saved(&summary->diagnostics, code ? code : "",
+        diagnostics_add_saved(&usage->diagnostics, code ? code : "",
                               saved_flag(in, diagnostic, "is_fault") ? SEVERITY_FAULT
                                                                      : SEVERITY_NOTE,
                               message ? message : "");
@@ -97,7 +91,7 @@ static void read_figures(struct loader *loader, json_object *row, struct figures
                          struct verdict *verdict)
 {
     struct saved_reader *in = &loader->in;
-    struct measures *has = &loader->summary->has;
+    struct measures *has = &loader->usage->has;
     json_object *gap = saved_member(in, row, "gap", json_type_object);
     json_object *terms = saved_member(in, gap, "terms_ms", json_type_object);
     const char *verdict_text = saved_text(in, gap, "verdict");
@@ -110,11 +104,12 @@ static void read_figures(struct loader *loader, json_object *row, struct figures
         .lacks_cpu_usage = !saved_has(row, "cpu_usage_ms"),
     };
     for (size_t term = 0; term < TERMS; term++)
-        figures->ledger.terms[term] =
-            saved_time_change(in, terms, strrchr(term_columns[term].key, '.') + 1);
+        figures->ledger.terms[term] = saved_time_change(in, row, term_keys[term]);
     for (enum verdict_kind kind = VERDICT_CHANCE; verdict_text && kind <= VERDICT_UNEXPLAINED;
-         kind++)
-        verdict->kind = strcmp(verdict_text, verdict_name(kind)) == 0 ? kind : verdict->kind;
+         kind++) {
+        if (strcmp(verdict_text, verdict_names[kind]) == 0)
+            verdict->kind = kind;
+    }
     has->count |= saved_has(row, "samples");
     has->weight |= !figures->lacks_weight;
     has->cpu_usage |= !figures->lacks_cpu_usage;
@@ -126,8 +121,7 @@ static struct bands read_bands(struct saved_reader *in, json_object *parent)
     json_object *object = saved_member(in, parent, "bands", json_type_object);
     struct bands bands = {object != NULL};
     for (size_t band = 0; band < BANDS; band++)
-        bands.shares[band] =
-            saved_number(in, object, strchr(band_columns[band].key, '.') + 1, 0, 101);
+        bands.shares[band] = saved_number(in, parent, band_keys[band], 0, 101);
     return bands;
 }
 
@@ -138,16 +132,17 @@ static void read_threads(struct loader *loader, json_object *row, struct process
     for (size_t i = 0; i < saved_length(list); i++) {
         json_object *item = json_object_array_get_idx(list, i);
         struct thread *thread =
-            roster_add_thread(loader->summary->roster, process, saved_id(in, item, "tid"));
-        if (figures_show_activity(&thread->account.figures) || thread->name ||
-            thread->start_module || thread->start_function)
+            process_table_add_thread(&loader->machine->table, process, saved_id(in, item, "tid"));
+        struct figures *figures = usage_edit_thread(loader->usage, thread);
+        if (figures_show_activity(figures) || thread->name || thread->start_module ||
+            thread->start_function)
             continue; /* Idle's thread, listed twice */
         thread->name = text_copy(saved_text(in, item, "name"));
         thread->start_module = text_copy(saved_text(in, item, "start_module"));
         thread->start_function = text_copy(saved_text(in, item, "start_function"));
         thread->start_offset = (uint64_t)saved_number(in, item, "start_offset", 0, 1e19);
-        read_figures(loader, item, &thread->account.figures, &thread->verdict);
-        loader->summary->lacks_threads = false;
+        read_figures(loader, item, figures, usage_edit_verdict(loader->usage, thread));
+        loader->usage->lacks_threads = false;
     }
 }
 
@@ -155,15 +150,14 @@ static void read_hotspots(struct loader *loader, json_object *row, struct proces
 {
     struct saved_reader *in = &loader->in;
     for (size_t kind = 0; kind < HOTSPOT_KINDS; kind++) {
-        json_object *list = saved_member(in, row, kind == HOTSPOT_MODULE ? "modules" : "functions",
-                                         json_type_array);
-        loader->summary->has_hotspots[kind] |= list != NULL;
+        json_object *list = saved_member(in, row, hotspot_keys[kind], json_type_array);
+        loader->usage->stated_hotspots.has[kind] |= list != NULL;
         for (size_t i = 0; i < saved_length(list); i++) {
             json_object *item = json_object_array_get_idx(list, i);
             const char *name = saved_text(in, item, "name");
             struct hotspot spot = {text_copy(name ? name : ""), saved_count(in, item, "samples"),
                                    saved_time(in, item, "weight_ms")};
-            array_append(&process->hotspots[kind], &spot, 1);
+            hotspots_add(&loader->usage->stated_hotspots, process, kind, spot);
         }
     }
 }
@@ -181,7 +175,7 @@ static struct process **find_process(struct loader *loader, json_object *row, bo
 
 static void read_process(struct loader *loader, json_object *row, bool is_active)
 {
-    struct roster *roster = loader->summary->roster;
+    struct process_table *table = &loader->machine->table;
     int64_t identity[2];
     struct process **entry = find_process(loader, row, false, identity);
     const char *name = saved_text(&loader->in, row, "name");
@@ -191,17 +185,17 @@ static void read_process(struct loader *loader, json_object *row, bool is_active
     }
     struct process *process =
         identity[0] == 0 && !*entry
-            ? roster->idle
-            : roster_add_process(roster, (uint32_t)identity[0], name, identity[1]);
+            ? table->idle
+            : process_table_add_process(table, (uint32_t)identity[0], name, identity[1]);
     *entry = process;
-    process->bands = read_bands(&loader->in, row);
+    *(struct bands *)array_reach(&loader->usage->stated_bands, process->life.index) =
+        read_bands(&loader->in, row);
     if (!is_active)
         return;
-    read_figures(loader, row, &process->figures, &process->verdict);
+    struct group_usage *stated = usage_edit_process(loader->usage, process);
+    read_figures(loader, row, &stated->figures, &stated->verdict);
     read_threads(loader, row, process);
     read_hotspots(loader, row, process);
-    if (!process_is_idle(process))
-        figures_add(&loader->summary->busy, &process->figures);
 }
 
 static void read_processes(struct loader *loader, json_object *root)
@@ -221,20 +215,21 @@ static void read_processes(struct loader *loader, json_object *root)
                 process->parent = *find_process(loader, row, true, identity);
         }
     }
-    loader->summary->busy_bands = read_bands(&loader->in, root);
-    roster_finish(loader->summary->roster);
+    loader->usage->stated_busy_bands = read_bands(&loader->in, root);
+    machine_freeze(loader->machine, loader->machine->info);
+    usage_finish_stated(loader->usage);
 }
 
-/* A measure that the whole trace lacks is not one that a row lacks. */
-static void settle_measures(struct summary *summary)
+/* A null marks a row as lacking a measure only if other rows have that measure. */
+static void clear_needless_lacks(struct usage *usage)
 {
-    ARRAY_EACH (struct process *, process, &summary->roster->processes) {
-        (*process)->figures.lacks_weight &= summary->has.weight;
-        (*process)->figures.lacks_cpu_usage &= summary->has.cpu_usage;
+    ARRAY_EACH (struct group_usage, process, &usage->processes) {
+        process->figures.lacks_weight &= usage->has.weight;
+        process->figures.lacks_cpu_usage &= usage->has.cpu_usage;
     }
-    ARRAY_EACH (struct thread *, thread, &summary->roster->threads) {
-        (*thread)->account.figures.lacks_weight &= summary->has.weight;
-        (*thread)->account.figures.lacks_cpu_usage &= summary->has.cpu_usage;
+    ARRAY_EACH (struct account, thread, &usage->accounts) {
+        thread->figures.lacks_weight &= usage->has.weight;
+        thread->figures.lacks_cpu_usage &= usage->has.cpu_usage;
     }
 }
 
@@ -261,27 +256,30 @@ static bool check_kind(struct saved_reader *in, json_object *root, struct error 
                      "the summary was cut by --top; save it again without that");
 }
 
-struct summary *saved_read(const struct source *source, struct origin *origin, struct error *error)
+struct recording *saved_read(const struct source *source, struct coverage *coverage,
+                             struct batch_source *batch_source, struct error *error)
 {
     struct loader loader = {.processes = POOL_OF(struct process *)};
+    struct recording *recording = NULL;
     json_object *root = saved_parse(source, error);
-    *origin = (struct origin){.processes = ARRAY_OF(char *), .threads = ARRAY_OF(char *)};
-    if (root)
-        read_origin(&loader.in, root, origin);
+    *coverage = WHOLE_COVERAGE;
+    read_coverage(&loader.in, root, coverage);
+    read_source(&loader.in, root, batch_source);
     if (root && check_kind(&loader.in, root, error)) {
-        loader.summary = summary_create_empty(DEFAULT_INTERVAL);
-        read_facts(&loader, root);
+        read_header(&loader, root);
         read_processes(&loader, root);
-        settle_measures(loader.summary);
+        clear_needless_lacks(loader.usage);
+        loader.usage->request.excludes_dpc_isr = coverage->excludes_dpc_isr;
+        recording = recording_from_figures(loader.machine, loader.usage);
     }
-    if (loader.summary && loader.in.faulty_key) {
+    if (recording && loader.in.faulty_key) {
         error_set(error, ERROR_MALFORMED,
                   "not a sound saved summary: some \"%s\" has an impossible value",
                   loader.in.faulty_key);
-        summary_free(loader.summary);
-        loader.summary = NULL;
+        recording_free(recording);
+        recording = NULL;
     }
     pool_free(&loader.processes);
     json_object_put(root);
-    return loader.summary;
+    return recording;
 }

@@ -2,23 +2,21 @@
 #ifndef CLI_SAVED_READ_H
 #define CLI_SAVED_READ_H
 
-#include "analysis/selection.h"
+#include "analysis/compare/coverage.h"
+#include "analysis/recording.h"
 
-/* What a saved summary says of how it was made. */
-struct origin {
-    bool has_range;
-    char *range;        /* its options as they were given, or NULL */
-    UT_array processes; /* char *: its selection */
-    UT_array threads;
-    bool has_children;
-    char *file;  /* these two are from batch, or NULL */
+/* The trace behind a summary that batch saved. Both are NULL for any other summary. */
+struct batch_source {
+    char *file;
     char *stamp; /* changes with the trace or the options */
 };
 
 bool saved_recognise(struct bytes head);
-/* Also fails, as its trace did, for the note that batch leaves of a failure. Fills `origin`
- * regardless. */
-struct summary *saved_read(const struct source *source, struct origin *origin, struct error *error);
-void origin_free(struct origin *origin);
+/*
+ * Returns NULL if it fails. For the note that batch leaves of a failure, it fails as that trace
+ * did. The caller frees what it puts in `coverage` and `batch_source`, in any case.
+ */
+struct recording *saved_read(const struct source *source, struct coverage *coverage,
+                             struct batch_source *batch_source, struct error *error);
 
 #endif

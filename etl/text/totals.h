@@ -1,32 +1,9 @@
-/* A summary table that xperf, WPA or xperfview made: totals, and no events. */
+/* Reads a summary table that xperf, WPA or xperfview made. */
 #ifndef ETL_TEXT_TOTALS_H
 #define ETL_TEXT_TOTALS_H
 
+#include "etl/totals.h"
 #include "etl/trace.h"
-
-/* Adding up the rows that count for a process, or for a thread, counts each time once. */
-struct total {
-    char *name;
-    uint32_t pid; /* ID_UNKNOWN if the table gives none */
-    uint32_t tid;
-    char *thread_name; /* these three may be NULL */
-    char *module;
-    char *function;
-    uint64_t count;
-    int64_t time;
-    bool counts_for_process;
-    bool counts_for_thread;
-    bool counts_for_module;
-    bool counts_for_function;
-};
-
-struct totals {
-    UT_array rows; /* struct total */
-    bool has_counts;
-    bool has_times;
-    double capacity; /* the range times the CPUs; 0 if the table does not imply it */
-    struct diagnostics diagnostics;
-};
 
 struct totals_request {
     bool is_sampled;

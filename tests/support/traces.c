@@ -74,43 +74,57 @@ const char *random_scenario(uint64_t seed)
     return keep(text);
 }
 
-static struct summary *summarise(struct trace *trace, struct span range)
+void close_trace(struct opened_trace *opened)
 {
-    struct error error;
-    struct summary *summary =
-        trace ? summary_create(trace, &(struct summary_request){range}, &error) : NULL;
-    trace_close(trace);
-    return summary;
+    recording_free(opened->recording);
+    trace_close(opened->trace);
+    source_close(opened->source);
+    free(opened);
 }
 
-struct summary *summary_of_bytes(struct bytes bytes, struct span range)
+/* Takes over both, either of which may be NULL. */
+static struct opened_trace *open_recording(struct source *source, struct trace *trace,
+                                           struct range range, struct error *error)
+{
+    struct opened_trace *opened = memory_alloc(1, sizeof *opened);
+    struct recording_request request = {{range}, .keeps_code = true};
+    *opened =
+        (struct opened_trace){source, trace, trace ? recording_open(trace, &request, error) : NULL};
+    if (!opened->recording) {
+        close_trace(opened);
+        return NULL;
+    }
+    opened->machine = recording_machine(opened->recording);
+    opened->usage = recording_usage(opened->recording);
+    return opened;
+}
+
+struct opened_trace *open_bytes(struct bytes bytes, struct range range)
 {
     struct error error;
     struct source *source = source_from_memory(bytes);
-    struct summary *summary =
-        summarise(trace_open_source(source, &(struct trace_options){0}, &error), range);
-    source_close(source);
-    return summary;
+    return open_recording(source, trace_open_source(source, &(struct trace_options){0}, &error),
+                          range, &error);
 }
 
-struct summary *summary_of(const char *path)
+struct opened_trace *open_trace(const char *path)
 {
     struct error error = {0};
     struct trace_options options = {.jobs = 2};
     struct container *container = trace_unpack(path, &options, &error);
-    struct summary *summary =
-        summarise(container ? trace_open_in(container, &options, &error) : NULL, ALL_TIME);
-    if (!summary)
-        FAIL("cannot summarise %s: %s", path, error.message);
-    return summary;
+    struct opened_trace *opened = open_recording(
+        NULL, container ? trace_open_in(container, &options, &error) : NULL, WHOLE_TRACE, &error);
+    if (!opened)
+        FAIL("cannot open %s: %s", path, error.message);
+    return opened;
 }
 
-struct figures figures_of_tid(const struct summary *summary, int64_t tid)
+struct figures figures_of_tid(const struct opened_trace *opened, int64_t tid)
 {
     struct figures figures = {0};
-    ARRAY_EACH (struct thread *, thread, &summary->roster->threads) {
-        if ((*thread)->life.id == tid)
-            figures_add(&figures, &(*thread)->account.figures);
+    EACH_THREAD (thread, opened->machine) {
+        if (thread->life.id == tid)
+            figures_add(&figures, thread_figures(opened->usage, thread));
     }
     return figures;
 }

@@ -1,8 +1,8 @@
-/* Simulated traces, and their summaries without the command line. */
+/* Simulated traces, and their recordings without the command line. */
 #ifndef TESTS_SUPPORT_TRACES_H
 #define TESTS_SUPPORT_TRACES_H
 
-#include "analysis/summary.h"
+#include "analysis/recording.h"
 #include "testdata/scenario.h"
 #include "tests/support/test.h"
 
@@ -20,11 +20,21 @@ const char *unzipped(const char *archive, const char *glob);
 /* A seeded mix of everything that a schedule can have. */
 const char *random_scenario(uint64_t seed);
 
+/* A trace after its first pass. */
+struct opened_trace {
+    struct source *source; /* NULL if the trace owns it */
+    struct trace *trace;
+    struct recording *recording;
+    const struct machine *machine;
+    const struct usage *usage;
+};
+
 /* NULL if the bytes cannot be read as a trace. */
-struct summary *summary_of_bytes(struct bytes bytes, struct span range);
-struct summary *summary_of(const char *path);
+struct opened_trace *open_bytes(struct bytes bytes, struct range range);
+struct opened_trace *open_trace(const char *path);
+void close_trace(struct opened_trace *opened);
 /* The sum over the ID's lifetimes. */
-struct figures figures_of_tid(const struct summary *summary, int64_t tid);
+struct figures figures_of_tid(const struct opened_trace *opened, int64_t tid);
 
 json_object *process_named(json_object *report, const char *name);
 

@@ -1,0 +1,86 @@
+#include "analysis/compare/budget.h"
+
+#include <math.h>
+
+double budget_gate_whole(const struct budget_gate *gate, const struct run_record *record)
+{
+    struct percent_base base = record->percent_bases[gate->percent_of];
+    return record->has.cpu_usage ? base.cpu_usage : base.weight;
+}
+
+/* False if no process matches. */
+static bool add_up(const struct run_record *record, const char *pattern, struct figures *sum)
+{
+    bool names_threads = array_count(&record->coverage.selected.threads) > 0;
+    bool is_found = false;
+    ARRAY_EACH (const struct recorded_process, process, &record->processes) {
+        /* A selection of threads leaves no figures in the other processes. */
+        if (names_threads && !process->is_selected)
+            continue;
+        if ((process->life.is_recorded || figures_show_activity(&process->figures)) &&
+            process_matches(pattern, process->name, id_number(process->life.id))) {
+            figures_add(sum, &process->figures);
+            is_found = true;
+        }
+    }
+    return is_found;
+}
+
+static struct budget_result without_figures(enum budget_obstacle obstacle)
+{
+    return (struct budget_result){BUDGET_UNFIT, obstacle, .percent = NAN};
+}
+
+static struct budget_result judge_budget(const struct budget_gate *gate,
+                                         const struct budget *budget,
+                                         const struct run_record *record)
+{
+    struct figures figures = {0};
+    if (!budget->pattern)
+        figures = run_record_selected_total(record).figures;
+    else if (!add_up(record, budget->pattern, &figures))
+        return without_figures(OBSTACLE_NO_MATCH);
+    /* Without a sample, its samples may have been filtered out. */
+    if (!record->has.cpu_usage && figures.weight == 0)
+        return without_figures(OBSTACLE_NO_MATCH);
+
+    double whole = budget_gate_whole(gate, record);
+    int64_t time = figures_time(&figures, &record->has);
+    struct budget_result result = {BUDGET_UNFIT, .has_time = true, .time = time,
+                                   .percent = whole > 0 ? 100 * (double)time / whole : (double)NAN};
+    if (!run_record_allows_gate(record, !record->has.cpu_usage, gate->allowed_loss))
+        result.obstacle = OBSTACLE_DAMAGE;
+    else if (budget->is_percent && isnan(result.percent))
+        result.obstacle = OBSTACLE_UNKNOWN_RANGE;
+    else if (budget->is_percent ? result.percent > budget->percent : time > budget->time)
+        result.state = BUDGET_EXCEEDED;
+    else if (record->has.cpu_usage && figures.lacks_cpu_usage)
+        result = without_figures(OBSTACLE_UNKNOWN_USAGE);
+    else
+        result.state = BUDGET_WITHIN;
+    return result;
+}
+
+enum run_status budget_gate_judge(const struct budget_gate *gate, const struct run_record *record,
+                                  struct budget_result *results)
+{
+    enum run_status status =
+        diagnostics_have_fault(&record->diagnostics) ? STATUS_PARTIAL : STATUS_OK;
+    /* A gate must not pass for want of what it was told to judge. */
+    bool lacks_selected = diagnostics_have(&record->diagnostics, DIAGNOSTIC_NO_MATCH);
+    for (size_t i = 0; i < array_count(&gate->budgets); i++) {
+        results[i] = judge_budget(gate, array_at(&gate->budgets, i), record);
+        if (results[i].state == BUDGET_UNFIT || lacks_selected)
+            status = STATUS_UNFIT;
+    }
+    return status;
+}
+
+enum budget_state budget_gate_state(const struct budget_gate *gate, enum run_status status,
+                                    const struct budget_result *results)
+{
+    enum budget_state worst = status >= STATUS_UNFIT ? BUDGET_UNFIT : BUDGET_WITHIN;
+    for (size_t i = 0; results && i < array_count(&gate->budgets); i++)
+        worst = MAX(worst, results[i].state);
+    return worst;
+}

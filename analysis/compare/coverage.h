@@ -1,0 +1,50 @@
+/* What a run's figures cover, and whether that lets them answer a question or be compared. */
+#ifndef ANALYSIS_COMPARE_COVERAGE_H
+#define ANALYSIS_COMPARE_COVERAGE_H
+
+#include "analysis/model/selection.h"
+
+struct coverage {
+    struct selector selected; /* what is asked about */
+    struct selector held;     /* all that has figures; it narrows only for a saved summary */
+    bool has_range;           /* otherwise it is of the whole trace */
+    char *range_text;         /* as the user gave it; NULL if there is none, or that is unknown */
+    int64_t length;           /* of the range; 0 if unknown */
+    bool excludes_dpc_isr;
+};
+
+#define WHOLE_COVERAGE ((struct coverage){SELECT_ALL, SELECT_ALL})
+
+struct coverage coverage_copy(const struct coverage *coverage);
+void coverage_free(struct coverage *coverage);
+
+enum mismatch {
+    MISMATCH_NONE,
+    /* Between a saved summary and what is asked of it. */
+    MISMATCH_NEW_RANGE,
+    MISMATCH_DPC_ISR,
+    MISMATCH_SELECTION,
+    MISMATCH_UNASKED_SELECTION,
+    MISMATCH_UNASKED_RANGE,
+    /* Between two runs. */
+    MISMATCH_UNKNOWN_LENGTH,
+    MISMATCH_OPTIONS,
+    MISMATCH_RANGES,
+};
+
+/*
+ * Whether a saved summary can stand in for its trace. It sets `saved->selected`: to what is asked
+ * for or, if that is everything, to what the summary holds.
+ */
+enum mismatch coverage_apply_request(struct coverage *saved, const struct coverage *asked);
+/*
+ * A run that is compared with no other must cover just what is asked for, or it would be taken for
+ * more than it is. `needs_whole_trace` is for a judgement of totals.
+ */
+enum mismatch coverage_check_alone(const struct coverage *run, const struct coverage *asked,
+                                   bool needs_whole_trace);
+/* Whether a run can be compared with the first of its comparison, which may be itself. */
+enum mismatch coverage_compare(const struct coverage *run, const struct coverage *first,
+                               bool is_per_second);
+
+#endif

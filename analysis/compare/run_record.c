@@ -1,0 +1,159 @@
+#include "analysis/compare/run_record.h"
+
+#include <inttypes.h>
+
+static char *lasting_name(const struct thread *thread, const struct profile *profile)
+{
+    const char *function = thread_start_function(profile, thread);
+    if (thread->name || function)
+        return text_copy(thread->name ? thread->name : function);
+    if (thread->start_module)
+        return text_format("%s!0x%" PRIx64, thread->start_module, thread->start_offset);
+    return text_copy("(unnamed)");
+}
+
+static void add_details(const struct run_source *source, const struct process *process,
+                        struct recorded_process *recorded)
+{
+    const struct summary *summary = source->summary;
+    EACH_THREAD_OF (thread, process) {
+        if (selection_has_thread(summary->scope.selection, thread) &&
+            thread_is_active(summary, thread))
+            *(struct recorded_thread *)array_push(&recorded->threads) = (struct recorded_thread){
+                lasting_name(thread, source->profile), lasting_name(thread, NULL),
+                *thread_figures(summary->usage, thread)};
+    }
+    for (enum hotspot_kind kind = 0; kind < HOTSPOT_KINDS; kind++) {
+        ARRAY_EACH (const struct hotspot, spot, hotspots_of(source->hotspots, process, kind))
+            *(struct hotspot *)array_push(&recorded->hotspots[kind]) =
+                (struct hotspot){text_copy(spot->name), spot->samples, spot->weight};
+    }
+}
+
+static void add_process(struct run_record *record, const struct run_source *source,
+                        const struct process *process)
+{
+    const struct summary *summary = source->summary;
+    struct recorded_process *recorded = array_push(&record->processes);
+    *recorded = (struct recorded_process){
+        .life = process->life,
+        .name = text_copy(process->name),
+        .is_selected = selection_has_process(summary->scope.selection, process),
+        .is_phase_locked = process_usage(summary, process)->verdict.kind == VERDICT_PHASE_LOCK,
+        .figures = *process_figures(summary, process),
+        .bands = summary->program_bands[process->life.index],
+        .threads = ARRAY_OF(struct recorded_thread),
+        .hotspots = {ARRAY_OF(struct hotspot), ARRAY_OF(struct hotspot)},
+    };
+    if (recorded->is_selected)
+        add_details(source, process, recorded);
+}
+
+/* A summary states modules, functions and bands by process, which says nothing of some threads. */
+static void drop_whole_process_details(struct run_record *record)
+{
+    record->has_hotspots[HOTSPOT_MODULE] = record->has_hotspots[HOTSPOT_FUNCTION] = false;
+    record->busy_bands = (struct bands){0};
+    ARRAY_EACH (struct recorded_process, process, &record->processes)
+        process->bands = (struct bands){0};
+}
+
+struct run_record *run_record_create(const struct run_source *source)
+{
+    const struct summary *summary = source->summary;
+    const struct usage *usage = summary->usage;
+    const struct machine *machine = usage->machine;
+    struct run_record *record = memory_alloc(1, sizeof *record);
+    *record = (struct run_record){
+        .name = text_copy(source->name),
+        .host = text_copy(machine->host),
+        .cpus = machine->info.cpus,
+        .os_build = machine->info.os_build,
+        .interval = usage->sampler.interval,
+        .coverage = coverage_copy(source->coverage),
+        .has = usage->has,
+        .has_threads = !usage->lacks_threads,
+        .has_hotspots = {source->hotspots->has[HOTSPOT_MODULE],
+                         source->hotspots->has[HOTSPOT_FUNCTION]},
+        .loss = usage->loss,
+        .diagnostics = NO_DIAGNOSTICS,
+        .busy = usage->busy,
+        .busy_bands = summary->busy_bands,
+        .processes = ARRAY_OF(struct recorded_process),
+    };
+    memcpy(record->percent_bases, summary->percent_bases, sizeof record->percent_bases);
+    diagnostics_add_all(&record->diagnostics, source->diagnostics);
+    EACH_PROCESS (process, machine) {
+        if (process->life.is_recorded || process_is_idle(process) ||
+            process_is_active(summary, process))
+            add_process(record, source, process);
+    }
+    const struct coverage *coverage = &record->coverage;
+    if (usage->is_stated &&
+        array_count(&coverage->selected.threads) > array_count(&coverage->held.threads))
+        drop_whole_process_details(record);
+    return record;
+}
+
+void run_record_free(struct run_record *record)
+{
+    if (!record)
+        return;
+    ARRAY_EACH (struct recorded_process, process, &record->processes) {
+        ARRAY_EACH (struct recorded_thread, thread, &process->threads) {
+            free(thread->name);
+            free(thread->name_without_symbols);
+        }
+        array_free(&process->threads);
+        for (size_t kind = 0; kind < HOTSPOT_KINDS; kind++)
+            hotspot_list_free(&process->hotspots[kind]);
+        free(process->name);
+    }
+    array_free(&record->processes);
+    coverage_free(&record->coverage);
+    diagnostics_free(&record->diagnostics);
+    free(record->name);
+    free(record->host);
+    free(record);
+}
+
+bool run_record_allows_gate(const struct run_record *record, bool judges_weight,
+                            double allowed_loss)
+{
+    enum gate_effect worst = GATE_UNAFFECTED;
+    ARRAY_EACH (const struct diagnostic, diagnostic, &record->diagnostics.items) {
+        const struct diagnostic_spec *spec = &diagnostic_specs[diagnostic->kind];
+        worst = MAX(worst, judges_weight ? spec->on_weight : spec->on_cpu_usage);
+    }
+    return worst == GATE_UNAFFECTED ||
+           (worst == GATE_LOSS && allowed_loss > 0 && record->loss <= allowed_loss);
+}
+
+static bool is_busier(const struct run_record *record, const struct recorded_process *a,
+                      const struct recorded_process *b)
+{
+    int order =
+        COMPARE(figures_time(&a->figures, &record->has), figures_time(&b->figures, &record->has));
+    return order ? order > 0 : lifetime_compare(&a->life, &b->life) < 0;
+}
+
+struct selected_total run_record_selected_total(const struct run_record *record)
+{
+    bool narrows = selector_narrows(&record->coverage.selected);
+    struct selected_total total = {.has = record->has};
+    ARRAY_EACH (const struct recorded_process, process, &record->processes) {
+        if (!process->is_selected || !figures_show_activity(&process->figures) ||
+            (recorded_process_is_idle(process) && !narrows))
+            continue;
+        figures_add(&total.figures, &process->figures);
+        if (!total.busiest || is_busier(record, process, total.busiest))
+            total.busiest = process;
+    }
+    /* A table leaves out small rows. Those do not matter to the machine's total, but may to a
+     * selection's. */
+    if (narrows) {
+        total.has.weight &= !total.figures.lacks_weight;
+        total.has.cpu_usage &= !total.figures.lacks_cpu_usage;
+    }
+    return total;
+}

@@ -1,0 +1,269 @@
+#include "analysis/model/address_map.h"
+
+#include "base/pattern.h"
+
+enum {
+    MANAGED_MODULES = REGION_KINDS,
+    /* Regions overlap only where one is loaded again. This bounds the time of one search. */
+    MOST_OVERLAPS = 20 * 1000,
+};
+
+struct slot_key {
+    uint64_t kind; /* enum region_kind, or MANAGED_MODULES */
+    uint64_t base; /* or a managed module's ID */
+};
+
+/* What was last said of one base address, for one kind of region. */
+struct slot {
+    size_t region;                /* its index plus 1 */
+    int64_t region_time;          /* of its latest record */
+    const struct pdb_record *pdb; /* for the image record that comes next */
+    const char *managed_module;
+};
+
+struct address_map {
+    UT_array regions[REGION_KINDS];
+    struct pool slots;
+};
+
+void code_store_free(struct code_store *store)
+{
+    pool_free(&store->texts);
+    pool_free(&store->spellings);
+    pool_free(&store->pdbs);
+}
+
+const char *code_store_text(struct code_store *store, const char *text)
+{
+    return pool_key(pool_get_text(&store->texts, text));
+}
+
+const char *code_store_module(struct code_store *store, const struct code_store *earlier,
+                              const char *path)
+{
+    const char **usual = pool_get_text(&store->texts, text_base_name(path));
+    if (*usual)
+        return *usual;
+    char *folded = pattern_fold(pool_key(usual));
+    const char **first = earlier ? pool_find(&earlier->spellings, folded, strlen(folded)) : NULL;
+    if (!first)
+        first = pool_get_text(&store->spellings, folded);
+    if (!*first)
+        *first = *folded ? pool_key(usual) : UNKNOWN_MODULE;
+    free(folded);
+    return *usual = *first;
+}
+
+static const char *store_decoded(struct code_store *store, struct raw_text raw, bool is_path)
+{
+    char *text = text_decode(raw);
+    const char *stored = code_store_text(store, is_path ? text_base_name(text) : text);
+    free(text);
+    return stored;
+}
+
+static void name_region(struct region *region, struct code_store *store, const struct fact *fact)
+{
+    region->name = store_decoded(store, fact->name, fact->kind == FACT_IMAGE);
+    if (fact->kind == FACT_IMAGE) {
+        region->module = code_store_module(store, NULL, region->name);
+    } else if (fact->kind == FACT_SYMBOL) {
+        region->module = store_decoded(store, fact->scope, false);
+    } else if (fact->scope.size > 0) {
+        char *name = text_decode(fact->scope);
+        text_append(&name, ".%s", region->name);
+        region->name = code_store_text(store, name);
+        free(name);
+    }
+}
+
+static struct slot *slot_at(struct address_map *map, uint64_t kind, uint64_t base)
+{
+    return pool_get(&map->slots, &(struct slot_key){kind, base}, sizeof(struct slot_key));
+}
+
+static struct region *region_in(const struct address_map *map, enum region_kind kind,
+                                const struct slot *slot)
+{
+    return slot->region ? array_at(&map->regions[kind], slot->region - 1) : NULL;
+}
+
+/* Rundowns and unloads mostly repeat what is known. */
+static bool repeats(const struct region *old, struct region new, struct code_store *store,
+                    const struct fact *fact)
+{
+    if (!old || old->loaded.end != ALL_TIME.end || old->size != new.size)
+        return false;
+    if (fact->kind != FACT_SYMBOL)
+        return fact->stage != STAGE_START;
+    name_region(&new, store, fact);
+    return new.name == old->name &&new.module == old->module;
+}
+
+/* Returns the region's name if it is new. */
+static const char *apply_region(struct address_map *map, struct code_store *store,
+                                const struct fact *fact, enum region_kind kind, struct region new)
+{
+    UT_array *regions = &map->regions[kind];
+    struct slot *slot = slot_at(map, kind, new.base);
+    struct region *region = region_in(map, kind, slot);
+    if (!repeats(region, new, store, fact)) {
+        if (region && region->loaded.end == ALL_TIME.end)
+            region->loaded.end = fact->time;
+        /* Without a load record, it may have been there since the one before it left. */
+        new.loaded = ALL_TIME;
+        if (fact->stage == STAGE_START && kind != REGION_SYMBOL)
+            new.loaded.start = fact->time;
+        else if (region)
+            new.loaded.start = region->loaded.end;
+        new.order = (uint32_t)array_count(regions);
+        name_region(&new, store, fact);
+        if (!region || store->keeps_history) {
+            region = array_push(regions);
+            slot->region = array_count(regions);
+        }
+        *region = new;
+    }
+    if (slot->pdb)
+        region->pdb = slot->pdb;
+    if (fact->stage == STAGE_END)
+        region->loaded.end = fact->time + 1;
+    slot->region_time = fact->time;
+    slot->pdb = NULL;
+    return new.name;
+}
+
+/* Merging a trace puts this record just before or just after its image's, with the same time. */
+static void apply_pdb(struct address_map *map, struct code_store *store, const struct fact *fact)
+{
+    struct slot *slot = slot_at(map, REGION_IMAGE, fact->pdb.image_base);
+    struct region *image = region_in(map, REGION_IMAGE, slot);
+    struct pdb_record record = {.identity.age = fact->pdb.age};
+    memcpy(record.identity.guid, fact->pdb.guid, sizeof record.identity.guid);
+    slot->pdb = image ? image->pdb : NULL;
+    /* Each rundown repeats it. */
+    if (!slot->pdb || memcmp(&slot->pdb->identity, &record.identity, sizeof record.identity) != 0) {
+        record.name = store_decoded(store, fact->name, false);
+        slot->pdb = pool_key(pool_get(&store->pdbs, &record, sizeof record));
+    }
+    if (image && !image->pdb && slot->region_time == fact->time) {
+        image->pdb = slot->pdb;
+        slot->pdb = NULL;
+    }
+}
+
+const char *address_map_apply(struct address_map **map, struct code_store *store,
+                              const struct fact *fact)
+{
+    if (!*map) {
+        *map = memory_alloc(1, sizeof **map);
+        (*map)->slots = POOL_OF(struct slot);
+        for (size_t kind = 0; kind < REGION_KINDS; kind++)
+            (*map)->regions[kind] = ARRAY_OF(struct region);
+    }
+    if (fact->kind == FACT_IMAGE)
+        return apply_region(*map, store, fact, REGION_IMAGE,
+                            (struct region){fact->image.base, fact->image.size});
+    if (fact->kind == FACT_SYMBOL)
+        apply_region(*map, store, fact, REGION_SYMBOL, (struct region){fact->address, 1});
+    else if (fact->kind == FACT_PDB)
+        apply_pdb(*map, store, fact);
+    else if (fact->kind == FACT_MANAGED_MODULE)
+        slot_at(*map, MANAGED_MODULES, fact->module_id)->managed_module =
+            code_store_module(store, NULL, store_decoded(store, fact->name, true));
+    else if (fact->method.is_jitted)
+        apply_region(*map, store, fact, REGION_METHOD,
+                     (struct region){fact->method.start, fact->method.size,
+                                     .module_id = fact->method.module_id});
+    return NULL;
+}
+
+const struct region *address_map_last_image(const struct address_map *map, uint64_t address)
+{
+    const struct region *found = NULL;
+    if (!map)
+        return NULL;
+    POOL_EACH (const struct slot, slot, &map->slots) {
+        const struct slot_key *key = pool_key(slot);
+        const struct region *image =
+            key->kind == REGION_IMAGE ? region_in(map, REGION_IMAGE, slot) : NULL;
+        if (image && address - image->base < image->size)
+            found = image;
+    }
+    return found;
+}
+
+static int compare_regions(const void *left, const void *right)
+{
+    const struct region *a = left;
+    const struct region *b = right;
+    if (a->base != b->base)
+        return COMPARE(a->base, b->base);
+    return a->loaded.start != b->loaded.start ? COMPARE(a->loaded.start, b->loaded.start)
+                                              : COMPARE(a->order, b->order);
+}
+
+void address_map_finish(struct address_map *map)
+{
+    for (size_t kind = 0; map && kind < REGION_KINDS; kind++) {
+        uint64_t reach = 0;
+        array_sort(&map->regions[kind], compare_regions);
+        ARRAY_EACH (struct region, region, &map->regions[kind]) {
+            uint64_t end = region->base + MIN(region->size, UINT64_MAX - region->base);
+            region->reach = reach = MAX(reach, end);
+        }
+    }
+}
+
+void address_map_free(struct address_map **map)
+{
+    if (!*map)
+        return;
+    for (size_t kind = 0; kind < REGION_KINDS; kind++)
+        array_free(&(*map)->regions[kind]);
+    pool_free(&(*map)->slots);
+    free(*map);
+    *map = NULL;
+}
+
+static void search(const UT_array *sorted, uint64_t address, int64_t time,
+                   const struct region **found, struct span *valid)
+{
+    const struct region *regions = array_first(sorted);
+    size_t end = 0;
+    for (size_t high = array_count(sorted); end < high;) {
+        size_t middle = end + (high - end) / 2;
+        if (regions[middle].base <= address)
+            end = middle + 1;
+        else
+            high = middle;
+    }
+    for (size_t i = end; i-- > 0 && regions[i].reach > address && end - i < MOST_OVERLAPS;) {
+        const struct region *region = &regions[i];
+        if (address - region->base >= region->size)
+            continue;
+        if (time < region->loaded.start) {
+            valid->end = MIN(valid->end, region->loaded.start);
+        } else if (time >= region->loaded.end) {
+            valid->start = MAX(valid->start, region->loaded.end);
+        } else {
+            *valid = span_clip(*valid, region->loaded);
+            if (!*found || (*found)->loaded.start < region->loaded.start)
+                *found = region;
+        }
+    }
+}
+
+void address_map_find(const struct address_map *map, uint64_t address, int64_t time,
+                      const struct region *found[REGION_KINDS], struct span *valid)
+{
+    for (size_t kind = 0; map && kind < REGION_KINDS; kind++)
+        search(&map->regions[kind], address, time, &found[kind], valid);
+}
+
+const char *address_map_managed_module(const struct address_map *map, uint64_t module_id)
+{
+    struct slot_key key = {MANAGED_MODULES, module_id};
+    const struct slot *slot = map ? pool_find(&map->slots, &key, sizeof key) : NULL;
+    return slot ? slot->managed_module : NULL;
+}

@@ -1,0 +1,53 @@
+/* Fills in a machine's trace counts, pauses and breaks during the first pass. */
+#ifndef ANALYSIS_MODEL_COUNTER_H
+#define ANALYSIS_MODEL_COUNTER_H
+
+#include "analysis/model/cpu.h"
+#include "analysis/model/pauses.h"
+
+/* Starts zeroed but for its machine. */
+struct counter {
+    struct machine *machine;
+    struct trace_counts counts;
+    int64_t steady_since[TRACE_MAX_CPUS]; /* no sample is missing from this one to the last */
+    struct pause_finder pause_finder;
+};
+
+static inline void counter_add_sample(struct counter *counter, const struct sample *sample)
+{
+    struct trace_counts *counts = &counter->counts;
+    counts->samples++;
+    if (sample->weight == sample->time - sample->previous) {
+        counts->steady_samples++;
+        counts->jitter_sum += MIN(llabs(sample->weight - sample->interval), sample->interval >> 2);
+        return;
+    }
+    int64_t *steady_since = &counter->steady_since[sample->cpu];
+    if (sample->previous != NEVER)
+        pauses_add_samples(&counter->pause_finder, *steady_since, sample->previous);
+    *steady_since = sample->time;
+}
+
+static inline void counter_add_span(struct counter *counter, const struct cpu_span *span)
+{
+    counter->counts.switches++;
+    if (span->kind == SPAN_BREAK) {
+        counter->counts.breaks++;
+        counter->counts.break_time += span_length(span->run.span);
+        breaks_add(&counter->machine->breaks, span->run.span);
+    }
+}
+
+static inline void counter_add_interrupt(struct counter *counter, const struct interrupt *interrupt)
+{
+    counter->counts.interrupts++;
+    if (interrupt->encloses_sample) {
+        counter->counts.enclosed_samples++;
+        counter->counts.enclosing_time += MIN(span_length(interrupt->span), MAX_INTERVAL);
+    }
+}
+
+/* After the last event. */
+void counter_finish(struct counter *counter, const struct cpu *cpus);
+
+#endif

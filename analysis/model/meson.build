@@ -1,0 +1,18 @@
+analysis_sources += files(
+  'address_map.c',
+  'breaks.c',
+  'counter.c',
+  'cpu.c',
+  'intervals.c',
+  'machine.c',
+  'marks.c',
+  'nesting.c',
+  'pauses.c',
+  'process_table.c',
+  'range.c',
+  'replay.c',
+  'selection.c',
+  'selector.c',
+  'sites.c',
+  'waits.c',
+)

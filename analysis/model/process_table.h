@@ -1,0 +1,135 @@
+/*
+ * Processes and threads. Windows reuses IDs within seconds, so each is an ID and a lifetime. An ID
+ * belongs to its latest lifetime until a new one starts, and before any record to the first one
+ * that names it. The table owns everything here, and nothing in it moves.
+ */
+#ifndef ANALYSIS_MODEL_PROCESS_TABLE_H
+#define ANALYSIS_MODEL_PROCESS_TABLE_H
+
+#include "analysis/model/address_map.h"
+#include "base/error.h"
+
+#define PROCESS_FACTS                                                                 \
+    (WANT_FACT(FACT_PROCESS) | WANT_FACT(FACT_THREAD) | WANT_FACT(FACT_THREAD_NAME) | \
+     WANT_FACT(FACT_OWNER) | WANT_FACT(FACT_IMAGE) | WANT_FACT(FACT_CYCLES))
+
+enum {
+    SYSTEM_PID = 4,
+    MAX_LIFETIMES = 4 * 1000 * 1000,
+    /* Windows keeps thread IDs dense, so few share a slot and few pages are ever touched. */
+    RECENT_THREADS = 1 << 18,
+};
+
+struct lifetime {
+    uint32_t id;
+    uint32_t index;   /* in the table's list of its kind, and so in every array of results */
+    struct span span; /* when the ID means this one */
+    bool is_recorded; /* some process or thread record names it */
+};
+
+struct process {
+    struct lifetime life; /* its ID is ID_UNKNOWN for the threads that no record names */
+    char *name;
+    const struct process *parent; /* may be NULL */
+    UT_array threads;             /* struct thread * */
+    bool has_cycles;
+    uint64_t cycles;
+    struct address_map *code; /* Idle's has the kernel's images */
+};
+
+struct thread {
+    struct lifetime life;
+    struct process *process; /* NULL, until the table is finished, if no record names it */
+    struct span tick_span;   /* between the two records that give its tick counts */
+    uint64_t ticks_at_start;
+    uint64_t ticks_at_end;
+    char *name; /* may be NULL */
+    uint64_t start_address;
+    int64_t start_address_time; /* of the record that gave it */
+    char *start_module;         /* NULL if no known image holds the start address */
+    uint64_t start_offset;
+    char *start_function; /* "module!function" if the file gives it, and otherwise NULL */
+};
+
+struct process_table {
+    UT_array processes; /* struct process * */
+    UT_array threads;   /* struct thread * */
+    struct process *idle;
+    struct code_store code;
+    struct id_history *pids;
+    struct id_history *tids;
+    struct thread *recent[RECENT_THREADS]; /* a cache, by recent_slot() */
+};
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments form a declaration. */
+#define EACH_THREAD_OF(name, process) \
+    ARRAY_EACH_POINTER (const struct thread, name, &(process)->threads)
+
+/* Thread IDs are multiples of 4. */
+static inline size_t recent_slot(uint32_t tid)
+{
+    return tid / 4 % RECENT_THREADS;
+}
+
+static inline bool lifetime_is(const struct lifetime *life, uint32_t id, int64_t time)
+{
+    return life->id == id && span_holds(life->span, time);
+}
+
+/* Building the table. It starts zeroed. */
+void process_table_start(struct process_table *table, bool keeps_code);
+void process_table_free(struct process_table *table);
+/* Facts must come in time order. It ignores all but PROCESS_FACTS and CODE_FACTS. */
+void process_table_apply(struct process_table *table, const struct fact *fact);
+/* The lifetime that a TID has at a time. A TID that is new gets one, without a process. */
+struct thread *process_table_note_thread(struct process_table *table, uint32_t tid, int64_t time);
+/* For figures that come without events. Both make a new lifetime. */
+struct process *process_table_add_process(struct process_table *table, uint32_t pid,
+                                          const char *name, int64_t start);
+struct thread *process_table_add_thread(struct process_table *table, struct process *process,
+                                        uint32_t tid);
+/* False, with the reason, once the table is past its limit. */
+bool process_table_check_size(const struct process_table *table, struct error *error);
+/* After the last fact: gives each thread a process, and each process a name. */
+void process_table_finish(struct process_table *table);
+
+/* The lifetime that an ID has at a time, or NULL if the table does not have the ID. */
+const struct process *process_at(const struct process_table *table, uint32_t pid, int64_t time);
+const struct thread *thread_search(const struct process_table *table, uint32_t tid, int64_t time);
+
+/* NULL unless the cache has it. */
+static inline const struct thread *thread_cached(const struct process_table *table, uint32_t tid,
+                                                 int64_t time)
+{
+    const struct thread *thread = table->recent[recent_slot(tid)];
+    return thread && lifetime_is(&thread->life, tid, time) ? thread : NULL;
+}
+
+static inline const struct thread *thread_at(const struct process_table *table, uint32_t tid,
+                                             int64_t time)
+{
+    const struct thread *thread = thread_cached(table, tid, time);
+    return thread ? thread : thread_search(table, tid, time);
+}
+
+static inline bool process_is_idle(const struct process *process)
+{
+    return process && process->life.id == 0;
+}
+
+/* By index only as a last resort, since that depends on the order in which the CPUs were read. */
+static inline int lifetime_compare(const struct lifetime *a, const struct lifetime *b)
+{
+    if (a->id != b->id)
+        return COMPARE(a->id, b->id);
+    return a->span.start != b->span.start ? COMPARE(a->span.start, b->span.start)
+                                          : COMPARE(a->index, b->index);
+}
+
+/* An ID as tables show it: -1 for ID_UNKNOWN. */
+static inline int64_t id_number(uint32_t id)
+{
+    return id == ID_UNKNOWN ? -1 : (int64_t)id;
+}
+
+#endif

@@ -1,0 +1,185 @@
+#include "analysis/model/replay.h"
+
+struct replay {
+    const struct machine *machine;
+    const struct consumer *consumers;
+    const struct consumer *consumers_end;
+    struct cpu *cpus;
+    struct thread_activity *activities; /* by thread; NULL if no consumer needs them */
+};
+
+/* Calls one function of each consumer that has it. */
+#define NOTIFY(replay, function, ...)                                                        \
+    do {                                                                                     \
+        for (const struct consumer *to = (replay)->consumers; to != (replay)->consumers_end; \
+             to++) {                                                                         \
+            if (to->function)                                                                \
+                to->function(to->context, __VA_ARGS__);                                      \
+        }                                                                                    \
+    } while (0)
+
+ALWAYS_INLINE const struct thread *find_thread(void *context, uint32_t tid, int64_t time)
+{
+    const struct replay *replay = context;
+    return thread_at(&replay->machine->table, tid, time);
+}
+
+ALWAYS_INLINE void take_sample(void *context, const struct sample *sample)
+{
+    const struct replay *replay = context;
+    if (sample->thread)
+        NOTIFY(replay, sample, sample);
+}
+
+static void follow_threads(struct replay *replay, const struct cpu_span *span,
+                           const struct switch_event *record)
+{
+    const struct run *run = &span->run;
+    struct logged_switch logged = {
+        .time = run->span.end,
+        .cpu = run->cpu,
+        .old_thread = span->kind == SPAN_RUN ? run->thread
+                                             : find_thread(replay, record->old_tid, run->span.end),
+        .new_thread = span->next,
+        .previous_switch = run->span.start,
+        .record = record,
+    };
+    struct thread_activity *next = span->next ? &replay->activities[span->next->life.index] : NULL;
+    logged.new_left_at = next && next->has_left ? next->left_at : NEVER;
+    NOTIFY(replay, logged_switch, &logged);
+
+    struct wait wait;
+    if (logged.old_thread)
+        activity_switch_out(&replay->activities[logged.old_thread->life.index], span, record);
+    /* Idle runs on every CPU at once, and never waits. */
+    if (next && !process_is_idle(span->next->process) &&
+        activity_switch_in(next, span, &replay->machine->breaks, &wait))
+        NOTIFY(replay, wait, &wait);
+}
+
+static void take_span(void *context, const struct cpu_span *span, const struct switch_event *record)
+{
+    struct replay *replay = context;
+    NOTIFY(replay, span, span);
+    if (span->kind == SPAN_RUN)
+        NOTIFY(replay, run, &span->run);
+    if (replay->activities)
+        follow_threads(replay, span, record);
+}
+
+ALWAYS_INLINE void take_interrupt(void *context, const struct interrupt *interrupt)
+{
+    const struct replay *replay = context;
+    NOTIFY(replay, interrupt, interrupt);
+}
+
+static void take_interrupted_run(void *context, const struct run *part)
+{
+    const struct replay *replay = context;
+    NOTIFY(replay, interrupted_run, part);
+}
+
+static void take_ready(struct replay *replay, const struct event *event)
+{
+    struct wake wake = {event->time, find_thread(replay, event->ready.tid, event->time),
+                        event->cpu == CPU_UNKNOWN ? NULL : replay->cpus[event->cpu].running,
+                        event->cpu, &event->ready};
+    NOTIFY(replay, wake, &wake);
+    if (wake.thread)
+        activity_wake(&replay->activities[wake.thread->life.index], &wake,
+                      &replay->machine->breaks);
+}
+
+ALWAYS_INLINE void take_event(struct replay *replay, const struct event *event)
+{
+    static const struct cpu_handlers handlers = {find_thread, take_sample, take_span,
+                                                 take_interrupt, take_interrupted_run};
+    if (event->kind == EVENT_STACK) {
+        const struct thread *thread =
+            find_thread(replay, event->stack->tid, event->stack->event_time);
+        NOTIFY(replay, stack, thread, event->cpu, event->stack);
+    } else if (event->kind == EVENT_STACK_KEY) {
+        NOTIFY(replay, stack_key, event->stack);
+    } else if (event->kind == EVENT_READY) {
+        take_ready(replay, event);
+    } else {
+        struct cpu *cpu = &replay->cpus[event->cpu];
+        if (event->kind == EVENT_SWITCH)
+            cpu->is_damaged =
+                breaks_have_damage(&replay->machine->breaks, cpu->number, cpu->last_switch);
+        cpu_step(cpu, event, &handlers, replay);
+    }
+}
+
+/* Each fact comes before the events of the same time. */
+static void take_batch(struct replay *replay, const struct batch *batch)
+{
+    for (size_t fact = 0, event = 0; fact <= batch->fact_count; fact++) {
+        int64_t until = fact < batch->fact_count ? batch->facts[fact].time : INT64_MAX;
+        for (; event < batch->event_count && batch->events[event].time < until; event++)
+            take_event(replay, &batch->events[event]);
+        if (fact < batch->fact_count)
+            NOTIFY(replay, fact, &batch->facts[fact]);
+    }
+}
+
+static bool needs_activities(const struct consumer *consumer)
+{
+    return consumer->wait || consumer->wake || consumer->logged_switch;
+}
+
+static uint32_t records_for(const struct consumer *consumer)
+{
+    uint32_t wanted = consumer->facts;
+    if (consumer->sample)
+        wanted |= WANT_EVENT(EVENT_SAMPLE);
+    if (consumer->run || consumer->span)
+        wanted |= WANT_EVENT(EVENT_SWITCH);
+    if (consumer->interrupt || consumer->interrupted_run)
+        wanted |= CPU_EVENTS;
+    if (needs_activities(consumer))
+        wanted |= WANT_EVENT(EVENT_SWITCH) | WANT_EVENT(EVENT_READY);
+    if (consumer->stack)
+        wanted |= WANT_EVENT(EVENT_STACK) | WANT_EVENT(EVENT_STACK_KEY);
+    return wanted;
+}
+
+static void begin(struct replay *replay, struct trace *trace)
+{
+    uint32_t wanted = WANT_NO_IDLE_STACKS;
+    enum trace_order order = ORDER_PER_CPU;
+    for (const struct consumer *one = replay->consumers; one != replay->consumers_end; one++) {
+        wanted |= records_for(one);
+        if (one->stack && !one->ignores_idle_stacks)
+            wanted &= ~WANT_NO_IDLE_STACKS;
+        if (one->needs_time_order || needs_activities(one) || one->stack || one->fact)
+            order = ORDER_TIME;
+        if (needs_activities(one) && !replay->activities)
+            replay->activities =
+                memory_alloc(machine_thread_count(replay->machine), sizeof *replay->activities);
+    }
+    trace_begin(trace, wanted, order);
+}
+
+static bool has_failed(const struct replay *replay)
+{
+    for (const struct consumer *one = replay->consumers; one != replay->consumers_end; one++) {
+        if (one->has_failed && one->has_failed(one->context))
+            return true;
+    }
+    return false;
+}
+
+enum trace_step replay_trace(struct trace *trace, const struct machine *machine, struct range range,
+                             const struct consumer *consumers, size_t count, struct error *error)
+{
+    struct replay replay = {machine, consumers, consumers + count, cpus_create(machine, range)};
+    struct batch batch;
+    enum trace_step step = TRACE_BATCH;
+    begin(&replay, trace);
+    while (!has_failed(&replay) && (step = trace_next(trace, &batch, error)) == TRACE_BATCH)
+        take_batch(&replay, &batch);
+    free(replay.cpus);
+    free(replay.activities);
+    return step;
+}

@@ -1,0 +1,56 @@
+/*
+ * A pass over a trace after the first. It turns the events into runs, waits, samples and interrupts
+ * once, for any number of consumers, so that they all see the same schedule.
+ */
+#ifndef ANALYSIS_MODEL_REPLAY_H
+#define ANALYSIS_MODEL_REPLAY_H
+
+#include "analysis/model/waits.h"
+
+/* A switch as it was logged, for a consumer that lists the switches themselves. */
+struct logged_switch {
+    int64_t time;
+    uint16_t cpu;
+    const struct thread *old_thread; /* either is NULL if the machine does not have it */
+    const struct thread *new_thread;
+    int64_t previous_switch; /* on this CPU, or NEVER */
+    int64_t new_left_at;     /* when the new thread was last switched out, or NEVER */
+    const struct switch_event *record;
+};
+
+/*
+ * An analysis, as the replay sees it. It sets only the functions that it needs, and only the
+ * records behind those are read. What a function gets is valid during the call, and threads for as
+ * long as the machine. A run, a wait or an interrupt comes when it ends, whatever the range and
+ * selection.
+ */
+struct consumer {
+    void *context;
+    void (*sample)(void *context, const struct sample *sample); /* only those in the range */
+    void (*run)(void *context, const struct run *run);
+    void (*span)(void *context, const struct cpu_span *span); /* runs, breaks and edges alike */
+    void (*interrupt)(void *context, const struct interrupt *interrupt);
+    void (*interrupted_run)(void *context, const struct run *part);
+
+    /* Each CPU's events always come in order. With this or any of the rest, all events do. */
+    bool needs_time_order;
+    void (*wait)(void *context, const struct wait *wait);
+    void (*wake)(void *context, const struct wake *wake);
+    void (*logged_switch)(void *context, const struct logged_switch *logged);
+    /* `thread` is NULL if the machine does not have it, and `cpu` may be CPU_UNKNOWN. */
+    void (*stack)(void *context, const struct thread *thread, uint16_t cpu,
+                  const struct stack_event *stack);
+    void (*stack_key)(void *context, const struct stack_event *definition);
+    bool ignores_idle_stacks; /* so that a reader can skip them */
+    void (*fact)(void *context, const struct fact *fact);
+    uint32_t facts; /* the kinds that `fact` needs, as WANT_FACT() */
+
+    /* May be NULL. It is asked now and then, and true ends the replay early. */
+    bool (*has_failed)(void *context);
+};
+
+/* Returns TRACE_END, TRACE_FAILED with the error, or TRACE_BATCH if a consumer has failed. */
+enum trace_step replay_trace(struct trace *trace, const struct machine *machine, struct range range,
+                             const struct consumer *consumers, size_t count, struct error *error);
+
+#endif

@@ -1,0 +1,77 @@
+/* Which processes and threads the user asked about. */
+#ifndef ANALYSIS_MODEL_SELECTION_H
+#define ANALYSIS_MODEL_SELECTION_H
+
+#include "analysis/model/machine.h"
+
+/* What the user asked for, which means something in any trace. It owns its texts. */
+struct selector {
+    UT_array processes; /* char *: names, PIDs or globs */
+    UT_array threads;   /* char *: TIDs, names or globs */
+    bool has_children;
+};
+
+#define SELECT_ALL ((struct selector){ARRAY_OF(char *), ARRAY_OF(char *)})
+
+struct selector selector_copy(const struct selector *selector);
+/* Frees what `selector` held. */
+void selector_assign(struct selector *selector, const struct selector *copied);
+void selector_free(struct selector *selector);
+/* Whether they have the same patterns in the same order, in any letter case. */
+bool selector_equals(const struct selector *a, const struct selector *b);
+/* Whether, in any trace, `wide` is sure to select all that `narrow` does. */
+bool selector_covers(const struct selector *wide, const struct selector *narrow);
+
+static inline bool selector_narrows(const struct selector *selector)
+{
+    return array_count(&selector->processes) > 0 || array_count(&selector->threads) > 0;
+}
+
+/* A name matches in any letter case, with or without ".exe". Globs leave out Idle and Unknown. */
+bool process_matches(const char *pattern, const char *name, int64_t pid);
+
+/* What a selector means on one machine. */
+struct selection {
+    bool *processes; /* by index */
+    bool *threads;
+    bool narrows;          /* the user named something */
+    bool splits_processes; /* threads were named, so a process can be selected in part */
+};
+
+/*
+ * Adds a note for each pattern that matches nothing. If that leaves nothing selected, it fails
+ * instead, with the nearest names. Either way the selection is valid, and must be freed.
+ */
+bool selection_resolve(struct selection *selection, const struct machine *machine,
+                       const struct selector *selector, struct diagnostics *diagnostics,
+                       struct error *error);
+void selection_free(struct selection *selection);
+
+static inline bool selection_has_process(const struct selection *selection,
+                                         const struct process *process)
+{
+    return selection->processes[process->life.index];
+}
+
+/* Both accept NULL, which is not selected. */
+static inline bool selection_has_thread(const struct selection *selection,
+                                        const struct thread *thread)
+{
+    return thread && selection->threads[thread->life.index];
+}
+
+static inline bool selection_counts(const struct selection *selection, const struct thread *thread,
+                                    bool with_idle)
+{
+    return selection_has_thread(selection, thread) &&
+           (with_idle || !process_is_idle(thread->process));
+}
+
+/* What an analysis is about. It borrows the machine and the selection. */
+struct scope {
+    const struct machine *machine;
+    const struct selection *selection;
+    struct range range;
+};
+
+#endif

@@ -1,0 +1,46 @@
+/*
+ * The places in code that one analysis has looked up. Each analysis has a table of its own, so the
+ * machine stays frozen. The table owns its sites and binaries, and none of them moves.
+ */
+#ifndef ANALYSIS_MODEL_SITES_H
+#define ANALYSIS_MODEL_SITES_H
+
+#include "analysis/model/machine.h"
+
+/* One build of one image. */
+struct binary {
+    const char *name;             /* without its folder */
+    const struct pdb_record *pdb; /* NULL if the trace does not identify one */
+    UT_array sites;               /* struct site * */
+    bool has_symbols;             /* set by functions_name() */
+};
+
+/* Equal places are the same object. */
+struct site {
+    const char *module;
+    const char *name;      /* of its function, if the trace itself gives that; otherwise NULL */
+    struct binary *binary; /* may be NULL */
+    uint64_t offset;       /* in the binary, or else the address */
+    const struct function *function; /* set by functions_name() */
+};
+
+struct site_table {
+    const struct machine *machine;
+    struct code_store names;
+    struct pool binaries;
+    struct pool sites;
+};
+
+/* Borrows the machine, which must have kept its code. */
+struct site_table site_table_create(const struct machine *machine);
+void site_table_free(struct site_table *table);
+
+/*
+ * `process` is NULL for code that can only be the kernel's. `name` is a text export's name for the
+ * address, or NULL. Unless `valid` is NULL, it is narrowed to the time for which the answer holds.
+ */
+const struct site *site_find(struct site_table *table, const struct process *process,
+                             uint64_t address, const struct code_name *name, int64_t time,
+                             struct span *valid);
+
+#endif

@@ -1,0 +1,72 @@
+#include "analysis/model/waits.h"
+
+void activity_switch_out(struct thread_activity *activity, const struct cpu_span *span,
+                         const struct switch_event *record)
+{
+    struct wait *wait = &activity->wait;
+    int64_t time = span->run.span.end;
+    bool blocks = !thread_state_is_ready(record->old_state);
+    /* Another CPU can wake a thread just before it has finished going to sleep. */
+    wait->is_woken =
+        wait->is_woken && blocks && activity->state == ACTIVITY_RUNNING && span->kind == SPAN_RUN;
+    wait->start = blocks ? WAIT_BLOCKED : WAIT_PREEMPTED;
+    wait->reason = record->old_wait_reason;
+    wait->ready_at = activity->since = activity->left_at = time;
+    activity->has_left = true;
+    activity->state = blocks && !wait->is_woken ? ACTIVITY_WAITING : ACTIVITY_READY;
+}
+
+void activity_wake(struct thread_activity *activity, const struct wake *wake,
+                   const struct breaks *breaks)
+{
+    struct wait *wait = &activity->wait;
+    /* A thread that is ready stays so, unless it ran and waited again during a break. */
+    if (activity->state == ACTIVITY_READY &&
+        !breaks_overlap(breaks, (struct span){wait->ready_at, wake->time}))
+        return;
+    wait->ready_at = wake->time;
+    wait->is_woken = true;
+    wait->is_woken_by_dpc = wake->record->from_dpc;
+    wait->waker = wake->waker;
+    if (activity->state == ACTIVITY_UNSEEN)
+        activity->since = wake->time;
+    if (activity->state != ACTIVITY_RUNNING)
+        activity->state = ACTIVITY_READY;
+}
+
+bool activity_switch_in(struct thread_activity *activity, const struct cpu_span *span,
+                        const struct breaks *breaks, struct wait *wait)
+{
+    int64_t time = span->run.span.end;
+    bool is_ready = activity->state == ACTIVITY_READY;
+    bool is_off_cpu = is_ready || activity->state == ACTIVITY_WAITING;
+    *wait = activity->wait;
+    wait->span = (struct span){activity->since, time};
+    wait->thread = span->next;
+    wait->cpu = span->run.cpu;
+    wait->is_known = !breaks_overlap(breaks, wait->span);
+    /* If its switch-out was lost in a break, its wake-up still tells how long it was ready. */
+    if (activity->state == ACTIVITY_RUNNING && wait->is_woken && !wait->is_known) {
+        is_off_cpu = is_ready = true;
+        wait->start = WAIT_UNSEEN;
+        wait->span.start = wait->ready_at;
+    }
+    wait->has_ready_delay =
+        is_ready && !breaks_overlap(breaks, (struct span){wait->ready_at, time});
+    activity->state = ACTIVITY_RUNNING;
+    activity->since = time;
+    activity->wait.is_woken = false;
+    return is_off_cpu;
+}
+
+void left_out_add(struct left_out *left_out, const struct wait *wait, const struct range *range)
+{
+    int64_t length = range_overlap(range, wait->span);
+    /* Without a switch-out, the ready delay is all that there is to lose. */
+    bool is_left_out = wait->start == WAIT_UNSEEN ? !wait->has_ready_delay : !wait->is_known;
+    if (is_left_out && (length > 0 || range_holds(range, wait->span.end))) {
+        left_out->count++;
+        /* Any number of threads can wait at once, so this sum has no natural bound. */
+        left_out->time = MIN(left_out->time + length, INT64_MAX / 2);
+    }
+}

@@ -1,0 +1,73 @@
+/* Follows each thread between its runs, and says what of that time is known. */
+#ifndef ANALYSIS_MODEL_WAITS_H
+#define ANALYSIS_MODEL_WAITS_H
+
+#include "analysis/model/cpu.h"
+
+enum wait_start {
+    WAIT_UNSEEN,    /* no switch-out is known, so the span starts at a ReadyThread record */
+    WAIT_BLOCKED,   /* the thread was switched out to wait for something */
+    WAIT_PREEMPTED, /* it was switched out while it could have gone on */
+};
+
+/* A ReadyThread record. */
+struct wake {
+    int64_t time;
+    const struct thread *thread; /* NULL if the machine does not have it */
+    const struct thread *waker;  /* NULL if unknown */
+    uint16_t cpu;                /* the waker's; may be CPU_UNKNOWN */
+    const struct ready_event *record;
+};
+
+/*
+ * A thread's time off the CPU, up to a switch-in. It is not clipped to the range. What overlaps a
+ * break on any CPU is unknown, since the thread may have run there.
+ */
+struct wait {
+    struct span span;
+    const struct thread *thread;
+    uint16_t cpu; /* on which it then runs */
+    enum wait_start start;
+    uint8_t reason; /* for WAIT_BLOCKED */
+    bool is_known;  /* the thread was off the CPU for all of `span` */
+
+    bool has_ready_delay; /* it was ready from `ready_at` to the end, even if the rest is unknown */
+    int64_t ready_at;
+    bool is_woken; /* by a ReadyThread record, which the next two describe */
+    bool is_woken_by_dpc;
+    const struct thread *waker;
+};
+
+/* Starts zeroed. */
+struct thread_activity {
+    enum {
+        ACTIVITY_UNSEEN,
+        ACTIVITY_RUNNING,
+        ACTIVITY_READY,
+        ACTIVITY_WAITING,
+    } state;
+    int64_t since;    /* its latest switch, in or out */
+    bool has_left;    /* it has been switched out at some time */
+    int64_t left_at;  /* the latest such time */
+    struct wait wait; /* the open one */
+};
+
+/* These take the threads' events in time order. `span` is the one that the switch ends. */
+void activity_switch_out(struct thread_activity *activity, const struct cpu_span *span,
+                         const struct switch_event *record);
+void activity_wake(struct thread_activity *activity, const struct wake *wake,
+                   const struct breaks *breaks);
+/* Returns whether the switch ends a wait, which is then in `*wait`. */
+bool activity_switch_in(struct thread_activity *activity, const struct cpu_span *span,
+                        const struct breaks *breaks, struct wait *wait);
+
+/* The waits that a view leaves out for a break. Starts zeroed. */
+struct left_out {
+    uint64_t count;
+    int64_t time; /* within the range */
+};
+
+/* Counts the wait if it is left out. */
+void left_out_add(struct left_out *left_out, const struct wait *wait, const struct range *range);
+
+#endif

@@ -1,0 +1,250 @@
+#include "analysis/recording.h"
+
+#include "analysis/model/counter.h"
+#include "analysis/usage/from_tables.h"
+
+enum {
+    CACHED_THREADS = 4096,
+    CACHE_LINE = 64,
+    EVENTS_AHEAD = 8,
+};
+
+struct recording {
+    struct trace *trace; /* NULL if there are no events */
+    struct machine *machine;
+    struct usage *usage;
+};
+
+/* The first pass builds the machine and counts usage in one loop, since the report needs no other.
+ */
+struct first_pass {
+    struct machine *machine;
+    struct cpu *cpus;
+    struct accounting accounting;
+    struct counter counter;
+};
+
+/* The context of the handlers below, while they take one CPU's events. */
+struct cpu_pass {
+    struct first_pass *pass;
+    struct open_span *open;
+};
+
+ALWAYS_INLINE const struct thread *note_thread(void *context, uint32_t tid, int64_t time)
+{
+    struct process_table *table = &((struct cpu_pass *)context)->pass->machine->table;
+    const struct thread *thread = thread_cached(table, tid, time);
+    return thread ? thread : process_table_note_thread(table, tid, time);
+}
+
+ALWAYS_INLINE void take_sample(void *context, const struct sample *sample)
+{
+    const struct cpu_pass *at = context;
+    counter_add_sample(&at->pass->counter, sample);
+    accounting_add_sample(&at->pass->accounting, at->open, sample);
+}
+
+ALWAYS_INLINE void take_span(void *context, const struct cpu_span *span,
+                             const struct switch_event *record)
+{
+    const struct cpu_pass *at = context;
+    (void)record;
+    counter_add_span(&at->pass->counter, span);
+    accounting_add_span(&at->pass->accounting, at->open, span);
+}
+
+ALWAYS_INLINE void take_interrupt(void *context, const struct interrupt *interrupt)
+{
+    const struct cpu_pass *at = context;
+    counter_add_interrupt(&at->pass->counter, interrupt);
+    accounting_add_interrupt(at->open, interrupt);
+}
+
+static void take_interrupted_run(void *context, const struct run *part)
+{
+    accounting_add_interrupted_run(&((struct cpu_pass *)context)->pass->accounting, part);
+}
+
+static const struct account *likely_account(const struct first_pass *pass,
+                                            const struct event *event)
+{
+    const struct thread *thread = likely_next_thread(pass->machine, event);
+    const UT_array *accounts = &pass->accounting.accounts;
+    return thread && thread->life.index < array_count(accounts)
+               ? array_at(accounts, thread->life.index)
+               : NULL;
+}
+
+/*
+ * With more threads than the cache holds, a switch is mostly a wait for memory. So this prefetches,
+ * in stages, the threads that are coming, their accounts, and what those point to. gcc removes it
+ * as having no effect unless it is inlined.
+ */
+ALWAYS_INLINE void prefetch_threads(const struct first_pass *pass, const struct event *event,
+                                    const struct event *end)
+{
+    if (machine_thread_count(pass->machine) <= CACHED_THREADS || end - event <= EVENTS_AHEAD)
+        return;
+    __builtin_prefetch(likely_next_thread(pass->machine, event + EVENTS_AHEAD));
+    const struct account *later = likely_account(pass, event + EVENTS_AHEAD / 2);
+    const struct account *sooner = likely_account(pass, event + EVENTS_AHEAD / 4);
+    for (size_t at = 0; later && at < sizeof *later; at += CACHE_LINE)
+        __builtin_prefetch((const char *)later + at);
+    if (sooner) {
+        __builtin_prefetch(sooner->phases);
+        __builtin_prefetch(sooner->windows.times);
+        __builtin_prefetch(sooner->late_runs);
+    }
+}
+
+/* The hot loop. Returns the first event that is another CPU's. */
+NEVER_INLINE const struct event *take_events_of_cpu(struct first_pass *restrict pass,
+                                                    struct cpu *restrict cpu,
+                                                    const struct event *event,
+                                                    const struct event *end)
+{
+    static const struct cpu_handlers handlers = {note_thread, take_sample, take_span,
+                                                 take_interrupt, take_interrupted_run};
+    struct cpu_pass context = {pass, &pass->accounting.spans[cpu->number]};
+    for (; event != end && event->cpu == cpu->number; event++) {
+        if (event->kind == EVENT_SWITCH)
+            prefetch_threads(pass, event, end);
+        if (!cpu_step(cpu, event, &handlers, &context) && event->kind == EVENT_GAP) {
+            cpu->is_damaged = true;
+            breaks_add_damage(&pass->machine->breaks, cpu->number, cpu->last_switch);
+        }
+    }
+    return event;
+}
+
+static void take_batch(struct first_pass *pass, const struct batch *batch)
+{
+    for (size_t i = 0; i < batch->fact_count; i++)
+        machine_apply(pass->machine, &batch->facts[i]);
+    pass->accounting.sampled = pass->counter.counts.sampled = batch->sampled;
+    if (batch->event_count == 0)
+        return;
+    const struct event *end = batch->events + batch->event_count;
+    for (const struct event *event = batch->events; event != end;) {
+        /* A text export can reveal more CPUs, and the pass then begins again. */
+        event = event->cpu < pass->machine->info.cpus
+                    ? take_events_of_cpu(pass, &pass->cpus[event->cpu], event, end)
+                    : event + 1;
+    }
+}
+
+static enum trace_step read_trace(struct first_pass *pass, struct trace *trace,
+                                  const struct recording_request *request, struct error *error)
+{
+    struct batch batch;
+    enum trace_step step;
+    trace_begin(trace,
+                CPU_EVENTS | MACHINE_FACTS | (request->keeps_code ? CODE_FACTS : 0) |
+                    (request->counts_records ? WANT_RECORD_COUNTS : 0),
+                ORDER_PER_CPU);
+    while ((step = trace_next(trace, &batch, error)) == TRACE_BATCH) {
+        take_batch(pass, &batch);
+        if (!process_table_check_size(&pass->machine->table, error))
+            return TRACE_FAILED;
+    }
+    return step;
+}
+
+static struct recording *finish_pass(struct first_pass *pass, struct trace *trace,
+                                     const struct recording_request *request)
+{
+    struct diagnostics from_reader = NO_DIAGNOSTICS;
+    counter_finish(&pass->counter, pass->cpus);
+    accounting_finish(&pass->accounting);
+    if (request->counts_records)
+        trace_count_records(trace, &pass->machine->record_counts);
+    machine_freeze(pass->machine, *trace_info(trace));
+    trace_add_diagnostics(trace, &from_reader);
+    struct recording *recording = recording_from_figures(
+        pass->machine,
+        usage_of_accounts(&pass->accounting, request->usage.excludes_dpc_isr, &from_reader));
+    recording->trace = trace;
+    diagnostics_free(&from_reader);
+    return recording;
+}
+
+struct recording *recording_open(struct trace *trace, const struct recording_request *request,
+                                 struct error *error)
+{
+    struct recording *recording = NULL;
+    for (enum trace_step step = TRACE_AGAIN; step == TRACE_AGAIN;) {
+        struct first_pass *pass = memory_alloc(1, sizeof *pass);
+        pass->machine = pass->counter.machine =
+            machine_create(trace_info(trace), request->keeps_code);
+        pass->counter.counts.sampled = NOT_SAMPLED;
+        pass->cpus = cpus_create(pass->machine, request->usage.range);
+        accounting_start(&pass->accounting, pass->machine, request->usage.range, NULL);
+        step = read_trace(pass, trace, request, error);
+        if (step == TRACE_END)
+            recording = finish_pass(pass, trace, request);
+        else
+            machine_free(pass->machine);
+        accounting_free(&pass->accounting);
+        free(pass->cpus);
+        free(pass);
+    }
+    return recording;
+}
+
+struct recording *recording_from_tables(const struct totals *sampled, const struct totals *precise,
+                                        const struct trace_options *options, struct error *error)
+{
+    struct trace_info info = {"summary tables", .cpus = options->cpus,
+                              .duration = options->duration, .interval = options->interval};
+    struct machine *machine = machine_create(&info, false);
+    struct usage *usage = usage_from_tables(machine, sampled, precise, error);
+    if (usage)
+        return recording_from_figures(machine, usage);
+    machine_free(machine);
+    return NULL;
+}
+
+struct recording *recording_from_figures(struct machine *machine, struct usage *usage)
+{
+    struct recording *recording = memory_alloc(1, sizeof *recording);
+    *recording = (struct recording){NULL, machine, usage};
+    return recording;
+}
+
+void recording_free(struct recording *recording)
+{
+    if (!recording)
+        return;
+    usage_free(recording->usage);
+    machine_free(recording->machine);
+    free(recording);
+}
+
+const struct machine *recording_machine(const struct recording *recording)
+{
+    return recording->machine;
+}
+
+const struct usage *recording_usage(const struct recording *recording)
+{
+    return recording->usage;
+}
+
+bool recording_replay(const struct recording *recording, const struct consumer *consumers,
+                      size_t count, struct diagnostics *diagnostics, struct error *error)
+{
+    enum trace_step step = replay_trace(recording->trace, recording->machine,
+                                        recording->usage->request.range, consumers, count, error);
+    struct diagnostics found = NO_DIAGNOSTICS;
+    if (step == TRACE_END)
+        trace_add_diagnostics(recording->trace, &found);
+    ARRAY_EACH (const struct diagnostic, item, &found.items) {
+        enum diagnostic_kind kind =
+            diagnostic_is_fault(item) ? DIAGNOSTIC_DAMAGED_DETAILS : item->kind;
+        if (!diagnostics_have(&recording->usage->diagnostics, item->kind) &&
+            !diagnostics_have(diagnostics, kind))
+            diagnostics_add(diagnostics, kind, "%s", item->message);
+    }
+    diagnostics_free(&found);
+    return step != TRACE_FAILED;
+}

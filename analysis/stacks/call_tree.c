@@ -1,0 +1,152 @@
+#include "analysis/stacks/call_tree.h"
+
+/* One profile, while it is being added to a tree. */
+struct addition {
+    struct call_tree *tree;
+    const struct usage *usage;
+    size_t series;
+    double scale;
+    const char **names; /* the tree's copy of each function's name, by the function's number */
+};
+
+struct call_tree *call_tree_create(bool is_bottom_up, bool merges_processes)
+{
+    struct call_tree *tree = memory_alloc(1, sizeof *tree);
+    *tree = (struct call_tree){is_bottom_up, merges_processes, .nodes = POOL_OF(struct tree_node),
+                               .names = POOL_OF(char)};
+    return tree;
+}
+
+void call_tree_free(struct call_tree *tree)
+{
+    if (!tree)
+        return;
+    pool_free(&tree->nodes);
+    pool_free(&tree->names);
+    free(tree);
+}
+
+static const char *copy_name(struct call_tree *tree, const char *name)
+{
+    return pool_key(pool_get_text(&tree->names, name));
+}
+
+static struct addition begin_addition(struct call_tree *tree, const struct profile *profile,
+                                      const struct usage *usage, size_t series, double scale)
+{
+    return (struct addition){
+        tree, usage, series, scale,
+        memory_alloc(pool_count(&profile->functions) + 1, sizeof(const char *))};
+}
+
+static struct tree_node *child_of(struct call_tree *tree, struct tree_node *parent,
+                                  const char *name, const struct process *process)
+{
+    const void *key[] = {parent, process ? (const void *)process : name};
+    struct tree_node *node = pool_get(&tree->nodes, key, sizeof key);
+    if (!node->parent) {
+        *node = (struct tree_node){parent, name, process, pool_count(&tree->nodes),
+                                   .next_sibling = parent->first_child};
+        parent->first_child = node;
+    }
+    return node;
+}
+
+static struct tree_node *function_child(const struct addition *addition, struct tree_node *parent,
+                                        const struct function *function)
+{
+    const char **name = &addition->names[function->number];
+    if (!*name)
+        *name = copy_name(addition->tree, function->name);
+    return child_of(addition->tree, parent, *name, NULL);
+}
+
+static void add_stack(const struct addition *addition, struct tree_node *node,
+                      const struct stack *stack, bool is_own)
+{
+    node->latest = stack;
+    node->count += stack->count;
+    node->amount += stack->amount;
+    if (is_own) {
+        node->own_count += stack->count;
+        node->own_amount += stack->amount;
+    }
+    node->estimate += usage_estimate(addition->usage, stack->thread, stack->count);
+    node->scaled[addition->series] += addition->scale * (double)stack->amount;
+}
+
+void call_tree_add(struct call_tree *tree, const struct profile *profile, const struct usage *usage,
+                   size_t series, double scale)
+{
+    const struct function *frames[PROFILE_MAX_DEPTH];
+    struct addition addition = begin_addition(tree, profile, usage, series, scale);
+    ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
+        const struct process *process = stack->thread->process;
+        if (process_is_idle(process) && !profile->scope.selection->narrows)
+            continue;
+        struct tree_node *node = child_of(tree, &tree->root, copy_name(tree, process->name),
+                                          tree->merges_processes ? NULL : process);
+        add_stack(&addition, node, stack, false);
+        for (size_t i = 0, depth = stack_frames(stack, frames); i < depth; i++) {
+            size_t frame = tree->is_bottom_up ? i : depth - 1 - i;
+            node = function_child(&addition, node, frames[frame]);
+            add_stack(&addition, node, stack, frame == 0);
+        }
+    }
+    free(addition.names);
+}
+
+static void add_stack_once(const struct addition *addition, struct tree_node *node,
+                           const struct stack *stack, bool is_own)
+{
+    if (node->latest != stack)
+        add_stack(addition, node, stack, is_own);
+}
+
+struct call_tree *call_tree_of_neighbours(const struct profile *profile, const struct usage *usage,
+                                          const struct function *function, bool wants_callers)
+{
+    const struct function *frames[PROFILE_MAX_DEPTH];
+    struct call_tree *tree = call_tree_create(wants_callers, false);
+    struct addition addition = begin_addition(tree, profile, usage, 0, 1);
+    tree->root.name = copy_name(tree, function->name);
+    ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
+        for (size_t i = 0, depth = stack_frames(stack, frames); i < depth; i++) {
+            size_t neighbour = wants_callers ? i + 1 : i - 1; /* wraps for a leaf's callee */
+            if (frames[i] != function)
+                continue;
+            add_stack_once(&addition, &tree->root, stack, i == 0);
+            if (neighbour < depth)
+                add_stack_once(&addition, function_child(&addition, &tree->root, frames[neighbour]),
+                               stack, neighbour == 0);
+        }
+    }
+    free(addition.names);
+    return tree;
+}
+
+static int compare_nodes(const void *left, const void *right)
+{
+    const struct tree_node *a = *(const struct tree_node *const *)left;
+    const struct tree_node *b = *(const struct tree_node *const *)right;
+    int order = COMPARE(b->scaled[0] + b->scaled[1], a->scaled[0] + a->scaled[1]);
+    return order ? order : COMPARE(a->number, b->number);
+}
+
+UT_array tree_node_children(const struct tree_node *node)
+{
+    UT_array children = ARRAY_OF(struct tree_node *);
+    for (const struct tree_node *child = node->first_child; child; child = child->next_sibling)
+        array_append(&children, &child, 1);
+    array_sort(&children, compare_nodes);
+    return children;
+}
+
+UT_array call_tree_nodes(const struct call_tree *tree)
+{
+    UT_array nodes = ARRAY_OF(struct tree_node *);
+    POOL_EACH (const struct tree_node, node, &tree->nodes)
+        array_append(&nodes, &node, 1);
+    array_sort(&nodes, compare_nodes);
+    return nodes;
+}

@@ -1,0 +1,59 @@
+/*
+ * Profiles as a call tree, or as one function's callers and callees. A tree copies its names, so it
+ * can add up the profiles of several traces, and outlive them.
+ */
+#ifndef ANALYSIS_STACKS_CALL_TREE_H
+#define ANALYSIS_STACKS_CALL_TREE_H
+
+#include "analysis/stacks/profile.h"
+#include "analysis/usage/usage.h"
+
+enum {
+    TREE_SERIES = 2 /* enough to compare one set of profiles with another */
+};
+
+struct tree_node {
+    const struct tree_node *parent; /* NULL for the root, whose children are processes */
+    const char *name;
+    const struct process *process; /* NULL for a function, and for processes that are merged */
+    size_t number;                 /* from 1, in order of creation; the root's is 0 */
+    uint64_t count;
+    int64_t amount;
+    uint64_t own_count; /* of the stacks that end here */
+    int64_t own_amount;
+    double estimate;            /* of CPU time, from each thread's CPU Usage */
+    double scaled[TREE_SERIES]; /* the amount, with each profile's own factor */
+
+    struct tree_node *first_child;
+    struct tree_node *next_sibling;
+    const struct stack *latest; /* the last that was added to it */
+};
+
+struct call_tree {
+    bool is_bottom_up;
+    bool merges_processes; /* those of one name */
+    struct tree_node root;
+    struct pool nodes;
+    struct pool names;
+};
+
+struct call_tree *call_tree_create(bool is_bottom_up, bool merges_processes);
+void call_tree_free(struct call_tree *tree);
+
+/* Adds `scale` times the profile to one series. Idle counts only if the selection names it. */
+void call_tree_add(struct call_tree *tree, const struct profile *profile, const struct usage *usage,
+                   size_t series, double scale);
+
+/*
+ * The root is the stacks that hold the function, and its children are the callers or the callees.
+ * Each of those counts once for a stack, however often it recurs there.
+ */
+struct call_tree *call_tree_of_neighbours(const struct profile *profile, const struct usage *usage,
+                                          const struct function *function, bool wants_callers);
+
+/* Both return an array of struct tree_node *, largest first, which the caller frees. */
+UT_array tree_node_children(const struct tree_node *node);
+/* Every node but the root. A parent comes before its children. */
+UT_array call_tree_nodes(const struct call_tree *tree);
+
+#endif

@@ -1,0 +1,97 @@
+#include "analysis/stacks/flat_profile.h"
+
+#include <math.h>
+
+struct running_sum {
+    struct hotspot spot;
+    double estimate;
+    double inclusive_estimate;
+    const struct stack *latest; /* a recursive function counts once for each stack */
+};
+
+static void add_stack(struct pool *sums, enum hotspot_kind kind, const struct stack *stack,
+                      double estimate)
+{
+    const struct function *frames[PROFILE_MAX_DEPTH];
+
+    size_t depth = stack_frames(stack, frames);
+    for (size_t i = 0; i < depth; i++) {
+        const char *name = kind == HOTSPOT_MODULE ? frames[i]->module : frames[i]->name;
+        struct running_sum *sum = pool_get(sums, &name, sizeof name);
+        if (i == 0) {
+            sum->spot.samples += stack->count;
+            sum->spot.weight += stack->amount;
+            sum->estimate += estimate;
+        }
+        if (sum->latest != stack) {
+            sum->spot.inclusive_samples += stack->count;
+            sum->spot.inclusive_weight += stack->amount;
+            sum->inclusive_estimate += estimate;
+            sum->latest = stack;
+        }
+    }
+}
+
+/* Empties the pool. */
+static void list_sums(struct pool *sums, struct hotspots *hotspots, const struct process *process,
+                      enum hotspot_kind kind)
+{
+    POOL_EACH (struct running_sum, sum, sums) {
+        sum->spot.name = text_copy(*(const char *const *)pool_key(sum));
+        sum->spot.estimate = llround(sum->estimate);
+        sum->spot.inclusive_estimate = llround(sum->inclusive_estimate);
+        hotspots_add(hotspots, process, kind, sum->spot);
+    }
+    pool_free(sums);
+}
+
+struct hotspots profile_hotspots(const struct profile *profile, const struct usage *usage)
+{
+    struct hotspots hotspots = NO_HOTSPOTS;
+    struct stack *const *stacks = array_first(&profile->stacks);
+    size_t count = array_count(&profile->stacks);
+    for (enum hotspot_kind kind = 0; kind < HOTSPOT_KINDS; kind++) {
+        struct pool sums = POOL_OF(struct running_sum);
+        /* Each process's stacks are together. */
+        for (size_t i = 0; i < count; i++) {
+            const struct thread *thread = stacks[i]->thread;
+            add_stack(&sums, kind, stacks[i], usage_estimate(usage, thread, stacks[i]->count));
+            if (i + 1 == count || stacks[i + 1]->thread->process != thread->process)
+                list_sums(&sums, &hotspots, thread->process, kind);
+        }
+        hotspots.has[kind] = true;
+    }
+    hotspots_sort(&hotspots);
+    hotspots.has_inclusive_weight = profile->with_stack > 0;
+    hotspots.has_estimates = usage->has.cpu_usage;
+    return hotspots;
+}
+
+static int compare_unnamed(const void *left, const void *right)
+{
+    const struct unnamed_binary *a = left;
+    const struct unnamed_binary *b = right;
+    int order = a->samples != b->samples ? COMPARE(b->samples, a->samples)
+                                         : strcmp(a->binary->name, b->binary->name);
+    const struct pdb_record *pdbs[] = {a->binary->pdb, b->binary->pdb};
+    if (order || !pdbs[0] || !pdbs[1])
+        return order ? order : COMPARE(pdbs[0] != NULL, pdbs[1] != NULL);
+    order = memcmp(&pdbs[0]->identity, &pdbs[1]->identity, sizeof pdbs[0]->identity);
+    return order ? order : strcmp(pdbs[0]->name, pdbs[1]->name);
+}
+
+void profile_list_unnamed(const struct profile *profile, UT_array *binaries)
+{
+    struct pool counts = POOL_OF(struct unnamed_binary);
+    ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
+        const struct binary *binary = stack_leaf(stack)->binary;
+        if (binary && !binary->has_symbols) {
+            struct unnamed_binary *entry = pool_get(&counts, &binary, sizeof(void *));
+            *entry = (struct unnamed_binary){binary, entry->samples + stack->count};
+        }
+    }
+    POOL_EACH (const struct unnamed_binary, entry, &counts)
+        array_append(binaries, entry, 1);
+    array_sort(binaries, compare_unnamed);
+    pool_free(&counts);
+}

@@ -1,0 +1,19 @@
+/* A profile's totals by module, by function and by binary, without the calls between them. */
+#ifndef ANALYSIS_STACKS_FLAT_PROFILE_H
+#define ANALYSIS_STACKS_FLAT_PROFILE_H
+
+#include "analysis/stacks/profile.h"
+#include "analysis/usage/usage.h"
+
+/* The profile must be of samples. Free the result with hotspots_free(). */
+struct hotspots profile_hotspots(const struct profile *profile, const struct usage *usage);
+
+struct unnamed_binary {
+    const struct binary *binary;
+    uint64_t samples;
+};
+
+/* Appends the binaries in which sampled addresses have no name for want of a PDB, hottest first. */
+void profile_list_unnamed(const struct profile *profile, UT_array *binaries);
+
+#endif

@@ -1,0 +1,74 @@
+#include "analysis/usage/account.h"
+
+#include "analysis/usage/verdict.h"
+
+/* The runs that end after the latest sample so far, counted for both outcomes. */
+struct late_runs {
+    int64_t latest_sample;
+    struct ledger if_more_samples;
+    struct ledger if_no_more;
+};
+
+ALWAYS_INLINE void add_to_ledger(struct ledger *ledger, struct sampled_run run, struct span sampled,
+                                 int64_t interval)
+{
+    struct span covered = span_clip(run.span, sampled);
+    if (span_length(covered) > 0)
+        run_cut(&run, covered.end, sampled.start, interval);
+    int64_t exposed = span_length(covered) - run.silent;
+
+    ledger->terms[TERM_EDGES] -= span_length(run.span) - span_length(covered);
+    ledger->terms[TERM_SILENT] -= run.silent;
+    ledger->terms[TERM_PLACEMENT] += run.sample_weight - exposed;
+    ledger->exposed += exposed;
+    ledger->whole_runs += is_whole_run(exposed, interval);
+    ledger->silences += run.silences;
+    ledger->longest_silence = MAX(ledger->longest_silence, run.longest_silence);
+    ledger->variance += run_variance(exposed, interval);
+    if (ledger->hit_chance < 1)
+        ledger->hit_chance +=
+            (1 - ledger->hit_chance) * (double)MIN(exposed, interval) / (double)interval;
+}
+
+static void resolve_late_runs(struct account *account, int64_t latest_sample)
+{
+    const struct late_runs *late = account->late_runs;
+    ledger_add(&account->figures.ledger,
+               late->latest_sample == latest_sample ? &late->if_no_more : &late->if_more_samples);
+    free(account->late_runs);
+    account->late_runs = NULL;
+}
+
+void account_add_run(struct account *account, const struct sampled_run *run, struct span sampled,
+                     int64_t interval)
+{
+    struct figures *figures = &account->figures;
+    figures->runs++;
+    figures->cpu_usage += span_length(run->span);
+    figures->longest_run = MAX(figures->longest_run, span_length(run->span));
+
+    if (account->late_runs && account->late_runs->latest_sample != sampled.end)
+        resolve_late_runs(account, sampled.end);
+    struct ledger *ledger = &figures->ledger;
+    if (run->span.end > sampled.end) {
+        if (!account->late_runs)
+            account->late_runs = memory_alloc(1, sizeof *account->late_runs);
+        account->late_runs->latest_sample = sampled.end;
+        add_to_ledger(&account->late_runs->if_no_more, *run, sampled, interval);
+        ledger = &account->late_runs->if_more_samples;
+    }
+    add_to_ledger(ledger, *run, (struct span){sampled.start, ALL_TIME.end}, interval);
+}
+
+void account_close(struct account *account, int64_t last_sample)
+{
+    if (account->late_runs)
+        resolve_late_runs(account, last_sample);
+}
+
+void account_free(struct account *account)
+{
+    free(account->phases);
+    free(account->late_runs);
+    free(account->windows.times);
+}

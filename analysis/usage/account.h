@@ -1,0 +1,54 @@
+/*
+ * A thread's or a CPU's figures while they are being counted.
+ *
+ * Run time after the trace's last sample goes in another ledger term than run time before it, and
+ * which sample is the last is known only at the end. So a run that ends after the latest sample so
+ * far is counted both ways, until it is clear whether another sample follows.
+ */
+#ifndef ANALYSIS_USAGE_ACCOUNT_H
+#define ANALYSIS_USAGE_ACCOUNT_H
+
+#include "analysis/model/intervals.h"
+#include "analysis/usage/bands.h"
+#include "analysis/usage/figures.h"
+#include "analysis/usage/phase_lock.h"
+
+/* Starts zeroed. */
+struct account {
+    struct figures figures;
+    struct late_runs *late_runs;
+    struct phase_evidence *phases;
+    struct usage_windows windows;
+};
+
+/* The part of a run in one span of the range. Its samples cut it into pieces. */
+struct sampled_run {
+    struct span span;
+    int64_t last_cut;      /* its last sample; its start if it had none */
+    int64_t sample_weight; /* of all its samples, whichever thread they name */
+    int64_t silent;        /* these three cover the pieces before `last_cut` */
+    uint64_t silences;
+    int64_t longest_silence;
+};
+
+/* Ends a piece of the run at `time`. No piece begins before the trace's first sample. */
+static inline void run_cut(struct sampled_run *run, int64_t time, int64_t first_sample,
+                           int64_t interval)
+{
+    int64_t piece = time - MAX(run->last_cut, first_sample);
+    run->last_cut = time;
+    if (!is_within_interval(piece, interval)) {
+        run->silent += piece - interval;
+        run->silences++;
+        run->longest_silence = MAX(run->longest_silence, piece);
+    }
+}
+
+/* `sampled` goes from the trace's first sample to the latest that is known. */
+void account_add_run(struct account *account, const struct sampled_run *run, struct span sampled,
+                     int64_t interval);
+/* Completes `figures`, given the trace's last sample. */
+void account_close(struct account *account, int64_t last_sample);
+void account_free(struct account *account);
+
+#endif

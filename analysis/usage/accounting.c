@@ -1,0 +1,180 @@
+#include "analysis/usage/accounting.h"
+
+static struct sampled_run part_from(const struct range *range, int64_t time)
+{
+    struct span span = range_first_part(range, (struct span){time, ALL_TIME.end});
+    if (span_length(span) == 0)
+        span = NO_SPAN;
+    return (struct sampled_run){span, span.start};
+}
+
+void accounting_start(struct accounting *accounting, const struct machine *machine,
+                      struct range range, const struct selection *by_cpu)
+{
+    uint32_t cpus = machine->info.cpus;
+    *accounting = (struct accounting){machine,
+                                      range,
+                                      NOT_SAMPLED,
+                                      by_cpu,
+                                      ARRAY_OF(struct account),
+                                      .spans = memory_alloc(cpus, sizeof(struct open_span)),
+                                      .cpus = cpus};
+    for (uint16_t cpu = 0; cpu < cpus; cpu++)
+        accounting->spans[cpu] = (struct open_span){
+            .start = NEVER,
+            .part = part_from(&range, NEVER),
+            .earlier_parts = ARRAY_OF(struct sampled_run),
+            .foreign = NO_FOREIGN_SAMPLES,
+            .cpu = cpu,
+        };
+}
+
+void accounting_free(struct accounting *accounting)
+{
+    for (uint32_t cpu = 0; cpu < accounting->cpus; cpu++) {
+        array_free(&accounting->spans[cpu].earlier_parts);
+        array_free(&accounting->spans[cpu].foreign.items);
+    }
+    ARRAY_EACH (struct account, account, &accounting->accounts)
+        account_free(account);
+    array_free(&accounting->accounts);
+    free(accounting->spans);
+}
+
+static struct account *account_of(struct accounting *accounting, uint16_t cpu,
+                                  const struct thread *thread)
+{
+    return account_at(accounting, account_index(accounting, cpu, thread));
+}
+
+void accounting_advance_part(const struct accounting *accounting, struct open_span *open,
+                             int64_t time)
+{
+    while (open->part.span.end < time) {
+        array_append(&open->earlier_parts, &open->part, 1);
+        open->part = part_from(&accounting->range, open->part.span.end);
+    }
+}
+
+void accounting_add_foreign(struct accounting *accounting, struct open_span *open,
+                            bool is_well_inside)
+{
+    const struct held_sample *held = &open->held;
+    if (open->start == NEVER) {
+        /* This is sure to be an edge, and in a trace without switches it is every sample. */
+        account_of(accounting, open->cpu, held->thread)->figures.ledger.terms[TERM_EDGES] +=
+            held->weight;
+        return;
+    }
+    /* Newer builds give each CPU's idle thread an ID of its own, beside 0. */
+    bool are_both_idle = open->running && process_is_idle(open->running->process) &&
+                         process_is_idle(held->thread->process);
+    foreign_samples_add(&open->foreign,
+                        (struct foreign_sample){account_index(accounting, open->cpu, held->thread),
+                                                held->weight, is_well_inside && !are_both_idle});
+}
+
+/* The samples in a break or at an edge go in that term of their own threads' ledgers. */
+static void add_unowned_samples(struct accounting *accounting, struct open_span *open,
+                                enum term term)
+{
+    if (open->running)
+        account_of(accounting, open->cpu, open->running)->figures.ledger.terms[term] +=
+            open->own_weight;
+    ARRAY_EACH (const struct foreign_sample, sample, &open->foreign.items)
+        account_at(accounting, sample->account)->figures.ledger.terms[term] += sample->weight;
+}
+
+/* A sample in another thread's run counts for the thread that it names, and against the other. */
+static void add_foreign_samples(struct accounting *accounting, const struct open_span *open,
+                                struct figures *running)
+{
+    ARRAY_EACH (const struct foreign_sample, sample, &open->foreign.items) {
+        struct figures *named = &account_at(accounting, sample->account)->figures;
+        named->ledger.terms[TERM_OWNERSHIP] += sample->weight;
+        named->contradicted += sample->well_inside;
+        running->ledger.terms[TERM_OWNERSHIP] -= sample->weight;
+        running->contradicted += sample->well_inside;
+        accounting->agreement.contradicted_samples += sample->well_inside;
+        accounting->agreement.checked_samples += sample->well_inside;
+    }
+}
+
+ALWAYS_INLINE void add_part(struct accounting *accounting, const struct open_span *open,
+                            const struct run *run, const struct sampled_run *part,
+                            struct account *account)
+{
+    int64_t interval = interval_at(&accounting->machine->intervals, run->span.end);
+    account_add_run(account, part, accounting->sampled, interval);
+    if (run->thread->life.id == 0 || accounting->by_cpu)
+        return;
+    windows_add(&account->windows, part->span, MAX(accounting->range.bounds.start, 0));
+    /* A CPU that sleeps between a locked thread's runs may never be sampled at all. */
+    int64_t reference =
+        open->sample_before != NEVER ? open->sample_before : accounting->sampled.start;
+    if (reference <= part->span.start)
+        phase_add_run(&account->phases,
+                      &(struct phased_run){part->span, part->span.start - reference, interval,
+                                           run->ends_in_wait});
+}
+
+static void add_run(struct accounting *accounting, struct open_span *open, const struct run *run)
+{
+    struct account *account = account_of(accounting, run->cpu, run->thread);
+    add_foreign_samples(accounting, open, &account->figures);
+    account->figures.tick_usage += span_length(span_clip(run->span, run->thread->tick_span));
+    account->figures.dpc_isr += open->dpc_isr;
+    account->figures.tracer += open->tracer;
+    if (run->thread->life.id != 0)
+        accounting->agreement.checked_samples += open->own_well_inside;
+
+    accounting_advance_part(accounting, open, run->span.end);
+    ARRAY_EACH (const struct sampled_run, part, &open->earlier_parts)
+        add_part(accounting, open, run, part, account);
+    open->part.span.end = run->span.end;
+    if (span_length(open->part.span) > 0)
+        add_part(accounting, open, run, &open->part, account);
+}
+
+void accounting_add_span(struct accounting *accounting, struct open_span *open,
+                         const struct cpu_span *span)
+{
+    int64_t time = span->run.span.end;
+    if (open->held.thread && open->held.time < time) {
+        accounting_place_held(accounting, open, time);
+        open->held.thread = NULL;
+    }
+    if (span->kind == SPAN_RUN)
+        add_run(accounting, open, &span->run);
+    else
+        add_unowned_samples(accounting, open, span->kind == SPAN_BREAK ? TERM_LOST : TERM_EDGES);
+
+    open->start = time;
+    open->running = span->next;
+    open->sample_before = span->last_sample;
+    open->part = part_from(&accounting->range, time);
+    open->own_weight = open->dpc_isr = open->tracer = 0;
+    open->own_well_inside = 0;
+    array_truncate(&open->earlier_parts, 0);
+    array_truncate(&open->foreign.items, 0);
+}
+
+void accounting_add_interrupted_run(struct accounting *accounting, const struct run *part)
+{
+    account_of(accounting, part->cpu, part->thread)->figures.dpc_isr +=
+        range_overlap(&accounting->range, part->span);
+}
+
+void accounting_finish(struct accounting *accounting)
+{
+    for (struct open_span *open = accounting->spans; open < accounting->spans + accounting->cpus;
+         open++) {
+        if (open->held.thread)
+            accounting_place_held(accounting, open, ALL_TIME.end);
+        add_unowned_samples(accounting, open, TERM_EDGES);
+    }
+    account_at(accounting, accounting->by_cpu ? accounting->cpus
+                                              : machine_thread_count(accounting->machine) - 1);
+    ARRAY_EACH (struct account, account, &accounting->accounts)
+        account_close(account, accounting->sampled.end);
+}

@@ -1,0 +1,142 @@
+/*
+ * Lays each CPU's samples over its runs, and adds both to accounts. That gives Weight, CPU Usage
+ * and the ledger of the gap between them. The steps for every sample are inline, for the first
+ * pass.
+ */
+#ifndef ANALYSIS_USAGE_ACCOUNTING_H
+#define ANALYSIS_USAGE_ACCOUNTING_H
+
+#include "analysis/model/cpu.h"
+#include "analysis/model/selection.h"
+#include "analysis/usage/account.h"
+#include "analysis/usage/foreign_samples.h"
+
+/* Nearer to a switch than this, a sample may fairly name the thread on its other side. */
+#define SWITCH_MARGIN (100 * MICROSECOND)
+
+/*
+ * The time since a CPU's last switch. Only the next switch shows whether it is a run or a break, so
+ * what it holds is kept here until then.
+ */
+struct open_span {
+    int64_t start;                /* NEVER before the CPU's first switch */
+    const struct thread *running; /* NULL if unknown */
+    int64_t sample_before;
+    struct sampled_run part; /* in the range's present span */
+    UT_array earlier_parts;  /* struct sampled_run */
+    int64_t own_weight;      /* of the samples that name `running` */
+    uint64_t own_well_inside;
+    struct foreign_samples foreign;
+    int64_t dpc_isr;
+    int64_t tracer;
+
+    /* The latest sample waits, since a switch with the same time would put it in the next span. */
+    struct held_sample {
+        const struct thread *thread; /* NULL if there is none */
+        int64_t time;
+        int64_t weight;
+        int64_t interval;
+    } held;
+    uint16_t cpu;
+};
+
+/* How well the samples agree with the switches. Only samples well inside a run are checked. */
+struct agreement {
+    uint64_t checked_samples;
+    uint64_t contradicted_samples; /* those that name another thread */
+};
+
+struct accounting {
+    const struct machine *machine;
+    struct range range;
+    struct span sampled; /* from the first sample to the latest that is known; the caller sets it */
+    /*
+     * If this is NULL, each thread has an account. Otherwise each CPU has one for the selection's
+     * threads, and one more takes all the rest.
+     */
+    const struct selection *by_cpu;
+    UT_array accounts;
+    struct agreement agreement;
+    struct open_span *spans; /* by CPU */
+    uint32_t cpus;
+};
+
+/* Borrows the machine and the selection. */
+void accounting_start(struct accounting *accounting, const struct machine *machine,
+                      struct range range, const struct selection *by_cpu);
+/* After the last event. Closes the accounts, which the caller may then take. */
+void accounting_finish(struct accounting *accounting);
+void accounting_free(struct accounting *accounting);
+
+static inline size_t account_index(const struct accounting *accounting, uint16_t cpu,
+                                   const struct thread *thread)
+{
+    const struct selection *selection = accounting->by_cpu;
+    if (!selection)
+        return thread->life.index;
+    return selection_counts(selection, thread, selection->narrows) ? cpu : accounting->cpus;
+}
+
+/* Adding an account can move the others. */
+static inline struct account *account_at(struct accounting *accounting, size_t index)
+{
+    return index < array_count(&accounting->accounts)
+               ? (struct account *)array_first(&accounting->accounts) + index
+               : array_reach(&accounting->accounts, index);
+}
+
+/* Moves on to the range's span that lasts until `time`. */
+void accounting_advance_part(const struct accounting *accounting, struct open_span *open,
+                             int64_t time);
+void accounting_add_foreign(struct accounting *accounting, struct open_span *open,
+                            bool is_well_inside);
+
+/* Puts the held sample in the open span, which is known to last until `until`. */
+ALWAYS_INLINE void accounting_place_held(struct accounting *accounting, struct open_span *open,
+                                         int64_t until)
+{
+    const struct held_sample *held = &open->held;
+    bool is_well_inside =
+        held->time - open->start > SWITCH_MARGIN && until - held->time > SWITCH_MARGIN;
+    if (held->time >= open->part.span.end)
+        accounting_advance_part(accounting, open, held->time + 1);
+    run_cut(&open->part, held->time, accounting->sampled.start, held->interval);
+    open->part.sample_weight += held->weight;
+    if (held->thread == open->running) {
+        open->own_weight += held->weight;
+        open->own_well_inside += is_well_inside;
+    } else {
+        accounting_add_foreign(accounting, open, is_well_inside);
+    }
+}
+
+/* In these three, `open` is that of the event's CPU. */
+ALWAYS_INLINE void accounting_add_sample(struct accounting *accounting, struct open_span *open,
+                                         const struct sample *sample)
+{
+    if (open->held.thread)
+        accounting_place_held(accounting, open, ALL_TIME.end);
+    open->held =
+        (struct held_sample){sample->thread, sample->time, sample->weight, sample->interval};
+    if (!sample->thread)
+        return;
+    struct account *account =
+        account_at(accounting, account_index(accounting, sample->cpu, sample->thread));
+    account->figures.samples++;
+    account->figures.weight += sample->weight;
+}
+
+void accounting_add_span(struct accounting *accounting, struct open_span *open,
+                         const struct cpu_span *span);
+
+static inline void accounting_add_interrupt(struct open_span *open,
+                                            const struct interrupt *interrupt)
+{
+    open->dpc_isr += interrupt->since_switch;
+    if (interrupt->encloses_sample)
+        open->tracer += interrupt->since_switch;
+}
+
+void accounting_add_interrupted_run(struct accounting *accounting, const struct run *part);
+
+#endif

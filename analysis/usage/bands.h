@@ -1,0 +1,42 @@
+/* How bursty CPU use is: the share of time spent in each 20% band of one core. */
+#ifndef ANALYSIS_USAGE_BANDS_H
+#define ANALYSIS_USAGE_BANDS_H
+
+#include "analysis/model/range.h"
+
+enum {
+    BANDS = 5,
+    MAX_WINDOWS = 256, /* of a second each; they double in length until the range fits */
+};
+
+/* Run time in each window. Starts zeroed; release `times` with free(). */
+struct usage_windows {
+    int64_t *times;
+    uint16_t first;
+    uint16_t count;
+    uint16_t doublings;
+};
+
+/* Windows count from `origin`. */
+void windows_add(struct usage_windows *windows, struct span run, int64_t origin);
+
+/* Adds up several threads' windows, which must count from the start of the range. */
+struct band_counter {
+    struct range range;
+    int64_t times[MAX_WINDOWS];
+};
+
+struct bands {
+    bool is_known;
+    double shares[BANDS]; /* in percent */
+};
+
+/* The length of a window. */
+int64_t band_window(const struct range *range);
+void band_counter_add(struct band_counter *counter, const struct usage_windows *windows);
+struct bands band_counter_result(const struct band_counter *counter);
+
+/* From 100, for never above 40% of a core, to 800, for never under 80%. */
+double burst_score(const struct bands *bands);
+
+#endif

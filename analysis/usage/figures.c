@@ -1,0 +1,44 @@
+#include "analysis/usage/figures.h"
+
+#include "base/macros.h"
+
+#include <math.h>
+
+void ledger_add(struct ledger *total, const struct ledger *part)
+{
+    for (int term = 0; term < TERMS; term++)
+        total->terms[term] += part->terms[term];
+    total->exposed += part->exposed;
+    total->whole_runs += part->whole_runs;
+    total->silences += part->silences;
+    total->longest_silence = MAX(total->longest_silence, part->longest_silence);
+    total->variance += part->variance;
+    total->hit_chance += (1 - total->hit_chance) * part->hit_chance;
+}
+
+void figures_add(struct figures *total, const struct figures *part)
+{
+    total->samples += part->samples;
+    total->weight += part->weight;
+    total->runs += part->runs;
+    total->longest_run = MAX(total->longest_run, part->longest_run);
+    total->cpu_usage += part->cpu_usage;
+    total->dpc_isr += part->dpc_isr;
+    total->tracer += part->tracer;
+    total->contradicted += part->contradicted;
+    total->lacks_weight |= part->lacks_weight;
+    total->lacks_cpu_usage |= part->lacks_cpu_usage;
+    ledger_add(&total->ledger, &part->ledger);
+    /* Tick counts come straight from the file, so their sum is the one that can overflow. */
+    int64_t tick_time;
+    if (part->has_ticks && !__builtin_add_overflow(total->tick_time, part->tick_time, &tick_time)) {
+        total->has_ticks = true;
+        total->tick_time = tick_time;
+        total->tick_usage += part->tick_usage;
+    }
+}
+
+int64_t ledger_chance_sd(const struct ledger *ledger)
+{
+    return llrint(sqrt(ledger->variance));
+}

@@ -1,0 +1,17 @@
+/* How far a trace can be trusted, from what its events say of each other. */
+#ifndef ANALYSIS_USAGE_HEALTH_H
+#define ANALYSIS_USAGE_HEALTH_H
+
+#include "analysis/usage/usage.h"
+
+#define RECORD_BOTH_XPERF "xperf -on PROC_THREAD+LOADER+PROFILE+CSWITCH"
+#define RECORD_ALL_XPERF RECORD_BOTH_XPERF "+DISPATCHER+DPC+INTERRUPT -stackwalk Profile+CSwitch"
+#define RECORD_ALL_WPR "wpr -start GeneralProfile -start CPU -filemode"
+
+/* The last step in making a usage from events: adds the diagnostics, and sets what they find. */
+void health_check(struct usage *usage);
+
+/* False, with the reason, if there is neither measure. */
+bool health_has_cpu_events(const struct usage *usage, struct error *error);
+
+#endif

@@ -1,0 +1,83 @@
+#include "analysis/usage/hotspots.h"
+
+#include <math.h>
+
+int hotspot_compare(const struct hotspot *a, const struct hotspot *b)
+{
+    if (a->weight != b->weight)
+        return COMPARE(b->weight, a->weight);
+    return a->inclusive_weight != b->inclusive_weight
+               ? COMPARE(b->inclusive_weight, a->inclusive_weight)
+               : strcmp(a->name, b->name);
+}
+
+static int compare_weights(const void *left, const void *right)
+{
+    return hotspot_compare(left, right);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(((const struct hotspot *)left)->name, ((const struct hotspot *)right)->name);
+}
+
+static void sort_list(UT_array *hotspots)
+{
+    array_sort(hotspots, compare_names);
+    struct hotspot *kept = array_first(hotspots);
+    size_t count = 0;
+    ARRAY_EACH (struct hotspot, spot, hotspots) {
+        if (count == 0 || strcmp(kept[count - 1].name, spot->name) != 0) {
+            kept[count++] = *spot;
+            continue;
+        }
+        kept[count - 1].samples += spot->samples;
+        kept[count - 1].weight += spot->weight;
+        free(spot->name);
+    }
+    array_truncate(hotspots, count);
+    array_sort(hotspots, compare_weights);
+}
+
+void hotspots_add(struct hotspots *hotspots, const struct process *process, enum hotspot_kind kind,
+                  struct hotspot spot)
+{
+    UT_array *list =
+        array_reach(&hotspots->lists, (size_t)process->life.index * HOTSPOT_KINDS + kind);
+    if (array_count(list) == 0)
+        *list = ARRAY_OF(struct hotspot);
+    array_append(list, &spot, 1);
+}
+
+void hotspots_sort(struct hotspots *hotspots)
+{
+    ARRAY_EACH (UT_array, list, &hotspots->lists)
+        sort_list(list);
+}
+
+void hotspot_list_free(UT_array *list)
+{
+    ARRAY_EACH (struct hotspot, spot, list)
+        free(spot->name);
+    array_free(list);
+}
+
+void hotspots_free(struct hotspots *hotspots)
+{
+    ARRAY_EACH (UT_array, list, &hotspots->lists)
+        hotspot_list_free(list);
+    array_free(&hotspots->lists);
+}
+
+const UT_array *hotspots_of(const struct hotspots *hotspots, const struct process *process,
+                            enum hotspot_kind kind)
+{
+    static const UT_array none = {0};
+    size_t index = (size_t)process->life.index * HOTSPOT_KINDS + kind;
+    return index < array_count(&hotspots->lists) ? array_at(&hotspots->lists, index) : &none;
+}
+
+int64_t sampling_error(int64_t weight, uint64_t samples)
+{
+    return samples > 0 ? llround((double)weight / sqrt((double)samples)) : 0;
+}

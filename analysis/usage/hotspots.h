@@ -1,0 +1,52 @@
+/* Each process's Weight by module and by function: from samples, a table or a saved summary. */
+#ifndef ANALYSIS_USAGE_HOTSPOTS_H
+#define ANALYSIS_USAGE_HOTSPOTS_H
+
+#include "analysis/model/process_table.h"
+
+enum hotspot_kind {
+    HOTSPOT_MODULE,
+    HOTSPOT_FUNCTION,
+    HOTSPOT_KINDS
+};
+
+struct hotspot {
+    char *name;
+    uint64_t samples; /* whose own address is in it */
+    int64_t weight;
+    uint64_t inclusive_samples; /* with it anywhere in their stack */
+    int64_t inclusive_weight;
+    /* CPU time: each thread's CPU Usage, shared out as that thread's samples fall. */
+    int64_t estimate;
+    int64_t inclusive_estimate;
+};
+
+struct hotspots {
+    UT_array lists; /* one array of struct hotspot for each process and kind */
+    bool has[HOTSPOT_KINDS];
+    bool has_inclusive_weight;
+    bool has_estimates;
+};
+
+#define NO_HOTSPOTS ((struct hotspots){ARRAY_OF(UT_array)})
+
+/* Takes over the hotspot's name. */
+void hotspots_add(struct hotspots *hotspots, const struct process *process, enum hotspot_kind kind,
+                  struct hotspot spot);
+/* Puts each list heaviest first, after adding up the samples and Weight of those of one name. */
+void hotspots_sort(struct hotspots *hotspots);
+void hotspots_free(struct hotspots *hotspots);
+
+/* Frees an array of struct hotspot, with the names. */
+void hotspot_list_free(UT_array *list);
+
+/* An array of struct hotspot. */
+const UT_array *hotspots_of(const struct hotspots *hotspots, const struct process *process,
+                            enum hotspot_kind kind);
+
+/* Heaviest first. */
+int hotspot_compare(const struct hotspot *a, const struct hotspot *b);
+/* One standard deviation of a Weight, taking the number of its samples as a Poisson count. */
+int64_t sampling_error(int64_t weight, uint64_t samples);
+
+#endif

@@ -1,0 +1,16 @@
+analysis_sources += files(
+  'account.c',
+  'accounting.c',
+  'bands.c',
+  'figures.c',
+  'foreign_samples.c',
+  'from_tables.c',
+  'health.c',
+  'hotspots.c',
+  'per_cpu.c',
+  'phase_lock.c',
+  'summary.c',
+  'trust.c',
+  'usage.c',
+  'verdict.c',
+)

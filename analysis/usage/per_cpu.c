@@ -1,0 +1,64 @@
+#include "analysis/usage/per_cpu.h"
+
+struct per_cpu {
+    struct accounting accounting;
+    const struct usage *usage;
+};
+
+struct per_cpu *per_cpu_create(const struct summary *summary)
+{
+    const struct scope *scope = &summary->scope;
+    struct per_cpu *per_cpu = memory_alloc(1, sizeof *per_cpu);
+    accounting_start(&per_cpu->accounting, scope->machine, scope->range, scope->selection);
+    per_cpu->accounting.sampled = scope->machine->counts.sampled;
+    per_cpu->usage = summary->usage;
+    return per_cpu;
+}
+
+static void add_sample(void *context, const struct sample *sample)
+{
+    struct accounting *accounting = context;
+    accounting_add_sample(accounting, &accounting->spans[sample->cpu], sample);
+}
+
+static void add_span(void *context, const struct cpu_span *span)
+{
+    struct accounting *accounting = context;
+    accounting_add_span(accounting, &accounting->spans[span->run.cpu], span);
+}
+
+static void add_interrupt(void *context, const struct interrupt *interrupt)
+{
+    struct accounting *accounting = context;
+    accounting_add_interrupt(&accounting->spans[interrupt->cpu], interrupt);
+}
+
+static void add_interrupted_run(void *context, const struct run *part)
+{
+    accounting_add_interrupted_run(context, part);
+}
+
+struct consumer per_cpu_consumer(struct per_cpu *per_cpu)
+{
+    return (struct consumer){&per_cpu->accounting, .sample = add_sample, .span = add_span,
+                             .interrupt = add_interrupt, .interrupted_run = add_interrupted_run};
+}
+
+void per_cpu_finish(struct per_cpu *per_cpu)
+{
+    accounting_finish(&per_cpu->accounting);
+    ARRAY_EACH (struct account, account, &per_cpu->accounting.accounts)
+        usage_adjust(per_cpu->usage, &account->figures);
+}
+
+void per_cpu_free(struct per_cpu *per_cpu)
+{
+    if (per_cpu)
+        accounting_free(&per_cpu->accounting);
+    free(per_cpu);
+}
+
+const struct figures *per_cpu_figures(const struct per_cpu *per_cpu, uint32_t cpu)
+{
+    return &((const struct account *)array_at(&per_cpu->accounting.accounts, cpu))->figures;
+}

@@ -1,0 +1,19 @@
+/* The selection's figures on each CPU. Idle counts only if the selection names it. */
+#ifndef ANALYSIS_USAGE_PER_CPU_H
+#define ANALYSIS_USAGE_PER_CPU_H
+
+#include "analysis/model/replay.h"
+#include "analysis/usage/summary.h"
+
+struct per_cpu;
+
+/* Borrows the summary. */
+struct per_cpu *per_cpu_create(const struct summary *summary);
+struct consumer per_cpu_consumer(struct per_cpu *per_cpu);
+/* After the replay. */
+void per_cpu_finish(struct per_cpu *per_cpu);
+void per_cpu_free(struct per_cpu *per_cpu);
+
+const struct figures *per_cpu_figures(const struct per_cpu *per_cpu, uint32_t cpu);
+
+#endif

@@ -1,0 +1,61 @@
+/* A machine's usage as one selection sees it. It borrows both, and changes neither. */
+#ifndef ANALYSIS_USAGE_SUMMARY_H
+#define ANALYSIS_USAGE_SUMMARY_H
+
+#include "analysis/usage/usage.h"
+
+enum percent_of {
+    PERCENT_OF_MACHINE,
+    PERCENT_OF_CORE,
+    PERCENT_OF_BUSY,
+    PERCENT_OF_SELECTION,
+    PERCENT_OF_KINDS
+};
+
+/* What is 100% of each measure. 0 if that is unknown. */
+struct percent_base {
+    double weight;
+    double cpu_usage;
+};
+
+struct summary {
+    struct scope scope; /* its range is the one that was asked for */
+    const struct usage *usage;
+    struct group_usage *split_processes; /* by index; NULL unless the selection splits processes */
+    struct bands *program_bands; /* by process index: of all selected processes of its name */
+    struct bands busy_bands;     /* of the selection, without Idle */
+    struct percent_base percent_bases[PERCENT_OF_KINDS];
+};
+
+struct summary *summary_create(const struct usage *usage, const struct selection *selection);
+void summary_free(struct summary *summary);
+
+/* If the selection names threads, this covers only those. */
+static inline const struct group_usage *process_usage(const struct summary *summary,
+                                                      const struct process *process)
+{
+    return summary->split_processes ? &summary->split_processes[process->life.index]
+                                    : array_at(&summary->usage->processes, process->life.index);
+}
+
+static inline const struct figures *process_figures(const struct summary *summary,
+                                                    const struct process *process)
+{
+    return &process_usage(summary, process)->figures;
+}
+
+/* Whether it ran or was sampled in the range. */
+static inline bool process_is_active(const struct summary *summary, const struct process *process)
+{
+    return figures_show_activity(process_figures(summary, process));
+}
+
+static inline bool thread_is_active(const struct summary *summary, const struct thread *thread)
+{
+    return figures_show_activity(thread_figures(summary->usage, thread));
+}
+
+/* The CPU Usage of its selected threads that have no sample, and so no module or function. */
+int64_t process_unattributed_time(const struct summary *summary, const struct process *process);
+
+#endif

@@ -1,0 +1,159 @@
+#include "analysis/usage/usage.h"
+
+#include "analysis/usage/health.h"
+
+struct usage *usage_create(const struct machine *machine)
+{
+    struct usage *usage = memory_alloc(1, sizeof *usage);
+    *usage = (struct usage){
+        .machine = machine,
+        .request.range = WHOLE_TRACE,
+        .sampler.interval = machine->intervals.latest.interval,
+        .accounts = ARRAY_OF(struct account),
+        .verdicts = ARRAY_OF(struct verdict),
+        .processes = ARRAY_OF(struct group_usage),
+        .diagnostics = NO_DIAGNOSTICS,
+        .stated_hotspots = NO_HOTSPOTS,
+        .stated_bands = ARRAY_OF(struct bands),
+    };
+    return usage;
+}
+
+void usage_free(struct usage *usage)
+{
+    if (!usage)
+        return;
+    ARRAY_EACH (struct account, account, &usage->accounts)
+        account_free(account);
+    array_free(&usage->accounts);
+    array_free(&usage->verdicts);
+    array_free(&usage->processes);
+    array_free(&usage->stated_bands);
+    hotspots_free(&usage->stated_hotspots);
+    diagnostics_free(&usage->diagnostics);
+    free(usage);
+}
+
+struct figures *usage_edit_thread(struct usage *usage, const struct thread *thread)
+{
+    return &((struct account *)array_reach(&usage->accounts, thread->life.index))->figures;
+}
+
+struct verdict *usage_edit_verdict(struct usage *usage, const struct thread *thread)
+{
+    return array_reach(&usage->verdicts, thread->life.index);
+}
+
+struct group_usage *usage_edit_process(struct usage *usage, const struct process *process)
+{
+    return array_reach(&usage->processes, process->life.index);
+}
+
+void usage_finish_stated(struct usage *usage)
+{
+    usage->is_stated = true;
+    array_reach(&usage->accounts, machine_thread_count(usage->machine) - 1);
+    array_reach(&usage->verdicts, machine_thread_count(usage->machine) - 1);
+    EACH_PROCESS (process, usage->machine) {
+        const struct group_usage *stated = usage_edit_process(usage, process);
+        if (!process_is_idle(process))
+            figures_add(&usage->busy, &stated->figures);
+    }
+}
+
+void usage_adjust(const struct usage *usage, struct figures *figures)
+{
+    if (!usage->has.tracer)
+        figures->tracer = 0;
+    if (usage->request.excludes_dpc_isr) {
+        figures->cpu_usage -= figures->dpc_isr;
+        figures->ledger.terms[TERM_DPC_ISR] = figures->dpc_isr;
+    }
+}
+
+/* Tick time is the difference of two counts, so it is known only if the range holds both. */
+static void count_ticks(const struct usage *usage, const struct thread *thread,
+                        struct figures *figures)
+{
+    const struct trace_info *info = &usage->machine->info;
+    struct span covered = span_clip(thread->tick_span, (struct span){0, info->duration});
+    uint64_t ticks = thread->ticks_at_end - thread->ticks_at_start;
+    figures->has_ticks = info->tick > 0 && thread->tick_span.end != ALL_TIME.end &&
+                         ticks <= (uint64_t)(TIME_LIMIT / info->tick) &&
+                         range_overlap(&usage->range, covered) == span_length(covered);
+    figures->tick_time = figures->has_ticks ? (int64_t)ticks * info->tick : 0;
+}
+
+static void finish_thread(struct usage *usage, const struct thread *thread)
+{
+    struct account *account = array_at(&usage->accounts, thread->life.index);
+    struct verdict *verdict = usage_edit_verdict(usage, thread);
+    usage_adjust(usage, &account->figures);
+    count_ticks(usage, thread, &account->figures);
+    if (!process_is_idle(thread->process)) {
+        figures_add(&usage->busy, &account->figures);
+        if (usage->has.ledger)
+            *verdict = verdict_on_thread(thread->life.id, &account->figures.ledger, account->phases,
+                                         usage->sampler);
+    }
+    free(account->phases);
+    account->phases = NULL;
+}
+
+struct usage *usage_of_accounts(struct accounting *accounting, bool excludes_dpc_isr,
+                                const struct diagnostics *from_reader)
+{
+    const struct machine *machine = accounting->machine;
+    const struct trace_counts *counts = &machine->counts;
+    struct usage *usage = usage_create(machine);
+    usage->request = (struct usage_request){accounting->range, excludes_dpc_isr};
+    usage->range = range_clip(accounting->range, (struct span){0, machine->info.duration});
+    usage->capacity = (double)range_length(&usage->range) * machine->info.cpus;
+    usage->sampler = (struct sampler){intervals_usual(&machine->intervals, &usage->range),
+                                      counts->jitter_sum / (int64_t)MAX(counts->steady_samples, 1)};
+    usage->has = (struct measures){
+        .count = counts->samples > 0,
+        .weight = counts->samples > 0,
+        .cpu_usage = counts->switches > 0,
+        .dpc_isr = counts->interrupts > 0 && counts->switches > 0,
+        .tracer = counts->has_sampling_isr,
+        .ledger = counts->samples > 0 && counts->switches > 0,
+    };
+    usage->agreement = accounting->agreement;
+    usage->accounts = accounting->accounts;
+    accounting->accounts = ARRAY_OF(struct account);
+    EACH_THREAD (thread, machine)
+        finish_thread(usage, thread);
+    EACH_PROCESS (process, machine)
+        *usage_edit_process(usage, process) = usage_sum_threads(usage, process, NULL);
+    diagnostics_add_all(&usage->diagnostics, from_reader);
+    health_check(usage);
+    return usage;
+}
+
+struct group_usage usage_sum_threads(const struct usage *usage, const struct process *process,
+                                     const struct selection *selection)
+{
+    struct group_usage sum = {0};
+    struct verdict_group group = {0};
+    EACH_THREAD_OF (thread, process) {
+        if (selection && !selection_has_thread(selection, thread))
+            continue;
+        const struct figures *figures = thread_figures(usage, thread);
+        figures_add(&sum.figures, figures);
+        verdict_group_add(&group, &figures->ledger, thread_verdict(usage, thread));
+    }
+    if (!process_is_idle(process))
+        sum.verdict = usage->has.ledger
+                          ? verdict_on_group(&group, usage->sampler)
+                          : verdict_on_totals(&sum.figures, &usage->has, usage->sampler.interval);
+    return sum;
+}
+
+double usage_estimate(const struct usage *usage, const struct thread *thread, uint64_t samples)
+{
+    const struct figures *figures = thread_figures(usage, thread);
+    return figures->samples > 0
+               ? (double)figures->cpu_usage * (double)samples / (double)figures->samples
+               : 0;
+}

@@ -1,0 +1,94 @@
+/*
+ * Weight beside CPU Usage for every thread and process of a machine, over one range. It does not
+ * depend on a selection, and does not change once it is made.
+ */
+#ifndef ANALYSIS_USAGE_USAGE_H
+#define ANALYSIS_USAGE_USAGE_H
+
+#include "analysis/usage/accounting.h"
+#include "analysis/usage/hotspots.h"
+#include "analysis/usage/verdict.h"
+
+struct usage_request {
+    struct range range;
+    bool excludes_dpc_isr;
+};
+
+/* A process's figures, or those of some of its threads. */
+struct group_usage {
+    struct figures figures;
+    struct verdict verdict;
+};
+
+struct usage {
+    const struct machine *machine;
+    struct usage_request request;
+    struct range range; /* the request's, within the trace: what percentages are of */
+    double capacity;    /* the range times the CPUs; 0 if that is unknown */
+    struct sampler sampler;
+    struct measures has;
+
+    UT_array accounts;   /* struct account, by thread index */
+    UT_array verdicts;   /* struct verdict, likewise */
+    UT_array processes;  /* struct group_usage, by process index */
+    struct figures busy; /* of every process but Idle */
+
+    struct agreement agreement;
+    bool has_filtered_samples;
+    bool is_contradicted;
+    double loss; /* the share of the trace that its faults affect: 0 without any, 1 if unknown */
+    struct diagnostics diagnostics;
+
+    /* Tables and saved summaries have no events, so they state what is otherwise worked out. */
+    bool is_stated;
+    bool lacks_threads;
+    struct hotspots stated_hotspots;
+    UT_array stated_bands; /* struct bands, by process index; it may be too short */
+    struct bands stated_busy_bands;
+};
+
+/* With no figures yet. Borrows the machine. */
+struct usage *usage_create(const struct machine *machine);
+void usage_free(struct usage *usage);
+
+/*
+ * Takes the accounts of a finished first pass, once the machine is frozen. `from_reader` is what
+ * the trace's reader had to say.
+ */
+struct usage *usage_of_accounts(struct accounting *accounting, bool excludes_dpc_isr,
+                                const struct diagnostics *from_reader);
+/* Applies what is known only after the pass: the request, and whether there is a sampling ISR. */
+void usage_adjust(const struct usage *usage, struct figures *figures);
+
+/* For filling in figures that come without events. A call can move what an earlier one returned. */
+struct figures *usage_edit_thread(struct usage *usage, const struct thread *thread);
+struct verdict *usage_edit_verdict(struct usage *usage, const struct thread *thread);
+struct group_usage *usage_edit_process(struct usage *usage, const struct process *process);
+/* After the last of those, once the machine is frozen. */
+void usage_finish_stated(struct usage *usage);
+
+static inline const struct account *thread_account(const struct usage *usage,
+                                                   const struct thread *thread)
+{
+    return array_at(&usage->accounts, thread->life.index);
+}
+
+static inline const struct figures *thread_figures(const struct usage *usage,
+                                                   const struct thread *thread)
+{
+    return &thread_account(usage, thread)->figures;
+}
+
+static inline const struct verdict *thread_verdict(const struct usage *usage,
+                                                   const struct thread *thread)
+{
+    return array_at(&usage->verdicts, thread->life.index);
+}
+
+/* The sum of a process's selected threads, or of all of them if `selection` is NULL. */
+struct group_usage usage_sum_threads(const struct usage *usage, const struct process *process,
+                                     const struct selection *selection);
+/* The CPU Usage that some of a thread's samples stand for. */
+double usage_estimate(const struct usage *usage, const struct thread *thread, uint64_t samples);
+
+#endif

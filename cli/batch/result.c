@@ -1,0 +1,93 @@
+/* One file's line in a batch, from its run record. */
+#include "cli/batch/batch.h"
+#include "cli/input/mismatch.h"
+
+void result_note(struct batch_result *result, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *note = text_vformat(format, arguments);
+    va_end(arguments);
+    text_append(&result->message, "%s%s", result->message ? "; " : "", note);
+    free(note);
+}
+
+static void take_record(struct batch_result *result, const struct batch_job *job,
+                        const struct run_record *record)
+{
+    struct selected_total total = run_record_selected_total(record);
+    result->has_figures = true;
+    result->has = total.has;
+    result->figures = total.figures;
+    result->busiest = total.busiest ? text_copy(total.busiest->name) : NULL;
+    result->length = record->coverage.length;
+    result->whole = budget_gate_whole(&job->gate, record);
+    result->budgets = memory_alloc(array_count(&job->gate.budgets), sizeof *result->budgets);
+    result->status = budget_gate_judge(&job->gate, record, result->budgets);
+    diagnostics_add_all(&result->diagnostics, &record->diagnostics);
+
+    if (record->coverage.excludes_dpc_isr && !job->request.asked.excludes_dpc_isr)
+        result_note(result, "it was saved with --exclude-dpc-isr");
+    ARRAY_EACH (const struct diagnostic, diagnostic, &record->diagnostics.items) {
+        if (diagnostic->kind == DIAGNOSTIC_NO_MATCH)
+            result_note(result, "%s", diagnostic->message);
+    }
+    budgets_explain(job, record, result);
+}
+
+/* NULL if the input cannot serve. */
+static struct run_record *record_of(struct input *input, const struct batch_job *job,
+                                    struct error *error)
+{
+    /* The summaries that batch saves all have the range that it was given. */
+    bool needs_whole_trace = array_count(&job->gate.budgets) > 0 && !input->source.file;
+    enum mismatch mismatch =
+        coverage_check_alone(&input->coverage, &job->request.asked, needs_whole_trace);
+    if (mismatch != MISMATCH_NONE)
+        mismatch_error(mismatch, &input->coverage, NULL, error);
+    if (mismatch != MISMATCH_NONE || !input_select(input, error))
+        return NULL;
+    return run_record_create(&(struct run_source){input->name, &input->coverage, input->summary,
+                                                  &NO_HOTSPOTS, NULL, &input->diagnostics});
+}
+
+void result_find(struct batch_result *result, const struct batch_job *job, const char *path)
+{
+    struct input input;
+    struct error error;
+    bool is_open = option_is_set(job->arguments, OPTION_OUT_DIR)
+                       ? store_open(&input, path, job, &error)
+                       : input_open(&input, path, &job->request, &error);
+    struct run_record *record = is_open ? record_of(&input, job, &error) : NULL;
+    *result = (struct batch_result){text_copy(input.source.file ? input.source.file : input.name),
+                                    input.source.file != NULL, .diagnostics = NO_DIAGNOSTICS};
+    input_close(&input);
+    if (record) {
+        take_record(result, job, record);
+    } else {
+        result->status = error.kind == ERROR_UNFIT ? STATUS_UNFIT : STATUS_ERROR;
+        result->message = text_copy(error.message);
+    }
+    run_record_free(record);
+}
+
+void result_free(struct batch_result *result)
+{
+    free(result->file);
+    free(result->message);
+    free(result->busiest);
+    free(result->budgets);
+    diagnostics_free(&result->diagnostics);
+}
+
+enum exit_code result_exit_code(const struct batch_result *result, const struct batch_job *job)
+{
+    if (budget_gate_state(&job->gate, result->status, result->budgets) == BUDGET_EXCEEDED)
+        return EXIT_GATE_FAILED;
+    if (result->status == STATUS_ERROR)
+        return EXIT_ERROR;
+    bool is_unfit =
+        result->status == STATUS_UNFIT ||
+        (result->status == STATUS_PARTIAL && option_is_set(job->arguments, OPTION_STRICT));
+    return is_unfit ? EXIT_UNFIT : EXIT_DONE;
+}

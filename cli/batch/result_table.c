@@ -1,0 +1,83 @@
+#include "cli/batch/batch.h"
+#include "cli/output/numbers.h"
+
+static const char *const status_names[] = {"ok", "partial", "unfit", "error"};
+static const char *const budget_names[] = {"within", "unfit", "exceeded"};
+
+static struct table *budget_table(const struct batch_job *job, const struct batch_result *result)
+{
+    struct table *table = table_create("budgets");
+    TABLE_COLUMNS(table, {"Budget", "budget", COLUMN_TEXT}, {"Used", "used_ms", COLUMN_TIME},
+                  {"Used %", "used_percent", COLUMN_NUMBER}, {"Verdict", "verdict", COLUMN_TEXT});
+    for (size_t i = 0; result->budgets && i < array_count(&job->gate.budgets); i++) {
+        const struct budget_result *used = &result->budgets[i];
+        TABLE_CELLS(table, cell_text(budget_text(job, i)),
+                    cell_if(used->has_time, cell_integer(used->time)), cell_real(used->percent),
+                    cell_text(budget_names[used->state]));
+    }
+    return table;
+}
+
+static const char *gate_of(const struct batch_job *job, const struct batch_result *result)
+{
+    enum budget_state state = budget_gate_state(&job->gate, result->status, result->budgets);
+    return array_count(&job->gate.budgets) > 0 ? budget_names[state] : NULL;
+}
+
+static void make_row(struct table *table, size_t index, const void *context)
+{
+    const struct batch_job *job = context;
+    const struct batch_result *result = array_at(&job->results, index);
+    const struct figures *figures = &result->figures;
+    TABLE_CELLS(
+        table, cell_text(result->file), cell_text(status_names[result->status]),
+        cell_if(result->length > 0, cell_integer(result->length)),
+        cell_if(result->has.weight, cell_integer(figures->weight)),
+        cell_if(result->has.cpu_usage, cell_integer(figures->cpu_usage)),
+        cell_if(result->has.cpu_usage, cell_percent((double)figures->cpu_usage, result->whole)),
+        cell_text(result->busiest), cell_text(gate_of(job, result)), cell_text(result->message));
+    table_add_detail(table, budget_table(job, result));
+    table_add_detail(table, table_of_diagnostics(&result->diagnostics));
+}
+
+/* Without a message of its own, a partial result is known by its first fault. */
+static const char *reason_of(const struct batch_result *result)
+{
+    ARRAY_EACH (const struct diagnostic, diagnostic, &result->diagnostics.items) {
+        if (!result->message && diagnostic_is_fault(diagnostic))
+            return diagnostic->message;
+    }
+    return result->message;
+}
+
+void batch_add_results(struct document *document, const struct batch_job *job)
+{
+    static const char *const wholes[PERCENT_OF_KINDS] = {"machine", "range on one core",
+                                                         "busy time", "selection"};
+    char *whose = selector_describe(&job->request.asked.selected);
+    document_say(document, "Times in ms, for %s. Percentages are of the %s.", whose,
+                 wholes[job->gate.percent_of]);
+    free(whose);
+    struct table *table = document->csv_table = document_table(document, table_create("results"));
+    TABLE_COLUMNS(table, {"File", "file", COLUMN_TEXT}, {"Status", "status", COLUMN_TEXT},
+                  {"Length", "length_ms", COLUMN_TIME, .is_optional = true},
+                  {"Weight", "weight_ms", COLUMN_TIME}, {"CPU Usage", "cpu_usage_ms", COLUMN_TIME},
+                  {"% CPU Usage", "cpu_usage_percent", COLUMN_NUMBER},
+                  {"Busiest", "busiest_process", COLUMN_TEXT, .is_optional = true},
+                  {array_count(&job->gate.budgets) ? "Budgets" : NULL, "gate", COLUMN_TEXT},
+                  {NULL, "message", COLUMN_TEXT});
+    table_make_rows(table, array_count(&job->results), make_row, job);
+    ARRAY_EACH (const struct batch_result, result, &job->results) {
+        enum exit_code code = result_exit_code(result, job);
+        const char *reason = reason_of(result);
+        const char *state = code == EXIT_GATE_FAILED ? "over budget" : status_names[result->status];
+        document_case(document,
+                      code == EXIT_DONE          ? CASE_PASSED
+                      : code == EXIT_GATE_FAILED ? CASE_FAILED
+                                                 : CASE_ERROR,
+                      result->file,
+                      text_format("%s%s%s", state, reason ? ": " : "", reason ? reason : ""));
+        if (reason)
+            document_item(document, text_format("%s: %s", result->file, state), text_copy(reason));
+    }
+}

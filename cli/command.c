@@ -1,7 +1,0 @@
-#include "cli/command.h"
-
-const struct command *const commands[] = {
-    &report_command,   &info_command,    &stacks_command,
-    &timeline_command, &latency_command, &diff_command,
-    &batch_command,    &export_command,  NULL,
-};

@@ -1,0 +1,47 @@
+#ifndef CLI_COMMANDS_COMMAND_H
+#define CLI_COMMANDS_COMMAND_H
+
+#include "cli/options/options.h"
+
+#include <stddef.h>
+
+enum exit_code {
+    EXIT_DONE,
+    EXIT_GATE_FAILED,
+    EXIT_ERROR,
+    EXIT_UNFIT,
+};
+
+struct arguments;
+
+struct example {
+    const char *purpose;
+    const char *arguments;
+};
+
+struct command {
+    const char *name;
+    const char *usages[2];
+    const char *summary;
+    uint64_t options;
+
+    const char *choices[OPTIONS]; /* the first of each is its default */
+    const char *helps[OPTIONS];   /* where an option's own would not do */
+    struct example examples[5];
+    enum exit_code (*run)(const struct arguments *arguments);
+};
+
+/* Ends with NULL. The first is the one that runs if none is named. */
+extern const struct command *const commands[];
+
+static inline bool command_takes(const struct command *command, enum option_id option)
+{
+    return command->options >> option & 1;
+}
+
+static inline const char *command_choices(const struct command *command, enum option_id option)
+{
+    return command->choices[option] ? command->choices[option] : option_specs[option].choices;
+}
+
+#endif

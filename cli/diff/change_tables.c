@@ -1,0 +1,215 @@
+#include "cli/diff/diff.h"
+#include "cli/output/delivery.h"
+#include "cli/output/numbers.h"
+#include "cli/views/columns.h"
+
+#include <math.h>
+
+enum {
+    DEFAULT_ROWS = 15,
+    PAGE_ROWS = 200,
+    DETAILED_PROGRAMS = 3,
+    DETAIL_ROWS = 5,
+    PAGE_DETAIL_ROWS = 15,
+};
+
+static struct cell time_if(bool is_known, double time)
+{
+    return is_known && fabs(time) < LONGEST_TIME ? cell_integer(llround(time)) : UNKNOWN;
+}
+
+/* Whether it is on both sides, and so neither appeared nor vanished. */
+static bool is_on_both_sides(const struct compared_row *row)
+{
+    return row->runs_with_it[SIDE_BASE] > 0 && row->runs_with_it[SIDE_NEW] > 0;
+}
+
+static const char *presence_of(const struct compared_row *row)
+{
+    return row->runs_with_it[SIDE_BASE] == 0  ? "appeared"
+           : row->runs_with_it[SIDE_NEW] == 0 ? "vanished"
+                                              : "both";
+}
+
+static void add_change_columns(struct table *table, const char *heading)
+{
+    TABLE_COLUMNS(table, {heading, "name", COLUMN_TEXT}, {NULL, "presence", COLUMN_TEXT},
+                  {"Base", "base_ms", COLUMN_TIME}, {"New", "new_ms", COLUMN_TIME},
+                  {"Change", "change_ms", COLUMN_TIME_CHANGE},
+                  {"%", "change_percent", COLUMN_PERCENT_CHANGE});
+}
+
+static void add_change_cells(struct table *table, const struct compared_row *row,
+                             enum quantity quantity)
+{
+    const struct estimate *estimate = &row->estimates[quantity];
+    bool is_known = !row->lacks[quantity];
+    TABLE_CELLS(table, cell_text(row->name), cell_text(presence_of(row)),
+                time_if(is_known, estimate->means[SIDE_BASE]),
+                time_if(is_known, estimate->means[SIDE_NEW]), time_if(is_known, estimate->change),
+                cell_if(is_known, cell_percent(estimate->change, estimate->means[SIDE_BASE])));
+}
+
+static struct table *detail_table(const struct comparison *comparison,
+                                  const struct compared_row *program, enum detail_kind kind,
+                                  size_t limit)
+{
+    static const char *const keys[] = {"modules", "functions", "threads"};
+    static const char *const headings[] = {"Module (Weight)", "Function (Weight)", "Thread"};
+    enum quantity quantity = kind == DETAIL_THREAD ? comparison->measure : QUANTITY_WEIGHT;
+    struct table *table = table_create(keys[kind]);
+    add_change_columns(table, headings[kind]);
+    TABLE_COLUMNS(
+        table, {quantity == QUANTITY_WEIGHT ? "Sampling sd" : NULL, "sampling_sd_ms", COLUMN_TIME},
+        {"", NULL, COLUMN_TEXT});
+    for (size_t i = 0; i < MIN(array_count(&program->details[kind]), limit); i++) {
+        const struct compared_row *row =
+            *(struct compared_row **)array_at(&program->details[kind], i);
+        double error = compared_sampling_error(comparison, row);
+        bool is_noise = quantity == QUANTITY_WEIGHT && row->rank < 2 * error;
+        add_change_cells(table, row, quantity);
+        TABLE_CELLS(table, time_if(quantity == QUANTITY_WEIGHT, error),
+                    is_noise                 ? cell_text("within noise")
+                    : !is_on_both_sides(row) ? cell_text(presence_of(row))
+                                             : BLANK);
+    }
+    return table;
+}
+
+static struct table *band_table(const struct comparison *comparison, const struct compared_row *row)
+{
+    struct bands bands[] = {compared_bands(comparison, row, SIDE_BASE),
+                            compared_bands(comparison, row, SIDE_NEW),
+                            {true}};
+    struct table *table = table_create("band_changes");
+    TABLE_COLUMNS(table, {"% of time at a core's", "side", COLUMN_TEXT});
+    columns_add_bands(table);
+    for (size_t band = 0; band < BANDS; band++)
+        bands[SIDES].shares[band] = bands[SIDE_NEW].shares[band] - bands[SIDE_BASE].shares[band];
+    for (size_t i = 0; i < COUNT_OF(bands) && bands[SIDE_BASE].is_known && bands[SIDE_NEW].is_known;
+         i++) {
+        TABLE_CELLS(table, cell_text(i == SIDE_BASE ? "base" : i == SIDE_NEW ? "new" : "change"));
+        cells_add_bands(table, &bands[i]);
+    }
+    table_hide_if_empty(table);
+    return table;
+}
+
+static void add_program_columns(struct table *table, const struct comparison *comparison)
+{
+    bool shows_weight =
+        comparison->measure == QUANTITY_CPU_USAGE && comparison->has[QUANTITY_WEIGHT];
+    add_change_columns(table, "Process");
+    TABLE_COLUMNS(table, {NULL, "lower_bound_ms", COLUMN_TIME},
+                  {NULL, "upper_bound_ms", COLUMN_TIME}, {NULL, "threshold_ms", COLUMN_TIME},
+                  {NULL, "runs_needed", COLUMN_COUNT},
+                  {shows_weight ? "W. base" : NULL, "weight.base_ms", COLUMN_TIME},
+                  {shows_weight ? "W. new" : NULL, "weight.new_ms", COLUMN_TIME},
+                  {shows_weight ? "W. change" : NULL, "weight.change_ms", COLUMN_TIME_CHANGE},
+                  {NULL, "weight.sampling_sd_ms", COLUMN_TIME}, {NULL, "verdict", COLUMN_TEXT},
+                  {NULL, "explanation", COLUMN_TEXT}, {"Verdict", NULL, COLUMN_TEXT});
+}
+
+static void add_program_cells(struct table *table, const struct comparison *comparison,
+                              const struct compared_row *row)
+{
+    const struct estimate *judged = &row->estimates[comparison->measure];
+    const struct estimate *weight = &row->estimates[QUANTITY_WEIGHT];
+    const struct judgement *judgement = &row->judgement;
+    const char *verdict = outcome_name(judgement->outcome);
+    char *text = diff_explain(comparison, row);
+    bool has_weight = comparison->has[QUANTITY_WEIGHT] && !row->lacks[QUANTITY_WEIGHT];
+    bool has_bounds = judged->has_error && !row->lacks[comparison->measure];
+    add_change_cells(table, row, comparison->measure);
+    TABLE_CELLS(table, time_if(has_bounds, judged->change - judgement->margin),
+                time_if(has_bounds, judged->change + judgement->margin),
+                time_if(verdict, judgement->threshold),
+                cell_if(verdict && judgement->runs_needed, cell_count(judgement->runs_needed)),
+                has_weight ? time_if(true, weight->means[SIDE_BASE]) : ABSENT,
+                time_if(has_weight, weight->means[SIDE_NEW]), time_if(has_weight, weight->change),
+                time_if(has_weight, compared_sampling_error(comparison, row)), cell_text(verdict),
+                cell_taking(text),
+                verdict                  ? cell_text(verdict)
+                : !is_on_both_sides(row) ? cell_text(presence_of(row))
+                                         : BLANK);
+}
+
+static void make_program_row(struct table *table, size_t index, const void *context)
+{
+    const struct diff *diff = context;
+    const struct comparison *comparison = diff->comparison;
+    const struct compared_row *row = index < array_count(&diff->rows)
+                                         ? *(struct compared_row **)array_at(&diff->rows, index)
+                                         : comparison->total;
+    add_program_cells(table, comparison, row);
+    if (!is_for_page(diff->arguments) && !option_is(diff->arguments, OPTION_FORMAT, "json"))
+        return;
+    for (size_t i = 0; i < DETAIL_KINDS && row != comparison->total; i++) {
+        enum detail_kind kind = (i + DETAIL_THREAD) % DETAIL_KINDS;
+        if (comparison->has_details[kind])
+            table_add_detail(
+                table, detail_table(comparison, row, kind,
+                                    is_for_page(diff->arguments) ? PAGE_DETAIL_ROWS : SIZE_MAX));
+    }
+    table_add_detail(table, band_table(comparison, row));
+}
+
+void diff_add_tables(struct diff *diff, struct document *document)
+{
+    const struct comparison *comparison = diff->comparison;
+    size_t limit =
+        row_limit(diff->arguments, is_for_page(diff->arguments) ? PAGE_ROWS : DEFAULT_ROWS);
+    ARRAY_EACH (struct compared_row *, row, &comparison->programs) {
+        if (array_count(&diff->rows) < limit || (*row)->is_selected)
+            array_append(&diff->rows, row, 1);
+    }
+    struct table *total = document_table(document, record_create("total"));
+    add_program_columns(total, comparison);
+    add_program_cells(total, comparison, comparison->total);
+    table_add_detail(total, band_table(comparison, comparison->total));
+    table_hide_from_people(total);
+
+    struct table *table = document_table(document, table_create("processes"));
+    add_program_columns(table, comparison);
+    table_make_rows(table, array_count(&diff->rows) + 1, make_program_row, diff);
+    /* CSV has no other place for the total. */
+    table->footer_rows = !option_is(diff->arguments, OPTION_FORMAT, "csv");
+    document->csv_table = table;
+    if (array_count(&diff->rows) < array_count(&comparison->programs))
+        document_say(
+            document, "Left out: %s with smaller changes; --top 0 shows all.",
+            show_many(array_count(&comparison->programs) - array_count(&diff->rows), "process")
+                .text);
+}
+
+static void add_part(struct document *document, struct table *table)
+{
+    table->key = NULL;
+    table_hide_if_empty(table);
+    document_table(document, table);
+}
+
+void diff_add_details(const struct diff *diff, struct document *document)
+{
+    const struct comparison *comparison = diff->comparison;
+    size_t shown = 0;
+    if (!comparison->judges_selection)
+        add_part(document, band_table(comparison, comparison->total));
+    ARRAY_EACH (struct compared_row *, entry, &comparison->programs) {
+        const struct compared_row *row = *entry;
+        bool matters =
+            comparison->judges_selection ? row->is_selected : row->rank > row->judgement.threshold;
+        if (!matters || row->is_missing || shown++ >= DETAILED_PROGRAMS)
+            continue;
+        document_heading(document, "The largest changes in %s", row->name);
+        for (size_t i = 0; i < DETAIL_KINDS; i++) {
+            enum detail_kind kind = (i + DETAIL_THREAD) % DETAIL_KINDS;
+            if (comparison->has_details[kind])
+                add_part(document, detail_table(comparison, row, kind, DETAIL_ROWS));
+        }
+        add_part(document, band_table(comparison, row));
+    }
+    if (shown > 0 && comparison->has[QUANTITY_WEIGHT] && !comparison->has_details[DETAIL_FUNCTION])
+        document_say(document, "To see modules and functions too, compare the traces, or summaries "
+                               "from: etlcmp TRACE --by function --format json");
+}

@@ -1,0 +1,68 @@
+#include "cli/diff/runs.h"
+
+#include "analysis/stacks/flat_profile.h"
+#include "cli/input/mismatch.h"
+#include "cli/input/profiling.h"
+#include "cli/output/console.h"
+
+static bool check_comparable(const struct comparison *comparison, const struct input *input,
+                             struct error *error)
+{
+    enum mismatch mismatch = comparison_check(comparison, &input->coverage);
+    return mismatch == MISMATCH_NONE ||
+           mismatch_error(mismatch, &input->coverage, &comparison->runs[0].coverage, error);
+}
+
+/* A run without the selected process is still shown, and makes the result unfit. */
+static bool select_in(struct input *input, struct error *error)
+{
+    if (!input_select(input, error) && input->summary)
+        diagnostics_add(&input->diagnostics, DIAGNOSTIC_NO_MATCH, "%s", error->message);
+    return input->summary != NULL;
+}
+
+static bool add_record(struct run_loader *loader, enum side side, size_t side_runs,
+                       struct input *input, struct error *error)
+{
+    const struct usage *usage = input->summary->usage;
+    struct profile *profile = NULL;
+    struct hotspots sampled = NO_HOTSPOTS;
+    if (input->trace && usage->has.weight) {
+        profile = input_profile(
+            input,
+            (struct profile_request){loader->stacks ? PROFILE_SAMPLES : PROFILE_ADDRESSES, true},
+            error);
+        if (!profile)
+            return false;
+        sampled = profile_hotspots(profile, usage);
+    }
+    struct run_record *record = run_record_create(&(struct run_source){
+        input->name, &input->coverage, input->summary, profile ? &sampled : &usage->stated_hotspots,
+        profile, &input->diagnostics});
+    comparison_add(loader->comparison, side, record);
+    loader->lacks_stacks |= !profile;
+    if (loader->stacks && profile) {
+        double seconds =
+            loader->comparison->request.is_per_second ? to_seconds(record->coverage.length) : 1;
+        call_tree_add(loader->stacks, profile, usage, side, 1 / (double)side_runs / seconds);
+    }
+    run_record_free(record);
+    hotspots_free(&sampled);
+    profile_free(profile);
+    return true;
+}
+
+enum exit_code run_loader_add_side(struct run_loader *loader, enum side side, const UT_array *paths)
+{
+    enum exit_code code = EXIT_DONE;
+    ARRAY_EACH_POINTER (const char, path, paths) {
+        struct input input;
+        struct error error;
+        if (!input_open(&input, path, loader->request, &error) ||
+            !check_comparable(loader->comparison, &input, &error) || !select_in(&input, &error) ||
+            !add_record(loader, side, array_count(paths), &input, &error))
+            code = exit_code_worse(code, input_fail(&input, &error));
+        input_close(&input);
+    }
+    return code;
+}

@@ -1,0 +1,25 @@
+/* From files, folders, globs and lists to the paths of traces and saved summaries. */
+#ifndef CLI_INPUT_FILE_LIST_H
+#define CLI_INPUT_FILE_LIST_H
+
+#include "cli/options/arguments.h"
+#include "etl/trace.h"
+
+struct file_list {
+    UT_array paths;     /* char * */
+    bool are_all_found; /* all came from folders, so the user did not choose their order */
+    const struct trace_options *options;
+    const char *excluded_folder; /* may be NULL */
+    struct diagnostics *diagnostics;
+};
+
+struct file_list file_list_create(const struct trace_options *options, const char *excluded_folder,
+                                  struct diagnostics *diagnostics);
+/* A path or glob that matches no file is kept as it is, to fail when it is opened. */
+void file_list_add(struct file_list *list, const char *operand);
+/* Fails if -o names one of the paths, which are char *. */
+bool check_output_is_no_input(const UT_array *paths, const struct arguments *arguments,
+                              struct error *error);
+bool file_list_add_list(struct file_list *list, const char *list_file, struct error *error);
+
+#endif

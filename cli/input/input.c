@@ -1,0 +1,136 @@
+#include "cli/input/input.h"
+
+#include "analysis/usage/health.h"
+#include "cli/input/mismatch.h"
+#include "cli/input/range.h"
+#include "cli/output/console.h"
+#include "etl/container/container.h"
+
+struct input input_start(const struct input_request *request)
+{
+    return (struct input){.request = request,
+                          .coverage = coverage_copy(&request->asked),
+                          .diagnostics = NO_DIAGNOSTICS};
+}
+
+void input_set_recording(struct input *input, struct recording *recording)
+{
+    const struct usage *usage = recording_usage(recording);
+    input->recording = recording;
+    input->coverage.length = range_length(&usage->range);
+    diagnostics_add_all(&input->diagnostics, &usage->diagnostics);
+}
+
+static bool open_trace(struct input *input, struct error *error)
+{
+    const struct input_request *asked = input->request;
+    struct diagnostics of_range = NO_DIAGNOSTICS;
+    struct recording_request request = {
+        .usage = {WHOLE_TRACE, asked->asked.excludes_dpc_isr},
+        .keeps_code = asked->needs & NEEDS_CODE,
+        .counts_records = asked->needs & NEEDS_RECORD_COUNTS,
+    };
+    struct span *bounds = &request.usage.range.bounds;
+    struct recording *recording =
+        range_resolve(input->trace, asked->from, asked->to, bounds, &of_range, error)
+            ? recording_open(input->trace, &request, error)
+            : NULL;
+    if (recording) {
+        input_set_recording(input, recording);
+        diagnostics_add_all(&input->diagnostics, &of_range);
+    }
+    diagnostics_free(&of_range);
+    return recording && range_check(*bounds, recording_machine(recording)->info.duration,
+                                    &input->diagnostics, error);
+}
+
+static bool open_summary(struct input *input, const struct source *source, struct error *error)
+{
+    coverage_free(&input->coverage);
+    struct recording *recording = saved_read(source, &input->coverage, &input->source, error);
+    if (!recording)
+        return false;
+    input_set_recording(input, recording);
+    enum mismatch mismatch = coverage_apply_request(&input->coverage, &input->request->asked);
+    return mismatch == MISMATCH_NONE || mismatch_error(mismatch, &input->coverage, NULL, error);
+}
+
+bool input_open(struct input *input, const char *path, const struct input_request *request,
+                struct error *error)
+{
+    uint8_t space[256];
+    struct bytes head;
+    *input = input_start(request);
+    input->name = text_decode(text_as_raw(strcmp(path, "-") == 0 ? "standard input" : path));
+    struct container *container = trace_unpack(path, &request->options, error);
+    bool is_read =
+        container && source_read(container_source(container), 0, space, sizeof space, &head, error);
+    if (is_read && !(request->needs & TAKES_SUMMARIES && saved_recognise(head))) {
+        input->trace = trace_open_in(container, &request->options, error);
+        return input->trace && open_trace(input, error);
+    }
+    is_read = is_read && open_summary(input, container_source(container), error);
+    container_close(container);
+    return is_read;
+}
+
+static bool resolve_selection(struct input *input, struct error *error)
+{
+    const struct usage *usage = recording_usage(input->recording);
+    summary_free(input->summary);
+    selection_free(&input->selection);
+    bool has_match = selection_resolve(&input->selection, usage->machine, &input->coverage.selected,
+                                       &input->diagnostics, error);
+    input->summary = summary_create(usage, &input->selection);
+    return has_match;
+}
+
+bool input_select(struct input *input, struct error *error)
+{
+    return health_has_cpu_events(recording_usage(input->recording), error) &&
+           resolve_selection(input, error);
+}
+
+bool input_replay(struct input *input, const struct consumer *consumers, size_t count,
+                  struct error *error)
+{
+    return recording_replay(input->recording, consumers, count, &input->diagnostics, error);
+}
+
+void input_close(struct input *input)
+{
+    summary_free(input->summary);
+    selection_free(&input->selection);
+    recording_free(input->recording);
+    trace_close(input->trace);
+    coverage_free(&input->coverage);
+    diagnostics_free(&input->diagnostics);
+    free(input->source.file);
+    free(input->source.stamp);
+    free(input->name);
+    *input = (struct input){0};
+}
+
+enum exit_code input_fail(const struct input *input, const struct error *error)
+{
+    console_warn(input->name, &input->diagnostics);
+    return console_fail(input->name, error);
+}
+
+enum exit_code input_run(const struct arguments *arguments, unsigned needs, input_work *work)
+{
+    struct input input;
+    struct error error;
+    const char *path;
+    if (!arguments_one_trace(arguments, &path, &error))
+        return console_fail(NULL, &error);
+    struct input_request request = input_request_from(arguments, needs, console_progress());
+    /* A command that selects nothing is about the file itself, and works without CPU events too. */
+    bool selects = command_takes(arguments->command, OPTION_PROCESS);
+    bool is_ready = input_open(&input, path, &request, &error) &&
+                    (selects ? input_select(&input, &error) : resolve_selection(&input, &error));
+    enum exit_code code = is_ready ? work(&input, arguments) : input_fail(&input, &error);
+    input_close(&input);
+    coverage_free(&request.asked);
+    return code;
+}

@@ -1,0 +1,49 @@
+/* One trace, saved summary or pair of tables, opened as the command line asks. It owns all its
+ * parts. */
+#ifndef CLI_INPUT_INPUT_H
+#define CLI_INPUT_INPUT_H
+
+#include "analysis/recording.h"
+#include "cli/input/request.h"
+#include "cli/saved/read.h"
+
+struct input {
+    char *name; /* for titles and messages */
+    const struct input_request *request;
+    struct trace *trace; /* NULL if the figures are not from events */
+    struct recording *recording;
+    struct coverage coverage;
+    struct batch_source source;
+    struct diagnostics diagnostics; /* all so far: the recording's, and then each later step's */
+
+    struct selection selection; /* these two come from input_select() */
+    struct summary *summary;
+};
+
+/* Borrows the request. Prints nothing, so any thread may call it. Close the input even if it fails.
+ */
+bool input_open(struct input *input, const char *path, const struct input_request *request,
+                struct error *error);
+/*
+ * Applies `coverage.selected`, in place of any earlier selection. It fails if there are no CPU
+ * events, or else if nothing matches; `summary` is set in the second case too.
+ */
+bool input_select(struct input *input, struct error *error);
+/* One more pass over the input's trace, for all the consumers together. */
+bool input_replay(struct input *input, const struct consumer *consumers, size_t count,
+                  struct error *error);
+void input_close(struct input *input);
+
+/* For other ways of opening one: the first step, and the step that takes over the recording. */
+struct input input_start(const struct input_request *request);
+void input_set_recording(struct input *input, struct recording *recording);
+
+/* Shows the error, after the diagnostics that may account for it. */
+enum exit_code input_fail(const struct input *input, const struct error *error);
+
+/* A command's work on one input, whose selection is applied. It reports its own failures. */
+typedef enum exit_code input_work(struct input *input, const struct arguments *arguments);
+/* Opens the command's one operand, and works on it. `needs` is a set of enum input_needs. */
+enum exit_code input_run(const struct arguments *arguments, unsigned needs, input_work *work);
+
+#endif

@@ -1,0 +1,11 @@
+/* Says why a saved summary cannot serve, or why two runs cannot be compared. */
+#ifndef CLI_INPUT_MISMATCH_H
+#define CLI_INPUT_MISMATCH_H
+
+#include "analysis/compare/coverage.h"
+
+/* `first` is the run that `run` is compared with, or NULL. Returns false. */
+bool mismatch_error(enum mismatch mismatch, const struct coverage *run,
+                    const struct coverage *first, struct error *error);
+
+#endif

@@ -1,0 +1,65 @@
+#include "cli/input/profiling.h"
+
+#include "analysis/usage/health.h"
+#include "base/platform.h"
+
+static bool read_symbol_path(struct input *input, struct symbol_path *path, struct error *error)
+{
+    ARRAY_EACH_POINTER (const char, text, &input->request->symbol_paths) {
+        if (!symbol_path_add(path, text, error))
+            return error_locate(error, "--symbols");
+    }
+    char *inherited = platform_variable("_NT_SYMBOL_PATH");
+    /* It may have been set for another program, or another system, so a bad one is no error. */
+    if (inherited && !symbol_path_add(path, inherited, error))
+        diagnostics_add(&input->diagnostics, DIAGNOSTIC_SYMBOL_PATH,
+                        "_NT_SYMBOL_PATH is not used: %s", error->message);
+    free(inherited);
+    return true;
+}
+
+static bool replay_with(struct input *input, struct profile *profile,
+                        struct profile_request request, struct error *error)
+{
+    UT_array consumers = ARRAY_OF(struct consumer);
+    *(struct consumer *)array_push(&consumers) = profile_consumer(profile);
+    array_append(&consumers, request.others, request.other_count);
+    bool is_read = input_replay(input, array_first(&consumers), array_count(&consumers), error);
+    array_free(&consumers);
+    return is_read;
+}
+
+struct profile *input_profile(struct input *input, struct profile_request request,
+                              struct error *error)
+{
+    const struct measures *has = &input->summary->usage->has;
+    bool is_waits = request.kind == PROFILE_WAITS;
+    if (is_waits ? !has->cpu_usage : !has->weight) {
+        error_set(error, ERROR_UNFIT, "the trace has no %s; record with: " RECORD_ALL_XPERF,
+                  is_waits ? "context switches" : "samples");
+        return NULL;
+    }
+    struct symbol_path path = EMPTY_SYMBOL_PATH;
+    struct search_options symbols = {&path, trace_archive(input->trace),
+                                     input->request->options.progress};
+    struct profile *profile =
+        profile_create(&input->summary->scope, request.kind, request.with_idle);
+    if (read_symbol_path(input, &path, error) && replay_with(input, profile, request, error)) {
+        profile_finish(profile, &symbols, &input->diagnostics);
+    } else {
+        profile_free(profile);
+        profile = NULL;
+    }
+    symbol_path_free(&path);
+    return profile;
+}
+
+struct profile *input_profile_or_empty(struct input *input, struct profile_request request,
+                                       struct error *error)
+{
+    if (input->summary->usage->has.weight)
+        return input_profile(input, request, error);
+    if (request.other_count > 0 && !input_replay(input, request.others, request.other_count, error))
+        return NULL;
+    return profile_create(&input->summary->scope, request.kind, request.with_idle);
+}

@@ -1,0 +1,65 @@
+#include "cli/input/request.h"
+
+#include "base/platform.h"
+
+enum {
+    DEFAULT_MOST_JOBS = 8 /* more would only wait for the one thread that analyses */
+};
+
+const char *const percent_of_names[] = {"machine", "core", "busy", "selection"};
+
+enum percent_of percent_of_from(const struct arguments *arguments)
+{
+    return (enum percent_of)option_integer(arguments, OPTION_PERCENT_OF, PERCENT_OF_MACHINE);
+}
+
+static struct coverage coverage_from(const struct arguments *arguments)
+{
+    struct coverage asked = WHOLE_COVERAGE;
+    const char *from = option_text(arguments, OPTION_FROM);
+    const char *to = option_text(arguments, OPTION_TO);
+    texts_append(&asked.selected.processes, option_texts(arguments, OPTION_PROCESS),
+                 option_count(arguments, OPTION_PROCESS));
+    texts_append(&asked.selected.threads, option_texts(arguments, OPTION_THREAD),
+                 option_count(arguments, OPTION_THREAD));
+    asked.selected.has_children = option_is_set(arguments, OPTION_CHILDREN);
+    asked.excludes_dpc_isr = option_is_set(arguments, OPTION_EXCLUDE_DPC_ISR);
+    asked.has_range = from || to;
+    if (from)
+        text_append(&asked.range_text, "--from %s%s", from, to ? " " : "");
+    if (to)
+        text_append(&asked.range_text, "--to %s", to);
+    return asked;
+}
+
+struct input_request input_request_from(const struct arguments *arguments, unsigned needs,
+                                        struct progress progress)
+{
+    unsigned usual_jobs = MIN(platform_cpu_count(), DEFAULT_MOST_JOBS);
+    struct trace_options options = {
+        .member = option_text(arguments, OPTION_MEMBER),
+        .encoding = option_text(arguments, OPTION_ENCODING),
+        .cpus = (uint32_t)option_integer(arguments, OPTION_CPUS, 0),
+        .duration = option_integer(arguments, OPTION_DURATION, 0),
+        .interval = option_integer(arguments, OPTION_INTERVAL, 0),
+        .jobs = (unsigned)option_integer(arguments, OPTION_JOBS, usual_jobs),
+        .progress = progress,
+    };
+    return (struct input_request){needs,
+                                  coverage_from(arguments),
+                                  option_text(arguments, OPTION_FROM),
+                                  option_text(arguments, OPTION_TO),
+                                  options,
+                                  arguments->values[OPTION_SYMBOLS].texts};
+}
+
+char *selector_describe(const struct selector *selector)
+{
+    char *text = selector_narrows(selector) ? NULL : text_copy("every process but Idle");
+    ARRAY_EACH_POINTER (const char, pattern, &selector->processes)
+        text_append(&text, "%s--process %s", text ? " " : "", pattern);
+    ARRAY_EACH_POINTER (const char, pattern, &selector->threads)
+        text_append(&text, "%s--thread %s", text ? " " : "", pattern);
+    text_append(&text, "%s", selector->has_children ? " --children" : "");
+    return text;
+}

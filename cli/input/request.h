@@ -1,0 +1,36 @@
+/* What the command line asks of each input, as plain values. */
+#ifndef CLI_INPUT_REQUEST_H
+#define CLI_INPUT_REQUEST_H
+
+#include "analysis/compare/coverage.h"
+#include "analysis/usage/summary.h"
+#include "cli/options/arguments.h"
+
+/* What a command needs of its inputs, beyond what the options say. */
+enum input_needs {
+    NEEDS_CODE = 1, /* it names addresses */
+    NEEDS_RECORD_COUNTS = 2,
+    TAKES_SUMMARIES = 4, /* a saved summary can stand in for a trace */
+};
+
+struct input_request {
+    unsigned needs;
+    struct coverage asked; /* it owns this, and borrows the rest from the arguments */
+    const char *from;      /* either may be NULL */
+    const char *to;
+    struct trace_options options;
+    UT_array symbol_paths; /* const char * */
+};
+
+/* Free the result's `asked` with coverage_free(). */
+struct input_request input_request_from(const struct arguments *arguments, unsigned needs,
+                                        struct progress progress);
+
+enum percent_of percent_of_from(const struct arguments *arguments);
+/* As --percent-of spells it. */
+extern const char *const percent_of_names[PERCENT_OF_KINDS];
+
+/* "every process but Idle", or "--process a --thread b". The caller frees it. */
+char *selector_describe(const struct selector *selector);
+
+#endif

@@ -1,0 +1,258 @@
+#include "cli/options/arguments.h"
+
+#include "base/paths.h"
+#include "base/pattern.h"
+#include "base/platform.h"
+#include "base/text.h"
+#include "cli/options/values.h"
+#include "etl/text/decoding.h"
+#include "etl/trace.h"
+
+#include <getopt.h>
+
+enum {
+    OPERAND = 1,       /* what getopt_long() calls one, given "-" */
+    FIRST_LONG = 1000, /* past every letter */
+};
+
+static bool refuse_unknown(const char *word, struct error *error)
+{
+    const char *typed = word + strspn(word, "-");
+    const char *nearest = option_specs[0].name;
+    for (size_t i = 1; i < OPTIONS; i++) {
+        if (pattern_distance(typed, option_specs[i].name) < pattern_distance(typed, nearest))
+            nearest = option_specs[i].name;
+    }
+    if (pattern_distance(typed, nearest) <= strlen(typed) / 3)
+        return error_set(error, ERROR_USAGE, "unknown option %s; did you mean --%s?", word,
+                         nearest);
+    return error_set(error, ERROR_USAGE, "unknown option %s; --help lists them", word);
+}
+
+static enum option_id option_of(int code)
+{
+    for (enum option_id option = 0; option < OPTIONS; option++) {
+        if (code == FIRST_LONG + (int)option || (code && code == option_specs[option].letter))
+            return option;
+    }
+    return OPTIONS;
+}
+
+static void add_operand(struct arguments *arguments, const char *word)
+{
+    bool is_first = !arguments->names_command && array_count(&arguments->operands) == 0;
+    for (const struct command *const *command = commands; is_first && *command; command++) {
+        if (strcmp((*command)->name, word) == 0) {
+            arguments->command = *command;
+            arguments->names_command = true;
+            return;
+        }
+    }
+    bool is_help = is_first && strcmp(word, "help") == 0 &&
+                   !platform_path_status(word, &(struct file_status){0});
+    array_append(is_help ? &arguments->values[OPTION_HELP].texts : &arguments->operands, &word, 1);
+}
+
+static void describe_options(struct option *long_options, char *letters)
+{
+    for (int i = 0; i < OPTIONS; i++) {
+        const struct option_spec *spec = &option_specs[i];
+        bool has_value = spec->type != VALUE_NONE;
+        long_options[i] = (struct option){spec->name, has_value, NULL, FIRST_LONG + i};
+        if (spec->letter)
+            strncat(letters, (char[]){spec->letter, has_value ? ':' : '\0', '\0'}, 3);
+    }
+}
+
+/* Where operands go after an option that takes several paths, as --base does; else NULL. */
+static UT_array *path_list(struct arguments *arguments, enum option_id option)
+{
+    bool takes_paths = option < OPTIONS && option_specs[option].type == VALUE_PATHS;
+    return takes_paths ? &arguments->values[option].texts : NULL;
+}
+
+static bool read_words(struct arguments *arguments, int count, char **words, struct error *error)
+{
+    struct option long_options[OPTIONS + 1] = {0};
+    char letters[2 * OPTIONS + 3] = "-:";
+    UT_array *list = NULL;
+    describe_options(long_options, letters);
+    for (int code, word = optind;
+         (code = getopt_long(count, words, letters, long_options, NULL)) != -1; word = optind) {
+        enum option_id option = option_of(code == ':' || code == '?' ? optopt : code);
+        if (code != OPERAND)
+            list = path_list(arguments, option);
+        if (code == OPERAND && list)
+            array_append(list, &optarg, 1);
+        else if (code == OPERAND)
+            add_operand(arguments, optarg);
+        else if (option == OPTIONS)
+            return refuse_unknown(words[word], error);
+        else if (code == ':' || code == '?')
+            return error_set(error, ERROR_USAGE, "--%s %s value", option_specs[option].name,
+                             option_specs[option].type != VALUE_NONE ? "needs a" : "takes no");
+        else
+            array_append(&arguments->values[option].texts, &optarg, 1);
+    }
+    array_append(&arguments->operands, words + optind, (size_t)(count - optind));
+    return true;
+}
+
+/* Headings and JSON keys are as good as the listed names: "CPU Usage", "cpu_usage_ms". */
+static char *as_choice(const char *typed)
+{
+    char *choice = pattern_fold(typed);
+    for (char *at = choice; (at = strpbrk(at, " _"));)
+        *at = '-';
+    if (text_ends_with(choice, "-ms"))
+        choice[strlen(choice) - strlen("-ms")] = '\0';
+    return choice;
+}
+
+static bool parse_choice(const char *text, const char *choices, int64_t *place, struct error *error)
+{
+    char *choice = as_choice(text);
+    *place = text_place_in(choices, choice);
+    free(choice);
+    return *place >= 0 || error_set(error, ERROR_USAGE, "\"%s\" is not one of %s", text, choices);
+}
+
+static bool parse_value(struct arguments *arguments, enum option_id option, const char *text,
+                        struct error *error)
+{
+    struct option_value *value = &arguments->values[option];
+    switch (option_specs[option].type) {
+    case VALUE_NONE:
+        return true;
+    case VALUE_CHOICE:
+        return parse_choice(text, command_choices(arguments->command, option), &value->integer,
+                            error);
+    case VALUE_COUNT:
+        return parse_count(text, 0, &value->integer, error);
+    case VALUE_POSITIVE:
+        return parse_count(text, 1, &value->integer, error);
+    case VALUE_DURATION:
+        return parse_duration(text, &value->integer, error);
+    case VALUE_PERCENT:
+        return parse_percent(text, &value->percent, error);
+    default:
+        return !pattern_equals(text, "") || error_set(error, ERROR_USAGE, "the value is empty");
+    }
+}
+
+static bool check_option(struct arguments *arguments, enum option_id option, struct error *error)
+{
+    const char *name = option_specs[option].name;
+    if (option_is_set(arguments, option) && !command_takes(arguments->command, option))
+        return error_set(error, ERROR_USAGE, "--%s does not apply to \"%s\"; see etlcmp %s --help",
+                         name, arguments->command->name, arguments->command->name);
+    for (size_t i = 0; i < option_count(arguments, option); i++) {
+        if (!parse_value(arguments, option, option_texts(arguments, option)[i], error)) {
+            char *place = text_format("--%s", name);
+            error_locate(error, place);
+            free(place);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_together(const struct arguments *arguments, struct error *error)
+{
+    const char *encoding = option_text(arguments, OPTION_ENCODING);
+    int64_t interval = option_integer(arguments, OPTION_INTERVAL, DEFAULT_INTERVAL);
+    if (option_is_set(arguments, OPTION_CHILDREN) && !option_is_set(arguments, OPTION_PROCESS))
+        return error_set(error, ERROR_USAGE, "--children needs --process");
+    if (encoding && !decoding_is_known(encoding))
+        return error_set(
+            error, ERROR_USAGE,
+            "--encoding: \"%s\" is not known; try a name such as windows-1252 or UTF-16LE",
+            encoding);
+    if (option_integer(arguments, OPTION_CPUS, 1) > TRACE_MAX_CPUS)
+        return error_set(error, ERROR_USAGE, "--cpus is past the limit of %d", TRACE_MAX_CPUS);
+    if (interval < MICROSECOND || interval > MAX_INTERVAL)
+        return error_set(error, ERROR_USAGE, "--interval must be from 1us to 10s");
+    return option_integer(arguments, OPTION_DURATION, 1) > 0 ||
+           error_set(error, ERROR_USAGE, "--duration must be above 0");
+}
+
+/* Windows' shells leave wildcards to the program. Among several operands, each is one group. */
+static void expand_lone_operand(struct arguments *arguments)
+{
+    const char *const *operand = array_first(&arguments->operands);
+    if (array_count(&arguments->operands) == 1 && path_has_wildcards(*operand) &&
+        !platform_path_status(*operand, &(struct file_status){0}))
+        path_expand(*operand, &arguments->matches);
+    if (array_count(&arguments->matches) == 0)
+        return;
+    array_truncate(&arguments->operands, 0);
+    array_append(&arguments->operands, array_first(&arguments->matches),
+                 array_count(&arguments->matches));
+}
+
+bool arguments_parse(struct arguments *arguments, int count, char **words, struct error *error)
+{
+    *arguments = (struct arguments){commands[0], .operands = ARRAY_OF(const char *),
+                                    .matches = ARRAY_OF(char *)};
+    for (size_t i = 0; i < OPTIONS; i++)
+        arguments->values[i].texts = ARRAY_OF(const char *);
+    if (!read_words(arguments, count, words, error))
+        return false;
+    expand_lone_operand(arguments);
+    for (enum option_id option = 0; option < OPTIONS; option++) {
+        if (!check_option(arguments, option, error))
+            return false;
+    }
+    return check_together(arguments, error);
+}
+
+void arguments_free(struct arguments *arguments)
+{
+    array_free(&arguments->operands);
+    texts_free(&arguments->matches);
+    for (size_t i = 0; i < OPTIONS; i++)
+        array_free(&arguments->values[i].texts);
+}
+
+bool arguments_one_trace(const struct arguments *arguments, const char **path, struct error *error)
+{
+    const char *const *operands = array_first(&arguments->operands);
+    if (array_count(&arguments->operands) == 0)
+        return error_set(error, ERROR_USAGE, "no trace was given; see etlcmp --help");
+    for (const struct command *const *command = commands;
+         array_count(&arguments->operands) > 1 && *command; command++) {
+        const char *name = (*command)->name;
+        if (pattern_distance(operands[0], name) <= strlen(name) / 3 ||
+            strcmp(operands[1], name) == 0)
+            return error_set(error, ERROR_USAGE,
+                             "expected one trace; did you mean \"etlcmp %s TRACE\"?", name);
+    }
+    if (array_count(&arguments->operands) > 1)
+        return error_set(error, ERROR_USAGE,
+                         "expected one trace, but got \"%s\" and \"%s\"; see etlcmp --help",
+                         operands[0], operands[1]);
+    *path = operands[0];
+    return true;
+}
+
+const char *option_text(const struct arguments *arguments, enum option_id option)
+{
+    size_t count = option_count(arguments, option);
+    return count > 0 ? option_texts(arguments, option)[count - 1] : NULL;
+}
+
+int64_t option_integer(const struct arguments *arguments, enum option_id option, int64_t fallback)
+{
+    return option_is_set(arguments, option) ? arguments->values[option].integer : fallback;
+}
+
+double option_percent(const struct arguments *arguments, enum option_id option, double fallback)
+{
+    return option_is_set(arguments, option) ? arguments->values[option].percent : fallback;
+}
+
+bool option_is(const struct arguments *arguments, enum option_id option, const char *choice)
+{
+    const char *choices = command_choices(arguments->command, option);
+    return choices && text_place_in(choices, choice) == arguments->values[option].integer;
+}

@@ -1,0 +1,50 @@
+/*
+ * The one writer of JSON, for results, charts and exports. It streams, so a long array takes no
+ * memory. Text becomes valid UTF-8 with its control characters escaped.
+ */
+#ifndef CLI_OUTPUT_JSON_WRITER_H
+#define CLI_OUTPUT_JSON_WRITER_H
+
+#include "base/array.h"
+#include "base/macros.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+enum json_style {
+    JSON_INDENTED,
+    JSON_COMPACT,
+    JSON_IN_HTML, /* compact, and with nothing that could end a script element */
+};
+
+struct json_writer {
+    FILE *out; /* NULL to keep the text in memory */
+    enum json_style style;
+    UT_array text;
+    size_t depth;
+    bool has_member; /* the innermost object or array is not empty */
+    bool wants_new_line;
+};
+
+struct json_writer json_writer_start(FILE *out, enum json_style style);
+/* Writes what is left. Without a file it returns the text instead, for the caller to free. */
+char *json_writer_finish(struct json_writer *json);
+
+/* `key` is NULL for the outermost value, and inside an array. */
+void json_open_object(struct json_writer *json, const char *key);
+void json_close_object(struct json_writer *json);
+void json_open_array(struct json_writer *json, const char *key);
+void json_close_array(struct json_writer *json);
+void json_write_text(struct json_writer *json, const char *key, const char *text);
+/* A number, true, false or null, which is written as it is. */
+void json_write_literal(struct json_writer *json, const char *key, const char *literal);
+void json_write_number(struct json_writer *json, const char *key, const char *format, ...)
+    PRINTF_LIKE(3);
+
+/* In a compact style, puts whatever comes next on a new line. */
+static inline void json_break_line(struct json_writer *json)
+{
+    json->wants_new_line = true;
+}
+
+#endif

@@ -1,0 +1,58 @@
+#include "cli/page/chart_data.h"
+
+#include "base/clock.h"
+#include "cli/output/visible.h"
+
+#include <math.h>
+
+enum {
+    WIDEST_TEXT = 160
+};
+
+struct json_writer chart_start(void)
+{
+    struct json_writer json = json_writer_start(NULL, JSON_IN_HTML);
+    json_open_object(&json, NULL);
+    return json;
+}
+
+void chart_finish(struct json_writer *json, struct document *document, const char *title,
+                  const char *kind)
+{
+    json_write_text(json, "kind", kind);
+    json_close_object(json);
+    document_chart(document, title, json_writer_finish(json));
+}
+
+void chart_text(struct json_writer *json, const char *key, const char *text)
+{
+    char *visible = visible_text(text);
+    char *shortened = visible_shortened(visible, WIDEST_TEXT);
+    json_write_text(json, key, shortened);
+    free(shortened);
+    free(visible);
+}
+
+void chart_taking(struct json_writer *json, const char *key, char *text)
+{
+    chart_text(json, key, text);
+    free(text);
+}
+
+void chart_number(struct json_writer *json, const char *key, double number)
+{
+    json_write_number(json, key, "%.9g", number);
+}
+
+void chart_time(struct json_writer *json, const char *key, double time)
+{
+    chart_number(json, key, trunc(fmin(time, 1e18) / (double)MICROSECOND) / 1000);
+}
+
+void chart_time_if(struct json_writer *json, const char *key, bool is_known, double time)
+{
+    if (is_known)
+        chart_time(json, key, time);
+    else
+        json_write_literal(json, key, "null");
+}

@@ -1,0 +1,22 @@
+/* The JSON behind a chart, which page.js draws. */
+#ifndef CLI_PAGE_CHART_DATA_H
+#define CLI_PAGE_CHART_DATA_H
+
+#include "cli/output/document.h"
+#include "cli/output/json_writer.h"
+
+/* Opens the chart's object. */
+struct json_writer chart_start(void);
+/* Closes it, and adds the chart. `kind` names the function in page.js that draws it. */
+void chart_finish(struct json_writer *json, struct document *document, const char *title,
+                  const char *kind);
+
+/* Text is made visible, and shortened if it is very long. The second frees its text. */
+void chart_text(struct json_writer *json, const char *key, const char *text);
+void chart_taking(struct json_writer *json, const char *key, char *text);
+void chart_number(struct json_writer *json, const char *key, double number);
+/* Nanoseconds, as milliseconds. The second writes null for one that is not known. */
+void chart_time(struct json_writer *json, const char *key, double time);
+void chart_time_if(struct json_writer *json, const char *key, bool is_known, double time);
+
+#endif

@@ -1,0 +1,39 @@
+#include "cli/page/flame_graph.h"
+
+#include "cli/output/numbers.h"
+#include "cli/page/chart_data.h"
+
+enum {
+    MOST_FRAMES = 8000
+};
+
+void chart_flame_graph(struct document *document, const struct call_tree *tree,
+                       bool is_differential)
+{
+    UT_array nodes = call_tree_nodes(tree);
+    size_t all = array_count(&nodes);
+    /* A frame names its parent by that one's place in the chart, from 1; the root's is 0. */
+    size_t *places = memory_alloc(all + 1, sizeof *places);
+    size_t count = 0;
+    struct json_writer json = chart_start();
+    array_truncate(&nodes, MOST_FRAMES);
+    json_open_array(&json, "frames");
+    ARRAY_EACH_POINTER (const struct tree_node, node, &nodes) {
+        places[node->number] = ++count;
+        json_open_array(&json, NULL);
+        chart_number(&json, NULL, (double)places[node->parent->number]);
+        chart_text(&json, NULL, node->name);
+        for (size_t side = 0; side < SIDES; side++)
+            chart_time(&json, NULL, node->scaled[side]);
+        json_close_array(&json);
+    }
+    json_close_array(&json);
+    json_write_literal(&json, "isDifferential", is_differential ? "true" : "false");
+    chart_finish(&json, document,
+                 is_differential ? "Where Weight changed" : "Where the samples fell", "flame");
+    if (all > MOST_FRAMES)
+        document_say(document, "The flame graph leaves out its smallest %s.",
+                     show_many(all - MOST_FRAMES, "frame").text);
+    array_free(&nodes);
+    free(places);
+}

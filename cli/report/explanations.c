@@ -1,0 +1,158 @@
+/* What goes under the table: explanations and, with --explain, the ledger and the other clocks. */
+#include "cli/output/numbers.h"
+#include "cli/report/report.h"
+#include "cli/views/explanation.h"
+
+enum {
+    FEW_ROWS = 3,
+    MOST_ROWS = 6,
+};
+
+static bool is_beyond_chance(const struct row *row)
+{
+    return row->verdict && row->verdict->kind > VERDICT_CHANCE;
+}
+
+static void add_explanation(const struct report *report, const struct row *row,
+                            struct document *document)
+{
+    const struct figures *figures = row->figures;
+    char *text = explain_gap(report->summary, row);
+    if (!text)
+        return;
+    char *title = row_label(row);
+    text_append(&title, "   CPU Usage %s   Weight %s", show_ms(figures->cpu_usage).text,
+                show_ms(figures->weight).text);
+    if (figures->cpu_usage > 0)
+        text_append(
+            &title, "   %s",
+            show_percent_change(100 * (double)figures_gap(figures) / (double)figures->cpu_usage)
+                .text);
+    document_item(document, title, text);
+}
+
+static bool was_asked_for(const struct report *report, const struct row *row)
+{
+    if (row->kind == ROW_SUM || report->options.explains_all)
+        return row->kind != ROW_SUM;
+    if (report->summary->scope.selection->splits_processes && report->options.is_nested)
+        return row->kind == ROW_THREAD;
+    return row->kind == ROW_PROCESS && report->summary->scope.selection->narrows &&
+           array_count(&report->processes) <= MOST_ROWS;
+}
+
+/* A verdict other than chance matters even in a row that is too small to be shown. */
+static void list_candidates(const struct report *report, UT_array *candidates)
+{
+    UT_array processes = ARRAY_OF(struct row);
+    UT_array threads = ARRAY_OF(struct row);
+    rows_add_processes(&processes, report->summary);
+    ARRAY_EACH (const struct row, process, &processes) {
+        if (report->options.kind == ROW_PROCESS && !was_asked_for(report, process))
+            array_append(candidates, process, 1);
+        array_truncate(&threads, 0);
+        rows_add_threads(&threads, report->summary, process->process);
+        ARRAY_EACH (const struct row, thread, &threads) {
+            bool differs_from_process = is_beyond_chance(thread) && !is_beyond_chance(process);
+            if ((report->options.kind == ROW_THREAD || differs_from_process) &&
+                !was_asked_for(report, thread))
+                array_append(candidates, thread, 1);
+        }
+    }
+    array_free(&processes);
+    array_free(&threads);
+}
+
+static void explain_those_that_matter(const struct report *report, struct document *document)
+{
+    UT_array candidates = ARRAY_OF(struct row);
+    list_candidates(report, &candidates);
+    ARRAY_EACH (struct row, row, &candidates)
+        row->rank =
+            llabs(figures_gap(row->figures)) / 2 + (is_beyond_chance(row) ? INT64_MAX / 2 : 0);
+    rows_sort_by_rank(&candidates);
+    size_t explained = 0;
+    uint64_t left_out = 0;
+    ARRAY_EACH (const struct row, row, &candidates) {
+        bool is_explained =
+            is_beyond_chance(row) ? explained < MOST_ROWS : explained < FEW_ROWS || row->holds_idle;
+        if (is_explained)
+            add_explanation(report, row, document);
+        explained += is_explained;
+        left_out += !is_explained && is_beyond_chance(row);
+    }
+    if (left_out > 0)
+        document_say(document, "%s had a verdict other than chance; --explain --top 0 covers all.",
+                     show_many(left_out, "more row").text);
+    array_free(&candidates);
+}
+
+static void make_ledger_row(struct table *table, size_t index, const void *context)
+{
+    const struct report *report = context;
+    const struct row *row = array_at(&report->rows, index);
+    const struct ledger *ledger = &row->figures->ledger;
+    TABLE_CELLS(table, cell_taking(report_row_label(report, row)),
+                cell_integer(figures_gap(row->figures)));
+    for (size_t term = 0; term < TERMS; term++)
+        TABLE_CELLS(table, cell_integer(ledger->terms[term]));
+    TABLE_CELLS(table, cell_integer(ledger_chance_sd(ledger)));
+}
+
+static void add_ledger(const struct report *report, struct document *document)
+{
+    document_heading(document, "The gap ledger");
+    document_say(document, "The six terms add up to the gap. Placement is judged against the sd "
+                           "that chance would give it.");
+    struct table *table = document_table(document, table_create(NULL));
+    TABLE_COLUMNS(table, {report_row_heading(report), NULL, COLUMN_TEXT},
+                  {"Gap", NULL, COLUMN_TIME_CHANGE});
+    for (size_t term = 0; term < TERMS; term++)
+        TABLE_COLUMNS(table, {term_headings[term], NULL, COLUMN_TIME_CHANGE});
+    TABLE_COLUMNS(table, {"Chance sd", NULL, COLUMN_TIME});
+    table_make_rows(table, array_count(&report->rows), make_ledger_row, report);
+}
+
+static void make_clock_row(struct table *table, size_t index, const void *context)
+{
+    const struct report *report = context;
+    const struct row *row = array_at(&report->rows, index);
+    const struct figures *figures = row->figures;
+    const struct measures *has = &report->summary->usage->has;
+    TABLE_CELLS(table, cell_taking(report_row_label(report, row)),
+                cell_if(has->dpc_isr, cell_integer(figures->dpc_isr - figures->tracer)),
+                cell_if(has->dpc_isr && has->tracer, cell_integer(figures->tracer)),
+                cell_if(figures->has_ticks, cell_integer(figures->tick_time)),
+                cell_if(figures->has_ticks && has->cpu_usage, cell_integer(figures->tick_usage)),
+                row->kind != ROW_PROCESS
+                    ? BLANK
+                    : cell_if(row->process->has_cycles, cell_count(row->process->cycles)));
+}
+
+static void add_clocks(const struct report *report, struct document *document)
+{
+    document_heading(document, "Interrupts and the other clocks");
+    document_say(document, WHY_TICKS_DIFFER);
+    document_say(document, WHY_CYCLES_DIFFER);
+    struct table *table = document_table(document, table_create(NULL));
+    TABLE_COLUMNS(table, {report_row_heading(report), NULL, COLUMN_TEXT},
+                  {"Drivers' DPC/ISR", NULL, COLUMN_TIME}, {"Tracer", NULL, COLUMN_TIME},
+                  {"Tick time", NULL, COLUMN_TIME}, {"CPU Usage in span", NULL, COLUMN_TIME},
+                  {"Cycles", NULL, COLUMN_COUNT});
+    table_make_rows(table, array_count(&report->rows), make_clock_row, report);
+}
+
+void report_add_explanations(const struct report *report, struct document *document)
+{
+    bool explains_all = report->options.explains_all;
+    ARRAY_EACH (const struct row, row, &report->rows) {
+        if (was_asked_for(report, row) && figures_show_activity(row->figures))
+            add_explanation(report, row, document);
+    }
+    if (!explains_all)
+        explain_those_that_matter(report, document);
+    if (explains_all && report->summary->usage->has.ledger)
+        add_ledger(report, document);
+    if (explains_all && report->input->trace)
+        add_clocks(report, document);
+}

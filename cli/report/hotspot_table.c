@@ -1,0 +1,195 @@
+/* --by module and --by function. */
+#include "cli/output/numbers.h"
+#include "cli/report/report.h"
+#include "cli/saved/keys.h"
+#include "cli/views/completeness.h"
+
+static void add_columns(struct table *table, const struct report *report, enum hotspot_kind kind,
+                        const char *name_key)
+{
+    const char *heading = kind == HOTSPOT_MODULE ? "Module" : "Function";
+    TABLE_COLUMNS(
+        table, {heading, name_key, COLUMN_TEXT}, {"Count", "samples", COLUMN_COUNT},
+        {"Weight", "weight_ms", COLUMN_TIME}, {"sd", "weight_sd_ms", COLUMN_TIME},
+        {"% Weight", "weight_percent", COLUMN_NUMBER, .is_optional = true},
+        {NULL, "inclusive_samples", COLUMN_COUNT},
+        {"Inclusive", "inclusive_weight_ms", COLUMN_TIME},
+        {"sd", "inclusive_weight_sd_ms", COLUMN_TIME},
+        {report->hotspots->has_estimates ? "Est. CPU" : NULL, "estimated_cpu_ms", COLUMN_TIME},
+        {NULL, "inclusive_estimated_cpu_ms", COLUMN_TIME});
+}
+
+static void add_cells(struct table *table, const struct report *report, const struct hotspot *spot,
+                      bool is_sum)
+{
+    const struct summary *summary = report->summary;
+    bool has_inclusive = report->hotspots->has_inclusive_weight;
+    TABLE_CELLS(table, cell_text(spot->name),
+                cell_if(summary->usage->has.count, cell_count(spot->samples)),
+                cell_integer(spot->weight),
+                is_sum ? BLANK
+                       : cell_if(summary->usage->has.count && spot->samples,
+                                 cell_integer(sampling_error(spot->weight, spot->samples))),
+                cell_percent((double)spot->weight, scale_base(&report->scale).weight));
+    if (is_sum)
+        TABLE_CELLS(table, BLANK, BLANK, BLANK);
+    else
+        TABLE_CELLS(table, cell_if(has_inclusive, cell_count(spot->inclusive_samples)),
+                    cell_if(has_inclusive, cell_integer(spot->inclusive_weight)),
+                    cell_if(has_inclusive, cell_integer(sampling_error(spot->inclusive_weight,
+                                                                       spot->inclusive_samples))));
+    TABLE_CELLS(table, cell_if(report->hotspots->has_estimates, cell_integer(spot->estimate)),
+                cell_if(report->hotspots->has_estimates && has_inclusive,
+                        cell_integer(spot->inclusive_estimate)));
+}
+
+static void add_up(struct hotspot *sum, const struct hotspot *spot)
+{
+    sum->samples += spot->samples;
+    sum->weight += spot->weight;
+    sum->estimate += spot->estimate;
+}
+
+/* Takes over the name. */
+static void add_sum(struct table *table, const struct report *report, struct hotspot sum,
+                    char *name)
+{
+    sum.name = name;
+    add_cells(table, report, &sum, true);
+    table->footer_rows++;
+    free(name);
+}
+
+struct table *report_hotspot_table(const struct report *report, const struct process *process,
+                                   enum hotspot_kind kind, size_t limit)
+{
+    struct table *table = table_create(hotspot_keys[kind]);
+    const UT_array *spots = hotspots_of(report->hotspots, process, kind);
+    struct hotspot rest = {0};
+    add_columns(table, report, kind, "name");
+    for (size_t i = 0; i < array_count(spots); i++) {
+        if (i < limit)
+            add_cells(table, report, array_at(spots, i), false);
+        else
+            add_up(&rest, array_at(spots, i));
+    }
+    if (array_count(spots) > limit)
+        add_sum(table, report, rest,
+                text_format("%s more", show_count(array_count(spots) - limit).text));
+    return table;
+}
+
+struct spot_row {
+    const struct hotspot *spot;
+    const struct process *process;
+    int64_t rank;
+    bool is_by_name;
+};
+
+static int compare_spot_rows(const void *left, const void *right)
+{
+    const struct spot_row *a = left;
+    const struct spot_row *b = right;
+    int order = a->is_by_name ? strcmp(a->spot->name, b->spot->name) : COMPARE(b->rank, a->rank);
+    order = order ? order : hotspot_compare(a->spot, b->spot);
+    return order ? order : lifetime_compare(&a->process->life, &b->process->life);
+}
+
+static int64_t rank_of(enum sort_key key, const struct spot_row *row)
+{
+    switch (key) {
+    case SORT_INCLUSIVE:
+        return row->spot->inclusive_weight;
+    case SORT_COUNT:
+        return (int64_t)row->spot->samples;
+    case SORT_PID:
+        return -(int64_t)row->process->life.id;
+    case SORT_CPU_USAGE:
+        return row->spot->estimate;
+    default:
+        return row->spot->weight;
+    }
+}
+
+static void list_rows(const struct report *report, enum hotspot_kind kind, UT_array *rows)
+{
+    ARRAY_EACH (const struct row, process, &report->processes) {
+        ARRAY_EACH (const struct hotspot, spot,
+                    hotspots_of(report->hotspots, process->process, kind)) {
+            struct spot_row row = {spot, process->process,
+                                   .is_by_name = report->options.sort == SORT_NAME};
+            row.rank = rank_of(report->options.sort, &row);
+            array_append(rows, &row, 1);
+        }
+    }
+    array_sort(rows, compare_spot_rows);
+}
+
+static void introduce(const struct report *report, struct document *document)
+{
+    char *scale = scale_describe(&report->scale);
+    document_say(document, "Times in ms. %s", scale);
+    free(scale);
+    document_say(document, "Weight is by the sampled address, Inclusive by the whole stack, and sd "
+                           "is their sampling error.");
+    if (report->hotspots->has_estimates)
+        document_say(document,
+                     "Est. CPU shares out each thread's exact CPU Usage as its samples fall.");
+    if (report->profile)
+        document_stack_coverage(document, report->profile);
+}
+
+static void add_footer(struct table *table, const struct report *report, struct hotspot sum,
+                       char *name)
+{
+    TABLE_CELLS(table, BLANK, BLANK, BLANK);
+    add_sum(table, report, sum, name);
+}
+
+void report_add_hotspots(const struct report *report, struct document *document)
+{
+    enum hotspot_kind kind = report->options.hotspot_kind;
+    UT_array rows = ARRAY_OF(struct spot_row);
+    size_t limit = report->options.limit;
+    struct hotspot rest = {0};
+    struct hotspot unattributed = {0};
+    struct hotspot total = {0};
+    bool names_processes = array_count(&report->processes) != 1;
+    list_rows(report, kind, &rows);
+    introduce(report, document);
+    if (!names_processes) {
+        char *label = row_label(array_first(&report->processes));
+        document_heading(document, "%s", label);
+        free(label);
+    }
+    struct table *table = document->csv_table = document_table(document, table_create(NULL));
+    TABLE_COLUMNS(table, {NULL, "pid", COLUMN_ID}, {NULL, "name", COLUMN_TEXT},
+                  {names_processes ? "Process" : NULL, NULL, COLUMN_TEXT});
+    add_columns(table, report, kind, kind == HOTSPOT_MODULE ? "module" : "function");
+    for (size_t i = 0; i < array_count(&rows); i++) {
+        const struct spot_row *row = array_at(&rows, i);
+        add_up(&total, row->spot);
+        if (i >= limit) {
+            add_up(&rest, row->spot);
+            continue;
+        }
+        cells_add_process(table, row->process);
+        TABLE_CELLS(table, cell_taking(process_label(row->process)));
+        add_cells(table, report, row->spot, false);
+    }
+    ARRAY_EACH (const struct row, process, &report->processes)
+        unattributed.estimate += report->hotspots->has_estimates
+                                     ? process_unattributed_time(report->summary, process->process)
+                                     : 0;
+    total.estimate += unattributed.estimate;
+    if (array_count(&rows) > limit)
+        add_footer(table, report, rest,
+                   text_format("%s more", show_count(array_count(&rows) - limit).text));
+    if (unattributed.estimate > 0) {
+        add_footer(table, report, unattributed, text_copy("Unattributed"));
+        document_say(document,
+                     "Unattributed is the time of threads that ran but were never sampled.");
+    }
+    add_footer(table, report, total, text_copy("Total"));
+    array_free(&rows);
+}

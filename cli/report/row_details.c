@@ -1,0 +1,69 @@
+/* What a row of the page shows when it is opened. */
+#include "cli/output/numbers.h"
+#include "cli/views/explanation.h"
+
+#include "cli/report/report.h"
+
+enum {
+
+    THREAD_ROWS = 25,
+    EXPLAINED_THREADS = 5,
+    HOTSPOT_ROWS = 15,
+};
+
+static struct table *note_of(char *text)
+{
+    struct table *record = record_create(NULL);
+    record_add(record, "", NULL, COLUMN_TEXT, cell_taking(text));
+    return record;
+}
+
+static void add_threads(const struct report *report, const struct process *process,
+                        struct table *parent)
+{
+    UT_array threads = ARRAY_OF(struct row);
+    struct figures rest = {0};
+    size_t explained = 0;
+    rows_add_threads(&threads, report->summary, process);
+    rows_sort(&threads, report->summary, report->options.sort);
+    struct table *table = table_add_detail(parent, table_create(NULL));
+    TABLE_COLUMNS(table, {"Thread", NULL, COLUMN_TEXT});
+    columns_add_figures(table);
+    for (size_t i = 0; i < array_count(&threads); i++) {
+        const struct row *row = array_at(&threads, i);
+        if (row->verdict->kind > VERDICT_CHANCE &&
+            process_usage(report->summary, process)->verdict.kind <= VERDICT_CHANCE &&
+            explained++ < EXPLAINED_THREADS) {
+            char *text = thread_label(row->thread);
+            char *explanation = explain_gap(report->summary, row);
+            text_append(&text, ": %s", explanation);
+            table_add_detail(parent, note_of(text));
+            free(explanation);
+        }
+        if (i >= THREAD_ROWS) {
+            figures_add(&rest, row->figures);
+            continue;
+        }
+        TABLE_CELLS(table, cell_taking(thread_label(row->thread)));
+        cells_add_figures(table, &report->scale, row, false);
+    }
+    if (array_count(&threads) > THREAD_ROWS) {
+        TABLE_CELLS(table,
+                    cell_format("%s more", show_count(array_count(&threads) - THREAD_ROWS).text));
+        cells_add_figures(table, &report->scale, &(struct row){ROW_SUM, .figures = &rest}, false);
+        table->footer_rows = 1;
+    }
+    array_free(&threads);
+}
+
+void report_add_row_details(const struct report *report, const struct row *row, struct table *table)
+{
+    char *explanation = explain_gap(report->summary, row);
+    if (explanation)
+        table_add_detail(table, note_of(explanation));
+    if (row->kind != ROW_PROCESS)
+        return;
+    add_threads(report, row->process, table);
+    for (enum hotspot_kind kind = 0; kind < HOTSPOT_KINDS; kind++)
+        table_add_detail(table, report_hotspot_table(report, row->process, kind, HOTSPOT_ROWS));
+}

@@ -1,0 +1,130 @@
+/* Which rows the report has, and in what order. */
+#include "cli/report/report.h"
+
+/* Whatever is cut still counts in a row for the rest, and in the total. */
+static void keep_top(struct report *report, UT_array *rows, size_t limit, struct row *rest,
+                     struct row *total)
+{
+    *rest = (struct row){ROW_SUM, .figures = &report->rest};
+    *total = (struct row){ROW_SUM, .figures = &report->total};
+    for (size_t i = 0; i < array_count(rows); i++) {
+        const struct row *row = array_at(rows, i);
+        figures_add(&report->total, row->figures);
+        total->holds_idle |= row->holds_idle;
+        if (i >= limit) {
+            figures_add(&report->rest, row->figures);
+            rest->holds_idle |= row->holds_idle;
+            rest->number++;
+        }
+    }
+    report->is_cut = array_count(rows) > limit;
+    array_truncate(rows, MIN(array_count(rows), limit));
+}
+
+static void keep_processes_of(struct report *report, const UT_array *threads)
+{
+    const struct machine *machine = report->summary->scope.machine;
+    bool *is_kept = memory_alloc(machine_process_count(machine), sizeof *is_kept);
+    report->is_thread_kept = memory_alloc(machine_thread_count(machine), sizeof(bool));
+    ARRAY_EACH (const struct row, row, threads)
+        is_kept[row->process->life.index] = report->is_thread_kept[row->thread->life.index] = true;
+    struct row *processes = array_first(&report->processes);
+    size_t count = 0;
+    ARRAY_EACH (const struct row, row, &report->processes) {
+        if (is_kept[row->process->life.index])
+            processes[count++] = *row;
+    }
+    array_truncate(&report->processes, count);
+    free(is_kept);
+}
+
+static void lay_out_nested(struct report *report, size_t limit)
+{
+    UT_array threads = ARRAY_OF(struct row);
+    ARRAY_EACH (const struct row, process, &report->processes) {
+        array_truncate(&threads, 0);
+        rows_add_threads(&threads, report->summary, process->process);
+        rows_sort(&threads, report->summary, report->options.sort);
+        size_t count = MIN(array_count(&threads), limit);
+        report->threads_left_out += array_count(&threads) - count;
+        array_append(&report->rows, process, 1);
+        array_append(&report->rows, array_first(&threads), count);
+        array_append(&report->data_rows, array_first(&threads), count);
+    }
+    array_free(&threads);
+    if (report->threads_left_out > 0) {
+        report->is_cut = true;
+        keep_processes_of(report, &report->data_rows);
+    }
+}
+
+void report_list_processes(struct report *report)
+{
+    const struct summary *summary = report->summary;
+    const struct selection *selection = summary->scope.selection;
+    /* A process that was asked for and never ran is an answer too. */
+    EACH_PROCESS (process, summary->scope.machine) {
+        if (selection_has_process(selection, process) &&
+            (selection->narrows || process_is_active(summary, process)))
+            *(struct row *)array_push(&report->processes) = row_of_process(summary, process);
+    }
+    rows_sort(&report->processes, summary, report->options.sort);
+}
+
+static void list_threads_or_cpus(const struct report *report, UT_array *rows)
+{
+    if (report->options.kind == ROW_THREAD) {
+        ARRAY_EACH (const struct row, process, &report->processes)
+            rows_add_threads(rows, report->summary, process->process);
+    } else {
+        for (uint32_t cpu = 0; cpu < report->summary->scope.machine->info.cpus; cpu++)
+            *(struct row *)array_push(rows) = (struct row){
+                ROW_CPU, .figures = per_cpu_figures(report->per_cpu, cpu), .number = cpu};
+    }
+    rows_sort(rows, report->summary, report->options.sort);
+}
+
+void report_lay_out_rows(struct report *report)
+{
+    /* In a table of modules or functions, the limit is on those. */
+    size_t limit = report->options.hotspot_kind == HOTSPOT_KINDS ? report->options.limit : SIZE_MAX;
+    UT_array *ranked =
+        report->options.kind == ROW_PROCESS ? &report->processes : &report->data_rows;
+    if (report->options.kind != ROW_PROCESS)
+        list_threads_or_cpus(report, ranked);
+
+    struct row rest;
+    struct row total;
+    keep_top(report, ranked, limit, &rest, &total);
+    if (report->options.kind == ROW_THREAD && report->is_cut)
+        keep_processes_of(report, ranked);
+    if (report->options.is_nested)
+        lay_out_nested(report, limit);
+    else
+        array_append(&report->rows, array_first(ranked), array_count(ranked));
+    if (!report->options.is_nested && report->options.kind == ROW_PROCESS)
+        array_append(&report->data_rows, array_first(ranked), array_count(ranked));
+    if (rest.number > 0)
+        array_append(&report->rows, &rest, 1);
+    if (array_count(ranked) + rest.number > 1)
+        array_append(&report->rows, &total, 1);
+}
+
+char *report_row_label(const struct report *report, const struct row *row)
+{
+    if (!report->options.is_nested || !row->thread)
+        return row_label(row);
+    char *label = thread_label(row->thread);
+    char *indented = text_format("  %s", label);
+    free(label);
+    return indented;
+}
+
+const char *report_row_heading(const struct report *report)
+{
+    if (report->options.is_nested)
+        return "Process / Thread";
+    return report->options.kind == ROW_PROCESS  ? "Process"
+           : report->options.kind == ROW_THREAD ? "Thread"
+                                                : "CPU";
+}

@@ -1,0 +1,132 @@
+#include "cli/views/columns.h"
+
+#include "cli/input/request.h"
+#include "cli/output/numbers.h"
+#include "cli/saved/keys.h"
+#include "cli/views/explanation.h"
+
+#include <inttypes.h>
+
+const char *const term_headings[] = {
+    [TERM_EDGES] = "Edges",   [TERM_LOST] = "Lost",       [TERM_OWNERSHIP] = "Ownership",
+    [TERM_SILENT] = "Silent", [TERM_DPC_ISR] = "DPC/ISR", [TERM_PLACEMENT] = "Placement",
+};
+
+void columns_add_bands(struct table *table)
+{
+    static const char *const headings[BANDS] = {"0-20%", "20-40%", "40-60%", "60-80%", "80%+"};
+    for (size_t band = 0; band < BANDS; band++)
+        TABLE_COLUMNS(table, {headings[band], band_keys[band], COLUMN_NUMBER});
+    TABLE_COLUMNS(table, {"Burst score", "bands.burst_score", COLUMN_NUMBER});
+}
+
+void cells_add_bands(struct table *table, const struct bands *bands)
+{
+    for (size_t band = 0; band < BANDS; band++)
+        TABLE_CELLS(table, bands->is_known ? cell_real(bands->shares[band]) : ABSENT);
+    TABLE_CELLS(table, cell_if(bands->is_known, cell_real(burst_score(bands))));
+}
+
+char *scale_describe(const struct scale *scale)
+{
+    const struct usage *usage = scale->summary->usage;
+    const struct trace_info *info = &usage->machine->info;
+    struct shown length = show_moment(range_length(&usage->range));
+    if (scale_base(scale).weight <= 0 && scale_base(scale).cpu_usage <= 0)
+        return text_format("Percentages (--percent-of %s) are unknown.",
+                           percent_of_names[scale->percent_of]);
+    if (scale->percent_of == PERCENT_OF_BUSY)
+        return text_copy("Percentages are of each measure's busy (non-idle) time.");
+    if (scale->percent_of == PERCENT_OF_SELECTION)
+        return text_copy("Percentages are of each measure's total for the selection.");
+    if (scale->percent_of == PERCENT_OF_CORE)
+        return text_format("Percentages are of one core: %s.", length.text);
+    if (info->cpus == 0 || info->duration == 0)
+        return text_format("Percentages are of the machine: %s of CPU time.",
+                           show_moment((int64_t)usage->capacity).text);
+    return text_format("Percentages are of the machine: %s x %s.",
+                       show_many(info->cpus, "CPU").text, length.text);
+}
+
+void columns_add_figures(struct table *table)
+{
+    TABLE_COLUMNS(table, {"Count", "samples", COLUMN_COUNT}, {"Weight", "weight_ms", COLUMN_TIME},
+                  {"% Weight", "weight_percent", COLUMN_NUMBER},
+                  {"CPU Usage", "cpu_usage_ms", COLUMN_TIME},
+                  {"% CPU Usage", "cpu_usage_percent", COLUMN_NUMBER}, {NULL, "runs", COLUMN_COUNT},
+                  {NULL, "dpc_isr_ms", COLUMN_TIME}, {NULL, "tracer_ms", COLUMN_TIME},
+                  {NULL, "tick_ms", COLUMN_TIME}, {NULL, "tick_span_cpu_usage_ms", COLUMN_TIME},
+                  {"Gap", "gap.total_ms", COLUMN_TIME_CHANGE},
+                  {"Gap %", "gap.percent", COLUMN_PERCENT_CHANGE, .is_optional = true});
+    for (size_t term = 0; term < TERMS; term++)
+        TABLE_COLUMNS(table, {NULL, term_keys[term], COLUMN_TIME_CHANGE});
+    TABLE_COLUMNS(table, {NULL, "gap.chance_sd_ms", COLUMN_TIME},
+                  {"Verdict", "gap.verdict", COLUMN_TEXT}, {NULL, "gap.explanation", COLUMN_TEXT});
+}
+
+static void add_gap(struct table *table, const struct summary *summary, const struct row *row,
+                    bool with_explanation)
+{
+    const struct figures *figures = row->figures;
+    bool has_gap = figures_have_gap(figures, &summary->usage->has);
+    bool has_ledger = summary->usage->has.ledger;
+    const char *verdict = row->verdict ? verdict_names[row->verdict->kind] : NULL;
+    int64_t gap = figures_gap(figures);
+    TABLE_CELLS(table, has_gap ? cell_integer(gap) : ABSENT,
+                cell_if(has_gap, cell_percent((double)gap, (double)figures->cpu_usage)));
+    for (size_t term = 0; term < TERMS; term++)
+        TABLE_CELLS(table, cell_if(has_ledger, cell_integer(figures->ledger.terms[term])));
+    TABLE_CELLS(table, cell_if(has_ledger, cell_integer(ledger_chance_sd(&figures->ledger))),
+                row->kind == ROW_SUM ? BLANK : cell_text(verdict),
+                cell_taking(with_explanation ? explain_gap(summary, row) : NULL));
+}
+
+void cells_add_figures(struct table *table, const struct scale *scale, const struct row *row,
+                       bool with_explanation)
+{
+    const struct figures *figures = row->figures;
+    const struct measures *has = &scale->summary->usage->has;
+    bool has_weight = has->weight && !figures->lacks_weight;
+    bool has_usage = has->cpu_usage && !figures->lacks_cpu_usage;
+    bool has_share = !(scale->percent_of == PERCENT_OF_BUSY && row->holds_idle);
+    TABLE_CELLS(
+        table, cell_if(has->count && has_weight, cell_count(figures->samples)),
+        cell_if(has_weight, cell_integer(figures->weight)),
+        cell_if(has_weight && has_share,
+                cell_percent((double)figures->weight, scale_base(scale).weight)),
+        cell_if(has_usage, cell_integer(figures->cpu_usage)),
+        cell_if(has_usage && has_share,
+                cell_percent((double)figures->cpu_usage, scale_base(scale).cpu_usage)),
+        cell_if(scale->summary->scope.machine->counts.switches > 0, cell_count(figures->runs)),
+        cell_if(has->dpc_isr, cell_integer(figures->dpc_isr)),
+        cell_if(has->dpc_isr && has->tracer, cell_integer(figures->tracer)),
+        cell_if(figures->has_ticks, cell_integer(figures->tick_time)),
+        cell_if(figures->has_ticks && has_usage, cell_integer(figures->tick_usage)));
+    add_gap(table, scale->summary, row, with_explanation);
+}
+
+void columns_add_process(struct table *table)
+{
+    TABLE_COLUMNS(table, {NULL, "pid", COLUMN_ID}, {NULL, "name", COLUMN_TEXT});
+}
+
+void cells_add_process(struct table *table, const struct process *process)
+{
+    TABLE_CELLS(table, cell_integer(id_number(process->life.id)), cell_text(process->name));
+}
+
+void columns_add_thread(struct table *table, const char *name_key)
+{
+    TABLE_COLUMNS(table, {NULL, "tid", COLUMN_ID}, {NULL, name_key, COLUMN_TEXT},
+                  {NULL, "start_module", COLUMN_TEXT}, {NULL, "start_offset", COLUMN_ID},
+                  {NULL, "start_function", COLUMN_TEXT});
+}
+
+void cells_add_thread(struct table *table, const struct thread *thread,
+                      const struct profile *profile)
+{
+    TABLE_CELLS(table, cell_integer(id_number(thread->life.id)), cell_text(thread->name),
+                cell_text(thread->start_module),
+                cell_if(thread->start_module, cell_count(thread->start_offset)),
+                cell_text(thread_start_function(profile, thread)));
+}

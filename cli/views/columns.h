@@ -1,0 +1,40 @@
+/* The figures that every kind of row has, as columns. */
+#ifndef CLI_VIEWS_COLUMNS_H
+#define CLI_VIEWS_COLUMNS_H
+
+#include "analysis/stacks/profile.h"
+#include "cli/output/table.h"
+#include "cli/views/rows.h"
+
+/* What percentages are of. */
+struct scale {
+    const struct summary *summary;
+    enum percent_of percent_of;
+};
+
+static inline struct percent_base scale_base(const struct scale *scale)
+{
+    return scale->summary->percent_bases[scale->percent_of];
+}
+
+/* A sentence, which the caller frees. */
+char *scale_describe(const struct scale *scale);
+
+void columns_add_figures(struct table *table);
+/* Explanations take time to write, and people get them under the table instead. */
+void cells_add_figures(struct table *table, const struct scale *scale, const struct row *row,
+                       bool with_explanation);
+
+void columns_add_process(struct table *table);
+void cells_add_process(struct table *table, const struct process *process);
+/* Beside a process's name, the thread's needs another key. `profile` may be NULL. */
+void columns_add_thread(struct table *table, const char *name_key);
+void cells_add_thread(struct table *table, const struct thread *thread,
+                      const struct profile *profile);
+
+void columns_add_bands(struct table *table);
+void cells_add_bands(struct table *table, const struct bands *bands);
+
+extern const char *const term_headings[TERMS];
+
+#endif

@@ -1,0 +1,53 @@
+#include "cli/views/completeness.h"
+
+#include "cli/output/numbers.h"
+
+#include <math.h>
+
+static void mention_missing_symbols(struct document *document, const struct profile *profile)
+{
+    uint64_t unnamed = 0;
+    ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks)
+        unnamed += stack_leaf(stack)->function->is_named ? 0 : stack->count;
+    if (unnamed > profile->count / 10)
+        document_say(document,
+                     "%.0f%% are in code without symbols, shown as module!0xOFFSET. --symbols "
+                     "finds PDB files, and \"etlcmp info\" lists those that are needed.",
+                     100 * (double)unnamed / (double)profile->count);
+}
+
+void document_stack_coverage(struct document *document, const struct profile *profile)
+{
+    const char *noun = profile->kind == PROFILE_WAITS ? "wait" : "sample";
+    struct cell whole = cell_percent((double)profile->with_whole_stack, (double)profile->count);
+    struct table *record = document_table(document, record_create("stacks"));
+    record_add(record, NULL, "count", COLUMN_COUNT, cell_count(profile->count));
+    record_add(record, NULL, "with_stack", COLUMN_COUNT, cell_count(profile->with_stack));
+    record_add(record, NULL, "with_whole_stack", COLUMN_COUNT,
+               cell_count(profile->with_whole_stack));
+    record_add(record, NULL, "whole_percent", COLUMN_NUMBER, whole);
+    if (profile->with_stack > 0)
+        document_say(document, "Of %s, %.1f%% have a whole stack, %s part of one, and %s none.",
+                     show_many(profile->count, noun).text, floor(10 * whole.real) / 10,
+                     show_count(profile->with_stack - profile->with_whole_stack).text,
+                     show_count(profile->count - profile->with_stack).text);
+    else if (profile->count > 0)
+        document_say(document,
+                     "No %s has a stack; to record them, add to xperf: -stackwalk Profile+CSwitch",
+                     noun);
+    mention_missing_symbols(document, profile);
+}
+
+void document_left_out(struct document *document, const struct machine *machine,
+                       struct left_out left_out)
+{
+    if (!breaks_exist(&machine->breaks))
+        return;
+    struct table *record = document_table(document, record_create("left_out"));
+    record_add(record, NULL, "count", COLUMN_COUNT, cell_count(left_out.count));
+    record_add(record, NULL, "total_ms", COLUMN_TIME, cell_integer(left_out.time));
+    diagnostics_add(&document->diagnostics, DIAGNOSTIC_WAITS_LEFT_OUT,
+                    "waits and delays that overlap a break in the switch chain are left out, since "
+                    "the thread may have run there: %s, of %s in all",
+                    show_count(left_out.count).text, show_ms(left_out.time).text);
+}

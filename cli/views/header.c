@@ -1,0 +1,91 @@
+#include "cli/views/header.h"
+
+#include "base/calendar.h"
+#include "cli/output/numbers.h"
+
+static void add(struct table *record, const char *key, enum column_type type, bool is_known,
+                struct cell cell)
+{
+    record_add(record, NULL, key, type, cell_if(is_known, cell));
+}
+
+static struct table *trace_record(const struct usage *usage)
+{
+    const struct trace_info *trace = &usage->machine->info;
+    const struct trace_counts *counts = &usage->machine->counts;
+    bool has_events = trace->records > 0;
+    struct table *record = record_create("trace");
+    add(record, "format", COLUMN_TEXT, true, cell_text(trace->format));
+    add(record, "host", COLUMN_TEXT, true, cell_text(usage->machine->host));
+    add(record, "os_build", COLUMN_ID, trace->os_build, cell_count(trace->os_build));
+    add(record, "cpus", COLUMN_COUNT, trace->cpus, cell_count(trace->cpus));
+    add(record, "start_time", COLUMN_TEXT, trace->start_filetime,
+        cell_taking(calendar_format(trace->start_filetime)));
+    add(record, "duration_ms", COLUMN_TIME, trace->duration, cell_integer(trace->duration));
+    add(record, "interval_ms", COLUMN_TIME, trace->interval, cell_integer(trace->interval));
+    add(record, "usual_interval_ms", COLUMN_TIME, trace->interval,
+        cell_integer(usage->sampler.interval));
+    add(record, "loss_percent", COLUMN_NUMBER, true, cell_real(100 * usage->loss));
+    add(record, "records", COLUMN_COUNT, has_events, cell_count(trace->records));
+    add(record, "samples", COLUMN_COUNT, has_events, cell_count(counts->samples));
+    add(record, "switches", COLUMN_COUNT, has_events, cell_count(counts->switches));
+    add(record, "switch_breaks", COLUMN_COUNT, has_events, cell_count(counts->breaks));
+    add(record, "break_ms", COLUMN_TIME, counts->switches, cell_integer(counts->break_time));
+    add(record, "events_lost", COLUMN_COUNT, trace->reports_loss, cell_count(trace->events_lost));
+    add(record, "buffers_lost", COLUMN_COUNT, trace->reports_loss, cell_count(trace->buffers_lost));
+    return record;
+}
+
+static struct table *range_record(const struct usage *usage, const struct coverage *coverage)
+{
+    struct table *record = record_create("range");
+    bool is_known = usage->machine->info.duration > 0;
+    add(record, "from_ms", COLUMN_TIME, is_known, cell_integer(usage->range.bounds.start));
+    add(record, "to_ms", COLUMN_TIME, is_known, cell_integer(usage->range.bounds.end));
+    add(record, "is_whole_trace", COLUMN_FLAG, true, cell_integer(!coverage->has_range));
+    add(record, "as_given", COLUMN_TEXT, true, cell_text(coverage->range_text));
+    return record;
+}
+
+static struct table *selection_record(const struct selector *selector)
+{
+    struct table *record = record_create("selection");
+    add(record, "children", COLUMN_FLAG, true, cell_integer(selector->has_children));
+    table_add_detail(record, table_of_texts("processes", &selector->processes));
+    table_add_detail(record, table_of_texts("threads", &selector->threads));
+    return record;
+}
+
+static char *title_of(const struct input *input)
+{
+    const struct machine *machine = input->summary->scope.machine;
+    const struct trace_info *trace = &machine->info;
+    char *title = text_format("%s: %s", input->trace ? text_base_name(input->name) : input->name,
+                              trace->format);
+    if (machine->host)
+        text_append(&title, " from %s", machine->host);
+    if (trace->os_build)
+        text_append(&title, ", Windows build %u", (unsigned)trace->os_build);
+    if (trace->cpus)
+        text_append(&title, ", %s", show_many(trace->cpus, "CPU").text);
+    if (trace->duration)
+        text_append(&title, ", %s", show_moment(trace->duration).text);
+    if (machine->counts.samples > 0)
+        text_append(&title, ", sampled every %s",
+                    show_length(input->summary->usage->sampler.interval).text);
+    return title;
+}
+
+struct document *input_document(const struct input *input)
+{
+    const struct usage *usage = input->summary->usage;
+    struct document *document = document_create(title_of(input));
+    diagnostics_add_all(&document->diagnostics, &input->diagnostics);
+    document_table(document, trace_record(usage));
+    document_table(document, range_record(usage, &input->coverage));
+    document_table(document, selection_record(&input->coverage.selected));
+    if (input->coverage.has_range)
+        document_say(document, "From %s to %s.", show_moment(usage->range.bounds.start).text,
+                     show_moment(usage->range.bounds.end).text);
+    return document;
+}

@@ -1,0 +1,119 @@
+#include "cli/views/rows.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+struct row row_of_process(const struct summary *summary, const struct process *process)
+{
+    const struct group_usage *usage = process_usage(summary, process);
+    return (struct row){ROW_PROCESS,     process,         NULL,
+                        &usage->figures, &usage->verdict, process_is_idle(process)};
+}
+
+struct row row_of_thread(const struct summary *summary, const struct thread *thread)
+{
+    return (struct row){ROW_THREAD,
+                        thread->process,
+                        thread,
+                        thread_figures(summary->usage, thread),
+                        thread_verdict(summary->usage, thread),
+                        process_is_idle(thread->process)};
+}
+
+void rows_add_processes(UT_array *rows, const struct summary *summary)
+{
+    EACH_PROCESS (process, summary->scope.machine) {
+        if (selection_has_process(summary->scope.selection, process) &&
+            process_is_active(summary, process))
+            *(struct row *)array_push(rows) = row_of_process(summary, process);
+    }
+}
+
+void rows_add_threads(UT_array *rows, const struct summary *summary, const struct process *process)
+{
+    EACH_THREAD_OF (thread, process) {
+        if (selection_has_thread(summary->scope.selection, thread) &&
+            thread_is_active(summary, thread))
+            *(struct row *)array_push(rows) = row_of_thread(summary, thread);
+    }
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct row *a = left;
+    const struct row *b = right;
+    int order = a->sort_name ? strcasecmp(a->sort_name, b->sort_name) : COMPARE(b->rank, a->rank);
+    if (order == 0 && a->sort_name && a->thread && b->thread)
+        order = strcasecmp(a->thread->name ? a->thread->name : "",
+                           b->thread->name ? b->thread->name : "");
+    if (order == 0 && a->process)
+        order = lifetime_compare(&a->process->life, &b->process->life);
+    if (order == 0 && a->thread && b->thread)
+        order = lifetime_compare(&a->thread->life, &b->thread->life);
+    if (order == 0)
+        order = a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->number, b->number);
+    return order;
+}
+
+void rows_sort_by_rank(UT_array *rows)
+{
+    array_sort(rows, compare_rows);
+}
+
+static int64_t rank_of(const struct row *row, const struct measures *has, enum sort_key key)
+{
+    const struct figures *figures = row->figures;
+    switch (key) {
+    case SORT_DEFAULT: /* CPUs read best in their own order. */
+        return row->kind == ROW_CPU ? 0 : figures_time(figures, has);
+    case SORT_CPU_USAGE:
+        return figures_time(figures, has);
+    case SORT_WEIGHT:
+    case SORT_INCLUSIVE:
+        return has->weight ? figures->weight : figures->cpu_usage;
+    case SORT_COUNT:
+        return (int64_t)figures->samples;
+    case SORT_GAP:
+        return llabs(figures_gap(figures));
+    case SORT_DPC_ISR:
+        return figures->dpc_isr;
+    default: /* Ties are in order of PID. */
+        return row->thread && key == SORT_TID ? -(int64_t)row->thread->life.id : 0;
+    }
+}
+
+void rows_sort(UT_array *rows, const struct summary *summary, enum sort_key key)
+{
+    ARRAY_EACH (struct row, row, rows) {
+        row->rank = rank_of(row, &summary->usage->has, key);
+        row->sort_name = key == SORT_NAME && row->process ? row->process->name : NULL;
+    }
+    rows_sort_by_rank(rows);
+}
+
+char *process_label(const struct process *process)
+{
+    return text_format("%s (%" PRId64 ")", process->name, id_number(process->life.id));
+}
+
+char *thread_label(const struct thread *thread)
+{
+    int64_t tid = id_number(thread->life.id);
+    return thread->name ? text_format("%s (%" PRId64 ")", thread->name, tid)
+                        : text_format("thread %" PRId64, tid);
+}
+
+char *row_label(const struct row *row)
+{
+    if (row->kind == ROW_CPU)
+        return text_format("CPU %" PRIu64, row->number);
+    if (row->kind == ROW_SUM)
+        return row->number ? text_format("%" PRIu64 " more", row->number) : text_copy("Total");
+    char *label = process_label(row->process);
+    if (row->thread) {
+        char *thread = thread_label(row->thread);
+        text_append(&label, " %s", thread);
+        free(thread);
+    }
+    return label;
+}

@@ -1,0 +1,54 @@
+/* The rows of a report: which there are, in what order, and what they are called. */
+#ifndef CLI_VIEWS_ROWS_H
+#define CLI_VIEWS_ROWS_H
+
+#include "analysis/usage/summary.h"
+
+enum sort_key {
+    SORT_DEFAULT,
+    SORT_CPU_USAGE,
+    SORT_WEIGHT,
+    SORT_COUNT,
+    SORT_GAP,
+    SORT_NAME,
+    SORT_PID,
+    SORT_DPC_ISR,
+    SORT_INCLUSIVE,
+    SORT_TID,
+};
+
+enum row_kind {
+    ROW_PROCESS,
+    ROW_THREAD,
+    ROW_CPU,
+    ROW_SUM,
+};
+
+struct row {
+    enum row_kind kind;
+    const struct process *process;
+    const struct thread *thread;
+    const struct figures *figures;
+    const struct verdict *verdict; /* NULL for a CPU or a sum */
+    bool holds_idle;
+    uint64_t number; /* a CPU's; or how many rows a sum stands for, if not all */
+    int64_t rank;    /* the highest comes first */
+    const char *sort_name;
+};
+
+struct row row_of_process(const struct summary *summary, const struct process *process);
+struct row row_of_thread(const struct summary *summary, const struct thread *thread);
+
+/* Both append those that are selected, and that ran or were sampled. */
+void rows_add_processes(UT_array *rows, const struct summary *summary);
+void rows_add_threads(UT_array *rows, const struct summary *summary, const struct process *process);
+
+void rows_sort(UT_array *rows, const struct summary *summary, enum sort_key key);
+void rows_sort_by_rank(UT_array *rows);
+
+/* The caller frees these: "audiodg.exe (7272)", "Mixer (7300)", and the two together. */
+char *process_label(const struct process *process);
+char *thread_label(const struct thread *thread);
+char *row_label(const struct row *row);
+
+#endif
