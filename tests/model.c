@@ -203,9 +203,12 @@ TEST(a_replay_has_the_first_passes_runs_even_if_it_meets_more_damage)
     uint8_t *damaged = keep(memcpy(memory_alloc(whole.size, 1), whole.data, whole.size));
     /* Records are 8-byte aligned. Each has its hook at byte 6, and its time at byte 8. */
     for (size_t at = 0, stacks = 0; at + 16 <= whole.size; at += 8) {
-        if (damaged[at + 3] == 0xC0 &&
-            memcmp(damaged + at + 6, stack_hook, sizeof stack_hook) == 0 && ++stacks % 10 == 0)
-            memset(damaged + at + 8, 0, 8);
+        if (damaged[at + 3] != 0xC0 || memcmp(damaged + at + 6, stack_hook, sizeof stack_hook) != 0)
+            continue;
+        if (++stacks % 20 == 0)
+            memset(damaged + at + 8, 0, 8); /* far too early */
+        else if (stacks % 20 == 10)
+            damaged[at + 8 + 3]++; /* too late, by over a second */
     }
     struct opened_trace *opened = open_bytes((struct bytes){damaged, whole.size}, WHOLE_TRACE);
     struct diagnostics later = NO_DIAGNOSTICS;

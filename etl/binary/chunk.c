@@ -92,6 +92,13 @@ static void note_damage(const struct context *context, enum damage_kind kind, co
     add_gap(context);
 }
 
+/* Not every pass decodes these, so doubt about one must never cost a sample or a switch. */
+static bool is_detail(const struct event *event)
+{
+    return event->kind == EVENT_READY || event->kind == EVENT_STACK ||
+           event->kind == EVENT_STACK_KEY;
+}
+
 /*
  * Handles a new event, in the slot after the chunk's last, that is earlier than that last one. A
  * small difference is clock jitter. Otherwise one of the two times is wrong.
@@ -106,12 +113,17 @@ static void handle_out_of_order(const struct context *context, const uint8_t *at
         chunk->event_count++;
         return;
     }
-    /* If the new event is in order with the last but one, either may be wrong: drop both. */
+    /* If the new event is in order with the last but one, either may be wrong. */
     size_t suspect = count - (count > 1 && chunk->events[count - 1].kind == EVENT_GAP ? 2 : 1);
-    bool drops_both = event->time >= latest_time(chunk, suspect);
-    if (drops_both)
+    struct event new = *event;
+    bool is_either = new.time >= latest_time(chunk, suspect);
+    bool drops_old = is_either && (is_detail(&chunk->events[suspect]) || !is_detail(&new));
+    bool keeps_new = is_either && is_detail(&chunk->events[suspect]) && !is_detail(&new);
+    if (drops_old)
         chunk->event_count = suspect;
-    note_damage(context, DAMAGE_OUT_OF_ORDER, at, drops_both ? 2 : 1);
+    note_damage(context, DAMAGE_OUT_OF_ORDER, at, (uint64_t)(drops_old + !keeps_new));
+    if (keeps_new)
+        chunk->events[chunk->event_count++] = new;
 }
 
 ALWAYS_INLINE bool decode_stack(struct chunk *chunk, const struct record *record,
