@@ -65,17 +65,17 @@ bool platform_make_folders(const char *path);
  * `path` on commit, and is removed if the process exits or is interrupted before that. Devices and
  * pipes are written directly.
  */
-struct draft;
+struct atomic_file;
 /*
  * The temporary file is named ".TARGET", this infix, and a unique suffix. Only SIGKILL can leave
  * one behind.
  */
-#define DRAFT_INFIX ".etlcmp-"
-struct draft *draft_open(const char *path);
-FILE *draft_stream(const struct draft *draft);
+#define TEMPORARY_INFIX ".etlcmp-"
+struct atomic_file *atomic_file_open(const char *path);
+FILE *atomic_file_stream(const struct atomic_file *file);
 /* Both close the stream and free their argument. */
-bool draft_commit(struct draft *draft);
-void draft_discard(struct draft *draft);
+bool atomic_file_commit(struct atomic_file *file);
+void atomic_file_discard(struct atomic_file *file);
 
 /*
  * Call this once, first, with main()'s arguments. It makes the arguments, file names and the
@@ -84,7 +84,7 @@ void draft_discard(struct draft *draft);
  */
 void platform_start(int *count, char ***words);
 /* Removes uncommitted output files and ends the process at once. Any thread may call it. */
-_Noreturn void platform_abandon(int status);
+_Noreturn void platform_exit_now(int status);
 /* A copy of an environment variable, for the caller to free. NULL if it is unset or empty. */
 char *platform_variable(const char *name);
 bool platform_is_terminal(FILE *stream);

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-struct draft {
+struct atomic_file {
     FILE *stream;
     char *target;
     char *path; /* NULL if the target is written directly */
@@ -27,82 +27,82 @@ void remove_temporary_files(void)
     }
 }
 
-static bool register_path(struct draft *draft)
+static bool register_path(struct atomic_file *file)
 {
-    for (draft->slot = 0; draft->slot < COUNT_OF(temporary_paths); draft->slot++) {
+    for (file->slot = 0; file->slot < COUNT_OF(temporary_paths); file->slot++) {
         char *empty = NULL;
-        if (atomic_compare_exchange_strong(&temporary_paths[draft->slot], &empty, draft->path))
+        if (atomic_compare_exchange_strong(&temporary_paths[file->slot], &empty, file->path))
             return true;
     }
     errno = EMFILE;
     return false;
 }
 
-static void draft_free(struct draft *draft)
+static void release(struct atomic_file *file)
 {
     /* If a signal handler has emptied the slot, it may still be using the path: do not free it. */
-    bool tracked = draft->path && draft->slot < COUNT_OF(temporary_paths);
-    if (!tracked || atomic_exchange(&temporary_paths[draft->slot], NULL))
-        free(draft->path);
-    free(draft->target);
-    free(draft);
+    bool tracked = file->path && file->slot < COUNT_OF(temporary_paths);
+    if (!tracked || atomic_exchange(&temporary_paths[file->slot], NULL))
+        free(file->path);
+    free(file->target);
+    free(file);
 }
 
-static FILE *create_beside_target(struct draft *draft)
+static FILE *create_beside_target(struct atomic_file *file)
 {
     static atomic_uint serial;
-    int folder_length = (int)(text_base_name(draft->target) - draft->target);
-    draft->path = text_format("%.*s.%.180s" DRAFT_INFIX "%ld-%lld-%u.tmp", folder_length,
-                              draft->target, text_base_name(draft->target), (long)getpid(),
-                              (long long)time(NULL), atomic_fetch_add(&serial, 1));
-    return register_path(draft) ? system_create(draft->path, draft->target) : NULL;
+    int folder_length = (int)(text_base_name(file->target) - file->target);
+    file->path = text_format("%.*s.%.180s" TEMPORARY_INFIX "%ld-%lld-%u.tmp", folder_length,
+                             file->target, text_base_name(file->target), (long)getpid(),
+                             (long long)time(NULL), atomic_fetch_add(&serial, 1));
+    return register_path(file) ? system_create(file->path, file->target) : NULL;
 }
 
-struct draft *draft_open(const char *path)
+struct atomic_file *atomic_file_open(const char *path)
 {
-    struct draft *draft = memory_alloc(1, sizeof *draft);
+    struct atomic_file *file = memory_alloc(1, sizeof *file);
     struct file_status old;
     bool exists = platform_path_status(path, &old);
     if (exists && old.kind != FILE_REGULAR) {
-        draft->stream = system_open_device(path);
+        file->stream = system_open_device(path);
     } else {
         /* Replace the file that a symbolic link names, not the link. */
-        draft->target = exists ? system_writable_target(path) : text_copy(path);
-        if (draft->target)
-            draft->stream = create_beside_target(draft);
+        file->target = exists ? system_writable_target(path) : text_copy(path);
+        if (file->target)
+            file->stream = create_beside_target(file);
     }
-    if (draft->stream)
-        return draft;
+    if (file->stream)
+        return file;
     int cause = errno;
-    draft_free(draft);
+    release(file);
     errno = cause;
     return NULL;
 }
 
-FILE *draft_stream(const struct draft *draft)
+FILE *atomic_file_stream(const struct atomic_file *file)
 {
-    return draft->stream;
+    return file->stream;
 }
 
-bool draft_commit(struct draft *draft)
+bool atomic_file_commit(struct atomic_file *file)
 {
-    bool written = fflush(draft->stream) == 0 && !ferror(draft->stream);
-    written = fclose(draft->stream) == 0 && written;
-    written = written && (!draft->path || system_replace(draft->path, draft->target));
+    bool written = fflush(file->stream) == 0 && !ferror(file->stream);
+    written = fclose(file->stream) == 0 && written;
+    written = written && (!file->path || system_replace(file->path, file->target));
     int cause = errno;
-    if (!written && draft->path)
-        platform_remove(draft->path);
-    draft_free(draft);
+    if (!written && file->path)
+        platform_remove(file->path);
+    release(file);
     errno = cause;
     return written;
 }
 
-void draft_discard(struct draft *draft)
+void atomic_file_discard(struct atomic_file *file)
 {
-    if (!draft)
+    if (!file)
         return;
-    fclose(draft->stream);
-    if (draft->path)
-        platform_remove(draft->path);
-    draft_free(draft);
+    fclose(file->stream);
+    if (file->path)
+        platform_remove(file->path);
+    release(file);
 }

@@ -200,7 +200,7 @@ void platform_start(int *count, char ***words)
 #endif
 }
 
-void platform_abandon(int status)
+void platform_exit_now(int status)
 {
     remove_temporary_files();
     _exit(status);

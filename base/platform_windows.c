@@ -88,7 +88,7 @@ void platform_start(int *count, char ***words)
     atexit(flush_and_clean_up);
 }
 
-void platform_abandon(int status)
+void platform_exit_now(int status)
 {
     fflush(stderr);
     clean_up();

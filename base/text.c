@@ -80,7 +80,7 @@ char *text_cut(char **rest, char separator)
     return part;
 }
 
-int text_place_in(const char *alternatives, const char *word)
+int text_index_in(const char *alternatives, const char *word)
 {
     for (int place = 0; *alternatives; place++) {
         size_t length = strcspn(alternatives, "|");

@@ -38,7 +38,7 @@ void text_append(char **text, const char *format, ...) PRINTF_LIKE(2);
 /* Cuts `*rest` at the separator and returns the part before it. After the last, `*rest` is NULL. */
 char *text_cut(char **rest, char separator);
 /* The index of `word` in a list such as "a|b|c", or -1. */
-int text_place_in(const char *alternatives, const char *word);
+int text_index_in(const char *alternatives, const char *word);
 /* These take an array of char *. texts_free() frees the strings and the array. */
 void texts_append(UT_array *texts, const char *const *copied, size_t count);
 void texts_sort(UT_array *texts);

@@ -9,7 +9,7 @@
 static void run_out_of_memory(void)
 {
     fputs("etlcmp: out of memory\n", stderr);
-    platform_abandon(EXIT_ERROR);
+    platform_exit_now(EXIT_ERROR);
 }
 
 static enum exit_code describe_program(const struct arguments *arguments)
@@ -42,7 +42,7 @@ static void check_extension(const struct arguments *arguments)
     const char *output = option_text(arguments, OPTION_OUTPUT);
     const char *dot = output ? strrchr(output, '.') : NULL;
     const char *formats = command_choices(arguments->command, OPTION_FORMAT);
-    if (!dot || option_is_set(arguments, OPTION_FORMAT) || text_place_in(formats, dot + 1) <= 0)
+    if (!dot || option_is_set(arguments, OPTION_FORMAT) || text_index_in(formats, dot + 1) <= 0)
         return;
     char *note = text_format(
         "note: %s will be text; give --format %s to make it what its name says", output, dot + 1);

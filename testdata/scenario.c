@@ -137,7 +137,7 @@ static int64_t parse_number(const char *text)
     static const double scales[] = {1, 1, 1, 1e3, 1e6};
     char *unit;
     double number = strtod(text, &unit);
-    int64_t place = text_place_in("|%|us|ms|s", unit);
+    int64_t place = text_index_in("|%|us|ms|s", unit);
     bool is_valid = unit > text && place >= 0 && number >= 0 && number < 1e11;
     return is_valid ? llround(number * scales[place]) : -1;
 }
@@ -155,7 +155,7 @@ static bool apply(const struct setting *setting, char *target, char *word, struc
         memcpy(target + setting->offset, &value, sizeof value);
         return true;
     }
-    int64_t number = setting->words ? text_place_in(setting->words, value) : parse_number(value);
+    int64_t number = setting->words ? text_index_in(setting->words, value) : parse_number(value);
     memcpy(target + setting->offset, &number, sizeof number);
     return number >= 0 || error_set(error, ERROR_USAGE, "%s cannot be \"%s\"", word, value);
 }
@@ -170,8 +170,8 @@ static void *add(UT_array *array, const void *item)
 static const struct setting *begin_line(struct scenario *scenario, const char *word, void **target)
 {
     size_t processes = array_count(&scenario->processes);
-    int64_t injection = text_place_in("dpc|isr|stall|loss|interval|mark", word);
-    int64_t global = text_place_in("machine|sampler|file", word);
+    int64_t injection = text_index_in("dpc|isr|stall|loss|interval|mark", word);
+    int64_t global = text_index_in("machine|sampler|file", word);
     *target = scenario;
     if (global >= 0)
         return global == 0 ? machine_settings : global == 1 ? sampler_settings : file_settings;

@@ -11,7 +11,7 @@ struct comparison *comparison_create(const struct comparison_request *request)
     comparison->runs = memory_alloc(request->run_count, sizeof *comparison->runs);
     comparison->sides = memory_alloc(request->run_count, sizeof *comparison->sides);
     comparison->groups = memory_alloc(request->run_count, sizeof *comparison->groups);
-    comparison->rows = POOL_OF(struct compared_row);
+    comparison->rows = MAP_OF(struct compared_row);
     comparison->diagnostics = NO_DIAGNOSTICS;
     comparison->programs = ARRAY_OF(struct compared_row *);
     return comparison;
@@ -19,7 +19,7 @@ struct comparison *comparison_create(const struct comparison_request *request)
 
 void comparison_free(struct comparison *comparison)
 {
-    POOL_EACH (struct compared_row, row, &comparison->rows) {
+    MAP_EACH (struct compared_row, row, &comparison->rows) {
         for (size_t kind = 0; kind < DETAIL_KINDS; kind++)
             array_free(&row->details[kind]);
         array_free(&row->threads_without_symbols);
@@ -32,7 +32,7 @@ void comparison_free(struct comparison *comparison)
         free(comparison->runs[run].host);
         coverage_free(&comparison->runs[run].coverage);
     }
-    pool_free(&comparison->rows);
+    map_free(&comparison->rows);
     array_free(&comparison->programs);
     diagnostics_free(&comparison->diagnostics);
     free(comparison->runs);
@@ -48,7 +48,7 @@ static struct compared_row *find_row(struct comparison *comparison, UT_array *li
     size_t runs = comparison->request.run_count;
     char *folded = is_file_name ? pattern_fold(name) : text_copy(name);
     char *key = text_format("%p %s", (void *)list, folded);
-    struct compared_row *row = pool_get_text(&comparison->rows, key);
+    struct compared_row *row = map_get_text(&comparison->rows, key);
     free(folded);
     free(key);
     if (!row->name) {
@@ -136,22 +136,22 @@ static void add_process(struct comparison *comparison, enum side side,
 static void add_processes(struct comparison *comparison, enum side side,
                           const struct run_record *record)
 {
-    struct pool selected = POOL_OF(char);
+    struct map selected = MAP_OF(char);
     ARRAY_EACH (const struct recorded_process, process, &record->processes) {
         char *name = pattern_fold(process->name);
         if (process->is_selected && !recorded_process_is_idle(process))
-            pool_get_text(&selected, name);
+            map_get_text(&selected, name);
         free(name);
     }
     ARRAY_EACH (const struct recorded_process, process, &record->processes) {
         char *name = pattern_fold(process->name);
         if (recorded_process_is_idle(process)
                 ? process->is_selected && comparison->judges_selection
-                : process->is_selected || !pool_find(&selected, name, strlen(name)))
+                : process->is_selected || !map_find(&selected, name, strlen(name)))
             add_process(comparison, side, process);
         free(name);
     }
-    pool_free(&selected);
+    map_free(&selected);
 }
 
 /* A table leaves out small rows, so the sum of those that it has stands for the total. */

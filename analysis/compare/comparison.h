@@ -80,7 +80,7 @@ struct comparison {
     struct compared_run *runs;
     enum side *sides;
     size_t *groups;
-    struct pool rows;
+    struct map rows;
     struct compared_row
         *selected_total; /* it replaces `total` if the runs hold different processes */
     struct diagnostics diagnostics;

@@ -10,10 +10,10 @@ struct host {
     size_t group; /* plus 1 */
 };
 
-static struct host *host_of(struct pool *hosts, const struct compared_run *run)
+static struct host *host_of(struct map *hosts, const struct compared_run *run)
 {
     char *name = pattern_fold(run->host ? run->host : "");
-    struct host *host = pool_get_text(hosts, name);
+    struct host *host = map_get_text(hosts, name);
     free(name);
     return host;
 }
@@ -24,13 +24,13 @@ static struct host *host_of(struct pool *hosts, const struct compared_run *run)
  */
 static void form_groups(struct comparison *comparison)
 {
-    struct pool hosts = POOL_OF(struct host);
+    struct map hosts = MAP_OF(struct host);
     const size_t *all = comparison->runs_added;
     size_t *shared = comparison->runs_used;
     size_t groups = 0;
     for (size_t run = 0; run < comparison->added; run++)
         host_of(&hosts, &comparison->runs[run])->runs[comparison->sides[run]]++;
-    POOL_EACH (struct host, host, &hosts) {
+    MAP_EACH (struct host, host, &hosts) {
         host->group = host->runs[SIDE_BASE] > 0 && host->runs[SIDE_NEW] > 0 ? ++groups : 0;
         for (size_t side = 0; side < SIDES && host->group; side++)
             shared[side] += host->runs[side];
@@ -54,7 +54,7 @@ static void form_groups(struct comparison *comparison)
     }
     comparison->design = (struct design){comparison->added, is_pooled ? 1 : groups,
                                          comparison->sides, comparison->groups};
-    pool_free(&hosts);
+    map_free(&hosts);
 }
 
 enum trait {
@@ -113,12 +113,12 @@ static void warn_of_difference(struct comparison *comparison, enum trait trait)
 /* Two real runs never agree to the nanosecond, so equal totals mean one trace given twice. */
 static void warn_of_repeats(struct comparison *comparison)
 {
-    struct pool seen = POOL_OF(const char *);
+    struct map seen = MAP_OF(const char *);
     for (size_t run = 0; run < comparison->added; run++) {
         const char *name = comparison->runs[run].name;
         double key[] = {comparison->sides[run], comparison->total->values[QUANTITY_CPU_USAGE][run],
                         comparison->total->values[QUANTITY_WEIGHT][run]};
-        const char **first = pool_get(&seen, key, sizeof key);
+        const char **first = map_get(&seen, key, sizeof key);
         if (*first) {
             diagnostics_add(
                 &comparison->diagnostics, DIAGNOSTIC_REPEATED_RUNS,
@@ -128,7 +128,7 @@ static void warn_of_repeats(struct comparison *comparison)
         }
         *first = name;
     }
-    pool_free(&seen);
+    map_free(&seen);
 }
 
 static bool is_used(const struct comparison *comparison, size_t run)
@@ -276,7 +276,7 @@ bool comparison_finish(struct comparison *comparison, struct error *error)
     comparison->is_damaged |=
         diagnostics_have(&comparison->diagnostics, DIAGNOSTIC_RANGE_CLIPPED) &&
         diagnostics_have(&comparison->diagnostics, DIAGNOSTIC_DIFFERENT_LENGTHS);
-    POOL_EACH (struct compared_row, row, &comparison->rows) {
+    MAP_EACH (struct compared_row, row, &comparison->rows) {
         estimate_row(comparison, row);
         comparison->rows_judged += row->is_selected;
     }

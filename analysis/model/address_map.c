@@ -23,33 +23,33 @@ struct slot {
 
 struct address_map {
     UT_array regions[REGION_KINDS];
-    struct pool slots;
+    struct map slots;
 };
 
 void code_store_free(struct code_store *store)
 {
-    pool_free(&store->texts);
-    pool_free(&store->spellings);
-    pool_free(&store->pdbs);
+    map_free(&store->texts);
+    map_free(&store->spellings);
+    map_free(&store->pdbs);
 }
 
 const char *code_store_text(struct code_store *store, const char *text)
 {
-    return pool_key(pool_get_text(&store->texts, text));
+    return map_key(map_get_text(&store->texts, text));
 }
 
 const char *code_store_module(struct code_store *store, const struct code_store *earlier,
                               const char *path)
 {
-    const char **usual = pool_get_text(&store->texts, text_base_name(path));
+    const char **usual = map_get_text(&store->texts, text_base_name(path));
     if (*usual)
         return *usual;
-    char *folded = pattern_fold(pool_key(usual));
-    const char **first = earlier ? pool_find(&earlier->spellings, folded, strlen(folded)) : NULL;
+    char *folded = pattern_fold(map_key(usual));
+    const char **first = earlier ? map_find(&earlier->spellings, folded, strlen(folded)) : NULL;
     if (!first)
-        first = pool_get_text(&store->spellings, folded);
+        first = map_get_text(&store->spellings, folded);
     if (!*first)
-        *first = *folded ? pool_key(usual) : UNKNOWN_MODULE;
+        *first = *folded ? map_key(usual) : UNKNOWN_MODULE;
     free(folded);
     return *usual = *first;
 }
@@ -79,7 +79,7 @@ static void name_region(struct region *region, struct code_store *store, const s
 
 static struct slot *slot_at(struct address_map *map, uint64_t kind, uint64_t base)
 {
-    return pool_get(&map->slots, &(struct slot_key){kind, base}, sizeof(struct slot_key));
+    return map_get(&map->slots, &(struct slot_key){kind, base}, sizeof(struct slot_key));
 }
 
 static struct region *region_in(const struct address_map *map, enum region_kind kind,
@@ -144,7 +144,7 @@ static void apply_pdb(struct address_map *map, struct code_store *store, const s
     /* Each rundown repeats it. */
     if (!slot->pdb || memcmp(&slot->pdb->identity, &record.identity, sizeof record.identity) != 0) {
         record.name = store_decoded(store, fact->name, false);
-        slot->pdb = pool_key(pool_get(&store->pdbs, &record, sizeof record));
+        slot->pdb = map_key(map_get(&store->pdbs, &record, sizeof record));
     }
     if (image && !image->pdb && slot->region_time == fact->time) {
         image->pdb = slot->pdb;
@@ -157,7 +157,7 @@ const char *address_map_apply(struct address_map **map, struct code_store *store
 {
     if (!*map) {
         *map = memory_alloc(1, sizeof **map);
-        (*map)->slots = POOL_OF(struct slot);
+        (*map)->slots = MAP_OF(struct slot);
         for (size_t kind = 0; kind < REGION_KINDS; kind++)
             (*map)->regions[kind] = ARRAY_OF(struct region);
     }
@@ -183,8 +183,8 @@ const struct region *address_map_last_image(const struct address_map *map, uint6
     const struct region *found = NULL;
     if (!map)
         return NULL;
-    POOL_EACH (const struct slot, slot, &map->slots) {
-        const struct slot_key *key = pool_key(slot);
+    MAP_EACH (const struct slot, slot, &map->slots) {
+        const struct slot_key *key = map_key(slot);
         const struct region *image =
             key->kind == REGION_IMAGE ? region_in(map, REGION_IMAGE, slot) : NULL;
         if (image && address - image->base < image->size)
@@ -221,7 +221,7 @@ void address_map_free(struct address_map **map)
         return;
     for (size_t kind = 0; kind < REGION_KINDS; kind++)
         array_free(&(*map)->regions[kind]);
-    pool_free(&(*map)->slots);
+    map_free(&(*map)->slots);
     free(*map);
     *map = NULL;
 }
@@ -264,6 +264,6 @@ void address_map_find(const struct address_map *map, uint64_t address, int64_t t
 const char *address_map_managed_module(const struct address_map *map, uint64_t module_id)
 {
     struct slot_key key = {MANAGED_MODULES, module_id};
-    const struct slot *slot = map ? pool_find(&map->slots, &key, sizeof key) : NULL;
+    const struct slot *slot = map ? map_find(&map->slots, &key, sizeof key) : NULL;
     return slot ? slot->managed_module : NULL;
 }

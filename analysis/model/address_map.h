@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_MODEL_ADDRESS_MAP_H
 #define ANALYSIS_MODEL_ADDRESS_MAP_H
 
-#include "base/pool.h"
+#include "base/map.h"
 #include "etl/event.h"
 #include "etl/pdb/pdb.h"
 
@@ -16,14 +16,13 @@
 struct code_store {
     /* Otherwise a map has only what names its process and its threads' start addresses. */
     bool keeps_history;
-    struct pool texts;     /* each name once; a module's has its usual spelling as its value */
-    struct pool spellings; /* each module's first spelling, by its name in lower case */
-    struct pool pdbs;      /* struct pdb_record, as keys */
+    struct map texts;     /* each name once; a module's has its usual spelling as its value */
+    struct map spellings; /* each module's first spelling, by its name in lower case */
+    struct map pdbs;      /* struct pdb_record, as keys */
 };
 
-#define CODE_STORE(keeps_history)                                                     \
-    ((struct code_store){keeps_history, POOL_OF(const char *), POOL_OF(const char *), \
-                         POOL_OF(char)})
+#define CODE_STORE(keeps_history) \
+    ((struct code_store){keeps_history, MAP_OF(const char *), MAP_OF(const char *), MAP_OF(char)})
 
 void code_store_free(struct code_store *store);
 /*
@@ -38,7 +37,7 @@ const char *code_store_text(struct code_store *store, const char *text);
 struct pdb_record {
     const char *name;
     struct pdb_identity identity;
-    uint32_t no_padding; /* it is a key in a pool */
+    uint32_t no_padding; /* it is a key in a map */
 };
 
 /* Where regions overlap, the later kind says more. */

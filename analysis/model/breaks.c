@@ -23,13 +23,13 @@ void breaks_add(struct breaks *breaks, struct span span)
 void breaks_add_damage(struct breaks *breaks, uint16_t cpu, int64_t since)
 {
     int64_t key[] = {cpu, since};
-    pool_get(&breaks->damaged_spans, key, sizeof key);
+    map_get(&breaks->damaged_spans, key, sizeof key);
 }
 
 void breaks_free(struct breaks *breaks)
 {
     array_free(&breaks->spans);
-    pool_free(&breaks->damaged_spans);
+    map_free(&breaks->damaged_spans);
 }
 
 bool breaks_overlap(const struct breaks *breaks, struct span span)
@@ -42,6 +42,6 @@ bool breaks_overlap(const struct breaks *breaks, struct span span)
 bool breaks_have_damage(const struct breaks *breaks, uint16_t cpu, int64_t since)
 {
     int64_t key[] = {cpu, since};
-    return pool_count(&breaks->damaged_spans) > 0 &&
-           pool_find(&breaks->damaged_spans, key, sizeof key);
+    return map_count(&breaks->damaged_spans) > 0 &&
+           map_find(&breaks->damaged_spans, key, sizeof key);
 }

@@ -6,15 +6,15 @@
 #define ANALYSIS_MODEL_BREAKS_H
 
 #include "analysis/model/range.h"
-#include "base/pool.h"
+#include "base/map.h"
 
 struct breaks {
     UT_array spans;  /* of all CPUs together; sorted and merged by breaks_finish() */
     size_t merge_at; /* the count at which they are next merged */
-    struct pool damaged_spans;
+    struct map damaged_spans;
 };
 
-#define NO_BREAKS ((struct breaks){ARRAY_OF(struct span), .damaged_spans = POOL_OF(char)})
+#define NO_BREAKS ((struct breaks){ARRAY_OF(struct span), .damaged_spans = MAP_OF(char)})
 
 /* Past 250,000 separate breaks, the nearest are joined, so that memory stays bounded. */
 void breaks_add(struct breaks *breaks, struct span span);

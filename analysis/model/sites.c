@@ -2,22 +2,22 @@
 
 struct site_table site_table_create(const struct machine *machine)
 {
-    return (struct site_table){machine, CODE_STORE(false), POOL_OF(struct binary),
-                               POOL_OF(struct site)};
+    return (struct site_table){machine, CODE_STORE(false), MAP_OF(struct binary),
+                               MAP_OF(struct site)};
 }
 
 void site_table_free(struct site_table *table)
 {
-    POOL_EACH (struct binary, binary, &table->binaries)
+    MAP_EACH (struct binary, binary, &table->binaries)
         array_free(&binary->sites);
     code_store_free(&table->names);
-    pool_free(&table->binaries);
-    pool_free(&table->sites);
+    map_free(&table->binaries);
+    map_free(&table->sites);
 }
 
 static const struct site *intern_site(struct site_table *table, struct site wanted)
 {
-    struct site *site = pool_get(&table->sites, &wanted, offsetof(struct site, function));
+    struct site *site = map_get(&table->sites, &wanted, offsetof(struct site, function));
     if (!site->module) {
         *site = wanted;
         if (wanted.binary)
@@ -30,7 +30,7 @@ static const struct site *site_in_image(struct site_table *table, const struct r
                                         uint64_t address)
 {
     const void *key[] = {image->module, image->pdb};
-    struct binary *binary = pool_get(&table->binaries, key, sizeof key);
+    struct binary *binary = map_get(&table->binaries, key, sizeof key);
     if (!binary->name)
         *binary = (struct binary){image->module, image->pdb, ARRAY_OF(struct site *)};
     return intern_site(table, (struct site){image->module, NULL, binary, address - image->base});

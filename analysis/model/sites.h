@@ -27,8 +27,8 @@ struct site {
 struct site_table {
     const struct machine *machine;
     struct code_store names;
-    struct pool binaries;
-    struct pool sites;
+    struct map binaries;
+    struct map sites;
 };
 
 /* Borrows the machine, which must have kept its code. */

@@ -12,8 +12,8 @@ struct addition {
 struct call_tree *call_tree_create(bool is_bottom_up, bool merges_processes)
 {
     struct call_tree *tree = memory_alloc(1, sizeof *tree);
-    *tree = (struct call_tree){is_bottom_up, merges_processes, .nodes = POOL_OF(struct tree_node),
-                               .names = POOL_OF(char)};
+    *tree = (struct call_tree){is_bottom_up, merges_processes, .nodes = MAP_OF(struct tree_node),
+                               .names = MAP_OF(char)};
     return tree;
 }
 
@@ -21,14 +21,14 @@ void call_tree_free(struct call_tree *tree)
 {
     if (!tree)
         return;
-    pool_free(&tree->nodes);
-    pool_free(&tree->names);
+    map_free(&tree->nodes);
+    map_free(&tree->names);
     free(tree);
 }
 
 static const char *copy_name(struct call_tree *tree, const char *name)
 {
-    return pool_key(pool_get_text(&tree->names, name));
+    return map_key(map_get_text(&tree->names, name));
 }
 
 static struct addition begin_addition(struct call_tree *tree, const struct profile *profile,
@@ -36,16 +36,16 @@ static struct addition begin_addition(struct call_tree *tree, const struct profi
 {
     return (struct addition){
         tree, usage, series, scale,
-        memory_alloc(pool_count(&profile->functions) + 1, sizeof(const char *))};
+        memory_alloc(map_count(&profile->functions) + 1, sizeof(const char *))};
 }
 
 static struct tree_node *child_of(struct call_tree *tree, struct tree_node *parent,
                                   const char *name, const struct process *process)
 {
     const void *key[] = {parent, process ? (const void *)process : name};
-    struct tree_node *node = pool_get(&tree->nodes, key, sizeof key);
+    struct tree_node *node = map_get(&tree->nodes, key, sizeof key);
     if (!node->parent) {
-        *node = (struct tree_node){parent, name, process, pool_count(&tree->nodes),
+        *node = (struct tree_node){parent, name, process, map_count(&tree->nodes),
                                    .next_sibling = parent->first_child};
         parent->first_child = node;
     }
@@ -145,7 +145,7 @@ UT_array tree_node_children(const struct tree_node *node)
 UT_array call_tree_nodes(const struct call_tree *tree)
 {
     UT_array nodes = ARRAY_OF(struct tree_node *);
-    POOL_EACH (const struct tree_node, node, &tree->nodes)
+    MAP_EACH (const struct tree_node, node, &tree->nodes)
         array_append(&nodes, &node, 1);
     array_sort(&nodes, compare_nodes);
     return nodes;

@@ -33,8 +33,8 @@ struct call_tree {
     bool is_bottom_up;
     bool merges_processes; /* those of one name */
     struct tree_node root;
-    struct pool nodes;
-    struct pool names;
+    struct map nodes;
+    struct map names;
 };
 
 struct call_tree *call_tree_create(bool is_bottom_up, bool merges_processes);

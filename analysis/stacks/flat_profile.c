@@ -9,7 +9,7 @@ struct running_sum {
     const struct stack *latest; /* a recursive function counts once for each stack */
 };
 
-static void add_stack(struct pool *sums, enum hotspot_kind kind, const struct stack *stack,
+static void add_stack(struct map *sums, enum hotspot_kind kind, const struct stack *stack,
                       double estimate)
 {
     const struct function *frames[PROFILE_MAX_DEPTH];
@@ -17,7 +17,7 @@ static void add_stack(struct pool *sums, enum hotspot_kind kind, const struct st
     size_t depth = stack_frames(stack, frames);
     for (size_t i = 0; i < depth; i++) {
         const char *name = kind == HOTSPOT_MODULE ? frames[i]->module : frames[i]->name;
-        struct running_sum *sum = pool_get(sums, &name, sizeof name);
+        struct running_sum *sum = map_get(sums, &name, sizeof name);
         if (i == 0) {
             sum->spot.samples += stack->count;
             sum->spot.weight += stack->amount;
@@ -32,17 +32,17 @@ static void add_stack(struct pool *sums, enum hotspot_kind kind, const struct st
     }
 }
 
-/* Empties the pool. */
-static void list_sums(struct pool *sums, struct hotspots *hotspots, const struct process *process,
+/* Empties the map. */
+static void list_sums(struct map *sums, struct hotspots *hotspots, const struct process *process,
                       enum hotspot_kind kind)
 {
-    POOL_EACH (struct running_sum, sum, sums) {
-        sum->spot.name = text_copy(*(const char *const *)pool_key(sum));
+    MAP_EACH (struct running_sum, sum, sums) {
+        sum->spot.name = text_copy(*(const char *const *)map_key(sum));
         sum->spot.estimate = llround(sum->estimate);
         sum->spot.inclusive_estimate = llround(sum->inclusive_estimate);
         hotspots_add(hotspots, process, kind, sum->spot);
     }
-    pool_free(sums);
+    map_free(sums);
 }
 
 struct hotspots profile_hotspots(const struct profile *profile, const struct usage *usage)
@@ -51,7 +51,7 @@ struct hotspots profile_hotspots(const struct profile *profile, const struct usa
     struct stack *const *stacks = array_first(&profile->stacks);
     size_t count = array_count(&profile->stacks);
     for (enum hotspot_kind kind = 0; kind < HOTSPOT_KINDS; kind++) {
-        struct pool sums = POOL_OF(struct running_sum);
+        struct map sums = MAP_OF(struct running_sum);
         /* Each process's stacks are together. */
         for (size_t i = 0; i < count; i++) {
             const struct thread *thread = stacks[i]->thread;
@@ -82,16 +82,16 @@ static int compare_unnamed(const void *left, const void *right)
 
 void profile_list_unnamed(const struct profile *profile, UT_array *binaries)
 {
-    struct pool counts = POOL_OF(struct unnamed_binary);
+    struct map counts = MAP_OF(struct unnamed_binary);
     ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
         const struct binary *binary = stack_leaf(stack)->binary;
         if (binary && !binary->has_symbols) {
-            struct unnamed_binary *entry = pool_get(&counts, &binary, sizeof(void *));
+            struct unnamed_binary *entry = map_get(&counts, &binary, sizeof(void *));
             *entry = (struct unnamed_binary){binary, entry->samples + stack->count};
         }
     }
-    POOL_EACH (const struct unnamed_binary, entry, &counts)
+    MAP_EACH (const struct unnamed_binary, entry, &counts)
         array_append(binaries, entry, 1);
     array_sort(binaries, compare_unnamed);
-    pool_free(&counts);
+    map_free(&counts);
 }

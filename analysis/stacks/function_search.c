@@ -34,19 +34,19 @@ static int compare_candidates(const void *left, const void *right)
 }
 
 /* The caller frees it. */
-static char *list_largest(const struct profile *profile, const struct pool *candidates)
+static char *list_largest(const struct profile *profile, const struct map *candidates)
 {
     const struct function *frames[PROFILE_MAX_DEPTH];
     ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
         for (size_t i = 0, depth = stack_frames(stack, frames); i < depth; i++) {
-            struct candidate *candidate = pool_find(candidates, &frames[i], sizeof(void *));
+            struct candidate *candidate = map_find(candidates, &frames[i], sizeof(void *));
             if (candidate && candidate->latest != stack)
                 *candidate =
                     (struct candidate){frames[i], candidate->amount + stack->amount, stack};
         }
     }
     UT_array sorted = ARRAY_OF(struct candidate);
-    POOL_EACH (const struct candidate, candidate, candidates)
+    MAP_EACH (const struct candidate, candidate, candidates)
         array_append(&sorted, candidate, 1);
     array_sort(&sorted, compare_candidates);
     array_truncate(&sorted, LISTED_NAMES);
@@ -61,20 +61,20 @@ const struct function *profile_find_function(const struct profile *profile, cons
                                              struct error *error)
 {
     char *anywhere = text_format("*%s*", pattern);
-    struct pool candidates = POOL_OF(struct candidate);
+    struct map candidates = MAP_OF(struct candidate);
     const struct function *found = NULL;
     int best = 1;
-    POOL_EACH (const struct function, function, &profile->functions) {
+    MAP_EACH (const struct function, function, &profile->functions) {
         int fit = fit_of(function, pattern, anywhere);
         if (fit > best)
-            pool_free(&candidates);
+            map_free(&candidates);
         best = MAX(best, fit);
         if (fit == best) {
-            struct candidate *candidate = pool_get(&candidates, &function, sizeof(void *));
+            struct candidate *candidate = map_get(&candidates, &function, sizeof(void *));
             found = candidate->function = function;
         }
     }
-    size_t count = pool_count(&candidates);
+    size_t count = map_count(&candidates);
     if (count == 0) {
         error_set(error, ERROR_UNFIT, "no function matches \"%s\"; %s function lists them", pattern,
                   setting_name(SETTING_ROW_KIND));
@@ -84,7 +84,7 @@ const struct function *profile_find_function(const struct profile *profile, cons
                   pattern, count, names);
         free(names);
     }
-    pool_free(&candidates);
+    map_free(&candidates);
     free(anywhere);
     return count == 1 ? found : NULL;
 }

@@ -2,20 +2,19 @@
 
 #include <inttypes.h>
 
-static void name_site(struct pool *functions, struct site *site, const char *name)
+static void name_site(struct map *functions, struct site *site, const char *name)
 {
     char *whole = name ? text_format("%s!%s", site->module, name)
                        : text_format("%s!0x%" PRIx64, site->module, site->offset);
-    struct function *function = pool_get_text(functions, whole);
+    struct function *function = map_get_text(functions, whole);
     if (!function->name)
-        *function = (struct function){pool_key(function), site->module,
-                                      (uint32_t)pool_count(functions), name != NULL};
+        *function = (struct function){map_key(function), site->module,
+                                      (uint32_t)map_count(functions), name != NULL};
     site->function = function;
     free(whole);
 }
 
-static void name_from_pdb(struct pool *functions, const struct binary *binary,
-                          const struct pdb *pdb)
+static void name_from_pdb(struct map *functions, const struct binary *binary, const struct pdb *pdb)
 {
     ARRAY_EACH_POINTER (struct site, site, &binary->sites) {
         struct pdb_symbol symbol;
@@ -27,9 +26,9 @@ static void name_from_pdb(struct pool *functions, const struct binary *binary,
     }
 }
 
-void functions_name(struct pool *functions, struct site_table *sites, struct symbol_search *search)
+void functions_name(struct map *functions, struct site_table *sites, struct symbol_search *search)
 {
-    POOL_EACH (struct binary, binary, &sites->binaries) {
+    MAP_EACH (struct binary, binary, &sites->binaries) {
         struct pdb *pdb = search && binary->pdb ? symbol_search_find(search, binary->pdb->name,
                                                                      &binary->pdb->identity)
                                                 : NULL;
@@ -38,7 +37,7 @@ void functions_name(struct pool *functions, struct site_table *sites, struct sym
             name_from_pdb(functions, binary, pdb);
         pdb_close(pdb);
     }
-    POOL_EACH (struct site, site, &sites->sites) {
+    MAP_EACH (struct site, site, &sites->sites) {
         if (!site->function)
             name_site(functions, site, site->name);
     }

@@ -14,9 +14,9 @@ struct function {
 };
 
 /*
- * Sets `function` in every site so far, adding to `functions`, a pool of them. `search` may be
+ * Sets `function` in every site so far, adding to `functions`, a map of them. `search` may be
  * NULL.
  */
-void functions_name(struct pool *functions, struct site_table *sites, struct symbol_search *search);
+void functions_name(struct map *functions, struct site_table *sites, struct symbol_search *search);
 
 #endif

@@ -12,11 +12,11 @@ struct profile *profile_create(const struct scope *scope, enum profile_kind kind
         .kind = kind,
         .with_idle = with_idle,
         .stacks = ARRAY_OF(struct stack *),
-        .functions = POOL_OF(struct function),
+        .functions = MAP_OF(struct function),
         .start_sites = ARRAY_OF(struct site *),
         .sites = site_table_create(scope->machine),
-        .distinct = POOL_OF(struct stack),
-        .frame_lists = POOL_OF(struct frame_list),
+        .distinct = MAP_OF(struct stack),
+        .frame_lists = MAP_OF(struct frame_list),
     };
     profile->collector = stack_collector_create(profile);
     return profile;
@@ -35,10 +35,10 @@ void profile_free(struct profile *profile)
         stack_collector_finish(profile->collector);
     array_free(&profile->stacks);
     array_free(&profile->start_sites);
-    pool_free(&profile->functions);
+    map_free(&profile->functions);
     site_table_free(&profile->sites);
-    pool_free(&profile->distinct);
-    pool_free(&profile->frame_lists);
+    map_free(&profile->distinct);
+    map_free(&profile->frame_lists);
     free(profile);
 }
 
@@ -114,7 +114,7 @@ void profile_finish(struct profile *profile, const struct search_options *symbol
     struct symbol_search *search = symbols ? symbol_search_new(symbols, diagnostics) : NULL;
     functions_name(&profile->functions, &profile->sites, search);
     symbol_search_free(search);
-    POOL_EACH (struct stack, stack, &profile->distinct)
+    MAP_EACH (struct stack, stack, &profile->distinct)
         array_append(&profile->stacks, &stack, 1);
     array_sort(&profile->stacks, compare_stacks);
 }

@@ -39,12 +39,12 @@ struct profile {
     uint64_t with_whole_stack;
     int64_t preempted; /* off the CPU without waiting, which is no part of `amount` */
     struct left_out left_out;
-    struct pool functions; /* struct function */
-    UT_array start_sites;  /* struct site *, by thread index; NULL where there is none */
+    struct map functions; /* struct function */
+    UT_array start_sites; /* struct site *, by thread index; NULL where there is none */
 
     struct site_table sites;
-    struct pool distinct;
-    struct pool frame_lists;
+    struct map distinct;
+    struct map frame_lists;
     struct stack_collector *collector; /* NULL once the profile is finished */
 };
 

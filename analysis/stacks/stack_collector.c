@@ -17,8 +17,8 @@ struct stack_collector {
     struct profile *profile;
     struct stack_parts parts;
     struct stack_matcher *matcher;
-    struct pool cached_sites;  /* by process and address */
-    struct pool cached_frames; /* by process and part */
+    struct map cached_sites;  /* by process and address */
+    struct map cached_frames; /* by process and part */
     int64_t off_cpu;
 };
 
@@ -30,7 +30,7 @@ static const struct site *find_leaf(struct stack_collector *collector, const str
         return site_find(&profile->sites, process, 0,
                          &(struct code_name){.function = text_as_raw("(no stack)")}, 0, NULL);
     uint64_t key[] = {process->life.index, event->address};
-    struct cached_site *cached = pool_get(&collector->cached_sites, key, sizeof key);
+    struct cached_site *cached = map_get(&collector->cached_sites, key, sizeof key);
     if (!span_holds(cached->valid, event->time)) {
         cached->valid = ALL_TIME;
         cached->site =
@@ -50,8 +50,8 @@ static struct cached_frames look_up_frames(struct profile *profile, const struct
         sites[i] = site_find(&profile->sites, event->thread->process, part_addresses(part)[i],
                              has_names ? &names[i] : NULL, event->time, &valid);
     struct frame_list *frames =
-        pool_get(&profile->frame_lists, sites, part->depth * sizeof(struct site *));
-    *frames = (struct frame_list){part->depth, pool_key(frames)};
+        map_get(&profile->frame_lists, sites, part->depth * sizeof(struct site *));
+    *frames = (struct frame_list){part->depth, map_key(frames)};
     return (struct cached_frames){frames, valid};
 }
 
@@ -63,7 +63,7 @@ static const struct frame_list *find_frames(struct stack_collector *collector,
     if (!part || part->is_key)
         return NULL;
     const void *key[] = {part, event->thread->process};
-    struct cached_frames *cached = pool_get(&collector->cached_frames, key, sizeof key);
+    struct cached_frames *cached = map_get(&collector->cached_frames, key, sizeof key);
     if (!span_holds(cached->valid, event->time))
         *cached = look_up_frames(collector->profile, part, event);
     return cached->frames;
@@ -85,7 +85,7 @@ static void add_to_profile(void *context, const struct pending *event)
     if (first && key.leaf == first->sites[0])
         key.leaf = NULL;
 
-    struct stack *stack = pool_get(&profile->distinct, &key, offsetof(struct stack, count));
+    struct stack *stack = map_get(&profile->distinct, &key, offsetof(struct stack, count));
     key.count = stack->count + event->count;
     key.amount = stack->amount + event->amount;
     *stack = key;
@@ -156,8 +156,8 @@ struct stack_collector *stack_collector_create(struct profile *profile)
 {
     struct stack_collector *collector = memory_alloc(1, sizeof *collector);
     *collector = (struct stack_collector){profile, stack_parts_create(),
-                                          .cached_sites = POOL_OF(struct cached_site),
-                                          .cached_frames = POOL_OF(struct cached_frames)};
+                                          .cached_sites = MAP_OF(struct cached_site),
+                                          .cached_frames = MAP_OF(struct cached_frames)};
     collector->matcher = stack_matcher_create(&collector->parts, &profile->scope.machine->info,
                                               add_to_profile, collector);
     return collector;
@@ -183,8 +183,8 @@ uint64_t stack_collector_finish(struct stack_collector *collector)
     stack_matcher_finish(collector->matcher);
     uint64_t cut_count = collector->parts.cut_count;
     stack_parts_free(&collector->parts);
-    pool_free(&collector->cached_sites);
-    pool_free(&collector->cached_frames);
+    map_free(&collector->cached_sites);
+    map_free(&collector->cached_frames);
     free(collector);
     return cut_count;
 }

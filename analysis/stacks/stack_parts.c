@@ -2,15 +2,15 @@
 
 struct stack_parts stack_parts_create(void)
 {
-    return (struct stack_parts){POOL_OF(struct logged_part), POOL_OF(struct logged_part *),
+    return (struct stack_parts){MAP_OF(struct logged_part), MAP_OF(struct logged_part *),
                                 ARRAY_OF(char), .kept_keys = ARRAY_OF(struct logged_part *)};
 }
 
 void stack_parts_rewind(struct stack_parts *parts)
 {
-    POOL_EACH (struct logged_part *, key, &parts->open_keys)
+    MAP_EACH (struct logged_part *, key, &parts->open_keys)
         part_release(*key);
-    pool_free(&parts->open_keys);
+    map_free(&parts->open_keys);
     parts->next_key = 0;
 }
 
@@ -20,7 +20,7 @@ void stack_parts_free(struct stack_parts *parts)
     ARRAY_EACH_POINTER (struct logged_part, key, &parts->kept_keys)
         part_release(key);
     array_free(&parts->kept_keys);
-    pool_free(&parts->logged);
+    map_free(&parts->logged);
     array_free(&parts->scratch);
 }
 
@@ -30,7 +30,7 @@ static void append_text(UT_array *bytes, struct raw_text text)
     array_push(bytes);
 }
 
-/* A part's key in the pool is its addresses, and then any names, each with a NUL. */
+/* A part's key in the map is its addresses, and then any names, each with a NUL. */
 static struct logged_part *intern(struct stack_parts *parts, const struct stack_event *stack)
 {
     size_t depth = MIN(stack->frame_count, TRACE_MAX_STACK_DEPTH);
@@ -47,7 +47,7 @@ static struct logged_part *intern(struct stack_parts *parts, const struct stack_
         }
         key = (struct bytes){array_first(&parts->scratch), array_count(&parts->scratch)};
     }
-    struct logged_part *part = pool_get(&parts->logged, key.data, key.size);
+    struct logged_part *part = map_get(&parts->logged, key.data, key.size);
     if (!part->serial)
         *part = (struct logged_part){.depth = depth, .serial = ++parts->last_serial};
     return part;
@@ -55,7 +55,7 @@ static struct logged_part *intern(struct stack_parts *parts, const struct stack_
 
 bool part_names(const struct logged_part *part, struct code_name *names)
 {
-    struct cursor in = cursor_at((struct bytes){pool_key(part), pool_key_size(part)},
+    struct cursor in = cursor_at((struct bytes){map_key(part), map_key_size(part)},
                                  part->depth * sizeof(uint64_t));
     if (!cursor_has(&in, 1))
         return false;
@@ -84,7 +84,7 @@ struct logged_part *stack_parts_acquire(struct stack_parts *parts, const struct 
 {
     if (stack->part == STACK_FRAMES)
         return intern(parts, stack);
-    struct logged_part **key = pool_get(&parts->open_keys, &stack->key, sizeof stack->key);
+    struct logged_part **key = map_get(&parts->open_keys, &stack->key, sizeof stack->key);
     if (!*key)
         *key = open_key(parts);
     return part_share(*key);
@@ -93,7 +93,7 @@ struct logged_part *stack_parts_acquire(struct stack_parts *parts, const struct 
 void stack_parts_define(struct stack_parts *parts, const struct stack_event *definition)
 {
     struct logged_part **key =
-        pool_find(&parts->open_keys, &definition->key, sizeof definition->key);
+        map_find(&parts->open_keys, &definition->key, sizeof definition->key);
     if (!key || !*key)
         return;
     /* If only the table refers to it, nobody needs the frames. */

@@ -8,7 +8,7 @@
 #ifndef ANALYSIS_STACKS_STACK_PARTS_H
 #define ANALYSIS_STACKS_STACK_PARTS_H
 
-#include "base/pool.h"
+#include "base/map.h"
 #include "etl/trace.h"
 
 struct logged_part {
@@ -20,8 +20,8 @@ struct logged_part {
 };
 
 struct stack_parts {
-    struct pool logged;
-    struct pool open_keys; /* struct logged_part *, by key */
+    struct map logged;
+    struct map open_keys; /* struct logged_part *, by key */
     UT_array scratch;
     uint64_t last_serial;
     uint64_t cut_count; /* parts past the limit of depth */
@@ -50,7 +50,7 @@ bool part_resolve(struct logged_part **part);
 /* These are for a part that is not a key. Its addresses come leaf first. */
 static inline const uint64_t *part_addresses(const struct logged_part *part)
 {
-    return pool_key(part);
+    return map_key(part);
 }
 
 /* Fills in a name for each frame, if the part is from a text export. */

@@ -24,18 +24,18 @@ void drivers_start(struct drivers *drivers, const struct scope *scope, size_t li
     *drivers = (struct drivers){
         .scope = *scope,
         .limit = limit,
-        .all = POOL_OF(struct driver),
+        .all = MAP_OF(struct driver),
         .worst = ARRAY_OF(struct stretch),
         .sites = site_table_create(scope->machine),
-        .routines = POOL_OF(struct routine),
+        .routines = MAP_OF(struct routine),
         .cpus = memory_alloc(scope->machine->info.cpus, sizeof(struct recent_stretches)),
     };
 }
 
 void drivers_free(struct drivers *drivers)
 {
-    pool_free(&drivers->all);
-    pool_free(&drivers->routines);
+    map_free(&drivers->all);
+    map_free(&drivers->routines);
     site_table_free(&drivers->sites);
     array_free(&drivers->worst);
     free(drivers->cpus);
@@ -45,14 +45,14 @@ static struct driver *driver_of(struct drivers *drivers, const struct interrupt 
 {
     bool is_tracer = interrupt->encloses_sample && drivers->scope.machine->counts.has_sampling_isr;
     uint64_t key[] = {interrupt->routine, is_tracer};
-    struct routine *routine = pool_get(&drivers->routines, key, sizeof key);
+    struct routine *routine = map_get(&drivers->routines, key, sizeof key);
     if (!span_holds(routine->valid, interrupt->span.end)) {
         routine->valid = ALL_TIME;
         const char *name = is_tracer ? "(the tracer's sampling interrupt)"
                                      : site_find(&drivers->sites, NULL, interrupt->routine, NULL,
                                                  interrupt->span.end, &routine->valid)
                                            ->module;
-        routine->driver = pool_get(&drivers->all, &name, sizeof name);
+        routine->driver = map_get(&drivers->all, &name, sizeof name);
         routine->driver->name = name;
         routine->driver->is_tracer = is_tracer;
     }

@@ -38,10 +38,10 @@ struct stretch {
 struct drivers {
     struct scope scope;
     size_t limit;
-    struct pool all; /* struct driver */
-    UT_array worst;  /* struct stretch */
+    struct map all; /* struct driver */
+    UT_array worst; /* struct stretch */
     struct site_table sites;
-    struct pool routines;
+    struct map routines;
     struct recent_stretches *cpus;
 };
 

@@ -1,7 +1,7 @@
 #include "analysis/usage/from_tables.h"
 
+#include "base/map.h"
 #include "base/pattern.h"
-#include "base/pool.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -17,14 +17,14 @@ struct entry {
 struct merger {
     struct process_table *table;
     struct usage *usage;
-    struct pool entries;
+    struct map entries;
     bool has_pids; /* both tables have */
 };
 
 /* Takes over the key. */
 static struct entry *find_entry(struct merger *merger, char *key)
 {
-    struct entry *entry = pool_get_text(&merger->entries, key);
+    struct entry *entry = map_get_text(&merger->entries, key);
     free(key);
     return entry;
 }
@@ -199,7 +199,7 @@ struct usage *usage_from_tables(struct machine *machine, const struct totals *sa
                                 const struct totals *precise, struct error *error)
 {
     struct usage *usage = usage_create(machine);
-    struct merger merger = {&machine->table, usage, POOL_OF(struct entry),
+    struct merger merger = {&machine->table, usage, MAP_OF(struct entry),
                             .has_pids = has_pids(sampled) && has_pids(precise)};
     usage->has =
         (struct measures){sampled && sampled->has_counts, sampled != NULL, precise != NULL};
@@ -208,7 +208,7 @@ struct usage *usage_from_tables(struct machine *machine, const struct totals *sa
         add_table(&merger, sampled, true);
     if (precise)
         add_table(&merger, precise, false);
-    pool_free(&merger.entries);
+    map_free(&merger.entries);
     machine_freeze(machine, machine->info);
     usage_finish_stated(usage);
     hotspots_sort(&usage->stated_hotspots);

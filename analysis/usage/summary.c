@@ -20,16 +20,16 @@ static struct bands bands_of(const struct summary *summary, const UT_array *proc
 static void find_bands(struct summary *summary)
 {
     const struct machine *machine = summary->scope.machine;
-    struct pool programs = POOL_OF(UT_array);
+    struct map programs = MAP_OF(UT_array);
     EACH_PROCESS (process, machine) {
         char *name = pattern_fold(process->name);
-        UT_array *instances = pool_get_text(&programs, name);
+        UT_array *instances = map_get_text(&programs, name);
         if (array_count(instances) == 0)
             *instances = ARRAY_OF(struct process *);
         array_append(instances, &process, 1);
         free(name);
     }
-    POOL_EACH (UT_array, instances, &programs) {
+    MAP_EACH (UT_array, instances, &programs) {
         bool is_selected = false;
         ARRAY_EACH_POINTER (const struct process, process, instances)
             is_selected |= selection_has_process(summary->scope.selection, process);
@@ -40,7 +40,7 @@ static void find_bands(struct summary *summary)
         }
         array_free(instances);
     }
-    pool_free(&programs);
+    map_free(&programs);
     summary->busy_bands = bands_of(summary, &machine->table.processes, true);
 }
 

@@ -3,8 +3,8 @@
  * that a later batch over the folder fails for it too.
  */
 #include "analysis/usage/health.h"
+#include "base/map.h"
 #include "base/platform.h"
-#include "base/pool.h"
 #include "cli/batch/batch.h"
 #include "cli/output/delivery.h"
 #include "cli/saved/write.h"
@@ -26,26 +26,26 @@ static char *name_for(const char *path)
 
 bool store_prepare(const char *folder, const UT_array *paths, struct error *error)
 {
-    struct pool ours = POOL_OF(char);
+    struct map ours = MAP_OF(char);
     UT_array names = ARRAY_OF(char *);
     if (!platform_make_folders(folder) || !platform_list_folder(folder, &names))
         return error_from_errno(error, "cannot make the folder") || error_locate(error, folder);
     ARRAY_EACH (char *, path, paths) {
         char *name = name_for(*path);
-        pool_get_text(&ours, name);
+        map_get_text(&ours, name);
         free(name);
     }
-    /* Any other draft may be one that another shard is writing. */
+    /* Any other temporary file may be one that another shard is writing. */
     ARRAY_EACH (char *, name, &names) {
-        const char *end = strstr(*name + 1, DRAFT_INFIX);
-        if (**name == '.' && end && pool_find(&ours, *name + 1, (size_t)(end - *name - 1))) {
+        const char *end = strstr(*name + 1, TEMPORARY_INFIX);
+        if (**name == '.' && end && map_find(&ours, *name + 1, (size_t)(end - *name - 1))) {
             char *path = text_format("%s/%s", folder, *name);
             platform_remove(path);
             free(path);
         }
     }
     texts_free(&names);
-    pool_free(&ours);
+    map_free(&ours);
     return true;
 }
 

@@ -230,7 +230,7 @@ static int compare_drivers(const void *left, const void *right)
 static void add_drivers(const struct view *view, struct document *document)
 {
     UT_array drivers = ARRAY_OF(struct driver);
-    POOL_EACH (const struct driver, driver, &view->latency->drivers.all)
+    MAP_EACH (const struct driver, driver, &view->latency->drivers.all)
         array_append(&drivers, driver, driver->dpcs.count + driver->isrs.count > 0);
     array_sort(&drivers, compare_drivers);
     start_section(document, "Drivers, on the whole machine", array_count(&drivers), SIZE_MAX,

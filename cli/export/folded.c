@@ -22,19 +22,19 @@ bool export_folded(struct input *input, FILE *out, struct error *error)
     if (!profile)
         return false;
     const struct function *frames[PROFILE_MAX_DEPTH];
-    struct pool counts = POOL_OF(uint64_t);
+    struct map counts = MAP_OF(uint64_t);
     UT_array line = ARRAY_OF(char);
     ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
         array_truncate(&line, 0);
         append_frame(&line, stack->thread->process->name);
         for (size_t i = stack_frames(stack, frames); i-- > 0;)
             append_frame(&line, frames[i]->name);
-        *(uint64_t *)pool_get(&counts, array_first(&line), array_count(&line)) += stack->count;
+        *(uint64_t *)map_get(&counts, array_first(&line), array_count(&line)) += stack->count;
     }
-    POOL_EACH (const uint64_t, count, &counts)
-        fprintf(out, "%s %" PRIu64 "\n", (const char *)pool_key(count), *count);
+    MAP_EACH (const uint64_t, count, &counts)
+        fprintf(out, "%s %" PRIu64 "\n", (const char *)map_key(count), *count);
     array_free(&line);
-    pool_free(&counts);
+    map_free(&counts);
     profile_free(profile);
     return true;
 }

@@ -19,7 +19,7 @@ enum {
 
 struct encoder {
     UT_array profile;
-    struct pool strings; /* each one's index plus 1 */
+    struct map strings; /* each one's index plus 1 */
 };
 
 static void put_varint(UT_array *message, uint64_t value)
@@ -59,10 +59,10 @@ static UT_array pair(uint64_t first_field, uint64_t first, uint64_t second_field
 
 static uint64_t string_index(struct encoder *encoder, const char *text)
 {
-    uint64_t *index = pool_get_text(&encoder->strings, text);
+    uint64_t *index = map_get_text(&encoder->strings, text);
     if (*index == 0) {
         char *visible = visible_text(text);
-        *index = pool_count(&encoder->strings);
+        *index = map_count(&encoder->strings);
         put_bytes(&encoder->profile, PROFILE_STRING, visible, strlen(visible));
         free(visible);
     }
@@ -130,7 +130,7 @@ bool export_pprof(struct input *input, FILE *out, struct error *error)
         input_profile(input, (struct profile_request){PROFILE_SAMPLES, true}, error);
     if (!profile)
         return false;
-    struct encoder encoder = {ARRAY_OF(uint8_t), POOL_OF(uint64_t)};
+    struct encoder encoder = {ARRAY_OF(uint8_t), MAP_OF(uint64_t)};
     string_index(&encoder, "");
     put_message(&encoder.profile, PROFILE_SAMPLE_TYPE, two_strings(&encoder, "samples", "count"));
     put_message(&encoder.profile, PROFILE_SAMPLE_TYPE,
@@ -138,13 +138,13 @@ bool export_pprof(struct input *input, FILE *out, struct error *error)
     put_message(&encoder.profile, PROFILE_PERIOD_TYPE, two_strings(&encoder, "cpu", "nanoseconds"));
     put_number(&encoder.profile, PROFILE_PERIOD, (uint64_t)input->summary->usage->sampler.interval);
     put_number(&encoder.profile, PROFILE_DURATION, (uint64_t)input->coverage.length);
-    POOL_EACH (const struct function, function, &profile->functions)
+    MAP_EACH (const struct function, function, &profile->functions)
         put_function(&encoder, function);
     ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks)
         put_sample(&encoder, stack);
     write_gzip(&encoder.profile, out);
     array_free(&encoder.profile);
-    pool_free(&encoder.strings);
+    map_free(&encoder.strings);
     profile_free(profile);
     return true;
 }

@@ -36,11 +36,11 @@ static int64_t microseconds(int64_t time)
     return MAX(time, 0) / MICROSECOND;
 }
 
-static void begin_row(const struct dumper *dumper, enum row_type type, unsigned variety,
+static void begin_row(const struct dumper *dumper, enum row_type type, unsigned subtype,
                       int64_t time)
 {
     const struct dump_kind *kind = dump_kinds;
-    while (kind->type != type || kind->variety != variety)
+    while (kind->type != type || kind->subtype != subtype)
         kind++;
     fprintf(dumper->out, "%23s, %10" PRId64, kind->name, microseconds(time));
 }

@@ -112,7 +112,7 @@ static char *as_choice(const char *typed)
 static bool parse_choice(const char *text, const char *choices, int64_t *place, struct error *error)
 {
     char *choice = as_choice(text);
-    *place = text_place_in(choices, choice);
+    *place = text_index_in(choices, choice);
     free(choice);
     return *place >= 0 || error_set(error, ERROR_USAGE, "\"%s\" is not one of %s", text, choices);
 }
@@ -254,5 +254,5 @@ double option_percent(const struct arguments *arguments, enum option_id option, 
 bool option_is(const struct arguments *arguments, enum option_id option, const char *choice)
 {
     const char *choices = command_choices(arguments->command, option);
-    return choices && text_place_in(choices, choice) == arguments->values[option].integer;
+    return choices && text_index_in(choices, choice) == arguments->values[option].integer;
 }

@@ -23,25 +23,25 @@ bool output_file_open(struct output_file *output, const char *path, struct error
     if (!path || strcmp(path, "-") == 0)
         return true;
     output->path = path;
-    output->draft = draft_open(path);
-    if (!output->draft)
+    output->file = atomic_file_open(path);
+    if (!output->file)
         return fail_to_write(output, error);
-    output->stream = draft_stream(output->draft);
+    output->stream = atomic_file_stream(output->file);
     return true;
 }
 
 bool output_file_commit(struct output_file *output, struct error *error)
 {
-    bool is_written = output->draft ? draft_commit(output->draft)
-                                    : fflush(output->stream) == 0 && !ferror(output->stream);
-    output->draft = NULL;
+    bool is_written = output->file ? atomic_file_commit(output->file)
+                                   : fflush(output->stream) == 0 && !ferror(output->stream);
+    output->file = NULL;
     return is_written || fail_to_write(output, error);
 }
 
 void output_file_discard(struct output_file *output)
 {
-    draft_discard(output->draft);
-    output->draft = NULL;
+    atomic_file_discard(output->file);
+    output->file = NULL;
 }
 
 bool document_save(const struct document *document, renderer *render, const char *path,

@@ -7,7 +7,7 @@
 
 struct output_file {
     FILE *stream;
-    struct draft *draft; /* NULL for standard output */
+    struct atomic_file *file; /* NULL for standard output */
     const char *path;
 };
 

@@ -1,6 +1,6 @@
 #include "cli/saved/read.h"
 
-#include "base/pool.h"
+#include "base/map.h"
 
 #include "cli/output/document.h"
 #include "cli/saved/fields.h"
@@ -11,7 +11,7 @@ struct loader {
     struct saved_reader in;
     struct machine *machine;
     struct usage *usage;
-    struct pool processes; /* struct process *, by PID and the time of its reuse */
+    struct map processes; /* struct process *, by PID and the time of its reuse */
 };
 
 bool saved_recognise(struct bytes head)
@@ -170,7 +170,7 @@ static struct process **find_process(struct loader *loader, json_object *row, bo
     identity[0] = saved_id(&loader->in, row, is_parent ? "parent_pid" : "pid");
     identity[1] = saved_has(row, reuse) ? saved_time_change(&(struct saved_reader){0}, row, reuse)
                                         : ALL_TIME.start;
-    return pool_get(&loader->processes, identity, 2 * sizeof *identity);
+    return map_get(&loader->processes, identity, 2 * sizeof *identity);
 }
 
 static void read_process(struct loader *loader, json_object *row, bool is_active)
@@ -259,7 +259,7 @@ static bool check_kind(struct saved_reader *in, json_object *root, struct error 
 struct recording *saved_read(const struct source *source, struct coverage *coverage,
                              struct batch_source *batch_source, struct error *error)
 {
-    struct loader loader = {.processes = POOL_OF(struct process *)};
+    struct loader loader = {.processes = MAP_OF(struct process *)};
     struct recording *recording = NULL;
     json_object *root = saved_parse(source, error);
     *coverage = WHOLE_COVERAGE;
@@ -279,7 +279,7 @@ struct recording *saved_read(const struct source *source, struct coverage *cover
         recording_free(recording);
         recording = NULL;
     }
-    pool_free(&loader.processes);
+    map_free(&loader.processes);
     json_object_put(root);
     return recording;
 }

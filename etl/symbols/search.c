@@ -1,9 +1,9 @@
 #include "etl/symbols/search.h"
 
+#include "base/map.h"
 #include "base/paths.h"
 #include "base/pattern.h"
 #include "base/platform.h"
-#include "base/pool.h"
 #include "etl/container/archive.h"
 #include "etl/symbols/download.h"
 
@@ -20,7 +20,7 @@ struct symbol_search {
     size_t place_count;
     bool *is_unreachable; /* for each place */
     bool is_archive_listed;
-    struct pool archive_names;
+    struct map archive_names;
 };
 
 struct wanted {
@@ -54,7 +54,7 @@ void symbol_search_free(struct symbol_search *search)
 {
     if (!search)
         return;
-    pool_free(&search->archive_names);
+    map_free(&search->archive_names);
     free(search->is_unreachable);
     free(search);
 }
@@ -161,20 +161,20 @@ static struct pdb *try_files(struct symbol_search *search, const struct wanted *
 
 static bool copy_to_file(const struct source *source, const char *path, struct error *error)
 {
-    struct draft *draft = draft_open(path);
-    if (!draft)
+    struct atomic_file *copy = atomic_file_open(path);
+    if (!copy)
         return error_from_errno(error, "cannot write it");
     uint8_t *buffer = memory_alloc(COPY_SIZE, 1);
     bool is_read = true;
     for (uint64_t offset = 0; is_read && offset < source_size(source); offset += COPY_SIZE) {
         struct bytes read;
         is_read = source_read(source, offset, buffer, COPY_SIZE, &read, error);
-        fwrite(read.data, 1, read.size, draft_stream(draft));
+        fwrite(read.data, 1, read.size, atomic_file_stream(copy));
     }
     free(buffer);
     if (is_read)
-        return draft_commit(draft) || error_from_errno(error, "cannot write it");
-    draft_discard(draft);
+        return atomic_file_commit(copy) || error_from_errno(error, "cannot write it");
+    atomic_file_discard(copy);
     return false;
 }
 
@@ -252,7 +252,7 @@ static struct pdb *try_archive(struct symbol_search *search, const struct wanted
     const struct source *archive = search->options.archive;
     char *folded = pattern_fold(wanted->name);
     bool may_hold_it =
-        !search->is_archive_listed || pool_find(&search->archive_names, folded, strlen(folded));
+        !search->is_archive_listed || map_find(&search->archive_names, folded, strlen(folded));
     /* Each search gets a fresh limit, so that a later one can read as far as the first did. */
     struct unpack_limit limit =
         unpack_limit_for(archive ? source_size(archive) : 0, search->options.progress);
@@ -261,7 +261,7 @@ static struct pdb *try_archive(struct symbol_search *search, const struct wanted
     for (const char *member;
          iter && !(pdb && search->is_archive_listed) && (member = archive_iter_next(iter));) {
         char *name = pattern_fold(text_base_name(member));
-        pool_get_text(&search->archive_names, name);
+        map_get_text(&search->archive_names, name);
         if (!pdb && strcmp(name, folded) == 0) {
             /* These diagnostics are dropped, because the PDB reader also reports truncation. */
             struct diagnostics cut = NO_DIAGNOSTICS;

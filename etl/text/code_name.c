@@ -37,7 +37,7 @@ bool module_is_in_kernel(struct raw_text module)
                                  "ci.dll|cdd.dll|kd.dll|kdcom.dll|pshed.dll|bootvid.dll";
     char *name = text_decode(module);
     char *folded = pattern_fold(name);
-    bool is_in_kernel = text_ends_with(folded, ".sys") || text_place_in(others, folded) >= 0;
+    bool is_in_kernel = text_ends_with(folded, ".sys") || text_index_in(others, folded) >= 0;
     free(folded);
     free(name);
     return is_in_kernel;

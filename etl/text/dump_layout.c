@@ -106,7 +106,7 @@ const char *dump_usual_columns(const struct dump_kind *kind)
             "TimeStamp, Process Name ( PID), ThreadID, Source, New Interval, Old Interval",
         [DUMP_MARK] = "TimeStamp, Mark",
     };
-    if (kind->type == DUMP_INTERRUPT && kind->variety == INTERRUPT_ISR)
+    if (kind->type == DUMP_INTERRUPT && kind->subtype == INTERRUPT_ISR)
         return "TimeStamp, ElapsedTime, CPU, Vector, MessageIndex, Status, ServiceAddr, "
                "Image!Function";
     return usual[kind->type];

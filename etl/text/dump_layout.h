@@ -53,7 +53,7 @@ enum role {
 struct dump_kind {
     const char *name;
     enum row_type type;
-    uint8_t variety; /* an enum fact_stage, or an enum interrupt_kind */
+    uint8_t subtype; /* an enum fact_stage, or an enum interrupt_kind */
 };
 
 enum {

@@ -186,7 +186,7 @@ static void decode_event(struct row *row, const struct dump_kind *kind)
         event.ready.from_dpc = slice_length(in_dpc) > 0 && !strchr("0FfNn", *in_dpc.start);
     } else {
         event.kind = EVENT_INTERRUPT;
-        event.interrupt_kind = kind->variety;
+        event.interrupt_kind = kind->subtype;
         event.vector = (uint8_t)number_or(row, ROLE_VECTOR, UINT8_MAX, 0);
         event.interrupt.start =
             row->time -
@@ -235,7 +235,7 @@ static void decode_fact(struct row *row, const struct dump_kind *kind)
 {
     struct slice name;
     struct slice text = cell_of(row, ROLE_TEXT);
-    struct fact fact = {row->time, FACT_MARK, kind->variety, process(row, ROLE_PROCESS, &name),
+    struct fact fact = {row->time, FACT_MARK, kind->subtype, process(row, ROLE_PROCESS, &name),
                         slice_text(text)};
     if (kind->type == DUMP_PROCESS) {
         fact.kind = FACT_PROCESS;

@@ -99,7 +99,7 @@ static bool read_figure_heading(struct table_header *header, size_t column, char
     else if (strcmp(heading, "cpuusage") == 0 ||
              (strcmp(heading, "time") == 0 && unit > 0 && header->is_xperf))
         add_measure(&header->measures[MEASURE_CPU_USAGE], column, unit, is_in_view);
-    else if (text_place_in("%weight|usage%", heading) >= 0)
+    else if (text_index_in("%weight|usage%", heading) >= 0)
         header->measures[MEASURE_WEIGHT].percent = column;
     else if (strcmp(heading, "%cpuusage") == 0)
         header->measures[MEASURE_CPU_USAGE].percent = column;
@@ -115,7 +115,7 @@ static bool read_key_heading(struct table_header *header, size_t column, const c
 {
     bool is_new = strncmp(heading, "new", 3) == 0;
     for (size_t key = 0; key < TABLE_KEYS; key++) {
-        int rank = text_place_in(key_headings[key], heading + (is_new ? 3 : 0));
+        int rank = text_index_in(key_headings[key], heading + (is_new ? 3 : 0));
         if (rank < 0)
             continue;
         if (header->keys[key] == NO_COLUMN || rank < ranks[key]) {
@@ -183,7 +183,7 @@ bool table_header_read(struct table_header *header, struct slice line)
     for (size_t column = 0; column < fields.count; column++) {
         struct heading heading = heading_of(fields.cells[column]);
         if (column == header->first &&
-            (!*heading.text || text_place_in("line|line#", heading.text) >= 0))
+            (!*heading.text || text_index_in("line|line#", heading.text) >= 0))
             header->first++;
         if (strcmp(heading.text, "commandline") == 0)
             header->text_column = column;

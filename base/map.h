@@ -1,0 +1,38 @@
+/*
+ * A hash map from byte strings to values of one size, which start zeroed. The map owns copies of
+ * its keys, and its values. Pointers to either stay valid until it is freed.
+ */
+#ifndef BASE_MAP_H
+#define BASE_MAP_H
+
+#include <stddef.h>
+
+struct map {
+    size_t value_size;
+    struct map_entry *entries;
+};
+
+#define MAP_OF(type) ((struct map){sizeof(type)})
+
+/* Visits the values in the order in which they were added. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments form a declaration. */
+#define MAP_EACH(type, value, map) \
+    for (type *value = map_first(map); value; value = map_next(value))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Returns the key's value, adding it if it is new. A key that is a struct must have no padding. */
+void *map_get(struct map *map, const void *key, size_t key_size) __attribute__((returns_nonnull));
+void *map_get_text(struct map *map, const char *key) __attribute__((returns_nonnull));
+/* Returns NULL if the key is absent. */
+void *map_find(const struct map *map, const void *key, size_t key_size);
+
+/* A value's key, aligned for any pointer or integer, and followed by a NUL. */
+const void *map_key(const void *value);
+size_t map_key_size(const void *value);
+
+size_t map_count(const struct map *map);
+void *map_first(const struct map *map);
+void *map_next(const void *value);
+void map_free(struct map *map);
+
+#endif
