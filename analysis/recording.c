@@ -206,9 +206,7 @@ struct recording *recording_from_tables(const struct totals *sampled, const stru
 
 struct recording *recording_from_figures(struct machine *machine, struct usage *usage)
 {
-    struct recording *recording = memory_alloc(1, sizeof *recording);
-    *recording = (struct recording){NULL, machine, usage};
-    return recording;
+    return NEW(struct recording, NULL, machine, usage);
 }
 
 void recording_free(struct recording *recording)

@@ -15,13 +15,12 @@ static void add_run(struct comparison *comparison, enum side side, const struct 
     struct summary *summary = summary_create(usage, &selection);
     struct run_record *record = run_record_create(&(struct run_source){
         "run", coverage, summary, &usage->stated_hotspots, NULL, &diagnostics});
-    comparison_add(comparison, side, record);
 
     struct budget_gate gate = {ARRAY_OF(struct budget)};
     array_append(&gate.budgets, &(struct budget){.is_percent = true, .percent = 5}, 1);
     budget_gate_judge(&gate, record, &(struct budget_result){0});
     array_free(&gate.budgets);
-    run_record_free(record);
+    comparison_add(comparison, side, record);
     summary_free(summary);
     selection_free(&selection);
     diagnostics_free(&diagnostics);

@@ -25,9 +25,7 @@ static void measure_latency(struct input *input)
 {
     struct error error;
     struct latency *latency = latency_create(&input->summary->scope, 3);
-    struct consumer consumer = latency_consumer(latency);
-    input_replay(input, &consumer, 1, &error);
-    latency_finish(latency);
+    input_replay(input, &latency->consumer, 1, &error);
     EACH_THREAD (thread, latency->scope.machine)
         timing_period(&latency->threads[thread->life.index]);
     latency_free(latency);

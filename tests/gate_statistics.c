@@ -36,7 +36,6 @@ static void add_build(struct comparison *comparison, enum side side, double nois
                                           .figures.cpu_usage = llround(time)};
     }
     comparison_add(comparison, side, record);
-    run_record_free(record);
 }
 
 struct rates {

@@ -45,10 +45,10 @@ static void start(struct analyses *all, const struct opened_trace *opened, const
     all->profiles[WAITS] = profile_create(scope, PROFILE_WAITS, false);
     all->latency = latency_create(scope, 5);
     all->timeline = timeline_create(all->summary, &(struct timeline_request){7 * MILLISECOND});
-    all->consumers[SAMPLES] = profile_consumer(all->profiles[SAMPLES]);
-    all->consumers[WAITS] = profile_consumer(all->profiles[WAITS]);
-    all->consumers[LATENCY] = latency_consumer(all->latency);
-    all->consumers[TIMELINE] = timeline_consumer(all->timeline);
+    all->consumers[SAMPLES] = all->profiles[SAMPLES]->consumer;
+    all->consumers[WAITS] = all->profiles[WAITS]->consumer;
+    all->consumers[LATENCY] = all->latency->consumer;
+    all->consumers[TIMELINE] = all->timeline->consumer;
 }
 
 static void replay(const struct analyses *all, size_t first, size_t count)
@@ -64,8 +64,6 @@ static void finish(const struct analyses *all)
 {
     profile_finish(all->profiles[SAMPLES], NULL, &NO_DIAGNOSTICS);
     profile_finish(all->profiles[WAITS], NULL, &NO_DIAGNOSTICS);
-    latency_finish(all->latency);
-    timeline_finish(all->timeline);
 }
 
 static void release(struct analyses *all)

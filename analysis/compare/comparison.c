@@ -6,15 +6,11 @@
 
 struct comparison *comparison_create(const struct comparison_request *request)
 {
-    struct comparison *comparison = memory_alloc(1, sizeof *comparison);
-    comparison->request = *request;
-    comparison->runs = memory_alloc(request->run_count, sizeof *comparison->runs);
-    comparison->sides = memory_alloc(request->run_count, sizeof *comparison->sides);
-    comparison->groups = memory_alloc(request->run_count, sizeof *comparison->groups);
-    comparison->rows = MAP_OF(struct compared_row);
-    comparison->diagnostics = NO_DIAGNOSTICS;
-    comparison->programs = ARRAY_OF(struct compared_row *);
-    return comparison;
+    size_t runs = request->run_count;
+    return NEW(struct comparison, *request, .runs = memory_alloc(runs, sizeof(struct run_record *)),
+               .sides = memory_alloc(runs, sizeof(enum side)),
+               .groups = memory_alloc(runs, sizeof(size_t)), .rows = MAP_OF(struct compared_row),
+               .diagnostics = NO_DIAGNOSTICS, .programs = ARRAY_OF(struct compared_row *));
 }
 
 void comparison_free(struct comparison *comparison)
@@ -27,11 +23,8 @@ void comparison_free(struct comparison *comparison)
         free(row->presences);
         free(row->name);
     }
-    for (size_t run = 0; run < comparison->added; run++) {
-        free(comparison->runs[run].name);
-        free(comparison->runs[run].host);
-        coverage_free(&comparison->runs[run].coverage);
-    }
+    for (size_t run = 0; run < comparison->added; run++)
+        run_record_free(comparison->runs[run]);
     map_free(&comparison->rows);
     array_free(&comparison->programs);
     diagnostics_free(&comparison->diagnostics);
@@ -71,15 +64,15 @@ static bool add_figures(struct comparison *comparison, struct compared_row *row,
                         const struct figures *figures)
 {
     size_t run = comparison->added - 1;
-    const struct compared_run *facts = &comparison->runs[run];
+    const struct run_record *record = comparison->runs[run];
     double scale =
-        comparison->request.is_per_second ? 1 / to_seconds(MAX(facts->coverage.length, 1)) : 1;
+        comparison->request.is_per_second ? 1 / to_seconds(MAX(record->coverage.length, 1)) : 1;
     double weight = (double)figures->weight * scale;
     struct presence *presence = &row->presences[run];
     bool is_first = !presence->is_present;
     row->values[QUANTITY_CPU_USAGE][run] += (double)figures->cpu_usage * scale;
     row->values[QUANTITY_WEIGHT][run] += weight;
-    row->values[QUANTITY_WEIGHT_VARIANCE][run] += weight * (double)facts->interval * scale;
+    row->values[QUANTITY_WEIGHT_VARIANCE][run] += weight * (double)record->interval * scale;
     for (size_t term = 0; term < TERMS; term++)
         row->term_sums[comparison->sides[run]][term] += (double)figures->ledger.terms[term] * scale;
     presence->is_present = true;
@@ -98,22 +91,16 @@ static void add_bands(struct compared_row *row, enum side side, const struct ban
 static void add_details(struct comparison *comparison, struct compared_row *program,
                         const struct recorded_process *process)
 {
-    ARRAY_EACH (const struct recorded_thread, thread, &process->threads) {
-        add_figures(comparison,
-                    find_row(comparison, &program->details[DETAIL_THREAD], thread->name, false),
-                    &thread->figures);
-        add_figures(comparison,
-                    find_row(comparison, &program->threads_without_symbols,
-                             thread->name_without_symbols, false),
-                    &thread->figures);
-    }
-    for (size_t kind = 0; kind < HOTSPOT_KINDS; kind++) {
-        ARRAY_EACH (const struct hotspot, spot, &process->hotspots[kind]) {
-            if (spot->weight > 0)
+    for (size_t kind = 0; kind < DETAIL_KINDS; kind++) {
+        ARRAY_EACH (const struct recorded_detail, detail, &process->details[kind]) {
+            UT_array *rows = &program->details[kind];
+            add_figures(comparison, find_row(comparison, rows, detail->name, kind == DETAIL_MODULE),
+                        &detail->figures);
+            if (kind == DETAIL_THREAD)
                 add_figures(comparison,
-                            find_row(comparison, &program->details[kind], spot->name,
-                                     kind == HOTSPOT_MODULE),
-                            &(struct figures){.weight = spot->weight});
+                            find_row(comparison, &program->threads_without_symbols,
+                                     detail->name_without_symbols, false),
+                            &detail->figures);
         }
     }
 }
@@ -165,29 +152,15 @@ static void add_total(struct comparison *comparison, struct compared_row *row,
 enum mismatch comparison_check(const struct comparison *comparison, const struct coverage *coverage)
 {
     return coverage_compare(coverage,
-                            comparison->added > 0 ? &comparison->runs[0].coverage : coverage,
+                            comparison->added > 0 ? &comparison->runs[0]->coverage : coverage,
                             comparison->request.is_per_second);
 }
 
-void comparison_add(struct comparison *comparison, enum side side, const struct run_record *record)
+void comparison_add(struct comparison *comparison, enum side side, struct run_record *record)
 {
-    double allowed = comparison->request.allowed_loss;
     comparison->judges_selection = selector_narrows(&record->coverage.selected);
     comparison->sides[comparison->added] = side;
-    comparison->runs[comparison->added++] = (struct compared_run){
-        .name = text_copy(record->name),
-        .host = text_copy(record->host),
-        .cpus = record->cpus,
-        .os_build = record->os_build,
-        .interval = record->interval,
-        .coverage = coverage_copy(&record->coverage),
-        .has = record->has,
-        .has_details = {record->has_hotspots[HOTSPOT_MODULE],
-                        record->has_hotspots[HOTSPOT_FUNCTION], record->has_threads},
-        .allows_gate = {run_record_allows_gate(record, false, allowed),
-                        run_record_allows_gate(record, true, allowed)},
-        .lacks_selected = diagnostics_have(&record->diagnostics, DIAGNOSTIC_NO_MATCH),
-    };
+    comparison->runs[comparison->added++] = record;
     comparison->runs_added[side]++;
     comparison->total = find_row(comparison, NULL, "Total (non-idle)", false);
     comparison->selected_total = find_row(comparison, NULL, "Total (selection)", false);
@@ -197,6 +170,7 @@ void comparison_add(struct comparison *comparison, enum side side, const struct 
         add_bands(comparison->total, side, &record->busy_bands);
     add_processes(comparison, side, record);
     diagnostics_add_from(&comparison->diagnostics, record->name, &record->diagnostics);
+    run_record_drop_processes(record);
 }
 
 struct bands compared_bands(const struct comparison *comparison, const struct compared_row *row,

@@ -1,19 +1,9 @@
-/*
- * Two sets of runs, with their programs matched by name. It keeps what it needs of each record, so
- * that the record can be freed at once.
- */
+/* Two sets of runs, with their programs matched by name. */
 #ifndef ANALYSIS_COMPARE_COMPARISON_H
 #define ANALYSIS_COMPARE_COMPARISON_H
 
 #include "analysis/compare/judgement.h"
 #include "analysis/compare/run_record.h"
-
-enum detail_kind {
-    DETAIL_MODULE = HOTSPOT_MODULE,
-    DETAIL_FUNCTION = HOTSPOT_FUNCTION,
-    DETAIL_THREAD,
-    DETAIL_KINDS
-};
 
 enum quantity {
     QUANTITY_CPU_USAGE,
@@ -53,19 +43,6 @@ struct compared_row {
     struct judgement judgement;
 };
 
-struct compared_run {
-    char *name;
-    char *host; /* may be NULL */
-    uint32_t cpus;
-    uint32_t os_build;
-    int64_t interval;
-    struct coverage coverage;
-    struct measures has;
-    bool has_details[DETAIL_KINDS];
-    bool allows_gate[QUANTITIES]; /* by each of the two measures */
-    bool lacks_selected;          /* part of the selection matched nothing */
-};
-
 struct comparison_request {
     size_t run_count;
     bool is_per_second;
@@ -77,12 +54,11 @@ struct comparison {
     struct comparison_request request;
     bool judges_selection; /* otherwise the total */
     size_t added;
-    struct compared_run *runs;
+    struct run_record **runs; /* without their processes, which are in the rows */
     enum side *sides;
     size_t *groups;
     struct map rows;
-    struct compared_row
-        *selected_total; /* it replaces `total` if the runs hold different processes */
+    struct compared_row *selected_total; /* the total, if the runs hold different processes */
     struct diagnostics diagnostics;
     size_t runs_added[SIDES];
 
@@ -107,7 +83,8 @@ void comparison_free(struct comparison *comparison);
 /* Whether a run with this coverage may be added. The first run sets what the others must match. */
 enum mismatch comparison_check(const struct comparison *comparison,
                                const struct coverage *coverage);
-void comparison_add(struct comparison *comparison, enum side side, const struct run_record *record);
+/* Takes over the record. */
+void comparison_add(struct comparison *comparison, enum side side, struct run_record *record);
 /* After every run, with at least one a side. Fails if they share no measure. */
 bool comparison_finish(struct comparison *comparison, struct error *error);
 

@@ -10,7 +10,7 @@ struct host {
     size_t group; /* plus 1 */
 };
 
-static struct host *host_of(struct map *hosts, const struct compared_run *run)
+static struct host *host_of(struct map *hosts, const struct run_record *run)
 {
     char *name = pattern_fold(run->host ? run->host : "");
     struct host *host = map_get_text(hosts, name);
@@ -29,7 +29,7 @@ static void form_groups(struct comparison *comparison)
     size_t *shared = comparison->runs_used;
     size_t groups = 0;
     for (size_t run = 0; run < comparison->added; run++)
-        host_of(&hosts, &comparison->runs[run])->runs[comparison->sides[run]]++;
+        host_of(&hosts, comparison->runs[run])->runs[comparison->sides[run]]++;
     MAP_EACH (struct host, host, &hosts) {
         host->group = host->runs[SIDE_BASE] > 0 && host->runs[SIDE_NEW] > 0 ? ++groups : 0;
         for (size_t side = 0; side < SIDES && host->group; side++)
@@ -39,8 +39,7 @@ static void form_groups(struct comparison *comparison)
         shared[SIDE_BASE] * 2 <= all[SIDE_BASE] || shared[SIDE_NEW] * 2 <= all[SIDE_NEW];
     size_t left_out = comparison->added - shared[SIDE_BASE] - shared[SIDE_NEW];
     for (size_t run = 0; run < comparison->added; run++)
-        comparison->groups[run] =
-            is_pooled ? 0 : host_of(&hosts, &comparison->runs[run])->group - 1;
+        comparison->groups[run] = is_pooled ? 0 : host_of(&hosts, comparison->runs[run])->group - 1;
     if (is_pooled) {
         memcpy(comparison->runs_used, all, sizeof comparison->runs_used);
         diagnostics_add(
@@ -65,7 +64,7 @@ enum trait {
     TRAITS
 };
 
-static double trait_of(const struct compared_run *run, enum trait trait)
+static double trait_of(const struct run_record *run, enum trait trait)
 {
     const double traits[] = {
         [TRAIT_CPUS] = run->cpus,
@@ -93,8 +92,8 @@ static void warn_of_difference(struct comparison *comparison, enum trait trait)
         size_t first = 0;
         while (comparison->groups[first] != comparison->groups[run])
             first++;
-        double a = trait_of(&comparison->runs[first], trait);
-        double b = trait_of(&comparison->runs[run], trait);
+        double a = trait_of(comparison->runs[first], trait);
+        double b = trait_of(comparison->runs[run], trait);
         if (comparison->groups[run] != NO_GROUP && a > 0 && b > 0 &&
             fabs(a - b) > traits[trait].tolerance * a) {
             char *what = trait == TRAIT_LENGTH
@@ -103,7 +102,7 @@ static void warn_of_difference(struct comparison *comparison, enum trait trait)
                              : text_copy(traits[trait].what);
             diagnostics_add(&comparison->diagnostics, traits[trait].kind,
                             "the traces differ in %s: %g in %s, and %g in %s", what, a,
-                            comparison->runs[first].name, b, comparison->runs[run].name);
+                            comparison->runs[first]->name, b, comparison->runs[run]->name);
             free(what);
             return;
         }
@@ -115,7 +114,7 @@ static void warn_of_repeats(struct comparison *comparison)
 {
     struct map seen = MAP_OF(const char *);
     for (size_t run = 0; run < comparison->added; run++) {
-        const char *name = comparison->runs[run].name;
+        const char *name = comparison->runs[run]->name;
         double key[] = {comparison->sides[run], comparison->total->values[QUANTITY_CPU_USAGE][run],
                         comparison->total->values[QUANTITY_WEIGHT][run]};
         const char **first = map_get(&seen, key, sizeof key);
@@ -138,14 +137,14 @@ static bool is_used(const struct comparison *comparison, size_t run)
 
 static bool choose_measure(struct comparison *comparison, struct error *error)
 {
-    const struct compared_run *lacking[QUANTITIES] = {0};
+    const struct run_record *lacking[QUANTITIES] = {0};
     comparison->has_ledger = true;
     memset(comparison->has_details, true, sizeof comparison->has_details);
-    for (const struct compared_run *run = comparison->runs;
-         run < comparison->runs + comparison->added; run++) {
-        if (!is_used(comparison, (size_t)(run - comparison->runs)))
+    for (size_t i = 0; i < comparison->added; i++) {
+        const struct run_record *run = comparison->runs[i];
+        if (!is_used(comparison, i))
             continue;
-        comparison->lacks_selected |= run->lacks_selected;
+        comparison->lacks_selected |= diagnostics_have(&run->diagnostics, DIAGNOSTIC_NO_MATCH);
         if (!run->has.cpu_usage)
             lacking[QUANTITY_CPU_USAGE] = run;
         if (!run->has.weight)
@@ -167,11 +166,12 @@ static bool choose_measure(struct comparison *comparison, struct error *error)
                         "%s has no context switches, so both sides are judged on Weight, which "
                         "sampling can distort",
                         lacking[QUANTITY_CPU_USAGE]->name);
-    /* A cut file can lose its host's name and be left out for that alone, so its damage counts too.
-     */
+    /* A cut file can lose its host's name and be left out for that, so its damage counts too. */
     for (size_t run = 0; run < comparison->added; run++)
-        comparison->is_damaged |= (is_used(comparison, run) || !comparison->runs[run].host) &&
-                                  !comparison->runs[run].allows_gate[comparison->measure];
+        comparison->is_damaged |=
+            (is_used(comparison, run) || !comparison->runs[run]->host) &&
+            !run_record_allows_gate(comparison->runs[run], comparison->measure == QUANTITY_WEIGHT,
+                                    comparison->request.allowed_loss);
     return true;
 }
 
@@ -222,17 +222,17 @@ static void judge_row(struct comparison *comparison, struct compared_row *row, b
 /* A summary that was saved with a selection has nothing else, so only that can be compared. */
 static void keep_common_processes(struct comparison *comparison)
 {
-    const struct compared_run *first = comparison->runs;
-    const struct compared_run *other = first;
+    struct run_record **first = comparison->runs;
+    struct run_record **other = first;
     while (other < first + comparison->added &&
-           selector_equals(&other->coverage.held, &first->coverage.held))
+           selector_equals(&(*other)->coverage.held, &(*first)->coverage.held))
         other++;
     if (other == first + comparison->added)
         return;
     diagnostics_add(&comparison->diagnostics, DIAGNOSTIC_DIFFERENT_COVERAGE,
                     "%s holds only some processes or threads, so only the selection is compared, "
                     "and the total is the selection's",
-                    selector_narrows(&first->coverage.held) ? first->name : other->name);
+                    (selector_narrows(&(*first)->coverage.held) ? *first : *other)->name);
     comparison->total = comparison->selected_total;
     ARRAY_EACH_POINTER (struct compared_row, program, &comparison->programs)
         program->is_active &= program->is_selected;

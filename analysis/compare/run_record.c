@@ -19,14 +19,17 @@ static void add_details(const struct run_source *source, const struct process *p
     EACH_THREAD_OF (thread, process) {
         if (selection_has_thread(summary->scope.selection, thread) &&
             thread_is_active(summary, thread))
-            *(struct recorded_thread *)array_push(&recorded->threads) = (struct recorded_thread){
-                lasting_name(thread, source->profile), lasting_name(thread, NULL),
-                *thread_figures(summary->usage, thread)};
+            *(struct recorded_detail *)array_push(&recorded->details[DETAIL_THREAD]) =
+                (struct recorded_detail){lasting_name(thread, source->profile),
+                                         *thread_figures(summary->usage, thread),
+                                         lasting_name(thread, NULL)};
     }
     for (enum hotspot_kind kind = 0; kind < HOTSPOT_KINDS; kind++) {
-        ARRAY_EACH (const struct hotspot, spot, hotspots_of(source->hotspots, process, kind))
-            *(struct hotspot *)array_push(&recorded->hotspots[kind]) =
-                (struct hotspot){text_copy(spot->name), spot->samples, spot->weight};
+        ARRAY_EACH (const struct hotspot, spot, hotspots_of(source->hotspots, process, kind)) {
+            if (spot->weight > 0)
+                *(struct recorded_detail *)array_push(&recorded->details[kind]) =
+                    (struct recorded_detail){text_copy(spot->name), {spot->samples, spot->weight}};
+        }
     }
 }
 
@@ -42,9 +45,9 @@ static void add_process(struct run_record *record, const struct run_source *sour
         .is_phase_locked = process_usage(summary, process)->verdict.kind == VERDICT_PHASE_LOCK,
         .figures = *process_figures(summary, process),
         .bands = summary->program_bands[process->life.index],
-        .threads = ARRAY_OF(struct recorded_thread),
-        .hotspots = {ARRAY_OF(struct hotspot), ARRAY_OF(struct hotspot)},
     };
+    for (size_t kind = 0; kind < DETAIL_KINDS; kind++)
+        recorded->details[kind] = ARRAY_OF(struct recorded_detail);
     if (recorded->is_selected)
         add_details(source, process, recorded);
 }
@@ -52,7 +55,7 @@ static void add_process(struct run_record *record, const struct run_source *sour
 /* A summary states modules, functions and bands by process, which says nothing of some threads. */
 static void drop_whole_process_details(struct run_record *record)
 {
-    record->has_hotspots[HOTSPOT_MODULE] = record->has_hotspots[HOTSPOT_FUNCTION] = false;
+    record->has_details[DETAIL_MODULE] = record->has_details[DETAIL_FUNCTION] = false;
     record->busy_bands = (struct bands){0};
     ARRAY_EACH (struct recorded_process, process, &record->processes)
         process->bands = (struct bands){0};
@@ -63,24 +66,16 @@ struct run_record *run_record_create(const struct run_source *source)
     const struct summary *summary = source->summary;
     const struct usage *usage = summary->usage;
     const struct machine *machine = usage->machine;
-    struct run_record *record = memory_alloc(1, sizeof *record);
-    *record = (struct run_record){
-        .name = text_copy(source->name),
-        .host = text_copy(machine->host),
-        .cpus = machine->info.cpus,
-        .os_build = machine->info.os_build,
-        .interval = usage->sampler.interval,
-        .coverage = coverage_copy(source->coverage),
-        .has = usage->has,
-        .has_threads = !usage->lacks_threads,
-        .has_hotspots = {source->hotspots->has[HOTSPOT_MODULE],
-                         source->hotspots->has[HOTSPOT_FUNCTION]},
-        .loss = usage->loss,
-        .diagnostics = NO_DIAGNOSTICS,
-        .busy = usage->busy,
-        .busy_bands = summary->busy_bands,
-        .processes = ARRAY_OF(struct recorded_process),
-    };
+    const bool *has_hotspots = source->hotspots->has;
+    struct run_record *record =
+        NEW(struct run_record, .name = text_copy(source->name), .host = text_copy(machine->host),
+            .cpus = machine->info.cpus, .os_build = machine->info.os_build,
+            .interval = usage->sampler.interval, .coverage = coverage_copy(source->coverage),
+            .has = usage->has,
+            .has_details = {has_hotspots[HOTSPOT_MODULE], has_hotspots[HOTSPOT_FUNCTION],
+                            !usage->lacks_threads},
+            .loss = usage->loss, .diagnostics = NO_DIAGNOSTICS, .busy = usage->busy,
+            .busy_bands = summary->busy_bands, .processes = ARRAY_OF(struct recorded_process));
     memcpy(record->percent_bases, summary->percent_bases, sizeof record->percent_bases);
     diagnostics_add_all(&record->diagnostics, source->diagnostics);
     EACH_PROCESS (process, machine) {
@@ -95,21 +90,26 @@ struct run_record *run_record_create(const struct run_source *source)
     return record;
 }
 
+void run_record_drop_processes(struct run_record *record)
+{
+    ARRAY_EACH (struct recorded_process, process, &record->processes) {
+        for (size_t kind = 0; kind < DETAIL_KINDS; kind++) {
+            ARRAY_EACH (struct recorded_detail, detail, &process->details[kind]) {
+                free(detail->name);
+                free(detail->name_without_symbols);
+            }
+            array_free(&process->details[kind]);
+        }
+        free(process->name);
+    }
+    array_free(&record->processes);
+}
+
 void run_record_free(struct run_record *record)
 {
     if (!record)
         return;
-    ARRAY_EACH (struct recorded_process, process, &record->processes) {
-        ARRAY_EACH (struct recorded_thread, thread, &process->threads) {
-            free(thread->name);
-            free(thread->name_without_symbols);
-        }
-        array_free(&process->threads);
-        for (size_t kind = 0; kind < HOTSPOT_KINDS; kind++)
-            hotspot_list_free(&process->hotspots[kind]);
-        free(process->name);
-    }
-    array_free(&record->processes);
+    run_record_drop_processes(record);
     coverage_free(&record->coverage);
     diagnostics_free(&record->diagnostics);
     free(record->name);

@@ -9,11 +9,18 @@
 #include "analysis/stacks/profile.h"
 #include "analysis/usage/summary.h"
 
-/* Thread IDs differ from run to run, so a thread is known by its name or by where it starts. */
-struct recorded_thread {
+enum detail_kind {
+    DETAIL_MODULE = HOTSPOT_MODULE,
+    DETAIL_FUNCTION = HOTSPOT_FUNCTION,
+    DETAIL_THREAD,
+    DETAIL_KINDS
+};
+
+/* A module, a function or a thread. Thread IDs differ from run to run, so none is kept. */
+struct recorded_detail {
     char *name;
-    char *name_without_symbols;
     struct figures figures;
+    char *name_without_symbols; /* of a thread, which may be named by where it starts */
 };
 
 struct recorded_process {
@@ -21,11 +28,9 @@ struct recorded_process {
     char *name;
     bool is_selected;
     bool is_phase_locked;
-    struct figures figures; /* of its selected threads, if the selection names threads */
-    struct bands bands;     /* of its program */
-    /* These are empty unless it is selected. */
-    UT_array threads; /* struct recorded_thread: those that are selected and active */
-    UT_array hotspots[HOTSPOT_KINDS];
+    struct figures figures;         /* of its selected threads, if the selection names threads */
+    struct bands bands;             /* of its program */
+    UT_array details[DETAIL_KINDS]; /* those that are selected and active */
 };
 
 struct run_record {
@@ -37,16 +42,14 @@ struct run_record {
 
     struct coverage coverage;
     struct measures has;
-    bool has_threads;
-    bool has_hotspots[HOTSPOT_KINDS];
+    bool has_details[DETAIL_KINDS];
     double loss; /* the share of the trace that its faults affect */
     struct diagnostics diagnostics;
 
     struct figures busy; /* of every process that it holds, but Idle */
     struct bands busy_bands;
     struct percent_base percent_bases[PERCENT_OF_KINDS];
-    UT_array
-        processes; /* struct recorded_process: Idle, and all that are active or have a record */
+    UT_array processes; /* Idle, and all that are active or have a record */
 };
 
 /* What a record is made of. It copies what it needs. */
@@ -60,6 +63,8 @@ struct run_source {
 };
 
 struct run_record *run_record_create(const struct run_source *source);
+/* Frees the processes, which take nearly all its memory. */
+void run_record_drop_processes(struct run_record *record);
 void run_record_free(struct run_record *record);
 
 static inline bool recorded_process_is_idle(const struct recorded_process *process)

@@ -97,7 +97,7 @@ static bool repeats(const struct region *old, struct region new, struct code_sto
     if (fact->kind != FACT_SYMBOL)
         return fact->stage != STAGE_START;
     name_region(&new, store, fact);
-    return new.name == old->name &&new.module == old->module;
+    return old->name == new.name && old->module == new.module;
 }
 
 /* Returns the region's name if it is new. */

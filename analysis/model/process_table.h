@@ -71,11 +71,6 @@ static inline size_t recent_slot(uint32_t tid)
     return tid / 4 % RECENT_THREADS;
 }
 
-static inline bool lifetime_is(const struct lifetime *life, uint32_t id, int64_t time)
-{
-    return life->id == id && span_holds(life->span, time);
-}
-
 /* Building the table. It starts zeroed. */
 void process_table_start(struct process_table *table, bool keeps_code);
 void process_table_free(struct process_table *table);
@@ -102,7 +97,7 @@ static inline const struct thread *thread_cached(const struct process_table *tab
                                                  int64_t time)
 {
     const struct thread *thread = table->recent[recent_slot(tid)];
-    return thread && lifetime_is(&thread->life, tid, time) ? thread : NULL;
+    return thread && thread->life.id == tid && span_holds(thread->life.span, time) ? thread : NULL;
 }
 
 static inline const struct thread *thread_at(const struct process_table *table, uint32_t tid,

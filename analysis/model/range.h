@@ -25,18 +25,6 @@ struct span spans_next(const struct span *spans, size_t count, int64_t time);
 /* Merges the array in place, and borrows it. */
 struct range range_of_spans(UT_array *spans);
 
-static inline struct range range_clip(struct range range, struct span limit)
-{
-    range.bounds = span_clip(range.bounds, limit);
-    return range;
-}
-
-static inline bool range_is_whole_trace(const struct range *range)
-{
-    return range->count == 0 && range->bounds.start == ALL_TIME.start &&
-           range->bounds.end == ALL_TIME.end;
-}
-
 /* The earliest part of `span` that is in the range. It is empty if there is none. */
 static inline struct span range_first_part(const struct range *range, struct span span)
 {

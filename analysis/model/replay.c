@@ -179,6 +179,10 @@ enum trace_step replay_trace(struct trace *trace, const struct machine *machine,
     begin(&replay, trace);
     while (!has_failed(&replay) && (step = trace_next(trace, &batch, error)) == TRACE_BATCH)
         take_batch(&replay, &batch);
+    for (size_t i = 0; i < count && step == TRACE_END; i++) {
+        if (consumers[i].finish)
+            consumers[i].finish(consumers[i].context);
+    }
     free(replay.cpus);
     free(replay.activities);
     return step;

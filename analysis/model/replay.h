@@ -47,6 +47,7 @@ struct consumer {
 
     /* May be NULL. It is asked now and then, and true ends the replay early. */
     bool (*has_failed)(void *context);
+    void (*finish)(void *context); /* after the last event, unless the replay fails */
 };
 
 /* Returns TRACE_END, TRACE_FAILED with the error, or TRACE_BATCH if a consumer has failed. */

@@ -11,10 +11,8 @@ struct addition {
 
 struct call_tree *call_tree_create(bool is_bottom_up, bool merges_processes)
 {
-    struct call_tree *tree = memory_alloc(1, sizeof *tree);
-    *tree = (struct call_tree){is_bottom_up, merges_processes, .nodes = MAP_OF(struct tree_node),
-                               .names = MAP_OF(char)};
-    return tree;
+    return NEW(struct call_tree, is_bottom_up, merges_processes, .nodes = MAP_OF(struct tree_node),
+               .names = MAP_OF(char));
 }
 
 void call_tree_free(struct call_tree *tree)

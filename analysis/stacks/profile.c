@@ -6,25 +6,13 @@
 
 struct profile *profile_create(const struct scope *scope, enum profile_kind kind, bool with_idle)
 {
-    struct profile *profile = memory_alloc(1, sizeof *profile);
-    *profile = (struct profile){
-        .scope = *scope,
-        .kind = kind,
-        .with_idle = with_idle,
-        .stacks = ARRAY_OF(struct stack *),
-        .functions = MAP_OF(struct function),
-        .start_sites = ARRAY_OF(struct site *),
-        .sites = site_table_create(scope->machine),
-        .distinct = MAP_OF(struct stack),
-        .frame_lists = MAP_OF(struct frame_list),
-    };
-    profile->collector = stack_collector_create(profile);
+    struct profile *profile =
+        NEW(struct profile, .scope = *scope, .kind = kind, .with_idle = with_idle,
+            .stacks = ARRAY_OF(struct stack *), .functions = MAP_OF(struct function),
+            .start_sites = ARRAY_OF(struct site *), .sites = site_table_create(scope->machine),
+            .distinct = MAP_OF(struct stack), .frame_lists = MAP_OF(struct frame_list));
+    stack_collector_start(profile);
     return profile;
-}
-
-struct consumer profile_consumer(struct profile *profile)
-{
-    return stack_collector_consumer(profile->collector);
 }
 
 void profile_free(struct profile *profile)

@@ -28,6 +28,7 @@ struct stack {
 };
 
 struct profile {
+    struct consumer consumer;
     struct scope scope;
     enum profile_kind kind;
     bool with_idle;
@@ -50,9 +51,7 @@ struct profile {
 
 /* The scope's machine must have kept its code. */
 struct profile *profile_create(const struct scope *scope, enum profile_kind kind, bool with_idle);
-struct consumer profile_consumer(struct profile *profile);
-/* After the replay: names the functions, from the PDB files that `symbols` leads to unless it is
- * NULL. */
+/* After the replay: names the functions, from PDB files too unless `symbols` is NULL. */
 void profile_finish(struct profile *profile, const struct search_options *symbols,
                     struct diagnostics *diagnostics);
 void profile_free(struct profile *profile);

@@ -152,30 +152,22 @@ static void add_stack_key(void *context, const struct stack_event *definition)
     stack_parts_define(&collector->parts, definition);
 }
 
-struct stack_collector *stack_collector_create(struct profile *profile)
+void stack_collector_start(struct profile *profile)
 {
-    struct stack_collector *collector = memory_alloc(1, sizeof *collector);
-    *collector = (struct stack_collector){profile, stack_parts_create(),
-                                          .cached_sites = MAP_OF(struct cached_site),
-                                          .cached_frames = MAP_OF(struct cached_frames)};
+    struct stack_collector *collector = NEW(struct stack_collector, profile, stack_parts_create(),
+                                            .cached_sites = MAP_OF(struct cached_site),
+                                            .cached_frames = MAP_OF(struct cached_frames));
     collector->matcher = stack_matcher_create(&collector->parts, &profile->scope.machine->info,
                                               add_to_profile, collector);
-    return collector;
-}
-
-struct consumer stack_collector_consumer(struct stack_collector *collector)
-{
-    enum profile_kind kind = collector->profile->kind;
-    struct consumer consumer = {collector, .ignores_idle_stacks = !collector->profile->with_idle};
-    if (kind == PROFILE_WAITS)
-        consumer.wait = add_wait;
-    else
-        consumer.sample = add_sample;
-    if (kind != PROFILE_ADDRESSES) {
-        consumer.stack = add_stack;
-        consumer.stack_key = add_stack_key;
-    }
-    return consumer;
+    profile->collector = collector;
+    profile->consumer = (struct consumer){
+        collector,
+        .sample = profile->kind == PROFILE_WAITS ? NULL : add_sample,
+        .wait = profile->kind == PROFILE_WAITS ? add_wait : NULL,
+        .stack = profile->kind == PROFILE_ADDRESSES ? NULL : add_stack,
+        .stack_key = add_stack_key,
+        .ignores_idle_stacks = !profile->with_idle,
+    };
 }
 
 uint64_t stack_collector_finish(struct stack_collector *collector)

@@ -4,8 +4,8 @@
 
 #include "analysis/stacks/profile.h"
 
-struct stack_collector *stack_collector_create(struct profile *profile);
-struct consumer stack_collector_consumer(struct stack_collector *collector);
+/* Sets the profile's `collector` and `consumer`. */
+void stack_collector_start(struct profile *profile);
 /* Adds the events that still wait for a stack, and frees it. Returns how many stacks were cut. */
 uint64_t stack_collector_finish(struct stack_collector *collector);
 

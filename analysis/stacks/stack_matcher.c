@@ -31,15 +31,9 @@ struct stack_matcher {
 struct stack_matcher *stack_matcher_create(struct stack_parts *parts, const struct trace_info *info,
                                            match_handler *handler, void *context)
 {
-    struct stack_matcher *matcher = memory_alloc(1, sizeof *matcher);
-    *matcher = (struct stack_matcher){parts,
-                                      info->cpus,
-                                      UINT64_C(1) << (info->pointer_size == 4 ? 31 : 63),
-                                      handler,
-                                      context,
-                                      ARRAY_OF(struct thread_events),
-                                      {ARRAY_OF(struct pending)}};
-    return matcher;
+    return NEW(struct stack_matcher, parts, info->cpus,
+               UINT64_C(1) << (info->pointer_size == 4 ? 31 : 63), handler, context,
+               ARRAY_OF(struct thread_events), {ARRAY_OF(struct pending)});
 }
 
 static struct thread_events *events_of(struct stack_matcher *matcher, const struct thread *thread,

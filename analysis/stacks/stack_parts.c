@@ -71,8 +71,7 @@ static struct logged_part *open_key(struct stack_parts *parts)
 {
     if (parts->next_key < array_count(&parts->kept_keys))
         return part_share(*(struct logged_part **)array_at(&parts->kept_keys, parts->next_key++));
-    struct logged_part *key = memory_alloc(1, sizeof *key);
-    *key = (struct logged_part){true, 1, .serial = ++parts->last_serial};
+    struct logged_part *key = NEW(struct logged_part, true, 1, .serial = ++parts->last_serial);
     if (parts->keeps_keys) {
         *(struct logged_part **)array_push(&parts->kept_keys) = part_share(key);
         parts->next_key++;

@@ -13,38 +13,6 @@ struct recent_runs {
     struct run ring[REMEMBERED_RUNS];
 };
 
-struct latency *latency_create(const struct scope *scope, size_t limit)
-{
-    struct latency *latency = memory_alloc(1, sizeof *latency);
-    *latency = (struct latency){
-        .scope = *scope,
-        .limit = limit,
-        .threads = memory_alloc(machine_thread_count(scope->machine), sizeof(struct thread_timing)),
-        .worst_delays = ARRAY_OF(struct delay),
-        .cpus = memory_alloc(scope->machine->info.cpus, sizeof(struct recent_runs)),
-    };
-    drivers_start(&latency->drivers, scope, limit);
-    return latency;
-}
-
-void latency_free(struct latency *latency)
-{
-    for (size_t i = 0; i < machine_thread_count(latency->scope.machine); i++) {
-        struct thread_timing *timing = &latency->threads[i];
-        if (!timing->thread)
-            continue;
-        distribution_free(&timing->delays);
-        distribution_free(&timing->periods);
-        array_free(&timing->waits);
-        array_free(&timing->longest_periods);
-    }
-    free(latency->threads);
-    free(latency->cpus);
-    array_free(&latency->worst_delays);
-    drivers_free(&latency->drivers);
-    free(latency);
-}
-
 /* Starts the thread's entry if it is new. NULL for a thread that is not selected. */
 static struct thread_timing *timing_of(struct latency *latency, const struct thread *thread)
 {
@@ -171,12 +139,6 @@ static void note_wake(void *context, const struct wake *wake)
     timing_of(latency, wake->thread);
 }
 
-struct consumer latency_consumer(struct latency *latency)
-{
-    return (struct consumer){latency,          .run = add_run,    .interrupt = add_interrupt,
-                             .wait = add_wait, .wake = note_wake, .logged_switch = note_switch};
-}
-
 static int compare_waits(const void *left, const void *right)
 {
     const struct wait_total *a = left;
@@ -184,11 +146,45 @@ static int compare_waits(const void *left, const void *right)
     return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->reason, b->reason);
 }
 
-void latency_finish(struct latency *latency)
+static void finish(void *context)
 {
+    struct latency *latency = context;
     drivers_finish(&latency->drivers);
     for (size_t i = 0; i < machine_thread_count(latency->scope.machine); i++)
         array_sort(&latency->threads[i].waits, compare_waits);
+}
+
+struct latency *latency_create(const struct scope *scope, size_t limit)
+{
+    struct latency *latency = NEW(
+        struct latency, .scope = *scope, .limit = limit,
+        .threads = memory_alloc(machine_thread_count(scope->machine), sizeof(struct thread_timing)),
+        .worst_delays = ARRAY_OF(struct delay),
+        .cpus = memory_alloc(scope->machine->info.cpus, sizeof(struct recent_runs)));
+    latency->consumer =
+        (struct consumer){latency,          .run = add_run,    .interrupt = add_interrupt,
+                          .wait = add_wait, .wake = note_wake, .logged_switch = note_switch,
+                          .finish = finish};
+    drivers_start(&latency->drivers, scope, limit);
+    return latency;
+}
+
+void latency_free(struct latency *latency)
+{
+    for (size_t i = 0; i < machine_thread_count(latency->scope.machine); i++) {
+        struct thread_timing *timing = &latency->threads[i];
+        if (!timing->thread)
+            continue;
+        distribution_free(&timing->delays);
+        distribution_free(&timing->periods);
+        array_free(&timing->waits);
+        array_free(&timing->longest_periods);
+    }
+    free(latency->threads);
+    free(latency->cpus);
+    array_free(&latency->worst_delays);
+    drivers_free(&latency->drivers);
+    free(latency);
 }
 
 int64_t timing_period(const struct thread_timing *timing)

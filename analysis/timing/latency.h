@@ -34,6 +34,7 @@ struct delay {
 };
 
 struct latency {
+    struct consumer consumer;
     struct scope scope;
     size_t limit;
     bool has_ready_records;
@@ -46,9 +47,6 @@ struct latency {
 
 /* Its lists of the worst hold up to `limit`. The machine must have kept its code. */
 struct latency *latency_create(const struct scope *scope, size_t limit);
-struct consumer latency_consumer(struct latency *latency);
-/* After the replay. */
-void latency_finish(struct latency *latency);
 void latency_free(struct latency *latency);
 
 /* The usual time from one wake-up to the next; 0 unless most of them are about the same. */

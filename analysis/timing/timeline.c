@@ -86,18 +86,13 @@ static void add_run(void *context, const struct run *run)
         add_part_of_run(timeline, run, part);
 }
 
-struct consumer timeline_consumer(struct timeline *timeline)
-{
-    return (struct consumer){timeline, .sample = add_sample, .run = add_run};
-}
-
 /*
  * Adds up the window's buckets that no smaller window has marked. If their gap is beyond chance, it
  * marks them with its sign.
  */
-static void test_window(const struct timeline *timeline, int *signs, size_t first, size_t end,
-                        int64_t interval)
+static void test_window(const struct timeline *timeline, int *signs, size_t first, size_t end)
 {
+    int64_t interval = timeline->summary->usage->sampler.interval;
     struct bucket sum = {0};
     for (size_t i = first; i < end; i++) {
         if (!signs[i])
@@ -115,12 +110,15 @@ static void test_window(const struct timeline *timeline, int *signs, size_t firs
     }
 }
 
-static void find_divergences(struct timeline *timeline, int64_t interval)
+static void find_divergences(void *context)
 {
+    struct timeline *timeline = context;
+    if (!timeline->summary->usage->has.ledger)
+        return;
     int *signs = memory_alloc(timeline->count, sizeof *signs);
     for (size_t size = 1; size < 2 * timeline->count; size *= 2) {
         for (size_t first = 0; first < timeline->count; first += size)
-            test_window(timeline, signs, first, MIN(first + size, timeline->count), interval);
+            test_window(timeline, signs, first, MIN(first + size, timeline->count));
     }
     struct divergence *open = NULL;
     for (size_t i = 0; i < timeline->count; i++) {
@@ -145,22 +143,13 @@ struct timeline *timeline_create(const struct summary *summary,
     int64_t count = MAX((span_length(span) + request->width - 1) / request->width, 1);
     if (count > MAX_BUCKETS)
         return NULL;
-    struct timeline *timeline = memory_alloc(1, sizeof *timeline);
-    *timeline = (struct timeline){
-        summary,
-        *request,
-        span,
-        (size_t)count,
-        memory_alloc((size_t)count * (request->process_count + 1), sizeof(struct bucket)),
-        ARRAY_OF(struct divergence)};
+    struct timeline *timeline =
+        NEW(struct timeline, summary, *request, span, (size_t)count,
+            memory_alloc((size_t)count * (request->process_count + 1), sizeof(struct bucket)),
+            ARRAY_OF(struct divergence));
+    timeline->consumer = (struct consumer){timeline, .sample = add_sample, .run = add_run,
+                                           .finish = find_divergences};
     return timeline;
-}
-
-void timeline_finish(struct timeline *timeline)
-{
-    const struct usage *usage = timeline->summary->usage;
-    if (usage->has.ledger)
-        find_divergences(timeline, usage->sampler.interval);
 }
 
 void timeline_free(struct timeline *timeline)

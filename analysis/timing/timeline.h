@@ -37,6 +37,7 @@ struct timeline {
     size_t count;
     struct bucket *buckets; /* one series after another */
     UT_array divergences;   /* in the first series */
+    struct consumer consumer;
 };
 
 /* A round width that makes at most this many buckets. */
@@ -45,9 +46,6 @@ int64_t timeline_width_for(const struct summary *summary, size_t most_buckets);
 /* NULL if it would have over MAX_BUCKETS. Idle counts only if the selection names it. */
 struct timeline *timeline_create(const struct summary *summary,
                                  const struct timeline_request *request);
-struct consumer timeline_consumer(struct timeline *timeline);
-/* After the replay. */
-void timeline_finish(struct timeline *timeline);
 void timeline_free(struct timeline *timeline);
 
 struct span timeline_bucket_span(const struct timeline *timeline, size_t bucket);

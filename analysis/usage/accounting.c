@@ -1,5 +1,11 @@
 #include "analysis/usage/accounting.h"
 
+struct foreign_samples {
+    size_t account;
+    int64_t weight;
+    uint64_t well_inside; /* how many of them are not near a switch */
+};
+
 static struct sampled_run part_from(const struct range *range, int64_t time)
 {
     struct span span = range_first_part(range, (struct span){time, ALL_TIME.end});
@@ -24,7 +30,7 @@ void accounting_start(struct accounting *accounting, const struct machine *machi
             .start = NEVER,
             .part = part_from(&range, NEVER),
             .earlier_parts = ARRAY_OF(struct sampled_run),
-            .foreign = NO_FOREIGN_SAMPLES,
+            .foreign = MAP_OF(struct foreign_samples),
             .cpu = cpu,
         };
 }
@@ -33,7 +39,7 @@ void accounting_free(struct accounting *accounting)
 {
     for (uint32_t cpu = 0; cpu < accounting->cpus; cpu++) {
         array_free(&accounting->spans[cpu].earlier_parts);
-        array_free(&accounting->spans[cpu].foreign.items);
+        map_free(&accounting->spans[cpu].foreign);
     }
     ARRAY_EACH (struct account, account, &accounting->accounts)
         account_free(account);
@@ -69,9 +75,10 @@ void accounting_add_foreign(struct accounting *accounting, struct open_span *ope
     /* Newer builds give each CPU's idle thread an ID of its own, beside 0. */
     bool are_both_idle = open->running && process_is_idle(open->running->process) &&
                          process_is_idle(held->thread->process);
-    foreign_samples_add(&open->foreign,
-                        (struct foreign_sample){account_index(accounting, open->cpu, held->thread),
-                                                held->weight, is_well_inside && !are_both_idle});
+    size_t account = account_index(accounting, open->cpu, held->thread);
+    struct foreign_samples *sum = map_get(&open->foreign, &account, sizeof account);
+    *sum = (struct foreign_samples){account, sum->weight + held->weight,
+                                    sum->well_inside + (is_well_inside && !are_both_idle)};
 }
 
 /* The samples in a break or at an edge go in that term of their own threads' ledgers. */
@@ -81,7 +88,7 @@ static void add_unowned_samples(struct accounting *accounting, struct open_span 
     if (open->running)
         account_of(accounting, open->cpu, open->running)->figures.ledger.terms[term] +=
             open->own_weight;
-    ARRAY_EACH (const struct foreign_sample, sample, &open->foreign.items)
+    MAP_EACH (const struct foreign_samples, sample, &open->foreign)
         account_at(accounting, sample->account)->figures.ledger.terms[term] += sample->weight;
 }
 
@@ -89,7 +96,7 @@ static void add_unowned_samples(struct accounting *accounting, struct open_span 
 static void add_foreign_samples(struct accounting *accounting, const struct open_span *open,
                                 struct figures *running)
 {
-    ARRAY_EACH (const struct foreign_sample, sample, &open->foreign.items) {
+    MAP_EACH (const struct foreign_samples, sample, &open->foreign) {
         struct figures *named = &account_at(accounting, sample->account)->figures;
         named->ledger.terms[TERM_OWNERSHIP] += sample->weight;
         named->contradicted += sample->well_inside;
@@ -156,11 +163,12 @@ void accounting_add_span(struct accounting *accounting, struct open_span *open,
     open->own_weight = open->dpc_isr = open->tracer = 0;
     open->own_well_inside = 0;
     array_truncate(&open->earlier_parts, 0);
-    array_truncate(&open->foreign.items, 0);
+    map_free(&open->foreign);
 }
 
-void accounting_add_interrupted_run(struct accounting *accounting, const struct run *part)
+void accounting_add_interrupted_run(void *context, const struct run *part)
 {
+    struct accounting *accounting = context;
     account_of(accounting, part->cpu, part->thread)->figures.dpc_isr +=
         range_overlap(&accounting->range, part->span);
 }

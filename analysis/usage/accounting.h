@@ -9,7 +9,6 @@
 #include "analysis/model/cpu.h"
 #include "analysis/model/selection.h"
 #include "analysis/usage/account.h"
-#include "analysis/usage/foreign_samples.h"
 
 /* Nearer to a switch than this, a sample may fairly name the thread on its other side. */
 #define SWITCH_MARGIN (100 * MICROSECOND)
@@ -26,7 +25,7 @@ struct open_span {
     UT_array earlier_parts;  /* struct sampled_run */
     int64_t own_weight;      /* of the samples that name `running` */
     uint64_t own_well_inside;
-    struct foreign_samples foreign;
+    struct map foreign; /* the samples that name other threads, by their account's index */
     int64_t dpc_isr;
     int64_t tracer;
 
@@ -137,6 +136,7 @@ static inline void accounting_add_interrupt(struct open_span *open,
         open->tracer += interrupt->since_switch;
 }
 
-void accounting_add_interrupted_run(struct accounting *accounting, const struct run *part);
+/* `context` is the accounting. */
+void accounting_add_interrupted_run(void *context, const struct run *part);
 
 #endif

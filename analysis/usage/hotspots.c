@@ -2,18 +2,15 @@
 
 #include <math.h>
 
-int hotspot_compare(const struct hotspot *a, const struct hotspot *b)
+int hotspot_compare(const void *left, const void *right)
 {
+    const struct hotspot *a = left;
+    const struct hotspot *b = right;
     if (a->weight != b->weight)
         return COMPARE(b->weight, a->weight);
     return a->inclusive_weight != b->inclusive_weight
                ? COMPARE(b->inclusive_weight, a->inclusive_weight)
                : strcmp(a->name, b->name);
-}
-
-static int compare_weights(const void *left, const void *right)
-{
-    return hotspot_compare(left, right);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -36,7 +33,7 @@ static void sort_list(UT_array *hotspots)
         free(spot->name);
     }
     array_truncate(hotspots, count);
-    array_sort(hotspots, compare_weights);
+    array_sort(hotspots, hotspot_compare);
 }
 
 void hotspots_add(struct hotspots *hotspots, const struct process *process, enum hotspot_kind kind,
@@ -55,17 +52,13 @@ void hotspots_sort(struct hotspots *hotspots)
         sort_list(list);
 }
 
-void hotspot_list_free(UT_array *list)
-{
-    ARRAY_EACH (struct hotspot, spot, list)
-        free(spot->name);
-    array_free(list);
-}
-
 void hotspots_free(struct hotspots *hotspots)
 {
-    ARRAY_EACH (UT_array, list, &hotspots->lists)
-        hotspot_list_free(list);
+    ARRAY_EACH (UT_array, list, &hotspots->lists) {
+        ARRAY_EACH (struct hotspot, spot, list)
+            free(spot->name);
+        array_free(list);
+    }
     array_free(&hotspots->lists);
 }
 

@@ -37,15 +37,12 @@ void hotspots_add(struct hotspots *hotspots, const struct process *process, enum
 void hotspots_sort(struct hotspots *hotspots);
 void hotspots_free(struct hotspots *hotspots);
 
-/* Frees an array of struct hotspot, with the names. */
-void hotspot_list_free(UT_array *list);
-
 /* An array of struct hotspot. */
 const UT_array *hotspots_of(const struct hotspots *hotspots, const struct process *process,
                             enum hotspot_kind kind);
 
 /* Heaviest first. */
-int hotspot_compare(const struct hotspot *a, const struct hotspot *b);
+int hotspot_compare(const void *left, const void *right);
 /* One standard deviation of a Weight, taking the number of its samples as a Poisson count. */
 int64_t sampling_error(int64_t weight, uint64_t samples);
 

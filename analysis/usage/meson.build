@@ -3,7 +3,6 @@ analysis_sources += files(
   'accounting.c',
   'bands.c',
   'figures.c',
-  'foreign_samples.c',
   'from_tables.c',
   'health.c',
   'hotspots.c',

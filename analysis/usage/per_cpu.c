@@ -1,20 +1,5 @@
 #include "analysis/usage/per_cpu.h"
 
-struct per_cpu {
-    struct accounting accounting;
-    const struct usage *usage;
-};
-
-struct per_cpu *per_cpu_create(const struct summary *summary)
-{
-    const struct scope *scope = &summary->scope;
-    struct per_cpu *per_cpu = memory_alloc(1, sizeof *per_cpu);
-    accounting_start(&per_cpu->accounting, scope->machine, scope->range, scope->selection);
-    per_cpu->accounting.sampled = scope->machine->counts.sampled;
-    per_cpu->usage = summary->usage;
-    return per_cpu;
-}
-
 static void add_sample(void *context, const struct sample *sample)
 {
     struct accounting *accounting = context;
@@ -33,22 +18,27 @@ static void add_interrupt(void *context, const struct interrupt *interrupt)
     accounting_add_interrupt(&accounting->spans[interrupt->cpu], interrupt);
 }
 
-static void add_interrupted_run(void *context, const struct run *part)
+static void finish(void *context)
 {
-    accounting_add_interrupted_run(context, part);
-}
-
-struct consumer per_cpu_consumer(struct per_cpu *per_cpu)
-{
-    return (struct consumer){&per_cpu->accounting, .sample = add_sample, .span = add_span,
-                             .interrupt = add_interrupt, .interrupted_run = add_interrupted_run};
-}
-
-void per_cpu_finish(struct per_cpu *per_cpu)
-{
+    struct per_cpu *per_cpu = context;
     accounting_finish(&per_cpu->accounting);
     ARRAY_EACH (struct account, account, &per_cpu->accounting.accounts)
         usage_adjust(per_cpu->usage, &account->figures);
+}
+
+struct per_cpu *per_cpu_create(const struct summary *summary)
+{
+    const struct scope *scope = &summary->scope;
+    struct per_cpu *per_cpu = NEW(struct per_cpu, .usage = summary->usage);
+    accounting_start(&per_cpu->accounting, scope->machine, scope->range, scope->selection);
+    per_cpu->accounting.sampled = scope->machine->counts.sampled;
+    per_cpu->consumer = (struct consumer){per_cpu,
+                                          .sample = add_sample,
+                                          .span = add_span,
+                                          .interrupt = add_interrupt,
+                                          .interrupted_run = accounting_add_interrupted_run,
+                                          .finish = finish};
+    return per_cpu;
 }
 
 void per_cpu_free(struct per_cpu *per_cpu)

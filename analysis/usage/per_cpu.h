@@ -5,13 +5,14 @@
 #include "analysis/model/replay.h"
 #include "analysis/usage/summary.h"
 
-struct per_cpu;
+struct per_cpu {
+    struct accounting accounting; /* first, so that it is the consumer's context too */
+    const struct usage *usage;
+    struct consumer consumer;
+};
 
 /* Borrows the summary. */
 struct per_cpu *per_cpu_create(const struct summary *summary);
-struct consumer per_cpu_consumer(struct per_cpu *per_cpu);
-/* After the replay. */
-void per_cpu_finish(struct per_cpu *per_cpu);
 void per_cpu_free(struct per_cpu *per_cpu);
 
 const struct figures *per_cpu_figures(const struct per_cpu *per_cpu, uint32_t cpu);

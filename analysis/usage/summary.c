@@ -74,10 +74,8 @@ struct summary *summary_create(const struct usage *usage, const struct selection
 {
     const struct machine *machine = usage->machine;
     size_t processes = machine_process_count(machine);
-    struct summary *summary = memory_alloc(1, sizeof *summary);
-    *summary = (struct summary){{machine, selection, usage->request.range},
-                                usage,
-                                .program_bands = memory_alloc(processes, sizeof(struct bands))};
+    struct summary *summary = NEW(struct summary, {machine, selection, usage->request.range}, usage,
+                                  .program_bands = memory_alloc(processes, sizeof(struct bands)));
     if (selection->splits_processes) {
         summary->split_processes = memory_alloc(processes, sizeof(struct group_usage));
         EACH_PROCESS (process, machine)

@@ -4,19 +4,11 @@
 
 struct usage *usage_create(const struct machine *machine)
 {
-    struct usage *usage = memory_alloc(1, sizeof *usage);
-    *usage = (struct usage){
-        .machine = machine,
-        .request.range = WHOLE_TRACE,
-        .sampler.interval = machine->intervals.latest.interval,
-        .accounts = ARRAY_OF(struct account),
-        .verdicts = ARRAY_OF(struct verdict),
-        .processes = ARRAY_OF(struct group_usage),
-        .diagnostics = NO_DIAGNOSTICS,
-        .stated_hotspots = NO_HOTSPOTS,
-        .stated_bands = ARRAY_OF(struct bands),
-    };
-    return usage;
+    return NEW(struct usage, .machine = machine, .request.range = WHOLE_TRACE,
+               .sampler.interval = machine->intervals.latest.interval,
+               .accounts = ARRAY_OF(struct account), .verdicts = ARRAY_OF(struct verdict),
+               .processes = ARRAY_OF(struct group_usage), .diagnostics = NO_DIAGNOSTICS,
+               .stated_hotspots = NO_HOTSPOTS, .stated_bands = ARRAY_OF(struct bands));
 }
 
 void usage_free(struct usage *usage)
@@ -107,7 +99,8 @@ struct usage *usage_of_accounts(struct accounting *accounting, bool excludes_dpc
     const struct trace_counts *counts = &machine->counts;
     struct usage *usage = usage_create(machine);
     usage->request = (struct usage_request){accounting->range, excludes_dpc_isr};
-    usage->range = range_clip(accounting->range, (struct span){0, machine->info.duration});
+    usage->range = accounting->range;
+    usage->range.bounds = span_clip(usage->range.bounds, (struct span){0, machine->info.duration});
     usage->capacity = (double)range_length(&usage->range) * machine->info.cpus;
     usage->sampler = (struct sampler){intervals_usual(&machine->intervals, &usage->range),
                                       counts->jitter_sum / (int64_t)MAX(counts->steady_samples, 1)};

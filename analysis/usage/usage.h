@@ -43,6 +43,7 @@ struct usage {
     bool is_stated;
     bool lacks_threads;
     struct hotspots stated_hotspots;
+
     UT_array stated_bands; /* struct bands, by process index; it may be too short */
     struct bands stated_busy_bands;
 };

@@ -43,9 +43,7 @@ static struct run_record *record_of(struct input *input, const struct batch_job 
     bool needs_whole_trace = array_count(&job->gate.budgets) > 0 && !input->source.file;
     enum mismatch mismatch =
         coverage_check_alone(&input->coverage, &job->request.asked, needs_whole_trace);
-    if (mismatch != MISMATCH_NONE)
-        mismatch_error(mismatch, &input->coverage, NULL, error);
-    if (mismatch != MISMATCH_NONE || !input_select(input, error))
+    if (!mismatch_check(mismatch, &input->coverage, NULL, error) || !input_select(input, error))
         return NULL;
     return run_record_create(&(struct run_source){input->name, &input->coverage, input->summary,
                                                   &NO_HOTSPOTS, NULL, &input->diagnostics});

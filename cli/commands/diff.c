@@ -1,6 +1,5 @@
 #include "cli/diff/diff.h"
 
-#include "cli/diff/runs.h"
 #include "cli/input/file_list.h"
 #include "cli/output/console.h"
 #include "cli/output/delivery.h"
@@ -10,17 +9,9 @@
 #define DEFAULT_LEAST (20 * MILLISECOND)
 #define DEFAULT_PERCENT 5
 
-struct diff_job {
-    const struct arguments *arguments;
-    struct input_request request;
-    struct file_list sides[SIDES];
-    struct diagnostics diagnostics;
-    struct run_loader runs;
-};
-
-static bool list_runs(struct diff_job *job, struct error *error)
+static bool list_runs(struct file_list sides[SIDES], const struct arguments *arguments,
+                      struct error *error)
 {
-    const struct arguments *arguments = job->arguments;
     size_t operands = array_count(&arguments->operands);
     bool has_lists = option_is_set(arguments, OPTION_BASE) || option_is_set(arguments, OPTION_NEW);
     if (has_lists ? operands > 0 || !option_is_set(arguments, OPTION_BASE) ||
@@ -32,13 +23,13 @@ static bool list_runs(struct diff_job *job, struct error *error)
         const UT_array *given =
             &arguments->values[side == SIDE_BASE ? OPTION_BASE : OPTION_NEW].texts;
         for (size_t i = 0; i < (has_lists ? array_count(given) : 1); i++)
-            file_list_add(&job->sides[side],
+            file_list_add(&sides[side],
                           *(const char **)(has_lists ? array_at(given, i)
                                                      : array_at(&arguments->operands, side)));
-        if (array_count(&job->sides[side].paths) == 0)
+        if (array_count(&sides[side].paths) == 0)
             return error_set(error, ERROR_USAGE, "the %s side has no trace or summary",
                              side == SIDE_BASE ? "base" : "new");
-        if (!check_output_is_no_input(&job->sides[side].paths, arguments, error))
+        if (!check_output_is_no_input(&sides[side].paths, arguments, error))
             return false;
     }
     return true;
@@ -59,9 +50,9 @@ static void introduce(const struct diff *diff, struct document *document)
     TABLE_COLUMNS(runs, {NULL, "file", COLUMN_TEXT}, {NULL, "side", COLUMN_TEXT},
                   {NULL, "host", COLUMN_TEXT}, {NULL, "is_used", COLUMN_FLAG});
     for (size_t run = 0; run < comparison->added; run++)
-        TABLE_CELLS(runs, cell_text(comparison->runs[run].name),
+        TABLE_CELLS(runs, cell_text(comparison->runs[run]->name),
                     cell_text(comparison->sides[run] == SIDE_BASE ? "base" : "new"),
-                    cell_text(comparison->runs[run].host),
+                    cell_text(comparison->runs[run]->host),
                     cell_integer(comparison->groups[run] != NO_GROUP));
     document_say(document, "%s in ms%s%s, from %s and %s%s.", is_weight ? "Weight" : "CPU Usage",
                  comparison->request.is_per_second ? " per second" : "",
@@ -75,41 +66,34 @@ static void introduce(const struct diff *diff, struct document *document)
                                : " Without --fail-over this is no gate, and 5% stands in for it.");
 }
 
-static enum exit_code conclude(struct diff_job *job)
+static enum exit_code conclude(struct diff *diff)
 {
-    const struct arguments *arguments = job->arguments;
-    struct comparison *comparison = job->runs.comparison;
+    struct comparison *comparison = diff->comparison;
     struct error error;
-    diagnostics_add_all(&comparison->diagnostics, &job->diagnostics);
     if (!comparison_finish(comparison, &error)) {
         console_warn(NULL, &comparison->diagnostics);
         return console_fail(NULL, &error);
     }
-    struct diff diff = {comparison, arguments,
-                        option_is_set(arguments, OPTION_FAIL_OVER) ||
-                            option_is_set(arguments, OPTION_MIN),
-                        ARRAY_OF(struct compared_row *)};
     struct document *document =
         document_create(text_format("Verdict: %s", outcome_name(comparison->outcome)));
     diagnostics_add_all(&document->diagnostics, &comparison->diagnostics);
-    introduce(&diff, document);
-    diff_add_tables(&diff, document);
-    diff_add_verdicts(&diff, document);
-    if (!job->runs.stacks) {
-        diff_add_details(&diff, document);
+    introduce(diff, document);
+    diff_add_tables(diff, document);
+    diff_add_verdicts(diff, document);
+    if (!diff->stacks) {
+        diff_add_details(diff, document);
     } else {
-        diff_chart_runs(&diff, document);
-        if (job->runs.lacks_stacks)
+        diff_chart_runs(diff, document);
+        if (diff->lacks_stacks)
             document_say(document,
                          "There is no flame graph: that needs traces with samples, not summaries.");
         else
-            chart_flame_graph(document, job->runs.stacks, true);
+            chart_flame_graph(document, diff->stacks, true);
     }
-    enum exit_code code = deliver(arguments, NULL, document);
-    array_free(&diff.rows);
-    if (code != EXIT_DONE && (code == EXIT_ERROR || !diff.is_gate))
+    enum exit_code code = deliver(diff->arguments, NULL, document);
+    if (code != EXIT_DONE && (code == EXIT_ERROR || !diff->is_gate))
         return code;
-    if (!(diff.is_gate && comparison->outcome >= OUTCOME_UNFIT) && comparison->rows_judged > 0)
+    if (!(diff->is_gate && comparison->outcome >= OUTCOME_UNFIT) && comparison->rows_judged > 0)
         return code;
     char *reason = diff_gate_message(comparison);
     console_say(reason);
@@ -117,44 +101,48 @@ static enum exit_code conclude(struct diff_job *job)
     return comparison->outcome == OUTCOME_REGRESSION ? EXIT_GATE_FAILED : EXIT_UNFIT;
 }
 
-static enum exit_code compare(struct diff_job *job)
+static enum exit_code compare(struct diff *diff, const struct file_list sides[SIDES])
 {
-    const struct arguments *arguments = job->arguments;
+    const struct arguments *arguments = diff->arguments;
     double percent = option_percent(arguments, OPTION_FAIL_OVER,
                                     option_is_set(arguments, OPTION_MIN) ? 0 : DEFAULT_PERCENT);
     enum exit_code code = EXIT_DONE;
-    job->runs.request = &job->request;
-    job->runs.comparison = comparison_create(&(struct comparison_request){
-        .run_count =
-            array_count(&job->sides[SIDE_BASE].paths) + array_count(&job->sides[SIDE_NEW].paths),
+
+    diff->comparison = comparison_create(&(struct comparison_request){
+        .run_count = array_count(&sides[SIDE_BASE].paths) + array_count(&sides[SIDE_NEW].paths),
         .is_per_second = option_is_set(arguments, OPTION_PER_SECOND),
         .allowed_loss = option_percent(arguments, OPTION_ALLOW_LOSS, 0) / 100,
         .rule = {percent / 100, (double)option_integer(arguments, OPTION_MIN, DEFAULT_LEAST)},
     });
-    job->runs.stacks = is_for_page(arguments) ? call_tree_create(false, true) : NULL;
+    diff->stacks = is_for_page(arguments) ? call_tree_create(false, true) : NULL;
     for (enum side side = 0; side < SIDES; side++)
-        code =
-            exit_code_worse(code, run_loader_add_side(&job->runs, side, &job->sides[side].paths));
+        code = exit_code_worse(code, diff_add_runs(diff, side, &sides[side].paths));
+    diagnostics_add_all(&diff->comparison->diagnostics, sides->diagnostics);
     if (code == EXIT_DONE)
-        code = conclude(job);
-    call_tree_free(job->runs.stacks);
-    comparison_free(job->runs.comparison);
+        code = conclude(diff);
+    call_tree_free(diff->stacks);
+    comparison_free(diff->comparison);
     return code;
 }
 
 static enum exit_code run(const struct arguments *arguments)
 {
-    struct diff_job job = {
+    struct diff diff = {
         arguments, input_request_from(arguments, NEEDS_CODE | TAKES_SUMMARIES, console_progress()),
-        .diagnostics = NO_DIAGNOSTICS};
+        option_is_set(arguments, OPTION_FAIL_OVER) || option_is_set(arguments, OPTION_MIN),
+        .rows = ARRAY_OF(struct compared_row *)};
+    struct diagnostics diagnostics = NO_DIAGNOSTICS;
+    struct file_list sides[SIDES];
     struct error error;
-    job.sides[SIDE_BASE] = job.sides[SIDE_NEW] =
-        file_list_create(&job.request.options, NULL, &job.diagnostics);
-    enum exit_code code = list_runs(&job, &error) ? compare(&job) : console_fail(NULL, &error);
-    texts_free(&job.sides[SIDE_BASE].paths);
-    texts_free(&job.sides[SIDE_NEW].paths);
-    diagnostics_free(&job.diagnostics);
-    coverage_free(&job.request.asked);
+    sides[SIDE_BASE] = sides[SIDE_NEW] =
+        file_list_create(&diff.request.options, NULL, &diagnostics);
+    enum exit_code code =
+        list_runs(sides, arguments, &error) ? compare(&diff, sides) : console_fail(NULL, &error);
+    texts_free(&sides[SIDE_BASE].paths);
+    texts_free(&sides[SIDE_NEW].paths);
+    diagnostics_free(&diagnostics);
+    array_free(&diff.rows);
+    coverage_free(&diff.request.asked);
     return code;
 }
 

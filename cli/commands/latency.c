@@ -119,7 +119,9 @@ static const char *lack_for_threads(const struct view *view, bool needs_ready_re
 {
     if (!view->summary->usage->has.cpu_usage)
         return "context switches";
-    return needs_ready_records && !view->latency->has_ready_records ? "ReadyThread records" : NULL;
+    if (needs_ready_records && !view->latency->has_ready_records)
+        return "ReadyThread records";
+    return view->latency->left_out.count > 0 ? "the switches that are missing" : NULL;
 }
 
 static const char *lack_for_drivers(const struct view *view)
@@ -309,24 +311,10 @@ static void list_threads(struct view *view)
     rows_sort_by_rank(&view->rows);
 }
 
-static enum exit_code show_latency(struct input *input, const struct arguments *arguments)
+static enum exit_code show_latency(struct input *input, const struct latency *latency,
+                                   const struct arguments *arguments)
 {
     const struct summary *summary = input->summary;
-    struct error error;
-    if (!summary->usage->has.cpu_usage && summary->scope.machine->counts.interrupts == 0)
-        return input_fail(
-            input,
-            &(struct error){ERROR_UNFIT,
-                            "no context switches, DPCs or ISRs; record with: " RECORD_ALL_XPERF});
-    int64_t worst = option_integer(arguments, OPTION_TOP, DEFAULT_ROWS);
-    struct latency *latency =
-        latency_create(&summary->scope, worst > 0 ? MIN((size_t)worst, MOST_WORST) : MOST_WORST);
-    struct consumer consumer = latency_consumer(latency);
-    if (!input_replay(input, &consumer, 1, &error)) {
-        latency_free(latency);
-        return input_fail(input, &error);
-    }
-    latency_finish(latency);
     struct view view = {latency, summary,
                         row_limit(arguments, input->selection.narrows ? 0 : DEFAULT_ROWS),
                         ARRAY_OF(struct row)};
@@ -343,13 +331,29 @@ static enum exit_code show_latency(struct input *input, const struct arguments *
     document_left_out(document, summary->scope.machine, latency->left_out);
     enum exit_code code = deliver(arguments, input->name, document);
     array_free(&view.rows);
+    return code;
+}
+
+static enum exit_code find_latency(struct input *input, const struct arguments *arguments)
+{
+    const struct summary *summary = input->summary;
+    struct error error = {ERROR_UNFIT,
+                          "no context switches, DPCs or ISRs; record with: " RECORD_ALL_XPERF};
+    if (!summary->usage->has.cpu_usage && summary->scope.machine->counts.interrupts == 0)
+        return input_fail(input, &error);
+    int64_t worst = option_integer(arguments, OPTION_TOP, DEFAULT_ROWS);
+    struct latency *latency =
+        latency_create(&summary->scope, worst > 0 ? MIN((size_t)worst, MOST_WORST) : MOST_WORST);
+    enum exit_code code = input_replay(input, &latency->consumer, 1, &error)
+                              ? show_latency(input, latency, arguments)
+                              : input_fail(input, &error);
     latency_free(latency);
     return code;
 }
 
 static enum exit_code run(const struct arguments *arguments)
 {
-    return input_run(arguments, NEEDS_CODE, show_latency);
+    return input_run(arguments, NEEDS_CODE, find_latency);
 }
 
 const struct command latency_command = {

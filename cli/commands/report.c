@@ -1,6 +1,5 @@
 #include "cli/report/report.h"
 
-#include "cli/input/tables.h"
 #include "cli/output/delivery.h"
 
 enum {
@@ -62,11 +61,8 @@ static enum exit_code report_on(struct input *input, const struct arguments *arg
 
 static enum exit_code run(const struct arguments *arguments)
 {
-    bool has_tables =
-        option_is_set(arguments, OPTION_SAMPLED) || option_is_set(arguments, OPTION_PRECISE);
     bool names_code = is_for_page(arguments) || hotspot_kind_of(arguments) != HOTSPOT_KINDS;
-    return has_tables ? input_run_on_tables(arguments, report_on)
-                      : input_run(arguments, names_code ? NEEDS_CODE : 0, report_on);
+    return input_run(arguments, names_code ? NEEDS_CODE : 0, report_on);
 }
 
 const struct command report_command = {

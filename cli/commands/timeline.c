@@ -142,12 +142,10 @@ static enum exit_code show_timeline(struct input *input, const struct arguments 
                   MAX_BUCKETS);
         return input_fail(input, &error);
     }
-    struct consumer consumer = timeline_consumer(view.timeline);
-    if (!input_replay(input, &consumer, 1, &error)) {
+    if (!input_replay(input, &view.timeline->consumer, 1, &error)) {
         timeline_free(view.timeline);
         return input_fail(input, &error);
     }
-    timeline_finish(view.timeline);
     view.notes = memory_alloc(view.timeline->count, sizeof *view.notes);
     struct document *document = input_document(input);
     char *whose = selector_describe(&input->coverage.selected);

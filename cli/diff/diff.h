@@ -3,18 +3,26 @@
 #define CLI_DIFF_DIFF_H
 
 #include "analysis/compare/comparison.h"
-#include "cli/options/arguments.h"
+#include "analysis/stacks/call_tree.h"
+#include "cli/input/request.h"
 #include "cli/output/document.h"
 
 /* In nanoseconds. A longer time would not fit in an int64_t. */
 #define LONGEST_TIME 9e18
 
 struct diff {
-    const struct comparison *comparison;
     const struct arguments *arguments;
+    struct input_request request;
     bool is_gate;
-    UT_array rows; /* struct compared_row *: the programs that are shown */
+    struct comparison *comparison;
+    struct call_tree *stacks; /* of every run, for a flame graph; NULL if none is wanted */
+    bool lacks_stacks;        /* some run has none to add */
+    UT_array rows;            /* struct compared_row *: the programs that are shown */
 };
+
+/* Adds the runs at `paths` to one side. Reports each that fails, and returns the worst exit code.
+ */
+enum exit_code diff_add_runs(struct diff *diff, enum side side, const UT_array *paths);
 
 void diff_add_tables(struct diff *diff, struct document *document);
 void diff_add_verdicts(const struct diff *diff, struct document *document);

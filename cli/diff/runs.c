@@ -1,4 +1,5 @@
-#include "cli/diff/runs.h"
+/* Opens each of diff's files, and adds its run record to the comparison. */
+#include "cli/diff/diff.h"
 
 #include "analysis/stacks/flat_profile.h"
 #include "cli/input/mismatch.h"
@@ -8,9 +9,9 @@
 static bool check_comparable(const struct comparison *comparison, const struct input *input,
                              struct error *error)
 {
-    enum mismatch mismatch = comparison_check(comparison, &input->coverage);
-    return mismatch == MISMATCH_NONE ||
-           mismatch_error(mismatch, &input->coverage, &comparison->runs[0].coverage, error);
+    const struct coverage *first = comparison->added > 0 ? &comparison->runs[0]->coverage : NULL;
+    return mismatch_check(comparison_check(comparison, &input->coverage), &input->coverage, first,
+                          error);
 }
 
 /* A run without the selected process is still shown, and makes the result unfit. */
@@ -21,8 +22,8 @@ static bool select_in(struct input *input, struct error *error)
     return input->summary != NULL;
 }
 
-static bool add_record(struct run_loader *loader, enum side side, size_t side_runs,
-                       struct input *input, struct error *error)
+static bool add_record(struct diff *diff, enum side side, size_t side_runs, struct input *input,
+                       struct error *error)
 {
     const struct usage *usage = input->summary->usage;
     struct profile *profile = NULL;
@@ -30,7 +31,7 @@ static bool add_record(struct run_loader *loader, enum side side, size_t side_ru
     if (input->trace && usage->has.weight) {
         profile = input_profile(
             input,
-            (struct profile_request){loader->stacks ? PROFILE_SAMPLES : PROFILE_ADDRESSES, true},
+            (struct profile_request){diff->stacks ? PROFILE_SAMPLES : PROFILE_ADDRESSES, true},
             error);
         if (!profile)
             return false;
@@ -39,28 +40,28 @@ static bool add_record(struct run_loader *loader, enum side side, size_t side_ru
     struct run_record *record = run_record_create(&(struct run_source){
         input->name, &input->coverage, input->summary, profile ? &sampled : &usage->stated_hotspots,
         profile, &input->diagnostics});
-    comparison_add(loader->comparison, side, record);
-    loader->lacks_stacks |= !profile;
-    if (loader->stacks && profile) {
+    comparison_add(diff->comparison, side, record);
+    diff->lacks_stacks |= !profile;
+    if (diff->stacks && profile) {
         double seconds =
-            loader->comparison->request.is_per_second ? to_seconds(record->coverage.length) : 1;
-        call_tree_add(loader->stacks, profile, usage, side, 1 / (double)side_runs / seconds);
+            diff->comparison->request.is_per_second ? to_seconds(record->coverage.length) : 1;
+        call_tree_add(diff->stacks, profile, usage, side, 1 / (double)side_runs / seconds);
     }
-    run_record_free(record);
+
     hotspots_free(&sampled);
     profile_free(profile);
     return true;
 }
 
-enum exit_code run_loader_add_side(struct run_loader *loader, enum side side, const UT_array *paths)
+enum exit_code diff_add_runs(struct diff *diff, enum side side, const UT_array *paths)
 {
     enum exit_code code = EXIT_DONE;
     ARRAY_EACH_POINTER (const char, path, paths) {
         struct input input;
         struct error error;
-        if (!input_open(&input, path, loader->request, &error) ||
-            !check_comparable(loader->comparison, &input, &error) || !select_in(&input, &error) ||
-            !add_record(loader, side, array_count(paths), &input, &error))
+        if (!input_open(&input, path, &diff->request, &error) ||
+            !check_comparable(diff->comparison, &input, &error) || !select_in(&input, &error) ||
+            !add_record(diff, side, array_count(paths), &input, &error))
             code = exit_code_worse(code, input_fail(&input, &error));
         input_close(&input);
     }

@@ -3,6 +3,7 @@
 #include "analysis/usage/health.h"
 #include "cli/input/mismatch.h"
 #include "cli/input/range.h"
+#include "cli/input/tables.h"
 #include "cli/output/console.h"
 #include "etl/container/container.h"
 
@@ -52,7 +53,7 @@ static bool open_summary(struct input *input, const struct source *source, struc
         return false;
     input_set_recording(input, recording);
     enum mismatch mismatch = coverage_apply_request(&input->coverage, &input->request->asked);
-    return mismatch == MISMATCH_NONE || mismatch_error(mismatch, &input->coverage, NULL, error);
+    return mismatch_check(mismatch, &input->coverage, NULL, error);
 }
 
 bool input_open(struct input *input, const char *path, const struct input_request *request,
@@ -117,17 +118,25 @@ enum exit_code input_fail(const struct input *input, const struct error *error)
     return console_fail(input->name, error);
 }
 
+static bool open_given(struct input *input, const struct input_request *request,
+                       const struct arguments *arguments, struct error *error)
+{
+    const char *path;
+    if (!option_is_set(arguments, OPTION_SAMPLED) && !option_is_set(arguments, OPTION_PRECISE))
+        return arguments_one_trace(arguments, &path, error) &&
+               input_open(input, path, request, error);
+    *input = input_start(request);
+    return input_open_tables(input, arguments, error);
+}
+
 enum exit_code input_run(const struct arguments *arguments, unsigned needs, input_work *work)
 {
-    struct input input;
+    struct input input = {0};
     struct error error;
-    const char *path;
-    if (!arguments_one_trace(arguments, &path, &error))
-        return console_fail(NULL, &error);
     struct input_request request = input_request_from(arguments, needs, console_progress());
     /* A command that selects nothing is about the file itself, and works without CPU events too. */
     bool selects = command_takes(arguments->command, OPTION_PROCESS);
-    bool is_ready = input_open(&input, path, &request, &error) &&
+    bool is_ready = open_given(&input, &request, arguments, &error) &&
                     (selects ? input_select(&input, &error) : resolve_selection(&input, &error));
     enum exit_code code = is_ready ? work(&input, arguments) : input_fail(&input, &error);
     input_close(&input);

@@ -1,5 +1,4 @@
-/* One trace, saved summary or pair of tables, opened as the command line asks. It owns all its
- * parts. */
+/* One trace, saved summary or pair of tables, opened as the command line asks. */
 #ifndef CLI_INPUT_INPUT_H
 #define CLI_INPUT_INPUT_H
 
@@ -7,6 +6,7 @@
 #include "cli/input/request.h"
 #include "cli/saved/read.h"
 
+/* It owns all its parts but the request. */
 struct input {
     char *name; /* for titles and messages */
     const struct input_request *request;
@@ -20,7 +20,7 @@ struct input {
     struct summary *summary;
 };
 
-/* Borrows the request. Prints nothing, so any thread may call it. Close the input even if it fails.
+/* Prints nothing, so any thread may call it. Close the input even if it fails.
  */
 bool input_open(struct input *input, const char *path, const struct input_request *request,
                 struct error *error);
@@ -43,7 +43,7 @@ enum exit_code input_fail(const struct input *input, const struct error *error);
 
 /* A command's work on one input, whose selection is applied. It reports its own failures. */
 typedef enum exit_code input_work(struct input *input, const struct arguments *arguments);
-/* Opens the command's one operand, and works on it. `needs` is a set of enum input_needs. */
+/* Opens the one trace or pair of tables, and works on it. `needs` is a set of enum input_needs. */
 enum exit_code input_run(const struct arguments *arguments, unsigned needs, input_work *work);
 
 #endif

@@ -13,7 +13,7 @@ static char *describe_options(const struct coverage *run)
     return options;
 }
 
-bool mismatch_error(enum mismatch mismatch, const struct coverage *run,
+bool mismatch_check(enum mismatch mismatch, const struct coverage *run,
                     const struct coverage *first, struct error *error)
 {
     static const char *const messages[] = {
@@ -36,7 +36,7 @@ bool mismatch_error(enum mismatch mismatch, const struct coverage *run,
                          show_moment(run->length).text, run->range_text,
                          show_moment(first->length).text, first->range_text);
     if (mismatch != MISMATCH_OPTIONS)
-        return error_set(error, ERROR_USAGE, "%s", messages[mismatch]);
+        return mismatch == MISMATCH_NONE || error_set(error, ERROR_USAGE, "%s", messages[mismatch]);
     char *options = describe_options(run);
     char *first_options = describe_options(first);
     error_set(

@@ -4,8 +4,8 @@
 
 #include "analysis/compare/coverage.h"
 
-/* `first` is the run that `run` is compared with, or NULL. Returns false. */
-bool mismatch_error(enum mismatch mismatch, const struct coverage *run,
+/* `first` is the run that `run` is compared with, or NULL. True for MISMATCH_NONE. */
+bool mismatch_check(enum mismatch mismatch, const struct coverage *run,
                     const struct coverage *first, struct error *error);
 
 #endif

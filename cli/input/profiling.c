@@ -22,7 +22,7 @@ static bool replay_with(struct input *input, struct profile *profile,
                         struct profile_request request, struct error *error)
 {
     UT_array consumers = ARRAY_OF(struct consumer);
-    *(struct consumer *)array_push(&consumers) = profile_consumer(profile);
+    *(struct consumer *)array_push(&consumers) = profile->consumer;
     array_append(&consumers, request.others, request.other_count);
     bool is_read = input_replay(input, array_first(&consumers), array_count(&consumers), error);
     array_free(&consumers);

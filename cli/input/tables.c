@@ -1,6 +1,5 @@
 #include "cli/input/tables.h"
 
-#include "cli/output/console.h"
 #include "etl/text/totals.h"
 
 static bool check_usage(const struct arguments *arguments, struct error *error)
@@ -19,8 +18,10 @@ static bool check_usage(const struct arguments *arguments, struct error *error)
            error_set(error, ERROR_USAGE, "give either a trace, or --sampled and --precise");
 }
 
-static bool open_tables(struct input *input, const struct arguments *arguments, struct error *error)
+bool input_open_tables(struct input *input, const struct arguments *arguments, struct error *error)
 {
+    if (!check_usage(arguments, error))
+        return false;
     const char *paths[] = {option_text(arguments, OPTION_SAMPLED),
                            option_text(arguments, OPTION_PRECISE)};
     struct totals tables[2] = {0};
@@ -52,17 +53,4 @@ static bool open_tables(struct input *input, const struct arguments *arguments, 
         totals_free(&tables[i]);
     }
     return recording != NULL;
-}
-
-enum exit_code input_run_on_tables(const struct arguments *arguments, input_work *work)
-{
-    struct input_request request = input_request_from(arguments, 0, console_progress());
-    struct input input = input_start(&request);
-    struct error error;
-    bool is_ready = check_usage(arguments, &error) && open_tables(&input, arguments, &error) &&
-                    input_select(&input, &error);
-    enum exit_code code = is_ready ? work(&input, arguments) : input_fail(&input, &error);
-    input_close(&input);
-    coverage_free(&request.asked);
-    return code;
 }

@@ -4,7 +4,7 @@
 
 #include "cli/input/input.h"
 
-/* As input_run(). */
-enum exit_code input_run_on_tables(const struct arguments *arguments, input_work *work);
+/* `input` comes from input_start(). */
+bool input_open_tables(struct input *input, const struct arguments *arguments, struct error *error);
 
 #endif

@@ -29,11 +29,11 @@ static bool replay(struct report *report, struct input *input, struct error *err
     size_t count = 0;
     if (options->kind == ROW_CPU) {
         report->per_cpu = per_cpu_create(report->summary);
-        consumers[count++] = per_cpu_consumer(report->per_cpu);
+        consumers[count++] = report->per_cpu->consumer;
     }
     if (options->is_page) {
         report->timeline = create_timeline(report);
-        consumers[count++] = timeline_consumer(report->timeline);
+        consumers[count++] = report->timeline->consumer;
     }
     if (options->hotspot_kind != HOTSPOT_KINDS || (options->is_page && usage->has.weight)) {
         report->profile = input_profile(
@@ -42,14 +42,9 @@ static bool replay(struct report *report, struct input *input, struct error *err
             return false;
         report->sampled_hotspots = profile_hotspots(report->profile, usage);
         report->hotspots = &report->sampled_hotspots;
-    } else if (count > 0 && !input_replay(input, consumers, count, error)) {
-        return false;
+        return true;
     }
-    if (report->per_cpu)
-        per_cpu_finish(report->per_cpu);
-    if (report->timeline)
-        timeline_finish(report->timeline);
-    return true;
+    return count == 0 || input_replay(input, consumers, count, error);
 }
 
 static bool check_hotspots(struct report *report, struct error *error)
