@@ -24,6 +24,7 @@ struct slot {
 struct address_map {
     UT_array regions[REGION_KINDS];
     struct map slots;
+    struct slot *latest; /* the last that a record named */
 };
 
 void code_store_free(struct code_store *store)
@@ -79,7 +80,11 @@ static void name_region(struct region *region, struct code_store *store, const s
 
 static struct slot *slot_at(struct address_map *map, uint64_t kind, uint64_t base)
 {
-    return map_get(&map->slots, &(struct slot_key){kind, base}, sizeof(struct slot_key));
+    struct slot_key key = {kind, base};
+    /* Each rundown lists the images in the same order, and a search costs several cache misses. */
+    struct slot *next = map->latest ? map_next(map->latest) : NULL;
+    bool is_next = next && memcmp(map_key(next), &key, sizeof key) == 0;
+    return map->latest = is_next ? next : map_get(&map->slots, &key, sizeof key);
 }
 
 static struct region *region_in(const struct address_map *map, enum region_kind kind,

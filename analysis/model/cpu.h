@@ -104,7 +104,10 @@ ALWAYS_INLINE void cpu_take_sample(struct cpu *cpu, const struct event *event,
         .cpu = cpu->number,
     };
     if (range_holds(&cpu->range, time))
-        sample.thread = handlers->thread_at(context, event->sample.tid, time);
+        sample.thread =
+            event->sample.tid == cpu->tid && cpu->running && time < cpu->running->life.span.end
+                ? cpu->running
+                : handlers->thread_at(context, event->sample.tid, time);
     cpu->last_sample = time;
     cpu->awaits_sampling_isr = true;
     handlers->sample(context, &sample);

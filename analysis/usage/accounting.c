@@ -6,12 +6,13 @@ struct foreign_samples {
     uint64_t well_inside; /* how many of them are not near a switch */
 };
 
-static struct sampled_run part_from(const struct range *range, int64_t time)
+ALWAYS_INLINE void start_part(struct sampled_run *part, const struct range *range, int64_t time)
 {
     struct span span = range_first_part(range, (struct span){time, ALL_TIME.end});
-    if (span_length(span) == 0)
-        span = NO_SPAN;
-    return (struct sampled_run){span, span.start};
+    /* Field by field: gcc builds a whole struct on the stack, and copying that stalls the CPU. */
+    *part = (struct sampled_run){0};
+    part->span.start = part->last_cut = span.start < span.end ? span.start : NO_SPAN.start;
+    part->span.end = span.start < span.end ? span.end : NO_SPAN.end;
 }
 
 void accounting_start(struct accounting *accounting, const struct machine *machine,
@@ -25,14 +26,15 @@ void accounting_start(struct accounting *accounting, const struct machine *machi
                                       ARRAY_OF(struct account),
                                       .spans = memory_alloc(cpus, sizeof(struct open_span)),
                                       .cpus = cpus};
-    for (uint16_t cpu = 0; cpu < cpus; cpu++)
+    for (uint16_t cpu = 0; cpu < cpus; cpu++) {
         accounting->spans[cpu] = (struct open_span){
             .start = NEVER,
-            .part = part_from(&range, NEVER),
             .earlier_parts = ARRAY_OF(struct sampled_run),
             .foreign = MAP_OF(struct foreign_samples),
             .cpu = cpu,
         };
+        start_part(&accounting->spans[cpu].part, &range, NEVER);
+    }
 }
 
 void accounting_free(struct accounting *accounting)
@@ -47,8 +49,25 @@ void accounting_free(struct accounting *accounting)
     free(accounting->spans);
 }
 
-static struct account *account_of(struct accounting *accounting, uint16_t cpu,
-                                  const struct thread *thread)
+static size_t account_index(const struct accounting *accounting, uint16_t cpu,
+                            const struct thread *thread)
+{
+    const struct selection *selection = accounting->by_cpu;
+    if (!selection)
+        return thread->life.index;
+    return selection_counts(selection, thread, selection->narrows) ? cpu : accounting->cpus;
+}
+
+/* Adding an account can move the others. */
+static struct account *account_at(struct accounting *accounting, size_t index)
+{
+    return index < array_count(&accounting->accounts)
+               ? (struct account *)array_first(&accounting->accounts) + index
+               : array_reach(&accounting->accounts, index);
+}
+
+ALWAYS_INLINE struct account *account_of(struct accounting *accounting, uint16_t cpu,
+                                         const struct thread *thread)
 {
     return account_at(accounting, account_index(accounting, cpu, thread));
 }
@@ -58,7 +77,7 @@ void accounting_advance_part(const struct accounting *accounting, struct open_sp
 {
     while (open->part.span.end < time) {
         array_append(&open->earlier_parts, &open->part, 1);
-        open->part = part_from(&accounting->range, open->part.span.end);
+        start_part(&open->part, &accounting->range, open->part.span.end);
     }
 }
 
@@ -66,19 +85,30 @@ void accounting_add_foreign(struct accounting *accounting, struct open_span *ope
                             bool is_well_inside)
 {
     const struct held_sample *held = &open->held;
+    size_t account = account_index(accounting, open->cpu, held->thread);
+    struct figures *named = &account_at(accounting, account)->figures;
+    named->samples++;
+    named->weight += held->weight;
     if (open->start == NEVER) {
         /* This is sure to be an edge, and in a trace without switches it is every sample. */
-        account_of(accounting, open->cpu, held->thread)->figures.ledger.terms[TERM_EDGES] +=
-            held->weight;
+        named->ledger.terms[TERM_EDGES] += held->weight;
         return;
     }
     /* Newer builds give each CPU's idle thread an ID of its own, beside 0. */
     bool are_both_idle = open->running && process_is_idle(open->running->process) &&
                          process_is_idle(held->thread->process);
-    size_t account = account_index(accounting, open->cpu, held->thread);
     struct foreign_samples *sum = map_get(&open->foreign, &account, sizeof account);
     *sum = (struct foreign_samples){account, sum->weight + held->weight,
                                     sum->well_inside + (is_well_inside && !are_both_idle)};
+}
+
+ALWAYS_INLINE struct account *add_own_samples(struct accounting *accounting,
+                                              const struct open_span *open)
+{
+    struct account *account = account_of(accounting, open->cpu, open->running);
+    account->figures.samples += open->own_samples;
+    account->figures.weight += open->own_weight;
+    return account;
 }
 
 /* The samples in a break or at an edge go in that term of their own threads' ledgers. */
@@ -86,8 +116,7 @@ static void add_unowned_samples(struct accounting *accounting, struct open_span 
                                 enum term term)
 {
     if (open->running)
-        account_of(accounting, open->cpu, open->running)->figures.ledger.terms[term] +=
-            open->own_weight;
+        add_own_samples(accounting, open)->figures.ledger.terms[term] += open->own_weight;
     MAP_EACH (const struct foreign_samples, sample, &open->foreign)
         account_at(accounting, sample->account)->figures.ledger.terms[term] += sample->weight;
 }
@@ -107,9 +136,8 @@ static void add_foreign_samples(struct accounting *accounting, const struct open
     }
 }
 
-ALWAYS_INLINE void add_part(struct accounting *accounting, const struct open_span *open,
-                            const struct run *run, const struct sampled_run *part,
-                            struct account *account)
+static void add_part(struct accounting *accounting, const struct open_span *open,
+                     const struct run *run, const struct sampled_run *part, struct account *account)
 {
     int64_t interval = interval_at(&accounting->machine->intervals, run->span.end);
     account_add_run(account, part, accounting->sampled, interval);
@@ -127,7 +155,7 @@ ALWAYS_INLINE void add_part(struct accounting *accounting, const struct open_spa
 
 static void add_run(struct accounting *accounting, struct open_span *open, const struct run *run)
 {
-    struct account *account = account_of(accounting, run->cpu, run->thread);
+    struct account *account = add_own_samples(accounting, open);
     add_foreign_samples(accounting, open, &account->figures);
     account->figures.tick_usage += span_length(span_clip(run->span, run->thread->tick_span));
     account->figures.dpc_isr += open->dpc_isr;
@@ -135,12 +163,13 @@ static void add_run(struct accounting *accounting, struct open_span *open, const
     if (run->thread->life.id != 0)
         accounting->agreement.checked_samples += open->own_well_inside;
 
-    accounting_advance_part(accounting, open, run->span.end);
-    ARRAY_EACH (const struct sampled_run, part, &open->earlier_parts)
-        add_part(accounting, open, run, part, account);
+    if (open->part.span.end < run->span.end)
+        accounting_advance_part(accounting, open, run->span.end);
     open->part.span.end = run->span.end;
-    if (span_length(open->part.span) > 0)
-        add_part(accounting, open, run, &open->part, account);
+    size_t earlier = array_count(&open->earlier_parts);
+    for (size_t i = 0; i < earlier + (span_length(open->part.span) > 0); i++)
+        add_part(accounting, open, run,
+                 i < earlier ? array_at(&open->earlier_parts, i) : &open->part, account);
 }
 
 void accounting_add_span(struct accounting *accounting, struct open_span *open,
@@ -159,9 +188,9 @@ void accounting_add_span(struct accounting *accounting, struct open_span *open,
     open->start = time;
     open->running = span->next;
     open->sample_before = span->last_sample;
-    open->part = part_from(&accounting->range, time);
+    start_part(&open->part, &accounting->range, time);
     open->own_weight = open->dpc_isr = open->tracer = 0;
-    open->own_well_inside = 0;
+    open->own_samples = open->own_well_inside = 0;
     array_truncate(&open->earlier_parts, 0);
     map_free(&open->foreign);
 }

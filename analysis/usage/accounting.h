@@ -23,7 +23,8 @@ struct open_span {
     int64_t sample_before;
     struct sampled_run part; /* in the range's present span */
     UT_array earlier_parts;  /* struct sampled_run */
-    int64_t own_weight;      /* of the samples that name `running` */
+    uint64_t own_samples;    /* those that name `running` */
+    int64_t own_weight;
     uint64_t own_well_inside;
     struct map foreign; /* the samples that name other threads, by their account's index */
     int64_t dpc_isr;
@@ -67,23 +68,6 @@ void accounting_start(struct accounting *accounting, const struct machine *machi
 void accounting_finish(struct accounting *accounting);
 void accounting_free(struct accounting *accounting);
 
-static inline size_t account_index(const struct accounting *accounting, uint16_t cpu,
-                                   const struct thread *thread)
-{
-    const struct selection *selection = accounting->by_cpu;
-    if (!selection)
-        return thread->life.index;
-    return selection_counts(selection, thread, selection->narrows) ? cpu : accounting->cpus;
-}
-
-/* Adding an account can move the others. */
-static inline struct account *account_at(struct accounting *accounting, size_t index)
-{
-    return index < array_count(&accounting->accounts)
-               ? (struct account *)array_first(&accounting->accounts) + index
-               : array_reach(&accounting->accounts, index);
-}
-
 /* Moves on to the range's span that lasts until `time`. */
 void accounting_advance_part(const struct accounting *accounting, struct open_span *open,
                              int64_t time);
@@ -102,6 +86,7 @@ ALWAYS_INLINE void accounting_place_held(struct accounting *accounting, struct o
     run_cut(&open->part, held->time, accounting->sampled.start, held->interval);
     open->part.sample_weight += held->weight;
     if (held->thread == open->running) {
+        open->own_samples++;
         open->own_weight += held->weight;
         open->own_well_inside += is_well_inside;
     } else {
@@ -117,12 +102,6 @@ ALWAYS_INLINE void accounting_add_sample(struct accounting *accounting, struct o
         accounting_place_held(accounting, open, ALL_TIME.end);
     open->held =
         (struct held_sample){sample->thread, sample->time, sample->weight, sample->interval};
-    if (!sample->thread)
-        return;
-    struct account *account =
-        account_at(accounting, account_index(accounting, sample->cpu, sample->thread));
-    account->figures.samples++;
-    account->figures.weight += sample->weight;
 }
 
 void accounting_add_span(struct accounting *accounting, struct open_span *open,
