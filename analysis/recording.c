@@ -15,8 +15,7 @@ struct recording {
     struct usage *usage;
 };
 
-/* The first pass builds the machine and counts usage in one loop, since the report needs no other.
- */
+/* It builds the machine and counts usage in one loop, so that the report needs no other pass. */
 struct first_pass {
     struct machine *machine;
     struct cpu *cpus;
@@ -83,7 +82,7 @@ static const struct account *likely_account(const struct first_pass *pass,
 ALWAYS_INLINE void prefetch_threads(const struct first_pass *pass, const struct event *event,
                                     const struct event *end)
 {
-    if (machine_thread_count(pass->machine) <= CACHED_THREADS || end - event <= EVENTS_AHEAD)
+    if (end - event <= EVENTS_AHEAD)
         return;
     __builtin_prefetch(likely_next_thread(pass->machine, event + EVENTS_AHEAD));
     const struct account *later = likely_account(pass, event + EVENTS_AHEAD / 2);
@@ -106,8 +105,9 @@ NEVER_INLINE const struct event *take_events_of_cpu(struct first_pass *restrict 
     static const struct cpu_handlers handlers = {note_thread, take_sample, take_span,
                                                  take_interrupt, take_interrupted_run};
     struct cpu_pass context = {pass, &pass->accounting.spans[cpu->number]};
+    bool has_many_threads = machine_thread_count(pass->machine) > CACHED_THREADS;
     for (; event != end && event->cpu == cpu->number; event++) {
-        if (event->kind == EVENT_SWITCH)
+        if (has_many_threads && event->kind == EVENT_SWITCH)
             prefetch_threads(pass, event, end);
         if (!cpu_step(cpu, event, &handlers, &context) && event->kind == EVENT_GAP) {
             cpu->is_damaged = true;

@@ -25,7 +25,8 @@ ALWAYS_INLINE void add_to_ledger(struct ledger *ledger, struct sampled_run run, 
     ledger->silences += run.silences;
     ledger->longest_silence = MAX(ledger->longest_silence, run.longest_silence);
     ledger->variance += run_variance(exposed, interval);
-    if (ledger->hit_chance < 1)
+    /* Rounding can keep it just below 1 for ever, and the division is slow. */
+    if (ledger->hit_chance < 1 - 1e-12)
         ledger->hit_chance +=
             (1 - ledger->hit_chance) * (double)MIN(exposed, interval) / (double)interval;
 }
