@@ -1,6 +1,6 @@
 #include "etl/binary/record_counter.h"
 
-#include "base/hash.h"
+#include "base/map.h"
 #include "etl/binary/facts.h"
 #include "etl/binary/kernel.h"
 #include "etl/trace.h"
@@ -19,47 +19,40 @@ struct provider_key {
     uint16_t id;
 };
 
-struct provider_count {
-    struct provider_key key;
-    uint64_t count;
-    UT_hash_handle hh;
-};
-
 struct record_counter {
     uint64_t hooks[UINT16_MAX + 1];
-    struct provider_count *providers;
+    struct map providers; /* uint64_t, by struct provider_key */
     uint64_t others;
 };
 
 struct record_counter *record_counter_create(void)
 {
-    return memory_alloc(1, sizeof(struct record_counter));
+    struct record_counter *counter = memory_alloc(1, sizeof *counter);
+    counter->providers = MAP_OF(uint64_t);
+    return counter;
 }
 
 void record_counter_free(struct record_counter *counter)
 {
     if (counter)
-        HASH_FREE_ALL(struct provider_count, counter->providers, free);
+        map_free(&counter->providers);
     free(counter);
 }
 
-static void add_provider(struct record_counter *counter, const struct record *record)
+void record_counter_add(struct record_counter *counter, const struct record *record)
 {
-    struct provider_count *found = NULL;
-    if (record->family != RECORD_OTHER) {
+    uint64_t *count = NULL;
+    if (record->family == RECORD_KERNEL) {
+        count = &counter->hooks[record->hook];
+    } else if (record->family != RECORD_OTHER) {
         struct provider_key key = {.family = (uint16_t)record->family, .id = record->hook};
         memcpy(key.guid, record->guid.data, GUID_SIZE);
-        struct cursor guid = cursor_over(record->guid);
-        unsigned hash = hash_integer(cursor_u64(&guid) + key.id);
-        HASH_FIND_BYHASHVALUE(hh, counter->providers, &key, sizeof key, hash, found);
-        if (!found && HASH_COUNT(counter->providers) < MAX_PROVIDER_KINDS) {
-            found = memory_alloc(1, sizeof *found);
-            found->key = key;
-            HASH_ADD_BYHASHVALUE(hh, counter->providers, key, sizeof key, hash, found);
-        }
+        count = map_count(&counter->providers) < MAX_PROVIDER_KINDS
+                    ? map_get(&counter->providers, &key, sizeof key)
+                    : map_find(&counter->providers, &key, sizeof key);
     }
-    if (found)
-        found->count++;
+    if (count)
+        ++*count;
     else
         counter->others++;
 }
@@ -93,61 +86,58 @@ const char *kernel_hook_name(uint16_t hook)
     return fact_record_name(&(struct record){.family = RECORD_KERNEL, .hook = hook});
 }
 
-/* Adds `count` to the entry with this name, creating it if needed. Frees `name`. */
-static void list_kind(UT_array *record_counts, char *name, uint64_t count, bool is_decoded)
+void record_counts_add(UT_array *record_counts, uint64_t count, bool is_decoded, const char *format,
+                       ...)
 {
-    struct record_count *line = NULL;
+    struct record_count new = {.count = count, .is_decoded = is_decoded};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(new.name, sizeof new.name, format, arguments);
+    va_end(arguments);
     ARRAY_EACH (struct record_count, listed, record_counts) {
-        if (strcmp(listed->name, name) == 0)
-            line = listed;
+        if (strcmp(listed->name, new.name) == 0) {
+            listed->count += count;
+            return;
+        }
     }
-    if (!line)
-        line = array_push(record_counts);
-    snprintf(line->name, sizeof line->name, "%s", name);
-    line->count += count;
-    line->is_decoded = is_decoded;
-    free(name);
+    array_append(record_counts, &new, 1);
 }
 
-static char *provider_name(struct bytes guid)
+static void list_unknown_provider(UT_array *record_counts, struct bytes guid, uint64_t count)
 {
     struct cursor in = cursor_over(guid);
     uint32_t first = cursor_u32(&in);
     uint16_t second = cursor_u16(&in);
     uint16_t third = cursor_u16(&in);
     uint64_t rest = __builtin_bswap64(cursor_u64(&in));
-    return text_format("Provider %08" PRIx32 "-%04x-%04x-%04" PRIx64 "-%012" PRIx64, first, second,
-                       third, rest >> 48, rest & UINT64_C(0xFFFFFFFFFFFF));
-}
-
-void record_counter_add(struct record_counter *counter, const struct record *record)
-{
-    if (record->family == RECORD_KERNEL)
-        counter->hooks[record->hook]++;
-    else
-        add_provider(counter, record);
+    record_counts_add(record_counts, count, false,
+                      "Provider %08" PRIx32 "-%04x-%04x-%04" PRIx64 "-%012" PRIx64, first, second,
+                      third, rest >> 48, rest & UINT64_C(0xFFFFFFFFFFFF));
 }
 
 void record_counter_list(const struct record_counter *counter, UT_array *record_counts)
 {
     for (uint32_t hook = 0; hook <= UINT16_MAX; hook++) {
-        if (counter->hooks[hook] == 0)
+        uint64_t count = counter->hooks[hook];
+        if (count == 0)
             continue;
         const char *name = kernel_hook_name((uint16_t)hook);
-        list_kind(record_counts,
-                  name                          ? text_copy(name)
-                  : hook == HOOK_COUNTER_SAMPLE ? text_copy("Counter-driven sample")
-                                                : text_format("Kernel hook 0x%04" PRIX32, hook),
-                  counter->hooks[hook], name != NULL);
+        if (name)
+            record_counts_add(record_counts, count, true, "%s", name);
+        else if (hook == HOOK_COUNTER_SAMPLE)
+            record_counts_add(record_counts, count, false, "Counter-driven sample");
+        else
+            record_counts_add(record_counts, count, false, "Kernel hook 0x%04" PRIX32, hook);
     }
-    for (const struct provider_count *kind = counter->providers; kind; kind = kind->hh.next) {
-        struct record record = {kind->key.family, kind->key.id,
-                                .guid = {kind->key.guid, GUID_SIZE}};
+    MAP_EACH (const uint64_t, count, &counter->providers) {
+        const struct provider_key *key = map_key(count);
+        struct record record = {key->family, key->id, .guid = {key->guid, GUID_SIZE}};
         const char *name = fact_record_name(&record);
-        list_kind(record_counts, name ? text_copy(name) : provider_name(record.guid), kind->count,
-                  name != NULL);
+        if (name)
+            record_counts_add(record_counts, *count, true, "%s", name);
+        else
+            list_unknown_provider(record_counts, record.guid, *count);
     }
     if (counter->others > 0)
-        list_kind(record_counts, text_copy("WPP, instance and other records"), counter->others,
-                  false);
+        record_counts_add(record_counts, counter->others, false, "WPP, instance and other records");
 }

@@ -1,10 +1,10 @@
 #include "etl/text/collector.h"
 
+#include "etl/binary/record_counter.h"
 #include "etl/text/interval_estimator.h"
 #include "etl/text/rejections.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 enum {
     REORDER_ROWS = 4096, /* how far out of order a row can be */
@@ -108,20 +108,13 @@ void collector_begin_row(struct collector *collector, uint64_t line)
 
 void collector_count(struct collector *collector, struct slice kind, bool is_decoded)
 {
-    struct record_count new;
     collector->records++;
     if (!collector_wants(collector, WANT_RECORD_COUNTS))
         return;
-    new = (struct record_count){"Others", 1, is_decoded};
     if (array_count(&collector->counts) < MAX_KINDS || is_decoded)
-        snprintf(new.name, sizeof new.name, "%.*s", SLICE_QUOTED(kind));
-    ARRAY_EACH (struct record_count, known, &collector->counts) {
-        if (strcmp(known->name, new.name) == 0) {
-            known->count++;
-            return;
-        }
-    }
-    array_append(&collector->counts, &new, 1);
+        record_counts_add(&collector->counts, 1, is_decoded, "%.*s", SLICE_QUOTED(kind));
+    else
+        record_counts_add(&collector->counts, 1, false, "Others");
 }
 
 void collector_reject(struct collector *collector, bool was_switch, const char *format, ...)

@@ -1,6 +1,5 @@
 #include "etl/text/table_levels.h"
 
-#include "base/hash.h"
 #include "etl/text/numbers.h"
 
 #include <inttypes.h>
@@ -11,22 +10,9 @@ enum {
 
 #define HAS(key) (UINT32_C(1) << (key))
 
-struct level_row {
-    char *identity; /* its keys in order, each ended by a line feed, which no cell can hold */
-    uint32_t key_set;
-    uint64_t line;
-    uint64_t count;
-    int64_t time;
-    uint32_t child_key_set;
-    double child_time; /* the total time of its children that have `child_key_set` */
-    UT_hash_handle hh;
-};
-
 static struct level_row *find(const struct levels *levels, const char *identity)
 {
-    struct level_row *row;
-    HASH_FIND_STR(levels->rows, identity, row);
-    return row;
+    return map_find(&levels->rows, identity, strlen(identity));
 }
 
 static bool note_key_set(struct levels *levels, uint32_t key_set)
@@ -54,10 +40,9 @@ bool levels_add(struct levels *levels, char *const keys[TABLE_KEYS], uint64_t li
     array_push(&text);
     const char *identity = array_first(&text);
     struct level_row *row = find(levels, identity);
-    if (!row && HASH_COUNT(levels->rows) < MAX_ROWS && note_key_set(levels, key_set)) {
-        row = memory_alloc(1, sizeof *row);
-        *row = (struct level_row){text_copy(identity), key_set, line};
-        HASH_ADD_KEYPTR(hh, levels->rows, row->identity, strlen(identity), row);
+    if (!row && map_count(&levels->rows) < MAX_ROWS && note_key_set(levels, key_set)) {
+        row = map_get_text(&levels->rows, identity);
+        *row = (struct level_row){key_set, .line = line};
     }
     array_free(&text);
     if (!row)
@@ -73,7 +58,7 @@ bool levels_add(struct levels *levels, char *const keys[TABLE_KEYS], uint64_t li
 
 static struct slice key_of(const struct level_row *row, size_t key)
 {
-    char *start = row->identity;
+    char *start = (char *)map_key(row);
     while (key-- > 0)
         start = strchr(start, '\n') + 1;
     return (struct slice){start, strchr(start, '\n')};
@@ -82,10 +67,10 @@ static struct slice key_of(const struct level_row *row, size_t key)
 static struct level_row *find_ancestor(const struct levels *levels, const struct level_row *row,
                                        uint32_t key_set)
 {
-    char *identity = memory_alloc(strlen(row->identity) + 1, 1);
+    char *identity = memory_alloc(map_key_size(row) + 1, 1);
     char *out = identity;
     size_t key = 0;
-    for (const char *in = row->identity; *in; key += *in++ == '\n') {
+    for (const char *in = map_key(row); *in; key += *in++ == '\n') {
         if (*in == '\n' || key_set & HAS(key))
             *out++ = *in;
     }
@@ -100,13 +85,14 @@ static struct level_row *find_ancestor(const struct levels *levels, const struct
  */
 static bool has_shorter_stack(const struct levels *levels, const struct level_row *row)
 {
+    const char *keys = map_key(row);
     struct slice stack = key_of(row, KEY_STACK);
     bool is_found = false;
     for (const char *at = stack.start;
          at < stack.end && !is_found && at - stack.start < MAX_PARENT_STACK; at++) {
         if (*at != '/' || !levels->has_stack_of_length[at - stack.start])
             continue;
-        char *identity = text_format("%.*s%s", (int)(at - row->identity), row->identity, stack.end);
+        char *identity = text_format("%.*s%s", (int)(at - keys), keys, stack.end);
         is_found = find(levels, identity);
         free(identity);
     }
@@ -182,22 +168,11 @@ static struct total total_of(const struct level_row *row, uint32_t inherited)
 
 bool levels_list(struct levels *levels, UT_array *totals, struct error *error)
 {
-    for (const struct level_row *row = levels->rows; row; row = row->hh.next) {
+    MAP_EACH (const struct level_row, row, &levels->rows) {
         uint32_t inherited = has_shorter_stack(levels, row) ? row->key_set : 0;
         if (!visit_ancestors(levels, row, &inherited, error))
             return false;
         *(struct total *)array_push(totals) = total_of(row, inherited);
     }
     return true;
-}
-
-static void row_free(struct level_row *row)
-{
-    free(row->identity);
-    free(row);
-}
-
-void levels_free(struct levels *levels)
-{
-    HASH_FREE_ALL(struct level_row, levels->rows, row_free);
 }

@@ -5,6 +5,7 @@
 #ifndef ETL_TEXT_TABLE_LEVELS_H
 #define ETL_TEXT_TABLE_LEVELS_H
 
+#include "base/map.h"
 #include "etl/text/table_header.h"
 #include "etl/text/totals.h"
 
@@ -12,9 +13,19 @@ enum {
     MAX_PARENT_STACK = 16 * 1024
 };
 
-/* Starts zeroed. */
+struct level_row {
+    uint32_t key_set;
+    uint32_t child_key_set;
+    uint64_t line;
+    uint64_t count;
+    int64_t time;
+    double child_time; /* the total time of its children that have `child_key_set` */
+};
+
+/* The caller creates and frees `rows`. The rest starts zeroed. */
 struct levels {
-    struct level_row *rows;
+    /* struct level_row, by its keys in order, each ended by a line feed, which no cell can hold */
+    struct map rows;
     size_t key_set_count;
     uint32_t key_sets[64]; /* each distinct set of keys that a row has, as a bit mask */
     bool has_stack_of_length[MAX_PARENT_STACK];
@@ -25,6 +36,5 @@ bool levels_add(struct levels *levels, char *const keys[TABLE_KEYS], uint64_t li
                 int64_t time, struct error *error);
 /* Appends a struct total for each distinct row. The caller owns their strings. */
 bool levels_list(struct levels *levels, UT_array *totals, struct error *error);
-void levels_free(struct levels *levels);
 
 #endif

@@ -374,7 +374,8 @@ bool totals_read(struct totals *totals, const struct source *source,
 {
     *totals = (struct totals){ARRAY_OF(struct total), .diagnostics = NO_DIAGNOSTICS};
     struct table_reader *reader = memory_alloc(1, sizeof *reader);
-    *reader = (struct table_reader){totals, request, .decimal_mark = request->decimal_mark};
+    *reader = (struct table_reader){totals, request, .decimal_mark = request->decimal_mark,
+                                    .levels.rows = MAP_OF(struct level_row)};
     bool is_read = read_pass(reader, source, prescan_row, error) &&
                    (reader->decimal_mark ||
                     decimal_detector_get(&reader->decimals, &reader->decimal_mark, error));
@@ -391,7 +392,7 @@ bool totals_read(struct totals *totals, const struct source *source,
 
     for (size_t key = 0; key < TABLE_KEYS; key++)
         free(reader->keys[key]);
-    levels_free(&reader->levels);
+    map_free(&reader->levels.rows);
     lines_free(&reader->lines);
     free(reader->group);
     free(reader->rejections.first);
