@@ -65,7 +65,7 @@ struct trace *trace_open_source(const struct source *source, const struct trace_
     }
     struct trace *trace = memory_alloc(1, sizeof *trace);
     *trace = (struct trace){.options = *options, .reader = reader};
-    trace->state = reader->open(source, &trace->options, &trace->as_read, error);
+    trace->state = reader->open(source, head, &trace->options, &trace->as_read, error);
     if (trace->state && update_info(trace, error))
         return trace;
     trace_close(trace);

@@ -13,12 +13,6 @@ struct etl_file {
     bool has_checked_overlap;
 };
 
-static bool recognises(struct bytes head, const struct trace_options *options)
-{
-    (void)options;
-    return header_is_present(head);
-}
-
 static void end_pass(struct etl_file *file)
 {
     prefetcher_stop(file->pass.prefetcher);
@@ -36,15 +30,13 @@ static void close_file(void *state)
     free(file);
 }
 
-static void *open_file(const struct source *source, const struct trace_options *options,
-                       struct trace_info *info, struct error *error)
+static void *open_file(const struct source *source, struct bytes head,
+                       const struct trace_options *options, struct trace_info *info,
+                       struct error *error)
 {
     struct etl_file *file = memory_alloc(1, sizeof *file);
     *file = (struct etl_file){source, options, info};
-    uint8_t space[READER_HEAD_SIZE];
-    struct bytes head;
-    if (source_read(source, 0, space, sizeof space, &head, error) &&
-        header_read(head, &file->header, info, error) &&
+    if (header_read(head, &file->header, info, error) &&
         index_build(&file->index, source, &file->header, error))
         return file;
     close_file(file);
@@ -129,7 +121,6 @@ static void count_records(const void *state, UT_array *record_counts)
 }
 
 const struct reader binary_reader = {
-    .recognises = recognises,
     .open = open_file,
     .close = close_file,
     .begin = begin,

@@ -1,28 +1,26 @@
 #include "etl/format/detection.h"
 
+#include "etl/binary/header.h"
 #include "etl/binary/reader.h"
 #include "etl/text/decoding.h"
 #include "etl/text/readers.h"
 #include "etl/text/totals.h"
 
-static const struct reader *const readers[] = {
-    &binary_reader,
-    &tracerpt_reader,
-    &dump_reader,
-};
-
 #define NOT_A_TRACE "not a trace: it is no ETL file, xperf dump or tracerpt XML"
 
 const struct reader *format_find(struct bytes head, const struct trace_options *options)
 {
-    for (size_t i = 0; i < COUNT_OF(readers); i++) {
-        if (readers[i]->recognises(head, options))
-            return readers[i];
-    }
-    return NULL;
+    if (header_is_present(head))
+        return &binary_reader;
+    char *text = decoding_of_head(head, options->encoding);
+    const struct reader *reader = tracerpt_recognises(text) ? &tracerpt_reader
+                                  : dump_recognises(text)   ? &dump_reader
+                                                            : NULL;
+    free(text);
+    return reader;
 }
 
-bool format_error(struct bytes head, const struct trace_options *options, struct error *error)
+void format_error(struct bytes head, const struct trace_options *options, struct error *error)
 {
     char *text = decoding_of_head(head, options->encoding);
     bool looks_like_utf16 =
@@ -46,5 +44,4 @@ bool format_error(struct bytes head, const struct trace_options *options, struct
     else
         error_set(error, ERROR_MALFORMED, NOT_A_TRACE);
     free(text);
-    return false;
 }

@@ -7,7 +7,7 @@
 /* The reader for a file that starts with `head`, or NULL. */
 const struct reader *format_find(struct bytes head, const struct trace_options *options);
 
-/* Sets `error` to say why a file that no reader recognises is not a trace. Returns false. */
-bool format_error(struct bytes head, const struct trace_options *options, struct error *error);
+/* Sets `error` to say why a file that no reader recognises is not a trace. */
+void format_error(struct bytes head, const struct trace_options *options, struct error *error);
 
 #endif

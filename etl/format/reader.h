@@ -4,7 +4,7 @@
 
 #include "etl/trace.h"
 
-/* `recognises` gets this many bytes from the start of a file, or the whole of a shorter one. */
+/* A file's head is this many bytes from its start, or the whole of a shorter file. */
 enum {
     READER_HEAD_SIZE = 64 * 1024
 };
@@ -16,13 +16,14 @@ enum {
  */
 struct reader {
     bool is_time_ordered;
-    bool (*recognises)(struct bytes head, const struct trace_options *options);
     /*
-     * Borrows the source, options and info until `close`, and keeps `info` up to date. Returns the
-     * `state` that the other functions take, or NULL on failure.
+     * Borrows the source, options and info until `close`, and keeps `info` up to date. `head`
+     * lasts only for this call. Returns the `state` that the other functions take, or NULL on
+     * failure.
      */
-    void *(*open)(const struct source *source, const struct trace_options *options,
-                  struct trace_info *info, struct error *error);
+    void *(*open)(const struct source *source, struct bytes head,
+                  const struct trace_options *options, struct trace_info *info,
+                  struct error *error);
     void (*close)(void *state);
     void (*begin)(void *state, uint32_t wanted, enum trace_order order);
     enum trace_step (*next)(void *state, struct batch *batch, struct error *error);

@@ -37,20 +37,18 @@ static char split_name(struct slice *line, struct slice *name)
     return (char)(*end == ',' && end + 1 < line->end && end[1] == ' ' ? COMMA_AND_SPACE : *end);
 }
 
-static bool recognises(struct bytes head, const struct trace_options *options)
+bool dump_recognises(char *text)
 {
-    char *text = decoding_of_head(head, options->encoding);
-    bool is_dump = false;
-    for (char *at = text; *at && !is_dump; at += strspn(at, "\r\n")) {
+    for (char *at = text; *at; at += strspn(at, "\r\n")) {
         struct slice line = {at, at + strcspn(at, "\r\n")};
         struct slice name;
         at = line.end;
         const struct dump_kind *kind = split_name(&line, &name) ? dump_find_kind(name) : NULL;
-        is_dump = slice_is(name, "BeginHeader") ||
-                  (kind && (kind->type == DUMP_SAMPLE || kind->type == DUMP_SWITCH));
+        if (slice_is(name, "BeginHeader") ||
+            (kind && (kind->type == DUMP_SAMPLE || kind->type == DUMP_SWITCH)))
+            return true;
     }
-    free(text);
-    return is_dump;
+    return false;
 }
 
 static void end_pass(struct dump *dump)
@@ -60,10 +58,11 @@ static void end_pass(struct dump *dump)
     lines_free(&dump->lines);
 }
 
-static void *open_dump(const struct source *source, const struct trace_options *options,
-                       struct trace_info *info, struct error *error)
+static void *open_dump(const struct source *source, struct bytes head,
+                       const struct trace_options *options, struct trace_info *info,
+                       struct error *error)
 {
-    (void)error;
+    (void)head, (void)error;
     struct dump *dump = memory_alloc(1, sizeof *dump);
     dump->source = source;
     dump->metadata = (struct export_metadata){info, options};
@@ -255,7 +254,6 @@ static void count_records(const void *state, UT_array *record_counts)
 
 const struct reader dump_reader = {
     .is_time_ordered = true,
-    .recognises = recognises,
     .open = open_dump,
     .close = close_dump,
     .begin = begin,

@@ -7,4 +7,8 @@
 extern const struct reader dump_reader;     /* xperf -a dumper */
 extern const struct reader tracerpt_reader; /* tracerpt -of XML */
 
+/* These take the text of a file's head. */
+bool dump_recognises(char *text);
+bool tracerpt_recognises(const char *text);
+
 #endif

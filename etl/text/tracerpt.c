@@ -6,11 +6,11 @@
 
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
-#include <stdio.h>
 #include <strings.h>
 
 enum {
     MAX_DEPTH = 64,
+    MAX_DECLARATION_SIZE = 256,
     /*
      * Limits one tag or comment. libxml2 buffers it whole, and some versions take quadratic time
      * over its attributes.
@@ -37,13 +37,10 @@ struct tracerpt {
     struct xml_decoder decoder;
 };
 
-static bool recognises(struct bytes head, const struct trace_options *options)
+bool tracerpt_recognises(const char *text)
 {
-    char *text = decoding_of_head(head, options->encoding);
-    bool is_xml = text[strspn(text, " \t\r\n")] == '<' &&
-                  (strstr(text, "<Events") || strstr(text, "<Event "));
-    free(text);
-    return is_xml;
+    return text[strspn(text, " \t\r\n")] == '<' &&
+           (strstr(text, "<Events") || strstr(text, "<Event "));
 }
 
 static void fail(struct tracerpt *file, const char *what)
@@ -145,18 +142,14 @@ static void on_doctype(void *context, const xmlChar *name, const xmlChar *public
  * Returns the encoding that the XML declares, which the caller frees, or NULL. A declared UTF is
  * ignored: the bytes show it anyway, and the file may have been converted since.
  */
-static char *declared_encoding(const struct source *source)
+static char *declared_encoding(struct bytes head)
 {
-    uint8_t space[256];
-    struct bytes head = {0};
-    struct error ignored; /* the pass reports it */
-    if (!source_read(source, 0, space, sizeof space, &head, &ignored) ||
-        !bytes_start_with(head, "<?xml"))
+    if (!bytes_start_with(head, "<?xml"))
         return NULL;
     transcode_mute_errors();
     xmlParserCtxt *parser = memory_check(xmlCreatePushParserCtxt(
         &(xmlSAXHandler){.initialized = XML_SAX2_MAGIC}, NULL, NULL, 0, NULL));
-    const uint8_t *end = memchr(head.data, '>', head.size);
+    const uint8_t *end = memchr(head.data, '>', MIN(head.size, MAX_DECLARATION_SIZE));
     xmlCtxtUseOptions(parser, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
     xmlParseChunk(parser, (const char *)head.data, end ? (int)(end - head.data) + 1 : 0, 0);
     const char *name = (const char *)(parser->encoding ? parser->encoding
@@ -167,14 +160,15 @@ static char *declared_encoding(const struct source *source)
     return encoding;
 }
 
-static void *open_file(const struct source *source, const struct trace_options *options,
-                       struct trace_info *info, struct error *error)
+static void *open_file(const struct source *source, struct bytes head,
+                       const struct trace_options *options, struct trace_info *info,
+                       struct error *error)
 {
     (void)error;
     struct tracerpt *file = memory_alloc(1, sizeof *file);
     file->source = source;
     file->metadata = (struct export_metadata){info, options};
-    file->encoding = options->encoding ? text_copy(options->encoding) : declared_encoding(source);
+    file->encoding = options->encoding ? text_copy(options->encoding) : declared_encoding(head);
     *info = (struct trace_info){"tracerpt XML", .cpus = 1, .resolution = FILETIME_UNIT,
                                 .may_infer_interval = true};
     return file;
@@ -275,7 +269,6 @@ static void count_records(const void *state, UT_array *record_counts)
 
 const struct reader tracerpt_reader = {
     .is_time_ordered = true,
-    .recognises = recognises,
     .open = open_file,
     .close = close_file,
     .begin = begin,
