@@ -14,7 +14,6 @@ struct trace {
     struct trace_info info; /* with the overrides, and what only a whole pass shows */
     int64_t first_interval; /* 0 until a record gives it */
     int64_t last_event_time;
-    struct span sampled;
     bool has_samples;
     bool is_info_final;
 };
@@ -39,7 +38,7 @@ static bool update_info(struct trace *trace, struct error *error)
     info->duration = options->duration ? options->duration : covering_duration(trace);
     info->member = trace->container ? container_member(trace->container) : NULL;
     /* An export does not state its size, so if unpacking stopped early the loss is unknown. */
-    if (trace->container && container_is_cut(trace->container) && trace->reader->is_time_ordered)
+    if (trace->container && container_is_cut(trace->container) && trace->reader->is_text_export)
         info->unread_share = 1;
     info->is_interval_recorded = trace->first_interval != 0;
     if (options->interval)
@@ -135,7 +134,6 @@ void trace_close(struct trace *trace)
 
 void trace_begin(struct trace *trace, uint32_t wanted, enum trace_order order)
 {
-    trace->sampled = NOT_SAMPLED;
     if (!trace->is_info_final) {
         wanted |= WANT_FACT(FACT_INTERVAL);
         trace->last_event_time = 0;
@@ -166,24 +164,11 @@ static void note_last_event(struct trace *trace, const struct batch *batch)
     }
 }
 
-static void note_samples(struct trace *trace, struct batch *batch)
-{
-    for (size_t i = 0; i < batch->event_count; i++) {
-        if (batch->events[i].kind == EVENT_SAMPLE) {
-            trace->sampled.start = MIN(trace->sampled.start, batch->events[i].time);
-            trace->sampled.end = batch->events[i].time;
-        }
-    }
-    batch->sampled = trace->sampled;
-}
-
 enum trace_step trace_next(struct trace *trace, struct batch *batch, struct error *error)
 {
     int64_t assumed_interval = trace->info.interval;
     *batch = (struct batch){0};
     enum trace_step step = trace->reader->next(trace->state, batch, error);
-    if (step == TRACE_BATCH && trace->reader->is_time_ordered)
-        note_samples(trace, batch);
     if (step == TRACE_FAILED || trace->is_info_final)
         return step;
 

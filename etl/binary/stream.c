@@ -1,5 +1,7 @@
 #include "etl/binary/stream.h"
 
+#include "etl/format/reader.h"
+
 enum {
     MERGED_CAPACITY = 1024
 };
@@ -84,20 +86,6 @@ static void check_end(struct stream *stream, const struct buffer *buffer, int64_
     }
 }
 
-static void note_samples(const struct chunk *chunk, struct span *sampled)
-{
-    size_t first = 0;
-    size_t end = chunk->event_count;
-    while (first < end && chunk->events[first].kind != EVENT_SAMPLE)
-        first++;
-    while (first < end && chunk->events[end - 1].kind != EVENT_SAMPLE)
-        end--;
-    if (first < end) {
-        sampled->start = MIN(sampled->start, chunk->events[first].time);
-        sampled->end = MAX(sampled->end, chunk->events[end - 1].time);
-    }
-}
-
 static bool load_chunk(struct stream *stream, struct pass *pass, struct error *error)
 {
     struct chunk *chunk = &stream->chunk;
@@ -115,7 +103,7 @@ static bool load_chunk(struct stream *stream, struct pass *pass, struct error *e
         next_start = timebase_convert(header->timebase, buffer->next->first_timestamp);
     check_start(stream, buffer, pass);
     check_end(stream, buffer, MIN(next_start + JITTER_TOLERANCE, header_time_limit(header)), pass);
-    note_samples(chunk, &pass->sampled);
+    sampled_span_extend(&pass->sampled, chunk->events, chunk->event_count);
 
     stream->chunk_end = stream->end;
     if (chunk->event_count > 0)

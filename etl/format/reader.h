@@ -11,11 +11,11 @@ enum {
 
 /*
  * trace.c does what all formats share. It applies the overrides in the options to `info` after
- * every call; it works out `batch->sampled` for a reader whose batches are always in time order;
- * and it settles `info->interval` from the first FACT_INTERVAL, which it always asks for.
+ * every call, and it settles `info->interval` from the first FACT_INTERVAL, which it always asks
+ * for.
  */
 struct reader {
-    bool is_time_ordered;
+    bool is_text_export;
     /*
      * Borrows the source, options and info until `close`, and keeps `info` up to date. `head`
      * lasts only for this call. Returns the `state` that the other functions take, or NULL on
@@ -30,5 +30,20 @@ struct reader {
     void (*add_diagnostics)(const void *state, struct diagnostics *diagnostics);
     void (*count_records)(const void *state, UT_array *record_counts);
 };
+
+/* Widens `sampled` to cover the samples among `events`, which must be in time order. */
+static inline void sampled_span_extend(struct span *sampled, const struct event *events,
+                                       size_t count)
+{
+    size_t first = 0;
+    while (first < count && events[first].kind != EVENT_SAMPLE)
+        first++;
+    while (first < count && events[count - 1].kind != EVENT_SAMPLE)
+        count--;
+    if (first < count) {
+        sampled->start = MIN(sampled->start, events[first].time);
+        sampled->end = MAX(sampled->end, events[count - 1].time);
+    }
+}
 
 #endif

@@ -1,6 +1,7 @@
 #include "etl/text/collector.h"
 
 #include "etl/binary/record_counter.h"
+#include "etl/format/reader.h"
 #include "etl/text/interval_estimator.h"
 #include "etl/text/rejections.h"
 
@@ -31,7 +32,8 @@ struct collector {
     int64_t latest_row;
     UT_array events;
     UT_array facts;
-    UT_array blocks; /* what the latest batch points to */
+    UT_array delivered; /* struct item: the latest batch points into these */
+    struct span sampled;
 
     struct rejections rejections;
     uint64_t lost_switches;
@@ -51,40 +53,34 @@ struct collector *collector_create(struct export_metadata *metadata, uint32_t wa
     collector->pending = ARRAY_OF(struct item);
     collector->events = ARRAY_OF(struct event);
     collector->facts = ARRAY_OF(struct fact);
-    collector->blocks = ARRAY_OF(void *);
+    collector->delivered = ARRAY_OF(struct item);
+    collector->sampled = NOT_SAMPLED;
     collector->cpus = metadata->info->cpus;
     collector->delivered_until = -TIME_LIMIT;
     return collector;
 }
 
-static void *block_of(const struct item *item)
+static void clear_items(UT_array *items)
 {
-    return item->fact                        ? (void *)item->fact
-           : item->event.kind == EVENT_STACK ? (void *)item->event.stack
-                                             : NULL;
-}
-
-static void release_batch(struct collector *collector)
-{
-    ARRAY_EACH (void *, block, &collector->blocks)
-        free(*block);
-    array_truncate(&collector->blocks, 0);
-    array_truncate(&collector->events, 0);
-    array_truncate(&collector->facts, 0);
+    ARRAY_EACH (const struct item, item, items) {
+        free(item->fact);
+        if (item->event.kind == EVENT_STACK)
+            free((void *)item->event.stack);
+    }
+    array_truncate(items, 0);
 }
 
 void collector_free(struct collector *collector)
 {
     if (!collector)
         return;
-    release_batch(collector);
-    ARRAY_EACH (const struct item, item, &collector->pending)
-        free(block_of(item));
+    clear_items(&collector->pending);
+    clear_items(&collector->delivered);
     array_free(&collector->counts);
     array_free(&collector->pending);
     array_free(&collector->events);
     array_free(&collector->facts);
-    array_free(&collector->blocks);
+    array_free(&collector->delivered);
     free(collector->rejections.first);
     free(collector);
 }
@@ -254,26 +250,28 @@ enum trace_step collector_deliver(struct collector *collector, bool has_ended, s
     struct item *items = array_first(&collector->pending);
     size_t all = array_count(&collector->pending);
     size_t count = has_ended ? all : all - REORDER_ROWS;
-    release_batch(collector);
+    clear_items(&collector->delivered);
+    array_truncate(&collector->events, 0);
+    array_truncate(&collector->facts, 0);
     if (update_info(collector, has_ended))
         return TRACE_AGAIN;
     if (all == 0)
         return TRACE_END;
-    for (size_t i = 0; i < count; i++) {
-        void *block = block_of(&items[i]);
-        if (block)
-            array_append(&collector->blocks, &block, 1);
-        if (items[i].fact)
-            array_append(&collector->facts, items[i].fact, 1);
-        else if (items[i].event.cpu < collector->metadata->info->cpus ||
-                 items[i].event.cpu == CPU_UNKNOWN)
-            array_append(&collector->events, &items[i].event, 1);
+    array_append(&collector->delivered, items, count);
+    ARRAY_EACH (const struct item, item, &collector->delivered) {
+        if (item->fact)
+            array_append(&collector->facts, item->fact, 1);
+        else if (item->event.cpu < collector->metadata->info->cpus ||
+                 item->event.cpu == CPU_UNKNOWN)
+            array_append(&collector->events, &item->event, 1);
     }
     collector->delivered_until = items[count - 1].event.time;
     memmove(items, items + count, (all - count) * sizeof *items);
     array_truncate(&collector->pending, all - count);
     *batch = (struct batch){array_first(&collector->facts), array_count(&collector->facts),
                             array_first(&collector->events), array_count(&collector->events)};
+    sampled_span_extend(&collector->sampled, batch->events, batch->event_count);
+    batch->sampled = collector->sampled;
     return TRACE_BATCH;
 }
 

@@ -253,7 +253,7 @@ static void count_records(const void *state, UT_array *record_counts)
 }
 
 const struct reader dump_reader = {
-    .is_time_ordered = true,
+    .is_text_export = true,
     .open = open_dump,
     .close = close_dump,
     .begin = begin,

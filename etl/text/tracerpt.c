@@ -268,7 +268,7 @@ static void count_records(const void *state, UT_array *record_counts)
 }
 
 const struct reader tracerpt_reader = {
-    .is_time_ordered = true,
+    .is_text_export = true,
     .open = open_file,
     .close = close_file,
     .begin = begin,
