@@ -36,9 +36,9 @@ static bool update_info(struct trace *trace, struct error *error)
                          setting_name(SETTING_CPUS), options->cpus, info->cpus);
     info->cpus = MAX(info->cpus, options->cpus);
     info->duration = options->duration ? options->duration : covering_duration(trace);
-    info->member = trace->container ? container_member(trace->container) : NULL;
     /* An export does not state its size, so if unpacking stopped early the loss is unknown. */
-    if (trace->container && container_is_cut(trace->container) && trace->reader->is_text_export)
+    if (trace->container && diagnostics_have_fault(&trace->container->diagnostics) &&
+        trace->reader->is_text_export)
         info->unread_share = 1;
     info->is_interval_recorded = trace->first_interval != 0;
     if (options->interval)
@@ -110,15 +110,15 @@ bool trace_recognise(struct bytes head, const struct trace_options *options)
 struct trace *trace_open_in(struct container *container, const struct trace_options *options,
                             struct error *error)
 {
-    struct trace *trace = trace_open_source(container_source(container), options, error);
+    struct trace *trace = trace_open_source(container->source, options, error);
     if (!trace) {
-        if (container_member(container))
-            error_locate(error, container_member(container));
+        if (container->member)
+            error_locate(error, container->member);
         container_close(container);
         return NULL;
     }
     trace->container = container;
-    trace->info.member = container_member(container);
+    trace->info.member = trace->as_read.member = container->member;
     return trace;
 }
 
@@ -192,14 +192,14 @@ const struct trace_info *trace_info(const struct trace *trace)
 
 const struct source *trace_archive(const struct trace *trace)
 {
-    return trace->container ? container_archive(trace->container) : NULL;
+    return trace->container ? trace->container->archive : NULL;
 }
 
 void trace_add_diagnostics(const struct trace *trace, struct diagnostics *diagnostics)
 {
     const struct trace_info *info = &trace->info;
     if (trace->container)
-        container_add_diagnostics(trace->container, diagnostics);
+        diagnostics_add_all(diagnostics, &trace->container->diagnostics);
     trace->reader->add_diagnostics(trace->state, diagnostics);
     if (info->events_lost > 0 || info->buffers_lost > 0)
         diagnostics_add(diagnostics, DIAGNOSTIC_LOST_EVENTS,

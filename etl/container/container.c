@@ -10,14 +10,6 @@ enum {
     LISTED_NAMES = 12,
 };
 
-struct container {
-    struct source *source;
-    struct source *archive; /* the archive that `source` came out of, or NULL */
-    char *member;
-    struct unpack_limit limit;
-    struct diagnostics diagnostics;
-};
-
 /* How well a file in an archive fits what is wanted, from worst to best. */
 enum fit {
     FIT_NONE,
@@ -134,7 +126,8 @@ static void consider_member(struct choice *choice, struct archive_iter *iter, co
                                               : FIT_NONE;
     if (fit == FIT_TRACE || fit > choice->fit)
         is_ok = (source = archive_iter_unpack(iter, &diagnostics, &error)) != NULL;
-    if (is_ok && fit == FIT_TRACE && filter->has_cpu_events(source, options))
+    if (is_ok && fit == FIT_TRACE &&
+        (!filter->has_cpu_events || filter->has_cpu_events(source, options)))
         fit = FIT_CPU_TRACE;
     if (is_ok) {
         choice_offer(choice, fit, name, source, &diagnostics);
@@ -253,9 +246,8 @@ struct container *container_open(const char *path, const struct trace_options *o
     if (!source)
         return NULL;
     struct container *container = memory_alloc(1, sizeof *container);
-    container->source = source;
+    *container = (struct container){source, .diagnostics = NO_DIAGNOSTICS};
     container->limit = unpack_limit_for(source_size(source), options->progress);
-    container->diagnostics = NO_DIAGNOSTICS;
     if (unwrap(container, *options, filter, error))
         return container;
     container_close(container);
@@ -276,24 +268,4 @@ void container_close(struct container *container)
 const struct source *container_source(const struct container *container)
 {
     return container->source;
-}
-
-const struct source *container_archive(const struct container *container)
-{
-    return container->archive;
-}
-
-const char *container_member(const struct container *container)
-{
-    return container->member;
-}
-
-bool container_is_cut(const struct container *container)
-{
-    return diagnostics_have_fault(&container->diagnostics);
-}
-
-void container_add_diagnostics(const struct container *container, struct diagnostics *diagnostics)
-{
-    diagnostics_add_all(diagnostics, &container->diagnostics);
 }

@@ -416,21 +416,15 @@ bool totals_recognise(struct bytes head, const struct trace_options *options)
     return is_table;
 }
 
-static bool always(const struct source *source, const struct trace_options *options)
-{
-    (void)source, (void)options;
-    return true;
-}
-
 bool totals_open(struct totals *totals, const char *path, const struct totals_request *request,
                  struct error *error)
 {
-    static const struct member_filter filter = {totals_recognise, always};
+    static const struct member_filter filter = {totals_recognise};
     *totals = (struct totals){0};
     struct container *container = container_open(path, &request->options, &filter, error);
-    bool is_read = container && totals_read(totals, container_source(container), request, error);
+    bool is_read = container && totals_read(totals, container->source, request, error);
     if (is_read)
-        container_add_diagnostics(container, &totals->diagnostics);
+        diagnostics_add_all(&totals->diagnostics, &container->diagnostics);
     container_close(container);
     return is_read;
 }
