@@ -48,17 +48,11 @@ bool buffer_parse(struct bytes bytes, uint64_t offset, struct buffer *buffer)
 
 decompressor *buffer_codec(struct bytes first_buffer)
 {
+    static decompressor *const codecs[] = {
+        [2] = lznt1_decompress, [3] = xpress_decompress, [4] = xpress_huffman_decompress};
     struct cursor in = cursor_at(first_buffer, 0x2C);
-    switch (cursor_u16(&in)) {
-    case 2:
-        return lznt1_decompress;
-    case 3:
-        return xpress_decompress;
-    case 4:
-        return xpress_huffman_decompress;
-    default:
-        return NULL;
-    }
+    uint16_t format = cursor_u16(&in);
+    return format < COUNT_OF(codecs) ? codecs[format] : NULL;
 }
 
 void buffer_space_free(struct buffer_space *space)

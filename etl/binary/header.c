@@ -8,9 +8,6 @@
 enum {
     MODE_CIRCULAR = 0x2,
     MODE_COMPRESSED = 0x04000000,
-    CLOCK_PERFORMANCE_COUNTER = 1,
-    CLOCK_SYSTEM_TIME = 2,
-    CLOCK_CYCLES = 3,
 };
 
 /* Checks only a few bytes, so that a file with a damaged header is still recognised as a trace. */
@@ -28,23 +25,19 @@ bool header_is_present(struct bytes head)
 static bool set_clock(uint32_t type, uint64_t counter_frequency, struct trace_info *info,
                       struct error *error)
 {
-    switch (type) {
-    case CLOCK_PERFORMANCE_COUNTER:
-        info->clock = "performance counter";
-        info->clock_frequency = counter_frequency;
-        break;
-    case CLOCK_SYSTEM_TIME:
-        info->clock = "system time";
-        info->clock_frequency = SECOND / FILETIME_UNIT;
-        break;
-    case CLOCK_CYCLES:
-        info->clock = "CPU cycles";
-        info->clock_frequency = info->cpu_mhz * UINT64_C(1000000);
-        break;
-    default:
+    const struct {
+        const char *name;
+        uint64_t frequency;
+    } clocks[] = {
+        [1] = {"performance counter", counter_frequency},
+        [2] = {"system time", SECOND / FILETIME_UNIT},
+        [3] = {"CPU cycles", info->cpu_mhz * UINT64_C(1000000)},
+    };
+    if (type == 0 || type >= COUNT_OF(clocks))
         return error_set(error, ERROR_MALFORMED,
                          "the trace's header is damaged: there is no clock of type %" PRIu32, type);
-    }
+    info->clock = clocks[type].name;
+    info->clock_frequency = clocks[type].frequency;
     if (info->clock_frequency < 1000 || info->clock_frequency > 100 * SECOND)
         return error_set(error, ERROR_MALFORMED,
                          "the trace's header is damaged: its clock runs at %" PRIu64 " Hz",
