@@ -146,8 +146,3 @@ bool compact_start(struct compact_reader *reader, const struct buffer *first,
     *reader = (struct compact_reader){.next_buffer = first};
     return read_following(reader, decoder, error) && compact_advance(reader, decoder, error);
 }
-
-void compact_free(struct compact_reader *reader)
-{
-    chunk_free(&reader->chunk);
-}

@@ -35,10 +35,12 @@ struct compact_reader {
     struct damage damage;
 };
 
-/* Reads the buffers from `first` on. Leaves the first switch, if any, in `current`. */
+/*
+ * Reads the buffers from `first` on. Leaves the first switch, if any, in `current`. The caller
+ * frees `chunk`.
+ */
 bool compact_start(struct compact_reader *reader, const struct buffer *first,
                    struct decoder *decoder, struct error *error);
 bool compact_advance(struct compact_reader *reader, struct decoder *decoder, struct error *error);
-void compact_free(struct compact_reader *reader);
 
 #endif

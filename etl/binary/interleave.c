@@ -24,7 +24,6 @@ struct interleaver {
     enum trace_order order;
     struct stream *streams;
     size_t stream_count;
-    bool has_started;
     struct heap by_event;
     struct heap by_fact;
     /*
@@ -73,13 +72,10 @@ struct interleaver *interleaver_create(struct buffer_index *index, struct pass *
 {
     uint32_t cpus = pass->decoder.header->cpus;
     struct interleaver *interleaver = memory_alloc(1, sizeof *interleaver);
-    interleaver->index = index;
-    interleaver->pass = pass;
-    interleaver->order = order;
+    *interleaver = (struct interleaver){index, pass, order, .facts = ARRAY_OF(struct fact)};
     interleaver->streams = memory_alloc(cpus, sizeof(struct stream));
     interleaver->by_event.entries = memory_alloc(cpus, sizeof(struct heap_entry));
     interleaver->by_fact.entries = memory_alloc(cpus, sizeof(struct heap_entry));
-    interleaver->facts = ARRAY_OF(struct fact);
     return interleaver;
 }
 
@@ -98,7 +94,6 @@ void interleaver_free(struct interleaver *interleaver)
 
 static bool start_streams(struct interleaver *interleaver, struct error *error)
 {
-    interleaver->has_started = true;
     for (uint32_t cpu = 0; cpu < interleaver->pass->decoder.header->cpus; cpu++) {
         struct buffer *first = interleaver->index->firsts[cpu];
         if (!first)
@@ -178,7 +173,7 @@ static int64_t take_in_time_order(struct interleaver *interleaver, struct batch 
 enum trace_step interleaver_next(struct interleaver *interleaver, struct batch *batch,
                                  struct error *error)
 {
-    if (!interleaver->has_started && !start_streams(interleaver, error))
+    if (interleaver->stream_count == 0 && !start_streams(interleaver, error))
         return TRACE_FAILED;
     if (interleaver->drained && !refill_drained(interleaver, error))
         return TRACE_FAILED;

@@ -26,7 +26,7 @@ void stream_free(struct stream *stream)
 {
     chunk_free(&stream->chunk);
     if (stream->compact)
-        compact_free(stream->compact);
+        chunk_free(&stream->compact->chunk);
     free(stream->compact);
     free(stream->merged);
 }
