@@ -15,11 +15,8 @@ struct code_name code_name_parse(struct raw_text text, uint64_t *address)
 {
     if (text.size == 0)
         return (struct code_name){0};
-    struct slice whole = {(char *)text.bytes, (char *)text.bytes + text.size};
-    char *bang = memchr(whole.start, '!', text.size);
-    struct slice function = {bang ? bang + 1 : whole.end, whole.end};
-    struct code_name name = {
-        known_part((struct slice){whole.start, bang ? bang : whole.end}, true)};
+    struct slice function = {(char *)text.bytes, (char *)text.bytes + text.size};
+    struct code_name name = {known_part(slice_cut(&function, '!'), true)};
     uint64_t stated;
     if (!slice_starts_with(function, "0x"))
         name.function = known_part(function, false);

@@ -95,8 +95,7 @@ static bool labelled_number(const struct fields *fields, const char *label, uint
         if (!slice_starts_with(cell, label))
             continue;
         cell = slice_trimmed((struct slice){cell.start + strlen(label), cell.end});
-        char *space = memchr(cell.start, ' ', slice_length(cell));
-        return parse_unsigned((struct slice){cell.start, space ? space : cell.end}, value);
+        return parse_unsigned(slice_cut(&cell, ' '), value);
     }
     return false;
 }
@@ -125,19 +124,14 @@ static void read_summary_line(struct dump *dump)
     }
 }
 
-static char separator_or_comma(char separator)
-{
-    return (char)(separator ? separator : ',');
-}
-
 static void read_other_line(struct dump *dump, struct slice line, struct slice name, char separator)
 {
     if (slice_is(name, "BeginHeader") || slice_is(name, "EndHeader")) {
         dump->is_in_header = slice_is(name, "BeginHeader");
     } else if (slice_starts_with(name, "OS Version:")) {
-        fields_split(&dump->fields, line, separator_or_comma(separator));
+        fields_split(&dump->fields, line, separator);
         read_summary_line(dump);
-    } else if (separator && !dump->is_in_header && slice_length(name) > 0 && *name.start != '#' &&
+    } else if (!dump->is_in_header && slice_length(name) > 0 && *name.start != '#' &&
                !slice_starts_with(name, "FirstReliable")) {
         /* Banners and the rest of a broken command line have no timestamp. */
         uint64_t time;
@@ -172,8 +166,7 @@ static bool read_row(struct dump *dump, const struct dump_kind *kind, struct sli
                          "line %" PRIu64 ": the %s header has no \"%s\" column", layout->line,
                          kind->name, layout->missing);
 
-    collector_count(dump->collector, (struct slice){(char *)kind->name, strchr(kind->name, '\0')},
-                    true);
+    collector_count(dump->collector, slice_of(kind->name), true);
     dump->is_cut_in_row =
         !dump->lines.has_newline && kind->type != DUMP_STACK && fields->all < layout->width;
     if (dump->is_cut_in_row)
@@ -187,12 +180,14 @@ static bool read_line(struct dump *dump, struct slice line, struct error *error)
 {
     struct slice name;
     char separator = split_name(&line, &name);
+    if (!separator)
+        separator = ',';
     const struct dump_kind *kind = dump_find_kind(name);
     collector_begin_row(dump->collector, dump->lines.number);
     if (slice_length(name) > 0 && (!kind || kind->type != DUMP_STACK))
         row_decoder_end_stack(dump->decoder);
     if (kind)
-        return read_row(dump, kind, line, separator_or_comma(separator), error);
+        return read_row(dump, kind, line, separator, error);
     read_other_line(dump, line, name, separator);
     return true;
 }

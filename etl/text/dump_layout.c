@@ -124,8 +124,7 @@ const struct dump_kind *dump_find_kind(struct slice name)
 
 static bool has_heading(struct slice cell, const char *heading)
 {
-    struct slice wanted = {(char *)heading, (char *)heading + strlen(heading)};
-    return strcmp(heading_of(cell).text, heading_of(wanted).text) == 0;
+    return strcmp(heading_of(cell).text, heading_of(slice_of(heading)).text) == 0;
 }
 
 bool dump_is_header(const struct fields *fields)
@@ -162,7 +161,7 @@ void dump_layout_assume(struct dump_layout *layout, const struct dump_kind *kind
 {
     struct fields header;
     char *line = text_format("%s, %s", kind->name, dump_usual_columns(kind));
-    fields_split(&header, (struct slice){line, line + strlen(line)}, COMMA_AND_SPACE);
+    fields_split(&header, slice_of(line), COMMA_AND_SPACE);
     dump_layout_read(layout, kind->type, &header);
     free(line);
 }

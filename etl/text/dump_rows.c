@@ -46,6 +46,8 @@ struct row_decoder *row_decoder_create(struct collector *collector)
     decoder->collector = collector;
     decoder->time_limit = TIME_LIMIT;
     decoder->name_text = ARRAY_OF(char);
+    decoder->stack = (struct stack_event){
+        .pid = ID_UNKNOWN, .frames = decoder->frames, .frame_names = decoder->names};
     return decoder;
 }
 
@@ -153,16 +155,14 @@ static void note_symbol(const struct row *row, uint32_t pid, uint64_t address)
 
 static void decode_switch(struct row *row, struct switch_event *change)
 {
-    struct slice state = cell_of(row, ROLE_STATE);
-    struct slice reason = cell_of(row, ROLE_WAIT_REASON);
     change->new_tid = id(row, ROLE_TID);
     change->old_tid = id(row, ROLE_OTHER_TID);
     change->new_priority =
         (int8_t)number_or(row, ROLE_PRIORITY, INT8_MAX, (uint64_t)PRIORITY_UNKNOWN);
     change->old_priority =
         (int8_t)number_or(row, ROLE_OTHER_PRIORITY, INT8_MAX, (uint64_t)PRIORITY_UNKNOWN);
-    change->old_state = thread_state_named(state.start, slice_length(state));
-    change->old_wait_reason = wait_reason_named(reason.start, slice_length(reason));
+    change->old_state = thread_state_named(cell_of(row, ROLE_STATE));
+    change->old_wait_reason = wait_reason_named(cell_of(row, ROLE_WAIT_REASON));
     note_owner(row, ROLE_PROCESS, change->new_tid, false);
     note_owner(row, ROLE_OTHER_PROCESS, change->old_tid, true);
 }
@@ -298,15 +298,10 @@ static void add_frame(struct row *row, uint32_t tid, uint64_t address, struct sl
         decoder->is_stack_cut = true;
         return;
     }
-    size_t depth = stack->frame_count;
+    size_t depth = stack->frame_count++;
     name.end = name.start + MIN(slice_length(name), TRACE_MAX_SYMBOL_LENGTH);
-    *stack = (struct stack_event){row->time,
-                                  ID_UNKNOWN,
-                                  tid,
-                                  STACK_FRAMES,
-                                  (uint32_t)depth + 1,
-                                  .frames = decoder->frames,
-                                  .frame_names = decoder->names};
+    stack->event_time = row->time;
+    stack->tid = tid;
     decoder->frames[depth] = address;
     decoder->name_sizes[depth] = (uint32_t)slice_length(name);
     array_append(&decoder->name_text, name.start, slice_length(name));

@@ -11,6 +11,12 @@ struct slice {
     char *end;
 };
 
+/* A slice of a whole string. Do not write through it if the string is constant. */
+static inline struct slice slice_of(const char *text)
+{
+    return (struct slice){(char *)text, (char *)text + strlen(text)};
+}
+
 static inline size_t slice_length(struct slice slice)
 {
     return (size_t)(slice.end - slice.start);
@@ -43,6 +49,11 @@ static inline struct slice slice_trimmed(struct slice slice)
 
 /* Trims the slice, and removes a pair of double quotes around it. */
 struct slice slice_unquoted(struct slice slice);
+/*
+ * Returns the part before the first separator, and leaves the part after it in `*rest`. Without a
+ * separator it returns all, and leaves `*rest` empty.
+ */
+struct slice slice_cut(struct slice *rest, char separator);
 /* These ignore the case of ASCII letters. */
 bool slice_is(struct slice slice, const char *text);
 bool slice_starts_with(struct slice slice, const char *text);

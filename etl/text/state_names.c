@@ -35,22 +35,23 @@ const char *wait_reason_name(uint8_t reason)
     return reason < COUNT_OF(reasons) ? reasons[reason] : NULL;
 }
 
-static uint8_t find(const char *const *names, size_t count, const char *name, size_t length,
-                    uint8_t unknown)
+static uint8_t find(const char *const *names, size_t count, struct slice name, uint8_t unknown)
 {
+    size_t length = slice_length(name);
     for (uint8_t i = 0; i < count && length > 2; i++) {
-        if (names[i][2] == name[2] && strncmp(names[i], name, length) == 0 && !names[i][length])
+        if (names[i][2] == name.start[2] && strncmp(names[i], name.start, length) == 0 &&
+            !names[i][length])
             return i;
     }
     return unknown;
 }
 
-uint8_t thread_state_named(const char *name, size_t length)
+uint8_t thread_state_named(struct slice name)
 {
-    return find(states, COUNT_OF(states), name, length, THREAD_STATE_UNKNOWN);
+    return find(states, COUNT_OF(states), name, THREAD_STATE_UNKNOWN);
 }
 
-uint8_t wait_reason_named(const char *name, size_t length)
+uint8_t wait_reason_named(struct slice name)
 {
-    return find(reasons, COUNT_OF(reasons), name, length, WAIT_REASON_UNKNOWN);
+    return find(reasons, COUNT_OF(reasons), name, WAIT_REASON_UNKNOWN);
 }

@@ -142,11 +142,8 @@ static struct total total_of(const struct level_row *row, uint32_t inherited)
     struct slice module = key_of(row, KEY_MODULE);
     struct slice function = key_of(row, KEY_FUNCTION);
     if (row->key_set & HAS(KEY_SYMBOL)) {
-        module = key_of(row, KEY_SYMBOL);
-        char *bang = memchr(module.start, '!', slice_length(module));
-        function = (struct slice){bang ? bang + 1 : module.end, module.end};
-        if (bang)
-            module.end = bang;
+        function = key_of(row, KEY_SYMBOL);
+        module = slice_cut(&function, '!');
     }
     parse_process(name, &name, &total.pid);
     /* WPA can put a service or a package after the name. */

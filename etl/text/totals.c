@@ -291,11 +291,9 @@ static bool check_group(struct table_reader *reader, bool has_keys, struct error
 /* If other rows have PIDs, a row without one is probably a total with a translated label. */
 static bool lacks_pid(const struct table_reader *reader)
 {
-    char *text = reader->keys[KEY_PROCESS];
-    struct slice cell = {text, text ? strchr(text, '\0') : NULL};
-    struct slice name;
-    bool has_pid = text && parse_process(cell, &name, &(uint32_t){0});
-    return reader->has_pids && !has_pid && !slice_is(slice_unquoted(cell), "Unknown");
+    struct slice cell = slice_of(reader->keys[KEY_PROCESS] ? reader->keys[KEY_PROCESS] : "");
+    return reader->has_pids && !slice_is(slice_unquoted(cell), "Unknown") &&
+           !parse_process(cell, &cell, &(uint32_t){0});
 }
 
 static bool read_row(struct table_reader *reader, struct error *error)

@@ -307,8 +307,7 @@ static void count(struct xml_decoder *decoder, const struct record *record, bool
     if (is_kernel && collector_wants(decoder->collector, WANT_RECORD_COUNTS))
         snprintf(name, sizeof name, "Kernel hook 0x%04X", record->hook);
     const char *known = is_decoded ? kernel_hook_name(record->hook) : NULL;
-    char *shown = known ? (char *)known : name;
-    collector_count(decoder->collector, (struct slice){shown, strchr(shown, '\0')}, is_decoded);
+    collector_count(decoder->collector, slice_of(known ? known : name), is_decoded);
 }
 
 void xml_event_decode(struct xml_decoder *decoder, const struct xml_event *event)
