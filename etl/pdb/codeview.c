@@ -56,13 +56,9 @@ static size_t take_name(struct reader *reader, struct cursor *in)
 static void add_procedure(struct reader *reader, uint16_t section, uint32_t offset, uint32_t size,
                           size_t name)
 {
-    struct code_symbol symbol = {.name = name};
-    bool is_executable;
-    if (size == 0 || name == NO_NAME ||
-        !layout_locate(reader->layout, section, offset, &symbol.extent, &is_executable))
-        return;
-    symbol.extent.end = symbol.extent.start + MIN(size, symbol.extent.end - symbol.extent.start);
-    array_append(&reader->symbols->procedures, &symbol, 1);
+    struct extent extent = layout_locate(reader->layout, section, offset, size).extent;
+    if (name != NO_NAME && extent.start < extent.end)
+        array_append(&reader->symbols->procedures, &(struct code_symbol){extent, name}, 1);
 }
 
 static void decode_procedure(struct reader *reader, struct cursor *in)
@@ -154,15 +150,13 @@ static void decode_public(struct reader *reader, struct cursor *in)
 {
     uint32_t flags = cursor_u32(in);
     uint32_t offset = cursor_u32(in);
-    uint16_t section = cursor_u16(in);
-    struct code_symbol symbol;
-    bool is_executable;
+    struct region region = layout_locate(reader->layout, cursor_u16(in), offset, UINT32_MAX);
     /* Assembly labels have no code flag, so any symbol in an executable section counts. */
-    if (!layout_locate(reader->layout, section, offset, &symbol.extent, &is_executable) ||
-        !(is_executable || flags & PUBLIC_IS_CODE))
+    if (region.extent.start == region.extent.end ||
+        !(region.is_executable || flags & PUBLIC_IS_CODE))
         return;
+    struct code_symbol symbol = {region.extent, take_name(reader, in)};
     layout_clip_to_contribution(reader->layout, &symbol.extent);
-    symbol.name = take_name(reader, in);
     if (symbol.name != NO_NAME)
         array_append(&reader->symbols->publics, &symbol, 1);
 }

@@ -67,11 +67,6 @@ bool dbi_read(const struct msf *msf, struct dbi *dbi, struct error *error)
     return !parts.overrun || msf_damaged(error, "debug information header");
 }
 
-void dbi_free(struct dbi *dbi)
-{
-    msf_release(dbi->stream);
-}
-
 bool dbi_read_age(const struct msf *msf, uint32_t *age, struct error *error)
 {
     struct bytes header;

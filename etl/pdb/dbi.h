@@ -18,9 +18,8 @@ struct dbi {
     uint16_t omap_to_linked;
 };
 
-/* Call dbi_free() whether this succeeds or not. */
+/* Pass `dbi->stream` to msf_release() whether this succeeds or not. */
 bool dbi_read(const struct msf *msf, struct dbi *dbi, struct error *error);
-void dbi_free(struct dbi *dbi);
 /* Reads only the stream's header. `*age` is 0 if that holds no age. */
 bool dbi_read_age(const struct msf *msf, uint32_t *age, struct error *error);
 

@@ -17,11 +17,6 @@ enum {
 #define CONTRIBUTIONS_V1 UINT32_C(0xF12EBA2D)
 #define CONTRIBUTIONS_V2 UINT32_C(0xF13151E4)
 
-struct section {
-    struct extent extent;
-    bool is_executable;
-};
-
 struct omap_entry {
     uint32_t rva;
     uint32_t linked; /* 0 for none */
@@ -56,7 +51,7 @@ const void *layout_floor(const UT_array *items, uint32_t key)
 
 static void add_section(struct layout *layout, uint64_t start, uint32_t size, bool is_executable)
 {
-    struct section *section = array_push(&layout->sections);
+    struct region *section = array_push(&layout->sections);
     section->extent.start = (uint32_t)MIN(start, UINT32_MAX);
     section->extent.end = (uint32_t)MIN(start + size, UINT32_MAX);
     section->is_executable = is_executable;
@@ -100,13 +95,9 @@ static void add_contributions(struct layout *layout, struct bytes contributions)
         uint16_t section = cursor_u16(&entry);
         cursor_skip(&entry, sizeof(uint16_t));
         uint32_t offset = cursor_u32(&entry);
-        uint32_t size = cursor_u32(&entry);
-        struct extent range;
-        bool is_executable;
-        if (layout_locate(layout, section, offset, &range, &is_executable) && is_executable) {
-            range.end = range.start + MIN(size, range.end - range.start);
-            array_append(&layout->contributions, &range, 1);
-        }
+        struct region region = layout_locate(layout, section, offset, cursor_u32(&entry));
+        if (region.is_executable)
+            array_append(&layout->contributions, &region.extent, 1);
     }
     array_sort(&layout->contributions, compare_pairs);
 }
@@ -130,7 +121,7 @@ static bool read_omap(const struct msf *msf, uint16_t stream, struct layout *lay
 bool layout_read(const struct msf *msf, const struct dbi *dbi, struct layout *layout,
                  struct error *error)
 {
-    *layout = (struct layout){ARRAY_OF(struct section), ARRAY_OF(struct extent),
+    *layout = (struct layout){ARRAY_OF(struct region), ARRAY_OF(struct extent),
                               ARRAY_OF(struct omap_entry)};
     if (!read_omap(msf, dbi->omap_to_linked, layout, error))
         return false;
@@ -155,17 +146,17 @@ void layout_free(struct layout *layout)
     array_free(&layout->omap);
 }
 
-bool layout_locate(const struct layout *layout, uint16_t section, uint32_t offset,
-                   struct extent *extent, bool *is_executable)
+struct region layout_locate(const struct layout *layout, uint16_t section, uint32_t offset,
+                            uint32_t size)
 {
     if (section == 0 || section > array_count(&layout->sections))
-        return false;
-    const struct section *found = array_at(&layout->sections, section - 1U);
+        return (struct region){0};
+    const struct region *found = array_at(&layout->sections, section - 1U);
     if (offset >= found->extent.end - found->extent.start)
-        return false;
-    *extent = (struct extent){found->extent.start + offset, found->extent.end};
-    *is_executable = found->is_executable;
-    return true;
+        return (struct region){0};
+    uint32_t start = found->extent.start + offset;
+    return (struct region){{start, start + MIN(size, found->extent.end - start)},
+                           found->is_executable};
 }
 
 void layout_clip_to_contribution(const struct layout *layout, struct extent *extent)

@@ -15,8 +15,14 @@ struct extent {
     uint32_t end;
 };
 
+/* A section, or a part of one. */
+struct region {
+    struct extent extent;
+    bool is_executable;
+};
+
 struct layout {
-    UT_array sections;
+    UT_array sections;      /* struct region */
     UT_array contributions; /* struct extent: the code that each object file put in a section */
     UT_array omap;
 };
@@ -26,9 +32,9 @@ bool layout_read(const struct msf *msf, const struct dbi *dbi, struct layout *la
                  struct error *error);
 void layout_free(struct layout *layout);
 
-/* Gives the extent from section:offset to the end of that section. False if it is out of range. */
-bool layout_locate(const struct layout *layout, uint16_t section, uint32_t offset,
-                   struct extent *extent, bool *is_executable);
+/* Up to `size` bytes from section:offset, within that section. Zeroed if it is out of range. */
+struct region layout_locate(const struct layout *layout, uint16_t section, uint32_t offset,
+                            uint32_t size);
 /* Clips the extent to the section contribution in which it starts, if the PDB lists one. */
 void layout_clip_to_contribution(const struct layout *layout, struct extent *extent);
 /*

@@ -48,22 +48,6 @@ static struct stream take_stream(const struct msf *msf, struct cursor *in, uint3
     return (struct stream){size, cursor_bytes(in, block_count * sizeof(uint32_t))};
 }
 
-static bool read_blocks(const struct msf *msf, struct bytes blocks, uint8_t *buffer, size_t size,
-                        struct error *error)
-{
-    struct cursor in = cursor_over(blocks);
-    for (size_t done = 0; done < size; done += msf->block_size) {
-        uint64_t offset = (uint64_t)cursor_u32(&in) * msf->block_size;
-        size_t wanted = MIN(size - done, msf->block_size);
-        struct bytes read;
-        if (!source_read(msf->source, offset, buffer + done, wanted, &read, error))
-            return false;
-        if (in.overrun || read.size < wanted)
-            return msf_damaged(error, "list of blocks");
-    }
-    return true;
-}
-
 static bool read_stream(const struct msf *msf, struct stream stream, struct bytes *bytes,
                         struct error *error)
 {
@@ -71,12 +55,21 @@ static bool read_stream(const struct msf *msf, struct stream stream, struct byte
     if (stream.size > msf_file_size(msf))
         return msf_damaged(error, "stream sizes");
     uint8_t *buffer = memory_alloc((size_t)stream.size + 1, 1);
-    if (!read_blocks(msf, stream.blocks, buffer, stream.size, error)) {
-        free(buffer);
-        return false;
+    struct cursor in = cursor_over(stream.blocks);
+    bool is_read = true;
+    for (size_t done = 0; is_read && done < stream.size; done += msf->block_size) {
+        uint64_t offset = (uint64_t)cursor_u32(&in) * msf->block_size;
+        size_t wanted = MIN(stream.size - done, msf->block_size);
+        struct bytes read;
+        is_read = source_read(msf->source, offset, buffer + done, wanted, &read, error);
+        if (is_read && (in.overrun || read.size < wanted))
+            is_read = msf_damaged(error, "list of blocks");
     }
-    *bytes = (struct bytes){buffer, stream.size};
-    return true;
+    if (is_read)
+        *bytes = (struct bytes){buffer, stream.size};
+    else
+        free(buffer);
+    return is_read;
 }
 
 bool msf_read(const struct msf *msf, uint32_t stream, size_t limit, struct bytes *bytes,
@@ -92,22 +85,16 @@ bool msf_read(const struct msf *msf, uint32_t stream, size_t limit, struct bytes
     return read_stream(msf, wanted, bytes, error);
 }
 
-static bool starts_with(struct bytes head, const char *signature, size_t size)
-{
-    return head.size >= size && memcmp(head.data, signature, size) == 0;
-}
-
 static bool check_signature(struct bytes head, struct error *error)
 {
-    static const char portable[] = "BSJB";
-    static const char version_2[] = "Microsoft C/C++ program database 2.00";
-    if (starts_with(head, msf_signature, sizeof msf_signature))
+    if (head.size >= sizeof msf_signature &&
+        memcmp(head.data, msf_signature, sizeof msf_signature) == 0)
         return true;
-    if (starts_with(head, portable, strlen(portable)))
+    if (bytes_start_with(head, "BSJB"))
         return error_set(error, ERROR_UNSUPPORTED,
                          "it is a portable PDB, which holds no addresses; .NET methods are named "
                          "from the runtime's own events");
-    if (starts_with(head, version_2, strlen(version_2)))
+    if (bytes_start_with(head, "Microsoft C/C++ program database 2.00"))
         return error_set(error, ERROR_UNSUPPORTED, "it is a PDB 2.0 file; only MSF 7 is read");
     return error_set(error, ERROR_MALFORMED, "it is not a PDB file");
 }

@@ -98,7 +98,7 @@ struct pdb *pdb_open(const struct source *source, struct error *error)
     bool is_read = dbi_read(msf, &dbi, error) && layout_read(msf, &dbi, &pdb->layout, error) &&
                    codeview_read(msf, &dbi, &pdb->layout, &pdb->symbols, error);
     pdb->is_x86 = dbi.is_x86;
-    dbi_free(&dbi);
+    msf_release(dbi.stream);
     msf_close(msf);
     if (!is_read) {
         pdb_close(pdb);
