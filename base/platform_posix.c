@@ -18,25 +18,19 @@ int platform_open(const char *path)
     return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-/* Returns the old mask. A signal between mkstemp() and unlink() would leave the file behind. */
-static sigset_t block_signals(void)
-{
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    return before;
-}
-
 int platform_open_temporary(void)
 {
     const char *folder = getenv("TMPDIR");
     char *path = text_format("%s/etlcmp-XXXXXX", folder && *folder ? folder : "/tmp");
-    sigset_t signals = block_signals();
+    /* A signal between mkstemp() and unlink() would leave the file behind. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
     int file = mkstemp(path);
     if (file >= 0)
         unlink(path);
-    pthread_sigmask(SIG_SETMASK, &signals, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     free(path);
     return file;
 }
