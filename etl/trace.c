@@ -12,6 +12,7 @@ struct trace {
     void *state;
     struct trace_info as_read;
     struct trace_info info; /* with the overrides, and what only a whole pass shows */
+    UT_array record_counts; /* struct record_count, of the latest pass */
     int64_t first_interval; /* 0 until a record gives it */
     int64_t last_event_time;
     bool has_samples;
@@ -63,7 +64,8 @@ struct trace *trace_open_source(const struct source *source, const struct trace_
         return NULL;
     }
     struct trace *trace = memory_alloc(1, sizeof *trace);
-    *trace = (struct trace){.options = *options, .reader = reader};
+    *trace = (struct trace){
+        .options = *options, .reader = reader, .record_counts = ARRAY_OF(struct record_count)};
     trace->state = reader->open(source, head, &trace->options, &trace->as_read, error);
     if (trace->state && update_info(trace, error))
         return trace;
@@ -129,6 +131,7 @@ void trace_close(struct trace *trace)
     if (trace->state)
         trace->reader->close(trace->state);
     container_close(trace->container);
+    array_free(&trace->record_counts);
     free(trace);
 }
 
@@ -140,7 +143,8 @@ void trace_begin(struct trace *trace, uint32_t wanted, enum trace_order order)
     }
     if (trace->options.interval)
         wanted &= ~WANT_FACT(FACT_INTERVAL);
-    trace->reader->begin(trace->state, wanted, order);
+    array_truncate(&trace->record_counts, 0);
+    trace->reader->begin(trace->state, wanted, order, &trace->record_counts);
 }
 
 static void note_first_interval(struct trace *trace, const struct batch *batch)
@@ -229,5 +233,6 @@ void trace_add_diagnostics(const struct trace *trace, struct diagnostics *diagno
 
 void trace_count_records(const struct trace *trace, UT_array *record_counts)
 {
-    trace->reader->count_records(trace->state, record_counts);
+    array_append(record_counts, array_first(&trace->record_counts),
+                 array_count(&trace->record_counts));
 }

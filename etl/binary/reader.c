@@ -10,6 +10,7 @@ struct etl_file {
     struct buffer_index index;
     struct pass pass;
     struct interleaver *interleaver;
+    UT_array *record_counts;
     bool has_checked_overlap;
 };
 
@@ -43,12 +44,13 @@ static void *open_file(const struct source *source, struct bytes head,
     return NULL;
 }
 
-static void begin(void *state, uint32_t wanted, enum trace_order order)
+static void begin(void *state, uint32_t wanted, enum trace_order order, UT_array *record_counts)
 {
     struct etl_file *file = state;
     bool counts = wanted & WANT_RECORD_COUNTS;
     bool looks_ahead = file->info->has_compact_switches && (wanted & WANT_EVENT(EVENT_SWITCH));
     end_pass(file);
+    file->record_counts = record_counts;
     file->pass = (struct pass){
         .decoder = {file->source, &file->header, wanted, counts ? record_counter_create() : NULL},
         .look_ahead = {file->source, &file->header, looks_ahead ? WANT_COMPACT_BATCHES : 0},
@@ -98,6 +100,8 @@ static enum trace_step next(void *state, struct batch *batch, struct error *erro
     file->info->records = file->pass.record_count;
     if (step == TRACE_END)
         file->info->unread_share = unread_share(file);
+    if (step == TRACE_END && file->pass.decoder.counter)
+        record_counter_list(file->pass.decoder.counter, file->record_counts);
     return step;
 }
 
@@ -114,17 +118,10 @@ static void add_diagnostics(const void *state, struct diagnostics *diagnostics)
                         "without a final rundown some threads may have no name");
 }
 
-static void count_records(const void *state, UT_array *record_counts)
-{
-    const struct etl_file *file = state;
-    record_counter_list(file->pass.decoder.counter, record_counts);
-}
-
 const struct reader binary_reader = {
     .open = open_file,
     .close = close_file,
     .begin = begin,
     .next = next,
     .add_diagnostics = add_diagnostics,
-    .count_records = count_records,
 };

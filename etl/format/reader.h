@@ -25,10 +25,10 @@ struct reader {
                   const struct trace_options *options, struct trace_info *info,
                   struct error *error);
     void (*close)(void *state);
-    void (*begin)(void *state, uint32_t wanted, enum trace_order order);
+    /* With WANT_RECORD_COUNTS, the pass fills the empty array `record_counts` by its end. */
+    void (*begin)(void *state, uint32_t wanted, enum trace_order order, UT_array *record_counts);
     enum trace_step (*next)(void *state, struct batch *batch, struct error *error);
     void (*add_diagnostics)(const void *state, struct diagnostics *diagnostics);
-    void (*count_records)(const void *state, UT_array *record_counts);
 };
 
 /* Widens `sampled` to cover the samples among `events`, which must be in time order. */

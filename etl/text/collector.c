@@ -23,7 +23,7 @@ struct collector {
     uint32_t wanted;
     uint64_t line;
     uint64_t records;
-    UT_array counts; /* struct record_count */
+    UT_array *counts; /* struct record_count */
 
     UT_array pending; /* struct item, in time order */
     int64_t delivered_until;
@@ -44,12 +44,13 @@ struct collector {
     struct interval_estimator estimator;
 };
 
-struct collector *collector_create(struct export_metadata *metadata, uint32_t wanted)
+struct collector *collector_create(struct export_metadata *metadata, uint32_t wanted,
+                                   UT_array *record_counts)
 {
     struct collector *collector = memory_alloc(1, sizeof *collector);
     collector->metadata = metadata;
     collector->wanted = wanted;
-    collector->counts = ARRAY_OF(struct record_count);
+    collector->counts = record_counts;
     collector->pending = ARRAY_OF(struct item);
     collector->events = ARRAY_OF(struct event);
     collector->facts = ARRAY_OF(struct fact);
@@ -76,7 +77,6 @@ void collector_free(struct collector *collector)
         return;
     clear_items(&collector->pending);
     clear_items(&collector->delivered);
-    array_free(&collector->counts);
     array_free(&collector->pending);
     array_free(&collector->events);
     array_free(&collector->facts);
@@ -107,10 +107,10 @@ void collector_count(struct collector *collector, struct slice kind, bool is_dec
     collector->records++;
     if (!collector_wants(collector, WANT_RECORD_COUNTS))
         return;
-    if (array_count(&collector->counts) < MAX_KINDS || is_decoded)
-        record_counts_add(&collector->counts, 1, is_decoded, "%.*s", SLICE_QUOTED(kind));
+    if (array_count(collector->counts) < MAX_KINDS || is_decoded)
+        record_counts_add(collector->counts, 1, is_decoded, "%.*s", SLICE_QUOTED(kind));
     else
-        record_counts_add(&collector->counts, 1, false, "Others");
+        record_counts_add(collector->counts, 1, false, "Others");
 }
 
 void collector_reject(struct collector *collector, bool was_switch, const char *format, ...)
@@ -289,9 +289,4 @@ void collector_add_diagnostics(const struct collector *collector, struct diagnos
         diagnostics_add(diagnostics, DIAGNOSTIC_INFERRED_DURATION,
                         "the duration is inferred from the last timestamp, as %.6f s; %s sets it",
                         to_seconds(info->duration), setting_name(SETTING_DURATION));
-}
-
-void collector_list_counts(const struct collector *collector, UT_array *record_counts)
-{
-    array_append(record_counts, array_first(&collector->counts), array_count(&collector->counts));
 }

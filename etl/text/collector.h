@@ -20,8 +20,9 @@ struct export_metadata {
 
 struct collector;
 
-/* A collector serves one pass. It borrows `metadata`. */
-struct collector *collector_create(struct export_metadata *metadata, uint32_t wanted);
+/* A collector serves one pass. It borrows `metadata` and `record_counts`. */
+struct collector *collector_create(struct export_metadata *metadata, uint32_t wanted,
+                                   UT_array *record_counts);
 void collector_free(struct collector *collector);
 
 /* Sets the CPU count, for an export whose header states it. */
@@ -45,6 +46,5 @@ bool collector_is_full(const struct collector *collector);
 enum trace_step collector_deliver(struct collector *collector, bool has_ended, struct batch *batch);
 
 void collector_add_diagnostics(const struct collector *collector, struct diagnostics *diagnostics);
-void collector_list_counts(const struct collector *collector, UT_array *record_counts);
 
 #endif

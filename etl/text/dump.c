@@ -77,14 +77,14 @@ static void close_dump(void *state)
     free(state);
 }
 
-static void begin(void *state, uint32_t wanted, enum trace_order order)
+static void begin(void *state, uint32_t wanted, enum trace_order order, UT_array *record_counts)
 {
     (void)order;
     struct dump *dump = state;
     end_pass(dump);
     *dump = (struct dump){dump->source, dump->metadata};
     lines_start(&dump->lines, dump->source, dump->metadata.options->encoding);
-    dump->collector = collector_create(&dump->metadata, wanted);
+    dump->collector = collector_create(&dump->metadata, wanted, record_counts);
     dump->decoder = row_decoder_create(dump->collector);
 }
 
@@ -242,11 +242,6 @@ static void add_diagnostics(const void *state, struct diagnostics *diagnostics)
                         "some rows have no header line, so xperf's usual columns are assumed");
 }
 
-static void count_records(const void *state, UT_array *record_counts)
-{
-    collector_list_counts(((const struct dump *)state)->collector, record_counts);
-}
-
 const struct reader dump_reader = {
     .is_text_export = true,
     .open = open_dump,
@@ -254,5 +249,4 @@ const struct reader dump_reader = {
     .begin = begin,
     .next = next,
     .add_diagnostics = add_diagnostics,
-    .count_records = count_records,
 };

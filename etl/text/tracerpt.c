@@ -189,7 +189,7 @@ static void close_file(void *state)
     free(file);
 }
 
-static void begin(void *state, uint32_t wanted, enum trace_order order)
+static void begin(void *state, uint32_t wanted, enum trace_order order, UT_array *record_counts)
 {
     (void)order;
     struct tracerpt *file = state;
@@ -205,7 +205,7 @@ static void begin(void *state, uint32_t wanted, enum trace_order order)
     memset(&file->decoding, 0, sizeof *file - offsetof(struct tracerpt, decoding));
     file->decoding = decoding_start(file->source, file->encoding);
     file->decoder.metadata = &file->metadata;
-    file->decoder.collector = collector_create(&file->metadata, wanted);
+    file->decoder.collector = collector_create(&file->metadata, wanted, record_counts);
     file->parser = memory_check(xmlCreatePushParserCtxt(&handler, file, NULL, 0, NULL));
     xmlCtxtUseOptions(file->parser, XML_PARSE_NONET | XML_PARSE_IGNORE_ENC | XML_PARSE_NOERROR |
                                         XML_PARSE_NOWARNING);
@@ -262,11 +262,6 @@ static void add_diagnostics(const void *state, struct diagnostics *diagnostics)
     decoding_add_diagnostics(file->decoding, diagnostics);
 }
 
-static void count_records(const void *state, UT_array *record_counts)
-{
-    collector_list_counts(((const struct tracerpt *)state)->decoder.collector, record_counts);
-}
-
 const struct reader tracerpt_reader = {
     .is_text_export = true,
     .open = open_file,
@@ -274,5 +269,4 @@ const struct reader tracerpt_reader = {
     .begin = begin,
     .next = next,
     .add_diagnostics = add_diagnostics,
-    .count_records = count_records,
 };
