@@ -193,46 +193,34 @@ static const struct fact_type kernel_types[] = {
     {0},
 };
 
-static const struct fact_type image_id_types[] = {
-    {36, FACT_PDB, STAGE_START, "Image PDB"},
-    {0},
-};
-
-static const struct fact_type kernel_process_types[] = {
-    {2, FACT_CYCLES, STAGE_END, "Process stop with cycles"},
-    {0},
-};
-
-static const struct fact_type dotnet_types[] = {
-    {153, FACT_MANAGED_MODULE, STAGE_END, ".NET module unload"},
-    {152, FACT_MANAGED_MODULE, STAGE_START, ".NET module load"},
-    {144, FACT_METHOD, STAGE_END, ".NET method unload"},
-    {143, FACT_METHOD, STAGE_START, ".NET method load"},
-    {0},
-};
-
-static const struct fact_type dotnet_rundown_types[] = {
-    {154, FACT_MANAGED_MODULE, STAGE_END_RUNDOWN, ".NET module end rundown"},
-    {153, FACT_MANAGED_MODULE, STAGE_START_RUNDOWN, ".NET module start rundown"},
-    {144, FACT_METHOD, STAGE_END_RUNDOWN, ".NET method end rundown"},
-    {143, FACT_METHOD, STAGE_START_RUNDOWN, ".NET method start rundown"},
-    {0},
-};
-
 /* The GUIDs are in file byte order: the first three groups are little-endian. */
 static const struct provider {
     enum record_family family;
     const char *guid;
-    const struct fact_type *types;
+    struct fact_type types[5]; /* one more than the longest list */
 } providers[] = {
-    {RECORD_CLASSIC, "\xd7\x75\xe6\xb3\x54\x25\x18\x4f\x83\x0b\x27\x62\x73\x25\x60\xde",
-     image_id_types},
-    {RECORD_MANIFEST, "\xd6\x2c\xfb\x22\x7b\x0e\x2b\x42\xa0\xc7\x2f\xad\x1f\xd0\xe7\x16",
-     kernel_process_types},
-    {RECORD_MANIFEST, "\x23\x0d\x3c\xe1\xbc\xcc\x12\x4e\x93\x1b\xd9\xcc\x2e\xee\x27\xe4",
-     dotnet_types},
-    {RECORD_MANIFEST, "\x1c\x02\x69\xa6\x50\xc4\x09\x46\xa0\x35\x5a\xf5\x9a\xf4\xdf\x18",
-     dotnet_rundown_types},
+    /* KernelTraceControl's image IDs */
+    {RECORD_CLASSIC,
+     "\xd7\x75\xe6\xb3\x54\x25\x18\x4f\x83\x0b\x27\x62\x73\x25\x60\xde",
+     {{36, FACT_PDB, STAGE_START, "Image PDB"}}},
+    /* Microsoft-Windows-Kernel-Process */
+    {RECORD_MANIFEST,
+     "\xd6\x2c\xfb\x22\x7b\x0e\x2b\x42\xa0\xc7\x2f\xad\x1f\xd0\xe7\x16",
+     {{2, FACT_CYCLES, STAGE_END, "Process stop with cycles"}}},
+    /* Microsoft-Windows-DotNETRuntime */
+    {RECORD_MANIFEST,
+     "\x23\x0d\x3c\xe1\xbc\xcc\x12\x4e\x93\x1b\xd9\xcc\x2e\xee\x27\xe4",
+     {{153, FACT_MANAGED_MODULE, STAGE_END, ".NET module unload"},
+      {152, FACT_MANAGED_MODULE, STAGE_START, ".NET module load"},
+      {144, FACT_METHOD, STAGE_END, ".NET method unload"},
+      {143, FACT_METHOD, STAGE_START, ".NET method load"}}},
+    /* Microsoft-Windows-DotNETRuntimeRundown */
+    {RECORD_MANIFEST,
+     "\x1c\x02\x69\xa6\x50\xc4\x09\x46\xa0\x35\x5a\xf5\x9a\xf4\xdf\x18",
+     {{154, FACT_MANAGED_MODULE, STAGE_END_RUNDOWN, ".NET module end rundown"},
+      {153, FACT_MANAGED_MODULE, STAGE_START_RUNDOWN, ".NET module start rundown"},
+      {144, FACT_METHOD, STAGE_END_RUNDOWN, ".NET method end rundown"},
+      {143, FACT_METHOD, STAGE_START_RUNDOWN, ".NET method start rundown"}}},
 };
 
 static const struct fact_type *find_type(const struct record *record)
