@@ -1,6 +1,7 @@
 /* The JSON Trace Event Format, which ui.perfetto.dev and chrome://tracing open. */
 #include "cli/export/export.h"
 #include "cli/output/json_writer.h"
+#include "cli/output/numbers.h"
 #include "cli/views/rows.h"
 
 #include <inttypes.h>
@@ -47,17 +48,18 @@ static struct track interrupt_track(int64_t cpu, bool is_isr)
 
 static void write_microseconds(struct json_writer *json, const char *key, int64_t time)
 {
-    json_write_number(json, key, "%" PRId64 ".%03d", time / MICROSECOND, (int)(time % MICROSECOND));
+    struct shown number =
+        show_format("%" PRId64 ".%03d", time / MICROSECOND, (int)(time % MICROSECOND));
+    json_write_literal(json, key, number.text);
 }
 
 static void open_event(struct json_writer *json, const char *phase, struct track track,
                        int64_t time)
 {
-    json_break_line(json);
     json_open_object(json, NULL);
     json_write_text(json, "ph", phase);
-    json_write_number(json, "pid", "%" PRId64, track.pid);
-    json_write_number(json, "tid", "%" PRId64, track.tid);
+    json_write_literal(json, "pid", show_format("%" PRId64, track.pid).text);
+    json_write_literal(json, "tid", show_format("%" PRId64, track.tid).text);
     write_microseconds(json, "ts", MAX(time, 0));
 }
 
@@ -97,11 +99,10 @@ static void write_run(void *context, const struct run *run)
         return;
     struct row row = row_of_thread(perfetto->summary, run->thread);
     char *label = row_label(&row);
-    char *cpu = text_format("CPU %d", run->cpu);
     write_slice(perfetto, cpu_track(run->cpu), run->span, "run", label);
-    write_slice(perfetto, thread_track(run->thread), run->span, "running", cpu);
+    write_slice(perfetto, thread_track(run->thread), run->span, "running",
+                show_format("CPU %d", run->cpu).text);
     free(label);
-    free(cpu);
 }
 
 static const char *name_at(struct perfetto *perfetto, const struct process *process,
@@ -179,7 +180,7 @@ bool export_perfetto(struct input *input, FILE *out, struct error *error)
         input_profile_or_empty(input, (struct profile_request){PROFILE_ADDRESSES}, error);
     if (!names)
         return false;
-    struct perfetto perfetto = {json_writer_start(out, JSON_COMPACT), summary, &names->sites};
+    struct perfetto perfetto = {json_writer_start(out, JSON_LINES), summary, &names->sites};
     struct json_writer *json = &perfetto.json;
     struct consumer consumer = {&perfetto,
                                 .sample = write_sample,
@@ -193,7 +194,6 @@ bool export_perfetto(struct input *input, FILE *out, struct error *error)
     write_track_names(json, summary);
     write_marks(json, &summary->scope);
     bool is_read = input_replay(input, &consumer, 1, error);
-    json_break_line(json);
     json_close_array(json);
     json_close_object(json);
     json_writer_finish(json);

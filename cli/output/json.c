@@ -1,6 +1,6 @@
-#include "base/text.h"
 #include "cli/output/document.h"
 #include "cli/output/json_writer.h"
+#include "cli/output/numbers.h"
 
 static void write_cell(struct json_writer *json, const char *key, const struct cell *cell,
                        enum column_type type)
@@ -45,15 +45,14 @@ static void write_columns(struct json_writer *json, const struct table *table,
         }
         size_t length = (size_t)(dot + 1 - column->key);
         size_t inner_end = end_of_object(table, index, column->key, length);
-        char *key = text_format("%.*s", (int)(length - skipped - 1), column->key + skipped);
+        struct shown key = show_format("%.*s", (int)(length - skipped - 1), column->key + skipped);
         if (cells[index].state == CELL_ABSENT) {
-            json_write_literal(json, key, "null");
+            json_write_literal(json, key.text, "null");
         } else {
-            json_open_object(json, key);
+            json_open_object(json, key.text);
             write_columns(json, table, cells, index, inner_end, length);
             json_close_object(json);
         }
-        free(key);
         index = inner_end;
     }
 }
@@ -103,7 +102,7 @@ void render_json(const struct document *document, FILE *out)
     struct json_writer json = json_writer_start(out, JSON_INDENTED);
     struct table *diagnostics = table_of_diagnostics(&document->diagnostics);
     json_open_object(&json, NULL);
-    json_write_number(&json, "schema_version", "%d", SCHEMA_VERSION);
+    json_write_literal(&json, "schema_version", show_format("%d", SCHEMA_VERSION).text);
     write_table(&json, diagnostics);
     table_free(diagnostics);
     ARRAY_EACH (const struct block, block, &document->blocks) {

@@ -72,13 +72,13 @@ static void put_string(struct json_writer *json, const char *text)
     put(json, "\"");
 }
 
-static void put_new_line(struct json_writer *json)
+/* Before a member of the innermost object or array, or before its end, if the style has one. */
+static void put_new_line(struct json_writer *json, size_t indent)
 {
-    if (json->style == JSON_INDENTED || json->wants_new_line)
+    if (json->style == JSON_INDENTED || (json->style == JSON_LINES && json->depth == 2))
         put(json, "\n");
-    for (size_t i = 0; json->style == JSON_INDENTED && i < json->depth; i++)
+    for (size_t i = 0; json->style == JSON_INDENTED && i < indent; i++)
         put(json, "  ");
-    json->wants_new_line = false;
 }
 
 static void begin_value(struct json_writer *json, const char *key)
@@ -87,7 +87,7 @@ static void begin_value(struct json_writer *json, const char *key)
         flush(json);
     put(json, json->has_member ? "," : "");
     if (json->depth > 0)
-        put_new_line(json);
+        put_new_line(json, json->depth);
     if (key) {
         put_string(json, key);
         put(json, json->style == JSON_INDENTED ? ": " : ":");
@@ -104,10 +104,10 @@ static void open_container(struct json_writer *json, const char *key, const char
 
 static void close_container(struct json_writer *json, const char *bracket)
 {
-    json->depth--;
     if (json->has_member)
-        put_new_line(json);
+        put_new_line(json, json->depth - 1);
     put(json, bracket);
+    json->depth--;
     json->has_member = true;
 }
 
@@ -141,14 +141,4 @@ void json_write_literal(struct json_writer *json, const char *key, const char *l
 {
     begin_value(json, key);
     put(json, literal);
-}
-
-void json_write_number(struct json_writer *json, const char *key, const char *format, ...)
-{
-    char digits[32];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(digits, sizeof digits, format, arguments);
-    va_end(arguments);
-    json_write_literal(json, key, digits);
 }

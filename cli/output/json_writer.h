@@ -6,14 +6,13 @@
 #define CLI_OUTPUT_JSON_WRITER_H
 
 #include "base/array.h"
-#include "base/macros.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 
 enum json_style {
     JSON_INDENTED,
-    JSON_COMPACT,
+    JSON_LINES,   /* compact, but each item of an array in the outermost object has its own line */
     JSON_IN_HTML, /* compact, and with nothing that could end a script element */
 };
 
@@ -23,7 +22,6 @@ struct json_writer {
     UT_array text;
     size_t depth;
     bool has_member; /* the innermost object or array is not empty */
-    bool wants_new_line;
 };
 
 struct json_writer json_writer_start(FILE *out, enum json_style style);
@@ -38,13 +36,5 @@ void json_close_array(struct json_writer *json);
 void json_write_text(struct json_writer *json, const char *key, const char *text);
 /* A number, true, false or null, which is written as it is. */
 void json_write_literal(struct json_writer *json, const char *key, const char *literal);
-void json_write_number(struct json_writer *json, const char *key, const char *format, ...)
-    PRINTF_LIKE(3);
-
-/* In a compact style, puts whatever comes next on a new line. */
-static inline void json_break_line(struct json_writer *json)
-{
-    json->wants_new_line = true;
-}
 
 #endif

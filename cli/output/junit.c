@@ -1,4 +1,5 @@
 #include "cli/output/document.h"
+#include "cli/output/numbers.h"
 #include "cli/output/visible.h"
 
 #include <libxml/xmlwriter.h>
@@ -44,14 +45,10 @@ void render_junit(const struct document *document, FILE *out)
     xmlTextWriterStartElement(writer, BAD_CAST "testsuites");
     xmlTextWriterStartElement(writer, BAD_CAST "testsuite");
     write_attribute(writer, "name", document->title);
-    xmlTextWriterWriteFormatAttribute(writer, BAD_CAST "tests", "%lu",
-                                      (unsigned long)array_count(&document->cases));
-    xmlTextWriterWriteFormatAttribute(writer, BAD_CAST "failures", "%lu",
-                                      (unsigned long)counts[CASE_FAILED]);
-    xmlTextWriterWriteFormatAttribute(writer, BAD_CAST "errors", "%lu",
-                                      (unsigned long)counts[CASE_ERROR]);
-    xmlTextWriterWriteFormatAttribute(writer, BAD_CAST "skipped", "%lu",
-                                      (unsigned long)counts[CASE_SKIPPED]);
+    write_attribute(writer, "tests", show_format("%zu", array_count(&document->cases)).text);
+    write_attribute(writer, "failures", show_format("%zu", counts[CASE_FAILED]).text);
+    write_attribute(writer, "errors", show_format("%zu", counts[CASE_ERROR]).text);
+    write_attribute(writer, "skipped", show_format("%zu", counts[CASE_SKIPPED]).text);
     ARRAY_EACH (const struct gate_case, item, &document->cases)
         write_case(writer, item);
     xmlTextWriterStartElement(writer, BAD_CAST "system-err");

@@ -8,15 +8,20 @@
 #include <stdio.h>
 #include <string.h>
 
-static struct shown with_suffix(struct shown shown, const char *suffix)
+struct shown show_format(const char *format, ...)
 {
-    strncat(shown.text, suffix, sizeof shown.text - strlen(shown.text) - 1);
+    struct shown shown;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(shown.text, sizeof shown.text, format, arguments);
+    va_end(arguments);
     return shown;
 }
 
-static struct shown grouped(const char *sign, const char *digits)
+/* `sign` is NUL for none. */
+static struct shown grouped(char sign, const char *digits)
 {
-    struct shown shown = with_suffix((struct shown){""}, sign);
+    struct shown shown = {{sign}};
     size_t length = strlen(shown.text);
     size_t whole = strcspn(digits, ".");
     for (size_t i = 0; digits[i]; i++) {
@@ -27,41 +32,37 @@ static struct shown grouped(const char *sign, const char *digits)
     return shown;
 }
 
-static struct shown with_sign(double value, int decimals, const char *plus)
+static struct shown with_sign(double value, int decimals, char plus)
 {
-    char digits[32];
-    snprintf(digits, sizeof digits, "%.*f", decimals, fmin(fabs(value), 1e20));
-    bool is_zero = strspn(digits, "0.") == strlen(digits);
-    return grouped(is_zero ? "" : value < 0 ? "-" : plus, digits);
+    struct shown digits = show_format("%.*f", decimals, fmin(fabs(value), 1e20));
+    bool is_zero = strspn(digits.text, "0.") == strlen(digits.text);
+    return grouped(is_zero ? '\0' : value < 0 ? '-' : plus, digits.text);
 }
 
 struct shown show_count(uint64_t count)
 {
-    char digits[32];
-    snprintf(digits, sizeof digits, "%" PRIu64, count);
-    return grouped("", digits);
+    return grouped('\0', show_format("%" PRIu64, count).text);
 }
 
 struct shown show_number(double value, int decimals)
 {
-    return with_sign(value, decimals, "");
+    return with_sign(value, decimals, '\0');
 }
 
 struct shown show_signed(double value, int decimals)
 {
-    return with_sign(value, decimals, "+");
+    return with_sign(value, decimals, '+');
 }
 
 struct shown show_percent_change(double percent)
 {
-    return with_suffix(show_signed(percent, fabs(percent) < 9.95 ? 1 : 0), "%");
+    return show_format("%s%%", show_signed(percent, fabs(percent) < 9.95 ? 1 : 0).text);
 }
 
 struct shown show_many(uint64_t count, const char *noun)
 {
-    bool takes_es = text_ends_with(noun, "s") || text_ends_with(noun, "ch");
-    struct shown shown = with_suffix(with_suffix(show_count(count), " "), noun);
-    return count == 1 ? shown : with_suffix(shown, takes_es ? "es" : "s");
+    const char *plural = text_ends_with(noun, "s") || text_ends_with(noun, "ch") ? "es" : "s";
+    return show_format("%s %s%s", show_count(count).text, noun, count == 1 ? "" : plural);
 }
 
 /* A run of 3 us should not read as none at all. */
@@ -72,12 +73,12 @@ static int decimals_for(int64_t time)
 
 struct shown show_ms(int64_t time)
 {
-    return with_suffix(show_number(to_milliseconds(time), decimals_for(time)), " ms");
+    return show_format("%s ms", show_number(to_milliseconds(time), decimals_for(time)).text);
 }
 
 struct shown show_ms_change(int64_t time)
 {
-    return with_suffix(show_signed(to_milliseconds(time), decimals_for(time)), " ms");
+    return show_format("%s ms", show_signed(to_milliseconds(time), decimals_for(time)).text);
 }
 
 struct shown show_length(int64_t time)
@@ -87,10 +88,10 @@ struct shown show_length(int64_t time)
     while (shown.text[length - 1] == '0')
         length--;
     shown.text[length - (shown.text[length - 1] == '.')] = '\0';
-    return with_suffix(shown, time < SECOND ? " ms" : " s");
+    return show_format("%s %s", shown.text, time < SECOND ? "ms" : "s");
 }
 
 struct shown show_moment(int64_t time)
 {
-    return with_suffix(show_number(to_seconds(time), 3), " s");
+    return show_format("%s s", show_number(to_seconds(time), 3).text);
 }

@@ -2,12 +2,16 @@
 #ifndef CLI_OUTPUT_NUMBERS_H
 #define CLI_OUTPUT_NUMBERS_H
 
+#include "base/macros.h"
+
 #include <stdint.h>
 
 struct shown {
     char text[64];
 };
 
+/* For text that is known to be short: what does not fit is cut off. */
+struct shown show_format(const char *format, ...) PRINTF_LIKE(1);
 struct shown show_count(uint64_t count);
 struct shown show_number(double value, int decimals);
 struct shown show_signed(double value, int decimals);

@@ -1,6 +1,7 @@
 #include "cli/page/chart_data.h"
 
 #include "base/clock.h"
+#include "cli/output/numbers.h"
 #include "cli/output/visible.h"
 
 #include <math.h>
@@ -41,7 +42,7 @@ void chart_taking(struct json_writer *json, const char *key, char *text)
 
 void chart_number(struct json_writer *json, const char *key, double number)
 {
-    json_write_number(json, key, "%.9g", number);
+    json_write_literal(json, key, show_format("%.9g", number).text);
 }
 
 void chart_time(struct json_writer *json, const char *key, double time)

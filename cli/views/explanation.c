@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
 enum {
     FEW_SAMPLES = 30
@@ -32,12 +31,9 @@ static bool was_filtered_out(const struct explanation *explanation)
 
 static struct shown show_odds(double chance)
 {
-    struct shown shown = {"under 1%"};
     if (chance > 0.99)
-        shown = (struct shown){"over 99%"};
-    else if (chance >= 0.01)
-        snprintf(shown.text, sizeof shown.text, "%.0f%%", 100 * chance);
-    return shown;
+        return show_format("over 99%%");
+    return chance >= 0.01 ? show_format("%.0f%%", 100 * chance) : show_format("under 1%%");
 }
 
 static void explain_run_lengths(struct explanation *explanation, const char *whose)
