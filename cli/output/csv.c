@@ -25,24 +25,23 @@ static void write_text(FILE *out, const char *text)
     free(visible);
 }
 
-/* Without cells, it writes the headings. */
-static void write_row(FILE *out, const struct table *table, const struct cell *cells)
+static void write_row(FILE *out, struct table *table, size_t row)
 {
     const char *separator = "";
-    for (size_t i = 0; i < table_width(table); i++) {
-        const struct column *column = table_column(table, i);
+    table_seek(table, row);
+    ARRAY_EACH (const struct column, column, &table->columns) {
         if (!column->key)
             continue;
         fputs(separator, out);
         separator = ",";
-        for (const char *at = column->key; !cells && *at; at++)
+        for (const char *at = column->key; row == HEADING_ROW && *at; at++)
             fputc(*at == '.' ? '_' : *at, out);
-        char *text = cells ? cell_for_programs(&cells[i], column->type) : NULL;
-        if (text && column->type == COLUMN_TEXT)
-            write_text(out, text);
-        else if (text)
-            fputs(text, out);
-        free(text);
+        if (row == HEADING_ROW || table_cell(table, column)->state != CELL_KNOWN)
+            continue;
+        if (column->type == COLUMN_TEXT)
+            write_text(out, table_text(table, column));
+        else
+            fputs(cell_for_programs(table_cell(table, column), column->type).text, out);
     }
     fputc('\n', out);
 }
@@ -50,7 +49,7 @@ static void write_row(FILE *out, const struct table *table, const struct cell *c
 void render_csv(const struct document *document, FILE *out)
 {
     struct table *table = document->csv_table;
-    write_row(out, table, NULL);
+    write_row(out, table, HEADING_ROW);
     for (size_t row = 0; row + table->footer_rows < table_height(table) && !ferror(out); row++)
-        write_row(out, table, table_row(table, row));
+        write_row(out, table, row);
 }

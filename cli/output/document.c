@@ -32,18 +32,16 @@ void document_free(struct document *document)
     free(document);
 }
 
-static struct block *add_block(struct document *document, enum block_kind kind)
+static void add_block(struct document *document, struct block block)
 {
-    struct block *block = array_push(&document->blocks);
-    block->kind = kind;
-    return block;
+    array_append(&document->blocks, &block, 1);
 }
 
 void document_heading(struct document *document, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_block(document, BLOCK_HEADING)->text = text_vformat(format, arguments);
+    add_block(document, (struct block){BLOCK_HEADING, .text = text_vformat(format, arguments)});
     va_end(arguments);
 }
 
@@ -51,22 +49,18 @@ void document_say(struct document *document, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_block(document, BLOCK_PARAGRAPH)->text = text_vformat(format, arguments);
+    add_block(document, (struct block){BLOCK_PARAGRAPH, .text = text_vformat(format, arguments)});
     va_end(arguments);
 }
 
 void document_item(struct document *document, char *title, char *text)
 {
-    struct block *block = add_block(document, BLOCK_ITEM);
-    block->title = title;
-    block->text = text;
+    add_block(document, (struct block){BLOCK_ITEM, title, text});
 }
 
 void document_chart(struct document *document, const char *title, char *json)
 {
-    struct block *block = add_block(document, BLOCK_CHART);
-    block->title = text_copy(title);
-    block->text = json;
+    add_block(document, (struct block){BLOCK_CHART, text_copy(title), json});
 }
 
 void document_case(struct document *document, enum case_result result, const char *name,
@@ -88,5 +82,6 @@ struct table *table_of_diagnostics(const struct diagnostics *diagnostics)
 
 struct table *document_table(struct document *document, struct table *table)
 {
-    return add_block(document, BLOCK_TABLE)->table = table;
+    add_block(document, (struct block){BLOCK_TABLE, .table = table});
+    return table;
 }

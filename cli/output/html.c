@@ -1,5 +1,4 @@
 /* One page that loads nothing. Its tables and texts are plain HTML; page.js adds the rest. */
-#include "base/text.h"
 #include "cli/output/document.h"
 #include "cli/output/visible.h"
 
@@ -16,8 +15,7 @@ enum {
 static void write_shortened(FILE *out, const char *before, const char *text, size_t width,
                             const char *after)
 {
-    char *visible = visible_text(text);
-    char *shortened = visible_shortened(visible, width);
+    char *shortened = visible_shortened(text, width);
     fputs(before, out);
     for (const char *at = shortened; *at; at++) {
         if (strchr("<>&\"'", *at))
@@ -27,7 +25,6 @@ static void write_shortened(FILE *out, const char *before, const char *text, siz
     }
     fputs(after, out);
     free(shortened);
-    free(visible);
 }
 
 static void write_text(FILE *out, const char *before, const char *text, const char *after)
@@ -37,54 +34,33 @@ static void write_text(FILE *out, const char *before, const char *text, const ch
 
 static void write_record(FILE *out, struct table *record)
 {
-    const struct cell *cells = table_row(record, 0);
-    for (size_t i = 0; i < table_width(record); i++) {
-        const struct column *column = table_column(record, i);
-        if (!column->heading || cells[i].state != CELL_KNOWN)
+    table_seek(record, 0);
+    ARRAY_EACH (const struct column, column, &record->columns) {
+        if (!column->heading || table_cell(record, column)->state != CELL_KNOWN)
             continue;
-        char *text = cell_for_people(&cells[i], column->type);
         write_text(out, *column->heading ? "<p><b>" : "<p>", column->heading,
                    *column->heading ? "</b> " : "");
-        write_text(out, "", text, "</p>");
-        free(text);
+        write_text(out, "", table_text(record, column), "</p>");
     }
 }
 
-/* Returns how many columns it has. */
-static int write_headings(FILE *out, const struct table *table)
+/* Returns how many cells it has. */
+static int write_row(FILE *out, struct table *table, size_t row)
 {
     int count = 0;
-    fputs("<thead><tr>", out);
-    ARRAY_EACH (const struct column, column, &table->columns) {
-        if (column->heading)
-            write_text(out,
-                       column_is_numeric(column) ? "<th scope=\"col\" class=\"n\">"
-                                                 : "<th scope=\"col\">",
-                       column->heading, "</th>");
-        count += column->heading != NULL;
-    }
-    fputs("</tr></thead>\n", out);
-    return count;
-}
-
-static void write_cells(FILE *out, struct table *table, size_t row)
-{
-    const struct cell *cells = table_row(table, row);
+    table_seek(table, row);
     fputs("<tr>", out);
-    for (size_t i = 0; i < table_width(table); i++) {
-        const struct column *column = table_column(table, i);
-        char *text = column->heading ? cell_for_people(&cells[i], column->type) : NULL;
-        if (text)
-            write_shortened(out, column_is_numeric(column) ? "<td class=\"n\">" : "<td>", text,
-                            WIDEST_CELL, "</td>");
-        free(text);
+    ARRAY_EACH (const struct column, column, &table->columns) {
+        if (!column->heading)
+            continue;
+        fputs(row == HEADING_ROW ? "<th scope=\"col\"" : "<td", out);
+        write_shortened(out, column_is_numeric(column) ? " class=\"n\">" : ">",
+                        table_text(table, column), WIDEST_CELL,
+                        row == HEADING_ROW ? "</th>" : "</td>");
+        count++;
     }
     fputs("</tr>", out);
-}
-
-static bool has_content(const struct table *table)
-{
-    return table_is_for_people(table) && table_height(table) > 0;
+    return count;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): details nest as deep as a command makes them, twice at most. */
@@ -93,15 +69,15 @@ static void write_table(FILE *out, struct table *table);
 static void write_details(FILE *out, const struct table *table, int columns)
 {
     bool is_open = false;
-    ARRAY_EACH (struct table *, detail, &table->details) {
-        if (!has_content(*detail))
+    ARRAY_EACH_POINTER (struct table, detail, &table->details) {
+        if (!table_is_for_people(detail) || table_height(detail) == 0)
             continue;
         if (!is_open)
             fprintf(out,
                     "<tr class=\"more\"><td colspan=\"%d\"><details><summary>Details</summary>",
                     columns);
         is_open = true;
-        write_table(out, *detail);
+        write_table(out, detail);
     }
     fputs(is_open ? "</details></td></tr>" : "", out);
 }
@@ -114,17 +90,18 @@ static void write_table(FILE *out, struct table *table)
         return;
     }
     size_t rows = table_height(table) - table->footer_rows;
-    fputs("<div class=\"scroll\"><table>", out);
-    int columns = write_headings(out, table);
+    fputs("<div class=\"scroll\"><table><thead>", out);
+    int columns = write_row(out, table, HEADING_ROW);
+    fputs("</thead>\n", out);
     for (size_t row = 0; row < rows && !ferror(out); row++) {
         fputs("<tbody>", out);
-        write_cells(out, table, row);
+        write_row(out, table, row);
         write_details(out, table, columns);
         fputs("</tbody>\n", out);
     }
     for (size_t row = rows; row < table_height(table); row++) {
         fputs(row == rows ? "<tfoot>" : "", out);
-        write_cells(out, table, row);
+        write_row(out, table, row);
     }
     fputs(table->footer_rows ? "</tfoot></table></div>\n" : "</table></div>\n", out);
 }

@@ -1,59 +1,45 @@
 #include "cli/output/document.h"
 #include "cli/output/json_writer.h"
-#include "cli/output/numbers.h"
 
-static void write_cell(struct json_writer *json, const char *key, const struct cell *cell,
-                       enum column_type type)
+static void write_cell(struct json_writer *json, const char *key, const struct table *table,
+                       const struct column *column)
 {
-    if (cell->state != CELL_KNOWN) {
+    const struct cell *cell = table_cell(table, column);
+    if (cell->state != CELL_KNOWN)
         json_write_literal(json, key, "null");
-    } else if (type == COLUMN_TEXT) {
+    else if (column->type == COLUMN_TEXT)
         json_write_text(json, key, cell->text);
-    } else {
-        char *literal = cell_for_programs(cell, type);
-        json_write_literal(json, key, literal);
-        free(literal);
-    }
-}
-
-/* The first column from `index` on whose key does not start with `length` bytes of `path`. */
-static size_t end_of_object(const struct table *table, size_t index, const char *path,
-                            size_t length)
-{
-    while (index < table_width(table) &&
-           (!table_column(table, index)->key ||
-            strncmp(table_column(table, index)->key, path, length) == 0))
-        index++;
-    return index;
+    else
+        json_write_literal(json, key, cell_for_programs(cell, column->type).text);
 }
 
 /* NOLINTBEGIN(misc-no-recursion): keys and details nest as deep as a command makes them, twice at
  * most. */
 
-/* Writes the columns from `index` to `end`, whose keys all start with the same `skipped` bytes. */
+/* Writes the columns from `column` to `end`, whose keys all start with the same `skipped` bytes. */
 static void write_columns(struct json_writer *json, const struct table *table,
-                          const struct cell *cells, size_t index, size_t end, size_t skipped)
+                          const struct column *column, const struct column *end, size_t skipped)
 {
-    while (index < end) {
-        const struct column *column = table_column(table, index);
+    for (const struct column *next; column < end; column = next) {
         const char *dot = column->key ? strchr(column->key + skipped, '.') : NULL;
+        next = column + 1;
         if (!dot) {
             if (column->key)
-                write_cell(json, column->key + skipped, &cells[index], column->type);
-            index++;
+                write_cell(json, column->key + skipped, table, column);
             continue;
         }
         size_t length = (size_t)(dot + 1 - column->key);
-        size_t inner_end = end_of_object(table, index, column->key, length);
+        /* The nested object takes the following columns whose keys start as this one's does. */
+        while (next < end && (!next->key || strncmp(next->key, column->key, length) == 0))
+            next++;
         struct shown key = show_format("%.*s", (int)(length - skipped - 1), column->key + skipped);
-        if (cells[index].state == CELL_ABSENT) {
+        if (table_cell(table, column)->state == CELL_ABSENT) {
             json_write_literal(json, key.text, "null");
         } else {
             json_open_object(json, key.text);
-            write_columns(json, table, cells, index, inner_end, length);
+            write_columns(json, table, column, next, length);
             json_close_object(json);
         }
-        index = inner_end;
     }
 }
 
@@ -61,7 +47,8 @@ static void write_table(struct json_writer *json, struct table *table);
 
 static void write_members(struct json_writer *json, struct table *table, size_t row)
 {
-    write_columns(json, table, table_row(table, row), 0, table_width(table), 0);
+    table_seek(table, row);
+    write_columns(json, table, array_first(&table->columns), array_end(&table->columns), 0);
     ARRAY_EACH_POINTER (struct table, detail, &table->details)
         write_table(json, detail);
 }
@@ -71,7 +58,8 @@ static void write_row(struct json_writer *json, const char *key, struct table *t
     /* A column whose key is empty makes the table a list of plain values. */
     const struct column *first = table_column(table, 0);
     if (first->key && !*first->key) {
-        write_cell(json, key, table_row(table, row), first->type);
+        table_seek(table, row);
+        write_cell(json, key, table, first);
         return;
     }
     json_open_object(json, key);

@@ -7,11 +7,6 @@ enum {
     NARROWEST_TEXT = 18
 };
 
-static void pad(FILE *out, size_t count)
-{
-    fprintf(out, "%*s", (int)count, "");
-}
-
 /* A number stays on one line with its unit. */
 static size_t word_length(const char *text)
 {
@@ -31,8 +26,8 @@ void layout_wrap(FILE *out, const char *text, size_t column, size_t indent)
         char *word = text_format("%.*s", (int)length, at);
         const char *shown = word;
         if (at != visible && column + visible_width(word) > TEXT_WIDTH) {
-            fputc('\n', out);
-            pad(out, column = indent);
+            fprintf(out, "\n%*s", (int)indent, "");
+            column = indent;
             shown += strspn(word, " ");
         }
         fputs(shown, out);
@@ -42,14 +37,6 @@ void layout_wrap(FILE *out, const char *text, size_t column, size_t indent)
     }
     fputc('\n', out);
     free(visible);
-}
-
-static char *visible_cell(const struct table *table, const struct cell *cells, size_t index)
-{
-    char *text = cell_for_people(&cells[index], table_column(table, index)->type);
-    char *visible = visible_text(text);
-    free(text);
-    return visible;
 }
 
 struct grid {
@@ -66,21 +53,17 @@ static size_t grid_width(const struct grid *grid)
     return total;
 }
 
-static void measure(struct grid *grid)
+static void widen_for_row(struct grid *grid, size_t row)
 {
-    struct table *table = grid->table;
-    for (size_t i = 0; i < table_width(table); i++) {
-        const char *heading = table_column(table, i)->heading;
-        grid->widths[i] = heading ? MAX(visible_width(heading), 1) : 0;
-    }
-    for (size_t row = 0; row < table_height(table); row++) {
-        const struct cell *cells = table_row(table, row);
-        for (size_t i = 0; i < table_width(table); i++) {
-            char *text = grid->widths[i] > 0 ? visible_cell(table, cells, i) : NULL;
-            size_t width = text ? visible_width(text) : 0;
-            grid->widths[i] = MAX(grid->widths[i], width);
-            free(text);
-        }
+    table_seek(grid->table, row);
+    for (size_t i = 0; i < table_width(grid->table); i++) {
+        const struct column *column = table_column(grid->table, i);
+        if (!column->heading)
+            continue;
+        char *text = visible_text(table_text(grid->table, column));
+        size_t width = visible_width(text);
+        grid->widths[i] = MAX(grid->widths[i], MAX(width, 1));
+        free(text);
     }
 }
 
@@ -108,25 +91,22 @@ static void narrow(struct grid *grid)
     }
 }
 
-/* Without cells, it writes the headings. */
-static void write_row(FILE *out, const struct grid *grid, const struct cell *cells)
+static void write_row(FILE *out, const struct grid *grid, size_t row)
 {
     size_t spaces = 0; /* spaces are written only before more text, so that no line ends in them */
+    table_seek(grid->table, row);
     for (size_t i = 0; i < table_width(grid->table); i++) {
         const struct column *column = table_column(grid->table, i);
         if (grid->widths[i] == 0)
             continue;
-        char *whole = cells ? visible_cell(grid->table, cells, i) : text_copy(column->heading);
-        char *text = visible_shortened(whole, grid->widths[i]);
+        char *text = visible_shortened(table_text(grid->table, column), grid->widths[i]);
         size_t spare = grid->widths[i] - MIN(visible_width(text), grid->widths[i]);
         spaces += column_is_numeric(column) ? spare : 0;
         if (*text) {
-            pad(out, spaces);
-            fputs(text, out);
+            fprintf(out, "%*s%s", (int)spaces, "", text);
             spaces = 0;
         }
         spaces += grid->spacing + (column_is_numeric(column) ? 0 : spare);
-        free(whole);
         free(text);
     }
 }
@@ -134,13 +114,15 @@ static void write_row(FILE *out, const struct grid *grid, const struct cell *cel
 void layout_table(FILE *out, struct table *table, const char *heading_style, const char *end_style)
 {
     struct grid grid = {table, memory_alloc(table_width(table), sizeof(size_t)), 2};
-    measure(&grid);
+    widen_for_row(&grid, HEADING_ROW);
+    for (size_t row = 0; row < table_height(table); row++)
+        widen_for_row(&grid, row);
     narrow(&grid);
     fputs(heading_style, out);
-    write_row(out, &grid, NULL);
+    write_row(out, &grid, HEADING_ROW);
     fprintf(out, "%s\n", end_style);
     for (size_t row = 0; row < table_height(table) && !ferror(out); row++) {
-        write_row(out, &grid, table_row(table, row));
+        write_row(out, &grid, row);
         fputc('\n', out);
     }
     free(grid.widths);
@@ -148,17 +130,14 @@ void layout_table(FILE *out, struct table *table, const char *heading_style, con
 
 void layout_record(FILE *out, struct table *record)
 {
-    const struct cell *cells = table_row(record, 0);
     size_t indent = 0;
     ARRAY_EACH (const struct column, column, &record->columns)
         indent = MAX(indent, column->heading ? strlen(column->heading) + 2 : 0);
-    for (size_t i = 0; i < table_width(record); i++) {
-        const struct column *column = table_column(record, i);
-        if (!column->heading || cells[i].state == CELL_BLANK)
+    table_seek(record, 0);
+    ARRAY_EACH (const struct column, column, &record->columns) {
+        if (!column->heading || table_cell(record, column)->state == CELL_BLANK)
             continue;
-        char *text = cell_for_people(&cells[i], column->type);
         fprintf(out, "%-*s", (int)indent, column->heading);
-        layout_wrap(out, text, indent, indent);
-        free(text);
+        layout_wrap(out, table_text(record, column), indent, indent);
     }
 }

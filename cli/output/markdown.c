@@ -13,10 +13,11 @@ static bool would_link(const char *text, const char *at)
            (*at == '.' && at - text >= 3 && strncasecmp(at - 3, "www", 3) == 0);
 }
 
-static void write_text(FILE *out, const char *text)
+static void write_between(FILE *out, const char *before, const char *text, const char *after)
 {
     char *visible = visible_text(text);
     const char *at = visible;
+    fputs(before, out);
     for (; *at == ' '; at++)
         fputs("&nbsp;", out);
     const char *marker = at + strspn(at, "0123456789");
@@ -31,56 +32,41 @@ static void write_text(FILE *out, const char *text)
         if (would_link(visible, at))
             fputs("&#8203;", out);
     }
-    free(visible);
-}
-
-static void write_between(FILE *out, const char *before, const char *text, const char *after)
-{
-    fputs(before, out);
-    write_text(out, text);
     fputs(after, out);
-}
-
-static void write_cell(FILE *out, const char *before, const struct cell *cell,
-                       const struct column *column, const char *after)
-{
-    char *text = cell_for_people(cell, column->type);
-    write_between(out, before, text, after);
-    free(text);
+    free(visible);
 }
 
 static void write_record(FILE *out, struct table *record)
 {
-    const struct cell *cells = table_row(record, 0);
-    for (size_t i = 0; i < table_width(record); i++) {
-        const struct column *column = table_column(record, i);
-        if (column->heading && cells[i].state != CELL_BLANK) {
+    table_seek(record, 0);
+    ARRAY_EACH (const struct column, column, &record->columns) {
+        if (column->heading && table_cell(record, column)->state != CELL_BLANK) {
             write_between(out, "- **", column->heading, ":**");
-            write_cell(out, " ", &cells[i], column, "\n");
+            write_between(out, " ", table_text(record, column), "\n");
         }
     }
 }
 
-static void write_table(FILE *out, struct table *table)
+static void write_row(FILE *out, struct table *table, size_t row)
 {
+    table_seek(table, row);
     ARRAY_EACH (const struct column, column, &table->columns) {
         if (column->heading)
-            write_between(out, "| ", column->heading, " ");
+            write_between(out, "| ", table_text(table, column), " ");
     }
     fputs("|\n", out);
+}
+
+static void write_table(FILE *out, struct table *table)
+{
+    write_row(out, table, HEADING_ROW);
     ARRAY_EACH (const struct column, column, &table->columns) {
         if (column->heading)
             fputs(column_is_numeric(column) ? "|---:" : "|---", out);
     }
     fputs("|\n", out);
-    for (size_t row = 0; row < table_height(table) && !ferror(out); row++) {
-        const struct cell *cells = table_row(table, row);
-        for (size_t i = 0; i < table_width(table); i++) {
-            if (table_column(table, i)->heading)
-                write_cell(out, "| ", &cells[i], table_column(table, i), " ");
-        }
-        fputs("|\n", out);
-    }
+    for (size_t row = 0; row < table_height(table) && !ferror(out); row++)
+        write_row(out, table, row);
 }
 
 void render_markdown(const struct document *document, FILE *out)

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "cli/output/numbers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -49,51 +48,43 @@ struct cell cell_if(bool is_known, struct cell cell)
     return UNKNOWN;
 }
 
-char *cell_for_people(const struct cell *cell, enum column_type type)
+static struct shown cell_for_people(const struct cell *cell, enum column_type type)
 {
-    if (cell->state != CELL_KNOWN)
-        return text_copy(cell->state == CELL_BLANK ? "" : "-");
     switch (type) {
-    case COLUMN_TEXT:
-        return text_copy(cell->text);
     case COLUMN_FLAG:
-        return text_copy(cell->integer ? "yes" : "no");
+        return show_format(cell->integer ? "yes" : "no");
     case COLUMN_ID:
-        return text_format("%" PRId64, cell->integer);
+        return show_format("%" PRId64, cell->integer);
     case COLUMN_COUNT:
-        return text_copy(show_count((uint64_t)cell->integer).text);
+        return show_count((uint64_t)cell->integer);
     case COLUMN_TIME:
-        return text_copy(show_number(to_milliseconds(cell->integer), 2).text);
+        return show_number(to_milliseconds(cell->integer), 2);
     case COLUMN_FINE_TIME:
-        return text_copy(show_number(to_milliseconds(cell->integer), 3).text);
+        return show_number(to_milliseconds(cell->integer), 3);
     case COLUMN_TIME_CHANGE:
-        return text_copy(show_signed(to_milliseconds(cell->integer), 2).text);
+        return show_signed(to_milliseconds(cell->integer), 2);
     case COLUMN_MOMENT:
-        return text_copy(show_number(to_seconds(cell->integer), 6).text);
+        return show_number(to_seconds(cell->integer), 6);
     case COLUMN_NUMBER:
-        return text_copy(show_number(cell->real, 2).text);
+        return show_number(cell->real, 2);
     default:
-        return text_copy(show_percent_change(cell->real).text);
+        return show_percent_change(cell->real);
     }
 }
 
-char *cell_for_programs(const struct cell *cell, enum column_type type)
+struct shown cell_for_programs(const struct cell *cell, enum column_type type)
 {
-    if (cell->state != CELL_KNOWN)
-        return text_copy("");
     switch (type) {
-    case COLUMN_TEXT:
-        return text_copy(cell->text);
     case COLUMN_FLAG:
-        return text_copy(cell->integer ? "true" : "false");
+        return show_format(cell->integer ? "true" : "false");
     case COLUMN_ID:
     case COLUMN_COUNT:
-        return text_format("%" PRId64, cell->integer);
+        return show_format("%" PRId64, cell->integer);
     case COLUMN_NUMBER:
     case COLUMN_PERCENT_CHANGE:
-        return text_format("%.6f", fabs(cell->real) < 5e-7 ? 0 : cell->real);
+        return show_format("%.6f", fabs(cell->real) < 5e-7 ? 0 : cell->real);
     default:
-        return text_format("%s%" PRId64 ".%06" PRId64, cell->integer < 0 ? "-" : "",
+        return show_format("%s%" PRId64 ".%06" PRId64, cell->integer < 0 ? "-" : "",
                            imaxabs(cell->integer / MILLISECOND),
                            imaxabs(cell->integer % MILLISECOND));
     }
@@ -139,21 +130,11 @@ void table_free(struct table *table)
 }
 /* NOLINTEND(misc-no-recursion) */
 
-void table_add_columns(struct table *table, const struct column *columns, size_t count)
-{
-    array_append(&table->columns, columns, count);
-}
-
-void table_add_cells(struct table *table, const struct cell *cells, size_t count)
-{
-    array_append(&table->cells, cells, count);
-}
-
 void record_add(struct table *record, const char *heading, const char *key, enum column_type type,
                 struct cell cell)
 {
-    table_add_columns(record, &(struct column){heading, key, type}, 1);
-    table_add_cells(record, &cell, 1);
+    TABLE_COLUMNS(record, {heading, key, type});
+    TABLE_CELLS(record, cell);
 }
 
 struct table *table_of_texts(const char *key, const UT_array *texts)
@@ -206,11 +187,33 @@ void table_hide_from_people(struct table *table)
         column->heading = NULL;
 }
 
-const struct cell *table_row(struct table *table, size_t row)
+void table_seek(struct table *table, size_t row)
 {
-    if (!table->make_row)
-        return array_at(&table->cells, row * table_width(table));
-    clear_rows(table);
-    table->make_row(table, row, table->context);
-    return array_first(&table->cells);
+    if (row == HEADING_ROW) {
+        table->row = NULL;
+    } else if (table->make_row) {
+        clear_rows(table);
+        table->make_row(table, row, table->context);
+        table->row = array_first(&table->cells);
+    } else {
+        table->row = array_at(&table->cells, row * table_width(table));
+    }
+}
+
+const struct cell *table_cell(const struct table *table, const struct column *column)
+{
+    return &table->row[column - table_column(table, 0)];
+}
+
+const char *table_text(struct table *table, const struct column *column)
+{
+    if (!table->row)
+        return column->heading;
+    const struct cell *cell = table_cell(table, column);
+    if (cell->state != CELL_KNOWN)
+        return cell->state == CELL_BLANK ? "" : "-";
+    if (column->type == COLUMN_TEXT)
+        return cell->text;
+    table->number = cell_for_people(cell, column->type);
+    return table->number.text;
 }

@@ -3,7 +3,7 @@
 #define CLI_OUTPUT_TABLE_H
 
 #include "base/array.h"
-#include "base/macros.h"
+#include "cli/output/numbers.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -70,9 +70,8 @@ static inline bool column_is_numeric(const struct column *column)
     return column->type != COLUMN_TEXT && column->type != COLUMN_FLAG;
 }
 
-/* The caller frees both. A number for programs is valid JSON; an unknown cell is empty. */
-char *cell_for_people(const struct cell *cell, enum column_type type);
-char *cell_for_programs(const struct cell *cell, enum column_type type);
+/* A known number or flag, as valid JSON. */
+struct shown cell_for_programs(const struct cell *cell, enum column_type type);
 
 struct table;
 
@@ -90,22 +89,24 @@ struct table {
     row_maker *make_row;
     const void *context;
     size_t made_rows;
+
+    const struct cell *row; /* the one being read; NULL for the headings */
+    struct shown number;    /* what table_text() last formatted */
 };
 
 struct table *table_create(const char *key);
 struct table *record_create(const char *key);
 void table_free(struct table *table);
 
-void table_add_columns(struct table *table, const struct column *columns, size_t count);
-/* Fills rows from left to right, and takes over the cells' texts. */
-void table_add_cells(struct table *table, const struct cell *cells, size_t count);
 /* Adds a column to a record, with its value. */
 void record_add(struct table *record, const char *heading, const char *key, enum column_type type,
                 struct cell cell);
 
 #define LIST_OF(type, ...) (const type[]){__VA_ARGS__}, COUNT_OF(((const type[]){__VA_ARGS__}))
-#define TABLE_COLUMNS(table, ...) table_add_columns(table, LIST_OF(struct column, __VA_ARGS__))
-#define TABLE_CELLS(table, ...) table_add_cells(table, LIST_OF(struct cell, __VA_ARGS__))
+#define TABLE_COLUMNS(table, ...) \
+    array_append(&(table)->columns, LIST_OF(struct column, __VA_ARGS__))
+/* Fills rows from left to right, and takes over the cells' texts. */
+#define TABLE_CELLS(table, ...) array_append(&(table)->cells, LIST_OF(struct cell, __VA_ARGS__))
 
 /* A list of plain texts, for programs. */
 struct table *table_of_texts(const char *key, const UT_array *texts);
@@ -129,7 +130,14 @@ size_t table_height(const struct table *table);
 bool table_is_for_people(const struct table *table);
 void table_hide_from_people(struct table *table);
 void table_hide_if_empty(struct table *table);
-/* Valid until the next call. */
-const struct cell *table_row(struct table *table, size_t row);
+
+#define HEADING_ROW SIZE_MAX
+
+/* Chooses the row that `details` and the next two functions are about. */
+void table_seek(struct table *table, size_t row);
+/* Not for HEADING_ROW. */
+const struct cell *table_cell(const struct table *table, const struct column *column);
+/* The cell or the heading, as people read it. Valid until the next call, or the next seek. */
+const char *table_text(struct table *table, const struct column *column);
 
 #endif

@@ -56,13 +56,15 @@ static char *without_middle(const char *text, size_t width)
 
 char *visible_shortened(const char *text, size_t width)
 {
-    const char *function = strchr(text, '!');
-    const char *parameters = function && text_ends_with(text, ")") ? strchr(function, '(') : NULL;
-    if (!parameters || visible_width(text) <= width)
-        return without_middle(text, width);
+    char *visible = visible_text(text);
+    char *function = strchr(visible, '!');
+    char *parameters = function && text_ends_with(visible, ")") ? strchr(function, '(') : NULL;
     /* A function's own name says more than its parameters. */
-    char *name = text_format("%.*s(...)", (int)(parameters - text), text);
-    char *shortened = without_middle(name, width);
-    free(name);
+    if (parameters && visible_width(visible) > width) {
+        *parameters = '\0';
+        text_append(&visible, "(...)");
+    }
+    char *shortened = without_middle(visible, width);
+    free(visible);
     return shortened;
 }

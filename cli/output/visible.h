@@ -11,7 +11,7 @@ bool is_control(uint32_t letter);
 
 /* The caller frees these. The first spells out controls, as \x1B or \u202E. */
 char *visible_text(const char *text);
-/* Replaces the middle with dots if the text is wider than `width`. */
+/* The same, with dots in place of the middle if it is wider than `width`. */
 char *visible_shortened(const char *text, size_t width);
 
 size_t visible_width(const char *text);

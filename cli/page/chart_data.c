@@ -27,11 +27,9 @@ void chart_finish(struct json_writer *json, struct document *document, const cha
 
 void chart_text(struct json_writer *json, const char *key, const char *text)
 {
-    char *visible = visible_text(text);
-    char *shortened = visible_shortened(visible, WIDEST_TEXT);
+    char *shortened = visible_shortened(text, WIDEST_TEXT);
     json_write_text(json, key, shortened);
     free(shortened);
-    free(visible);
 }
 
 void chart_taking(struct json_writer *json, const char *key, char *text)
