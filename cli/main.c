@@ -50,8 +50,10 @@ static void check_extension(const struct arguments *arguments)
     free(note);
 }
 
-static enum exit_code run_command(const struct arguments *arguments)
+static enum exit_code run(const struct arguments *arguments)
 {
+    if (option_is_set(arguments, OPTION_HELP) || option_is_set(arguments, OPTION_VERSION))
+        return describe_program(arguments);
     check_extension(arguments);
     return arguments->command->run(arguments);
 }
@@ -60,18 +62,13 @@ int main(int count, char **words)
 {
     struct arguments arguments;
     struct error error;
-    enum exit_code code;
     memory_on_exhaustion(run_out_of_memory);
     platform_start(&count, &words);
     transcode_prepare();
     settings_set_names(setting_options);
-    if (!arguments_parse(&arguments, count, words, &error) ||
-        !check_output_path(&arguments, &error))
-        code = console_fail(NULL, &error);
-    else if (option_is_set(&arguments, OPTION_HELP) || option_is_set(&arguments, OPTION_VERSION))
-        code = describe_program(&arguments);
-    else
-        code = run_command(&arguments);
+    bool is_valid =
+        arguments_parse(&arguments, count, words, &error) && check_output_path(&arguments, &error);
+    enum exit_code code = is_valid ? run(&arguments) : console_fail(NULL, &error);
     arguments_free(&arguments);
     return (int)code;
 }

@@ -5,6 +5,7 @@
 #include "base/platform.h"
 #include "base/text.h"
 #include "cli/options/values.h"
+#include "cli/output/numbers.h"
 #include "etl/text/decoding.h"
 #include "etl/trace.h"
 
@@ -64,54 +65,43 @@ static void describe_options(struct option *long_options, char *letters)
     }
 }
 
-/* Where operands go after an option that takes several paths, as --base does; else NULL. */
-static UT_array *path_list(struct arguments *arguments, enum option_id option)
-{
-    bool takes_paths = option < OPTIONS && option_specs[option].type == VALUE_PATHS;
-    return takes_paths ? &arguments->values[option].texts : NULL;
-}
-
 static bool read_words(struct arguments *arguments, int count, char **words, struct error *error)
 {
     struct option long_options[OPTIONS + 1] = {0};
     char letters[2 * OPTIONS + 3] = "-:";
-    UT_array *list = NULL;
+    UT_array *list =
+        NULL; /* where operands go after an option that takes several, as --base does */
     describe_options(long_options, letters);
     for (int code, word = optind;
          (code = getopt_long(count, words, letters, long_options, NULL)) != -1; word = optind) {
         enum option_id option = option_of(code == ':' || code == '?' ? optopt : code);
-        if (code != OPERAND)
-            list = path_list(arguments, option);
-        if (code == OPERAND && list)
+        if (code == OPERAND && list) {
             array_append(list, &optarg, 1);
-        else if (code == OPERAND)
+        } else if (code == OPERAND) {
             add_operand(arguments, optarg);
-        else if (option == OPTIONS)
+        } else if (option == OPTIONS) {
             return refuse_unknown(words[word], error);
-        else if (code == ':' || code == '?')
+        } else if (code == ':' || code == '?') {
             return error_set(error, ERROR_USAGE, "--%s %s value", option_specs[option].name,
                              option_specs[option].type != VALUE_NONE ? "needs a" : "takes no");
-        else
+        } else {
             array_append(&arguments->values[option].texts, &optarg, 1);
+            list =
+                option_specs[option].type == VALUE_PATHS ? &arguments->values[option].texts : NULL;
+        }
     }
     array_append(&arguments->operands, words + optind, (size_t)(count - optind));
     return true;
 }
 
 /* Headings and JSON keys are as good as the listed names: "CPU Usage", "cpu_usage_ms". */
-static char *as_choice(const char *typed)
+static bool parse_choice(const char *text, const char *choices, int64_t *place, struct error *error)
 {
-    char *choice = pattern_fold(typed);
+    char *choice = pattern_fold(text);
     for (char *at = choice; (at = strpbrk(at, " _"));)
         *at = '-';
     if (text_ends_with(choice, "-ms"))
         choice[strlen(choice) - strlen("-ms")] = '\0';
-    return choice;
-}
-
-static bool parse_choice(const char *text, const char *choices, int64_t *place, struct error *error)
-{
-    char *choice = as_choice(text);
     *place = text_index_in(choices, choice);
     free(choice);
     return *place >= 0 || error_set(error, ERROR_USAGE, "\"%s\" is not one of %s", text, choices);
@@ -147,12 +137,8 @@ static bool check_option(struct arguments *arguments, enum option_id option, str
         return error_set(error, ERROR_USAGE, "--%s does not apply to \"%s\"; see etlcmp %s --help",
                          name, arguments->command->name, arguments->command->name);
     for (size_t i = 0; i < option_count(arguments, option); i++) {
-        if (!parse_value(arguments, option, option_texts(arguments, option)[i], error)) {
-            char *place = text_format("--%s", name);
-            error_locate(error, place);
-            free(place);
-            return false;
-        }
+        if (!parse_value(arguments, option, option_texts(arguments, option)[i], error))
+            return error_locate(error, show_format("--%s", name).text);
     }
     return true;
 }
@@ -219,20 +205,19 @@ bool arguments_one_trace(const struct arguments *arguments, const char **path, s
     const char *const *operands = array_first(&arguments->operands);
     if (array_count(&arguments->operands) == 0)
         return error_set(error, ERROR_USAGE, "no trace was given; see etlcmp --help");
-    for (const struct command *const *command = commands;
-         array_count(&arguments->operands) > 1 && *command; command++) {
+    *path = operands[0];
+    if (array_count(&arguments->operands) == 1)
+        return true;
+    for (const struct command *const *command = commands; *command; command++) {
         const char *name = (*command)->name;
         if (pattern_distance(operands[0], name) <= strlen(name) / 3 ||
             strcmp(operands[1], name) == 0)
             return error_set(error, ERROR_USAGE,
                              "expected one trace; did you mean \"etlcmp %s TRACE\"?", name);
     }
-    if (array_count(&arguments->operands) > 1)
-        return error_set(error, ERROR_USAGE,
-                         "expected one trace, but got \"%s\" and \"%s\"; see etlcmp --help",
-                         operands[0], operands[1]);
-    *path = operands[0];
-    return true;
+    return error_set(error, ERROR_USAGE,
+                     "expected one trace, but got \"%s\" and \"%s\"; see etlcmp --help",
+                     operands[0], operands[1]);
 }
 
 const char *option_text(const struct arguments *arguments, enum option_id option)
