@@ -82,11 +82,8 @@ void report_chart_timeline(const struct report *report, struct document *documen
 
 void report_chart_ledger(const struct report *report, struct document *document)
 {
-    UT_array rows = ARRAY_OF(struct row);
-    rows_add_processes(&rows, report->summary);
-    ARRAY_EACH (struct row, row, &rows)
-        row->rank = llabs(figures_gap(row->figures));
-    rows_sort_by_rank(&rows);
+    UT_array rows = rows_of_processes(report->summary, false);
+    rows_sort(&rows, report->summary, SORT_GAP);
     array_truncate(&rows, LEDGER_ROWS);
 
     struct json_writer json = chart_start();

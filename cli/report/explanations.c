@@ -44,9 +44,8 @@ static bool was_asked_for(const struct report *report, const struct row *row)
 /* A verdict other than chance matters even in a row that is too small to be shown. */
 static void list_candidates(const struct report *report, UT_array *candidates)
 {
-    UT_array processes = ARRAY_OF(struct row);
+    UT_array processes = rows_of_processes(report->summary, false);
     UT_array threads = ARRAY_OF(struct row);
-    rows_add_processes(&processes, report->summary);
     ARRAY_EACH (const struct row, process, &processes) {
         if (report->options.kind == ROW_PROCESS && !was_asked_for(report, process))
             array_append(candidates, process, 1);
@@ -87,18 +86,6 @@ static void explain_those_that_matter(const struct report *report, struct docume
     array_free(&candidates);
 }
 
-static void make_ledger_row(struct table *table, size_t index, const void *context)
-{
-    const struct report *report = context;
-    const struct row *row = array_at(&report->rows, index);
-    const struct ledger *ledger = &row->figures->ledger;
-    TABLE_CELLS(table, cell_taking(report_row_label(report, row)),
-                cell_integer(figures_gap(row->figures)));
-    for (size_t term = 0; term < TERMS; term++)
-        TABLE_CELLS(table, cell_integer(ledger->terms[term]));
-    TABLE_CELLS(table, cell_integer(ledger_chance_sd(ledger)));
-}
-
 static void add_ledger(const struct report *report, struct document *document)
 {
     document_heading(document, "The gap ledger");
@@ -110,27 +97,18 @@ static void add_ledger(const struct report *report, struct document *document)
     for (size_t term = 0; term < TERMS; term++)
         TABLE_COLUMNS(table, {term_headings[term], NULL, COLUMN_TIME_CHANGE});
     TABLE_COLUMNS(table, {"Chance sd", NULL, COLUMN_TIME});
-    table_make_rows(table, array_count(&report->rows), make_ledger_row, report);
-}
-
-static void make_clock_row(struct table *table, size_t index, const void *context)
-{
-    const struct report *report = context;
-    const struct row *row = array_at(&report->rows, index);
-    const struct figures *figures = row->figures;
-    const struct measures *has = &report->summary->usage->has;
-    TABLE_CELLS(table, cell_taking(report_row_label(report, row)),
-                cell_if(has->dpc_isr, cell_integer(figures->dpc_isr - figures->tracer)),
-                cell_if(has->dpc_isr && has->tracer, cell_integer(figures->tracer)),
-                cell_if(figures->has_ticks, cell_integer(figures->tick_time)),
-                cell_if(figures->has_ticks && has->cpu_usage, cell_integer(figures->tick_usage)),
-                row->kind != ROW_PROCESS
-                    ? BLANK
-                    : cell_if(row->process->has_cycles, cell_count(row->process->cycles)));
+    ARRAY_EACH (const struct row, row, &report->rows) {
+        TABLE_CELLS(table, cell_taking(report_row_label(report, row)),
+                    cell_integer(figures_gap(row->figures)));
+        for (size_t term = 0; term < TERMS; term++)
+            TABLE_CELLS(table, cell_integer(row->figures->ledger.terms[term]));
+        TABLE_CELLS(table, cell_integer(ledger_chance_sd(&row->figures->ledger)));
+    }
 }
 
 static void add_clocks(const struct report *report, struct document *document)
 {
+    const struct measures *has = &report->summary->usage->has;
     document_heading(document, "Interrupts and the other clocks");
     document_say(document, WHY_TICKS_DIFFER);
     document_say(document, WHY_CYCLES_DIFFER);
@@ -139,7 +117,18 @@ static void add_clocks(const struct report *report, struct document *document)
                   {"Drivers' DPC/ISR", NULL, COLUMN_TIME}, {"Tracer", NULL, COLUMN_TIME},
                   {"Tick time", NULL, COLUMN_TIME}, {"CPU Usage in span", NULL, COLUMN_TIME},
                   {"Cycles", NULL, COLUMN_COUNT});
-    table_make_rows(table, array_count(&report->rows), make_clock_row, report);
+    ARRAY_EACH (const struct row, row, &report->rows) {
+        const struct figures *figures = row->figures;
+        TABLE_CELLS(
+            table, cell_taking(report_row_label(report, row)),
+            cell_if(has->dpc_isr, cell_integer(figures->dpc_isr - figures->tracer)),
+            cell_if(has->dpc_isr && has->tracer, cell_integer(figures->tracer)),
+            cell_if(figures->has_ticks, cell_integer(figures->tick_time)),
+            cell_if(figures->has_ticks && has->cpu_usage, cell_integer(figures->tick_usage)),
+            row->kind != ROW_PROCESS
+                ? BLANK
+                : cell_if(row->process->has_cycles, cell_count(row->process->cycles)));
+    }
 }
 
 void report_add_explanations(const struct report *report, struct document *document)

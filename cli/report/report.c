@@ -71,7 +71,8 @@ bool report_prepare(struct report *report, struct input *input, struct report_op
         .scale = {summary, options.percent_of},
         .rows = ARRAY_OF(struct row),
         .data_rows = ARRAY_OF(struct row),
-        .processes = ARRAY_OF(struct row),
+        /* A process that was asked for and never ran is an answer too. */
+        .processes = rows_of_processes(summary, summary->scope.selection->narrows),
         .sampled_hotspots = NO_HOTSPOTS,
         .hotspots = &summary->usage->stated_hotspots,
     };
@@ -79,7 +80,7 @@ bool report_prepare(struct report *report, struct input *input, struct report_op
         return error_set(error, ERROR_USAGE, "--by cpu needs the trace's events");
     if (options.kind == ROW_THREAD && summary->usage->lacks_threads)
         return error_set(error, ERROR_UNFIT, "the tables have no threads, only processes");
-    report_list_processes(report);
+    rows_sort(&report->processes, summary, options.sort);
     /* The page charts the rows that are kept, while the rows of CPUs come from the replay. */
     if (options.kind != ROW_CPU)
         report_lay_out_rows(report);

@@ -54,8 +54,7 @@ void report_free(struct report *report);
 /* The whole document. One for programs has the saved form in place of the explanations. */
 struct document *report_compose(const struct report *report, bool is_for_programs);
 
-/* row_layout.c: the first fills in `processes`, and the second the other two arrays of rows. */
-void report_list_processes(struct report *report);
+/* row_layout.c: fills in `rows` and `data_rows`, and cuts `processes` to match. */
 void report_lay_out_rows(struct report *report);
 /* The caller frees the label. */
 char *report_row_label(const struct report *report, const struct row *row);

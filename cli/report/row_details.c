@@ -1,21 +1,19 @@
 /* What a row of the page shows when it is opened. */
 #include "cli/output/numbers.h"
+#include "cli/report/report.h"
 #include "cli/views/explanation.h"
 
-#include "cli/report/report.h"
-
 enum {
-
     THREAD_ROWS = 25,
     EXPLAINED_THREADS = 5,
     HOTSPOT_ROWS = 15,
 };
 
-static struct table *note_of(char *text)
+/* Takes over the text. */
+static void add_note(struct table *parent, char *text)
 {
-    struct table *record = record_create(NULL);
-    record_add(record, "", NULL, COLUMN_TEXT, cell_taking(text));
-    return record;
+    record_add(table_add_detail(parent, record_create(NULL)), "", NULL, COLUMN_TEXT,
+               cell_taking(text));
 }
 
 static void add_threads(const struct report *report, const struct process *process,
@@ -37,7 +35,7 @@ static void add_threads(const struct report *report, const struct process *proce
             char *text = thread_label(row->thread);
             char *explanation = explain_gap(report->summary, row);
             text_append(&text, ": %s", explanation);
-            table_add_detail(parent, note_of(text));
+            add_note(parent, text);
             free(explanation);
         }
         if (i >= THREAD_ROWS) {
@@ -60,7 +58,7 @@ void report_add_row_details(const struct report *report, const struct row *row, 
 {
     char *explanation = explain_gap(report->summary, row);
     if (explanation)
-        table_add_detail(table, note_of(explanation));
+        add_note(table, explanation);
     if (row->kind != ROW_PROCESS)
         return;
     add_threads(report, row->process, table);

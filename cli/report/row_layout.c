@@ -1,24 +1,17 @@
 /* Which rows the report has, and in what order. */
 #include "cli/report/report.h"
 
-/* Whatever is cut still counts in a row for the rest, and in the total. */
-static void keep_top(struct report *report, UT_array *rows, size_t limit, struct row *rest,
-                     struct row *total)
+/* Adds up the rows from `first` on in `figures`, and returns a row that shows those. */
+static struct row sum_of(const UT_array *rows, size_t first, struct figures *figures)
 {
-    *rest = (struct row){ROW_SUM, .figures = &report->rest};
-    *total = (struct row){ROW_SUM, .figures = &report->total};
-    for (size_t i = 0; i < array_count(rows); i++) {
+    struct row sum = {ROW_SUM, .figures = figures};
+    for (size_t i = first; i < array_count(rows); i++) {
         const struct row *row = array_at(rows, i);
-        figures_add(&report->total, row->figures);
-        total->holds_idle |= row->holds_idle;
-        if (i >= limit) {
-            figures_add(&report->rest, row->figures);
-            rest->holds_idle |= row->holds_idle;
-            rest->number++;
-        }
+        figures_add(figures, row->figures);
+        sum.holds_idle |= row->holds_idle;
+        sum.number += first > 0;
     }
-    report->is_cut = array_count(rows) > limit;
-    array_truncate(rows, MIN(array_count(rows), limit));
+    return sum;
 }
 
 static void keep_processes_of(struct report *report, const UT_array *threads)
@@ -58,19 +51,6 @@ static void lay_out_nested(struct report *report, size_t limit)
     }
 }
 
-void report_list_processes(struct report *report)
-{
-    const struct summary *summary = report->summary;
-    const struct selection *selection = summary->scope.selection;
-    /* A process that was asked for and never ran is an answer too. */
-    EACH_PROCESS (process, summary->scope.machine) {
-        if (selection_has_process(selection, process) &&
-            (selection->narrows || process_is_active(summary, process)))
-            *(struct row *)array_push(&report->processes) = row_of_process(summary, process);
-    }
-    rows_sort(&report->processes, summary, report->options.sort);
-}
-
 static void list_threads_or_cpus(const struct report *report, UT_array *rows)
 {
     if (report->options.kind == ROW_THREAD) {
@@ -93,9 +73,11 @@ void report_lay_out_rows(struct report *report)
     if (report->options.kind != ROW_PROCESS)
         list_threads_or_cpus(report, ranked);
 
-    struct row rest;
-    struct row total;
-    keep_top(report, ranked, limit, &rest, &total);
+    /* Whatever is cut still counts in a row for the rest, and in the total. */
+    struct row rest = sum_of(ranked, limit, &report->rest);
+    struct row total = sum_of(ranked, 0, &report->total);
+    report->is_cut = rest.number > 0;
+    array_truncate(ranked, limit);
     if (report->options.kind == ROW_THREAD && report->is_cut)
         keep_processes_of(report, ranked);
     if (report->options.is_nested)
@@ -122,9 +104,7 @@ char *report_row_label(const struct report *report, const struct row *row)
 
 const char *report_row_heading(const struct report *report)
 {
-    if (report->options.is_nested)
-        return "Process / Thread";
-    return report->options.kind == ROW_PROCESS  ? "Process"
-           : report->options.kind == ROW_THREAD ? "Thread"
-                                                : "CPU";
+    static const char *const headings[] = {
+        [ROW_PROCESS] = "Process", [ROW_THREAD] = "Thread", [ROW_CPU] = "CPU"};
+    return report->options.is_nested ? "Process / Thread" : headings[report->options.kind];
 }

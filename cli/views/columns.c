@@ -5,8 +5,6 @@
 #include "cli/saved/keys.h"
 #include "cli/views/explanation.h"
 
-#include <inttypes.h>
-
 const char *const term_headings[] = {
     [TERM_EDGES] = "Edges",   [TERM_LOST] = "Lost",       [TERM_OWNERSHIP] = "Ownership",
     [TERM_SILENT] = "Silent", [TERM_DPC_ISR] = "DPC/ISR", [TERM_PLACEMENT] = "Placement",

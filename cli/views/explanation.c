@@ -19,15 +19,11 @@ struct explanation {
     enum verdict_kind verdict;
     int64_t interval;
     bool is_idle;
+    bool is_filtered_out;
     char *text;
 };
 
 #define SAY(...) text_append(&explanation->text, __VA_ARGS__)
-
-static bool was_filtered_out(const struct explanation *explanation)
-{
-    return process_is_filtered_out(explanation->summary, explanation->row->process);
-}
 
 static struct shown show_odds(double chance)
 {
@@ -75,7 +71,7 @@ static void explain_unsampled_threads(struct explanation *explanation)
 
 static void explain_unsampled(struct explanation *explanation)
 {
-    if (explanation->is_idle || explanation->figures->runs == 0 || was_filtered_out(explanation))
+    if (explanation->is_idle || explanation->figures->runs == 0 || explanation->is_filtered_out)
         return;
     if (explanation->row->kind == ROW_PROCESS) {
         explain_unsampled_threads(explanation);
@@ -104,7 +100,7 @@ static void explain_lock(struct explanation *explanation)
 static void explain_placement(struct explanation *explanation)
 {
     struct shown sd = show_ms(ledger_chance_sd(explanation->ledger));
-    if (was_filtered_out(explanation))
+    if (explanation->is_filtered_out)
         SAY("is short runs whose samples seem to have been filtered out");
     else if (explanation->verdict == VERDICT_CHANCE)
         SAY("is within chance (sd %s%s)", sd.text,
@@ -133,7 +129,7 @@ static void explain_silence(struct explanation *explanation)
     const struct ledger *ledger = explanation->ledger;
     uint64_t samples = explanation->figures->samples + busy->samples;
     int64_t usage = explanation->figures->cpu_usage + busy->cpu_usage;
-    if (was_filtered_out(explanation))
+    if (explanation->is_filtered_out)
         SAY("is silent time, since the capture seems to keep only other processes' samples");
     else if (!explanation->is_idle)
         SAY("is silent time: %s of its runs, the longest %s, had no sample, because the CPU was "
@@ -231,7 +227,7 @@ static void advise_on_samples(struct explanation *explanation)
         int64_t better = phase_breaking_interval(&explanation->row->verdict->lock);
         SAY("; to break the lock, sample every %s (xperf -SetProfInt %" PRId64 ")",
             show_length(better).text, better / FILETIME_UNIT);
-    } else if (explanation->verdict == VERDICT_UNEXPLAINED && !was_filtered_out(explanation)) {
+    } else if (explanation->verdict == VERDICT_UNEXPLAINED && !explanation->is_filtered_out) {
         SAY(", which does not depend on where samples fall, and record again to see if this holds");
     } else if (samples > 0 && samples < FEW_SAMPLES && !explanation->is_idle) {
         SAY("; %s %s about where it went, so for that record longer or sample faster",
@@ -301,6 +297,7 @@ char *explain_gap(const struct summary *summary, const struct row *row)
         .verdict = row->verdict ? row->verdict->kind : VERDICT_NONE,
         .interval = summary->usage->sampler.interval,
         .is_idle = process_is_idle(row->process),
+        .is_filtered_out = process_is_filtered_out(summary, row->process),
     };
     if (!summary->usage->has.ledger) {
         explain_from_totals(&explanation);

@@ -3,13 +3,6 @@
 #include <inttypes.h>
 #include <strings.h>
 
-struct row row_of_process(const struct summary *summary, const struct process *process)
-{
-    const struct group_usage *usage = process_usage(summary, process);
-    return (struct row){ROW_PROCESS,     process,         NULL,
-                        &usage->figures, &usage->verdict, process_is_idle(process)};
-}
-
 struct row row_of_thread(const struct summary *summary, const struct thread *thread)
 {
     return (struct row){ROW_THREAD,
@@ -20,13 +13,18 @@ struct row row_of_thread(const struct summary *summary, const struct thread *thr
                         process_is_idle(thread->process)};
 }
 
-void rows_add_processes(UT_array *rows, const struct summary *summary)
+UT_array rows_of_processes(const struct summary *summary, bool with_inactive)
 {
+    UT_array rows = ARRAY_OF(struct row);
     EACH_PROCESS (process, summary->scope.machine) {
+        const struct group_usage *usage = process_usage(summary, process);
         if (selection_has_process(summary->scope.selection, process) &&
-            process_is_active(summary, process))
-            *(struct row *)array_push(rows) = row_of_process(summary, process);
+            (with_inactive || process_is_active(summary, process)))
+            *(struct row *)array_push(&rows) =
+                (struct row){ROW_PROCESS,     process,         NULL,
+                             &usage->figures, &usage->verdict, process_is_idle(process)};
     }
+    return rows;
 }
 
 void rows_add_threads(UT_array *rows, const struct summary *summary, const struct process *process)

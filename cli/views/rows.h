@@ -36,11 +36,11 @@ struct row {
     const char *sort_name;
 };
 
-struct row row_of_process(const struct summary *summary, const struct process *process);
 struct row row_of_thread(const struct summary *summary, const struct thread *thread);
 
-/* Both append those that are selected, and that ran or were sampled. */
-void rows_add_processes(UT_array *rows, const struct summary *summary);
+/* The selected ones. Unless `with_inactive`, only those that ran or were sampled. */
+UT_array rows_of_processes(const struct summary *summary, bool with_inactive);
+/* Appends those that are selected, and that ran or were sampled. */
 void rows_add_threads(UT_array *rows, const struct summary *summary, const struct process *process);
 
 void rows_sort(UT_array *rows, const struct summary *summary, enum sort_key key);
