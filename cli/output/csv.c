@@ -34,14 +34,16 @@ static void write_row(FILE *out, struct table *table, size_t row)
             continue;
         fputs(separator, out);
         separator = ",";
-        for (const char *at = column->key; row == HEADING_ROW && *at; at++)
-            fputc(*at == '.' ? '_' : *at, out);
-        if (row == HEADING_ROW || table_cell(table, column)->state != CELL_KNOWN)
+        if (row == HEADING_ROW) {
+            for (const char *at = column->key; *at; at++)
+                fputc(*at == '.' ? '_' : *at, out);
             continue;
-        if (column->type == COLUMN_TEXT)
-            write_text(out, table_text(table, column));
-        else
-            fputs(cell_for_programs(table_cell(table, column), column->type).text, out);
+        }
+        const struct cell *cell = table_cell(table, column);
+        if (cell->state == CELL_KNOWN && column->type == COLUMN_TEXT)
+            write_text(out, cell->text);
+        else if (cell->state == CELL_KNOWN)
+            fputs(cell_for_programs(cell, column->type).text, out);
     }
     fputc('\n', out);
 }

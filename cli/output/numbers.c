@@ -18,10 +18,10 @@ struct shown show_format(const char *format, ...)
     return shown;
 }
 
-/* `sign` is NUL for none. */
-static struct shown grouped(char sign, const char *digits)
+/* `sign` is one character, or empty. */
+static struct shown grouped(const char *sign, const char *digits)
 {
-    struct shown shown = {{sign}};
+    struct shown shown = {{*sign}};
     size_t length = strlen(shown.text);
     size_t whole = strcspn(digits, ".");
     for (size_t i = 0; digits[i]; i++) {
@@ -32,26 +32,26 @@ static struct shown grouped(char sign, const char *digits)
     return shown;
 }
 
-static struct shown with_sign(double value, int decimals, char plus)
+static struct shown with_sign(double value, int decimals, const char *plus)
 {
     struct shown digits = show_format("%.*f", decimals, fmin(fabs(value), 1e20));
     bool is_zero = strspn(digits.text, "0.") == strlen(digits.text);
-    return grouped(is_zero ? '\0' : value < 0 ? '-' : plus, digits.text);
+    return grouped(is_zero ? "" : value < 0 ? "-" : plus, digits.text);
 }
 
 struct shown show_count(uint64_t count)
 {
-    return grouped('\0', show_format("%" PRIu64, count).text);
+    return grouped("", show_format("%" PRIu64, count).text);
 }
 
 struct shown show_number(double value, int decimals)
 {
-    return with_sign(value, decimals, '\0');
+    return with_sign(value, decimals, "");
 }
 
 struct shown show_signed(double value, int decimals)
 {
-    return with_sign(value, decimals, '+');
+    return with_sign(value, decimals, "+");
 }
 
 struct shown show_percent_change(double percent)

@@ -21,8 +21,8 @@ UT_array rows_of_processes(const struct summary *summary, bool with_inactive)
         if (selection_has_process(summary->scope.selection, process) &&
             (with_inactive || process_is_active(summary, process)))
             *(struct row *)array_push(&rows) =
-                (struct row){ROW_PROCESS,     process,         NULL,
-                             &usage->figures, &usage->verdict, process_is_idle(process)};
+                (struct row){ROW_PROCESS, process, .figures = &usage->figures,
+                             .verdict = &usage->verdict, .holds_idle = process_is_idle(process)};
     }
     return rows;
 }
