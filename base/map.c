@@ -1,15 +1,21 @@
 #include "base/map.h"
 
-#include "base/hash.h"
+#define uthash_fatal(message) memory_exhausted()
+#include <uthash.h>
+
+/* Each step along a bucket's chain is a cache miss, so tables grow at 5 items a bucket, not 10. */
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 5U
 
 /* One allocation holds this header, then the value, then the key. */
 struct map_entry {
     UT_hash_handle hh;
 };
 
-/* Hashes 8 bytes at a time. Keys are mostly 64-bit words, and uthash's hashes go byte by byte. */
-static unsigned hash_of(const uint8_t *key, size_t size)
+/* Takes 8 bytes at a time. Keys are mostly 64-bit words, and uthash's hashes go byte by byte. */
+uint32_t map_hash(const void *bytes, size_t size)
 {
+    const uint8_t *key = bytes;
     uint64_t hash = size;
     uint64_t word = 0;
     for (; size >= sizeof word; size -= sizeof word, key += sizeof word) {
@@ -18,7 +24,7 @@ static unsigned hash_of(const uint8_t *key, size_t size)
     }
     for (word = 0; size > 0; size--)
         word = word << 8 | *key++;
-    return hash_integer(hash ^ word ^ hash >> 29);
+    return (uint32_t)((hash ^ word ^ hash >> 29) * UINT64_C(0x9E3779B97F4A7C15) >> 32);
 }
 
 static void *value_of(struct map_entry *entry)
@@ -41,12 +47,12 @@ static struct map_entry *find(const struct map *map, const void *key, size_t key
 
 void *map_find(const struct map *map, const void *key, size_t key_size)
 {
-    return value_of(find(map, key, key_size, hash_of(key, key_size)));
+    return value_of(find(map, key, key_size, map_hash(key, key_size)));
 }
 
 void *map_get(struct map *map, const void *key, size_t key_size)
 {
-    unsigned hash = hash_of(key, key_size);
+    unsigned hash = map_hash(key, key_size);
     struct map_entry *entry = find(map, key, key_size, hash);
     if (!entry) {
         size_t key_offset = sizeof *entry + (map->value_size + 7) / 8 * 8;
@@ -89,5 +95,10 @@ void *map_next(const void *value)
 
 void map_free(struct map *map)
 {
-    HASH_FREE_ALL(struct map_entry, map->entries, free);
+    struct map_entry *entry = map->entries;
+    HASH_CLEAR(hh, map->entries);
+    for (struct map_entry *next; entry; entry = next) {
+        next = entry->hh.next;
+        free(entry);
+    }
 }

@@ -5,7 +5,9 @@
 #ifndef BASE_MAP_H
 #define BASE_MAP_H
 
-#include <stddef.h>
+#include "base/memory.h"
+
+#include <stdint.h>
 
 struct map {
     size_t value_size;
@@ -34,5 +36,8 @@ size_t map_count(const struct map *map);
 void *map_first(const struct map *map);
 void *map_next(const void *value);
 void map_free(struct map *map);
+
+/* The hash that a map uses. It can differ between platforms, so it is never saved. */
+uint32_t map_hash(const void *bytes, size_t size);
 
 #endif

@@ -58,7 +58,6 @@ struct switch_event {
     int8_t old_priority;
     uint8_t old_state; /* enum thread_state */
     uint8_t old_wait_reason;
-    bool is_compact; /* if set, the state and the wait reason are uncertain */
 };
 
 enum interrupt_kind {

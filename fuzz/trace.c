@@ -39,7 +39,6 @@ static void build_tree(struct input *input, enum profile_kind kind)
     if (profile)
         call_tree_add(tree, profile, input->summary->usage, 0, 1);
     call_tree_free(tree);
-    profile_free(profile);
 }
 
 /* The input's size chooses one, so that each try stays quick. */

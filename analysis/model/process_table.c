@@ -1,6 +1,5 @@
 #include "analysis/model/process_table.h"
 
-#include "base/hash.h"
 #include "base/pattern.h"
 
 #define OPEN_END (ALL_TIME.end)
@@ -10,25 +9,13 @@ struct id_history {
     uint32_t id;
     uint32_t count;
     struct lifetime **lifetimes; /* in time order */
-    UT_hash_handle hh;
 };
 
-static struct id_history *search_history(struct id_history *histories, uint32_t id)
-{
-    struct id_history *history;
-    HASH_FIND_BYHASHVALUE(hh, histories, &id, sizeof id, hash_integer(id), history);
-    return history;
-}
-
 /* Adds it if it is new. */
-static struct id_history *find_history(struct id_history **histories, uint32_t id)
+static struct id_history *find_history(struct map *histories, uint32_t id)
 {
-    struct id_history *history = search_history(*histories, id);
-    if (!history) {
-        history = memory_alloc(1, sizeof *history);
-        history->id = id;
-        HASH_ADD_BYHASHVALUE(hh, *histories, id, sizeof id, hash_integer(id), history);
-    }
+    struct id_history *history = map_get(histories, &id, sizeof id);
+    history->id = id;
     return history;
 }
 
@@ -104,13 +91,13 @@ struct thread *process_table_note_thread(struct process_table *table, uint32_t t
 
 const struct process *process_at(const struct process_table *table, uint32_t pid, int64_t time)
 {
-    const struct id_history *history = search_history(table->pids, pid);
+    const struct id_history *history = map_find(&table->pids, &pid, sizeof pid);
     return history ? lifetime_at(history, time) : NULL;
 }
 
 const struct thread *thread_search(const struct process_table *table, uint32_t tid, int64_t time)
 {
-    const struct id_history *history = search_history(table->tids, tid);
+    const struct id_history *history = map_find(&table->tids, &tid, sizeof tid);
     return history ? lifetime_at(history, time) : NULL;
 }
 
@@ -138,6 +125,7 @@ struct thread *process_table_add_thread(struct process_table *table, struct proc
 void process_table_start(struct process_table *table, bool keeps_code)
 {
     table->code = CODE_STORE(keeps_code);
+    table->pids = table->tids = MAP_OF(struct id_history);
     table->processes = ARRAY_OF(struct process *);
     table->threads = ARRAY_OF(struct thread *);
     table->idle = begin_process(table, 0, 0);
@@ -145,10 +133,11 @@ void process_table_start(struct process_table *table, bool keeps_code)
     add_to_process(begin_thread(table, 0, 0), table->idle);
 }
 
-static void history_free(struct id_history *history)
+static void free_histories(struct map *histories)
 {
-    free(history->lifetimes);
-    free(history);
+    MAP_EACH (struct id_history, history, histories)
+        free(history->lifetimes);
+    map_free(histories);
 }
 
 void process_table_free(struct process_table *table)
@@ -165,8 +154,8 @@ void process_table_free(struct process_table *table)
         free(process->name);
         free(process);
     }
-    HASH_FREE_ALL(struct id_history, table->pids, history_free);
-    HASH_FREE_ALL(struct id_history, table->tids, history_free);
+    free_histories(&table->pids);
+    free_histories(&table->tids);
     array_free(&table->threads);
     array_free(&table->processes);
     code_store_free(&table->code);

@@ -56,8 +56,8 @@ struct process_table {
     UT_array threads;   /* struct thread * */
     struct process *idle;
     struct code_store code;
-    struct id_history *pids;
-    struct id_history *tids;
+    struct map pids; /* each ID's lifetimes */
+    struct map tids;
     struct thread *recent[RECENT_THREADS]; /* a cache, by recent_slot() */
 };
 

@@ -12,12 +12,12 @@ struct late_runs {
 ALWAYS_INLINE void add_to_ledger(struct ledger *ledger, struct sampled_run run, struct span sampled,
                                  int64_t interval)
 {
-    struct span covered = span_clip(run.span, sampled);
-    if (span_length(covered) > 0)
-        run_cut(&run, covered.end, sampled.start, interval);
-    int64_t exposed = span_length(covered) - run.silent;
+    int64_t covered = span_length(span_clip(run.span, sampled));
+    if (covered > 0)
+        run_cut(&run, MIN(run.span.end, sampled.end), sampled.start, interval);
+    int64_t exposed = covered - run.silent;
 
-    ledger->terms[TERM_EDGES] -= span_length(run.span) - span_length(covered);
+    ledger->terms[TERM_EDGES] -= run.span.end - run.span.start - covered;
     ledger->terms[TERM_SILENT] -= run.silent;
     ledger->terms[TERM_PLACEMENT] += run.sample_weight - exposed;
     ledger->exposed += exposed;
@@ -44,9 +44,10 @@ void account_add_run(struct account *account, const struct sampled_run *run, str
                      int64_t interval)
 {
     struct figures *figures = &account->figures;
+    int64_t length = run->span.end - run->span.start;
     figures->runs++;
-    figures->cpu_usage += span_length(run->span);
-    figures->longest_run = MAX(figures->longest_run, span_length(run->span));
+    figures->cpu_usage += length;
+    figures->longest_run = MAX(figures->longest_run, length);
 
     if (account->late_runs && account->late_runs->latest_sample != sampled.end)
         resolve_late_runs(account, sampled.end);

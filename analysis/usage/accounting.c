@@ -137,8 +137,9 @@ static void add_foreign_samples(struct accounting *accounting, const struct open
 }
 
 static void add_part(struct accounting *accounting, const struct open_span *open,
-                     const struct run *run, const struct sampled_run *part, struct account *account)
+                     const struct run *run, struct account *account)
 {
+    const struct sampled_run *part = &open->part;
     int64_t interval = interval_at(&accounting->machine->intervals, run->span.end);
     account_add_run(account, part, accounting->sampled, interval);
     if (run->thread->life.id == 0 || accounting->by_cpu)
@@ -166,10 +167,13 @@ static void add_run(struct accounting *accounting, struct open_span *open, const
     if (open->part.span.end < run->span.end)
         accounting_advance_part(accounting, open, run->span.end);
     open->part.span.end = run->span.end;
-    size_t earlier = array_count(&open->earlier_parts);
-    for (size_t i = 0; i < earlier + (span_length(open->part.span) > 0); i++)
-        add_part(accounting, open, run,
-                 i < earlier ? array_at(&open->earlier_parts, i) : &open->part, account);
+    for (size_t earlier = array_count(&open->earlier_parts);;) {
+        if (open->part.span.start < open->part.span.end)
+            add_part(accounting, open, run, account);
+        if (earlier == 0)
+            return;
+        open->part = *(struct sampled_run *)array_at(&open->earlier_parts, --earlier);
+    }
 }
 
 void accounting_add_span(struct accounting *accounting, struct open_span *open,
@@ -192,7 +196,8 @@ void accounting_add_span(struct accounting *accounting, struct open_span *open,
     open->own_weight = open->dpc_isr = open->tracer = 0;
     open->own_samples = open->own_well_inside = 0;
     array_truncate(&open->earlier_parts, 0);
-    map_free(&open->foreign);
+    if (map_count(&open->foreign) > 0)
+        map_free(&open->foreign);
 }
 
 void accounting_add_interrupted_run(void *context, const struct run *part)

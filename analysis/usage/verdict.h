@@ -39,7 +39,7 @@ static inline double run_variance(int64_t length, int64_t interval)
 
 static inline bool is_whole_run(int64_t length, int64_t interval)
 {
-    return length > interval - interval / 4;
+    return length > interval - (interval >> 2);
 }
 
 /*

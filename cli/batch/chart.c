@@ -29,15 +29,15 @@ void batch_add_chart(struct document *document, const struct batch_job *job)
     array_sort(&results, compare_heights);
     array_truncate(&results, MOST_BARS);
     struct json_writer json = chart_start();
-    json_open_array(&json, "rows");
+    json_open(&json, "rows", "[");
     ARRAY_EACH_POINTER (const struct batch_result, result, &results) {
-        json_open_object(&json, NULL);
+        json_open(&json, NULL, "{");
         chart_text(&json, "name", result->file);
         chart_time_if(&json, "usage", result->has.cpu_usage, (double)result->figures.cpu_usage);
         chart_time_if(&json, "weight", result->has.weight, (double)result->figures.weight);
-        json_close_object(&json);
+        json_close(&json, "}");
     }
-    json_close_array(&json);
+    json_close(&json, "]");
     chart_finish(&json, document, title, "bars");
     array_free(&results);
     free(title);

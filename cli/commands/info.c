@@ -214,8 +214,8 @@ static enum exit_code describe(struct input *input, const struct arguments *argu
     struct error error;
     if (!health_has_cpu_events(usage, &error))
         diagnostics_add(&input->diagnostics, DIAGNOSTIC_NO_CPU_EVENTS, "%s", error.message);
-    struct profile *profile =
-        input_profile_or_empty(input, (struct profile_request){PROFILE_ADDRESSES}, &error);
+    struct profile *profile = input_profile(
+        input, (struct profile_request){PROFILE_ADDRESSES, .may_be_empty = true}, &error);
     if (!profile)
         return input_fail(input, &error);
     struct document *document = input_document(input);
@@ -225,7 +225,6 @@ static enum exit_code describe(struct input *input, const struct arguments *argu
     add_analyses(usage, document);
     if (usage->has.weight)
         add_missing_symbols(profile, row_limit(arguments, SHOWN_MODULES), document);
-    profile_free(profile);
     add_records(usage, document);
     add_timed_lists(usage, row_limit(arguments, SHOWN_MARKS), document);
     return deliver(arguments, input->name, document);

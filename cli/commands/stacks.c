@@ -159,11 +159,15 @@ static void introduce(const struct input *input, const struct profile *profile,
         document_left_out(document, profile->scope.machine, profile->left_out);
 }
 
-static enum exit_code show_profile(const struct input *input, const struct profile *profile,
-                                   const struct arguments *arguments)
+static enum exit_code show_stacks(struct input *input, const struct arguments *arguments)
 {
     struct error error;
-    bool is_waits = profile->kind == PROFILE_WAITS;
+    bool is_waits = option_is_set(arguments, OPTION_WAITS);
+    struct profile_request request = {is_waits ? PROFILE_WAITS : PROFILE_SAMPLES,
+                                      .with_idle = input->selection.narrows};
+    const struct profile *profile = input_profile(input, request, &error);
+    if (!profile)
+        return input_fail(input, &error);
     bool is_bottom_up = option_is_set(arguments, OPTION_BOTTOM_UP);
     const char *pattern = option_text(arguments, OPTION_FUNCTION);
     const struct function *function =
@@ -205,19 +209,6 @@ static enum exit_code show_profile(const struct input *input, const struct profi
                          .text,
                      function ? "" : "--prune 0 ");
     return deliver(arguments, input->name, document);
-}
-
-static enum exit_code show_stacks(struct input *input, const struct arguments *arguments)
-{
-    struct error error;
-    struct profile_request request = {option_is_set(arguments, OPTION_WAITS) ? PROFILE_WAITS
-                                                                             : PROFILE_SAMPLES,
-                                      .with_idle = input->selection.narrows};
-    struct profile *profile = input_profile(input, request, &error);
-    enum exit_code code =
-        profile ? show_profile(input, profile, arguments) : input_fail(input, &error);
-    profile_free(profile);
-    return code;
 }
 
 static enum exit_code run(const struct arguments *arguments)

@@ -10,14 +10,14 @@ static void write_runs(struct json_writer *json, const struct comparison *compar
                        const struct compared_row *row)
 {
     const struct estimate *estimate = &row->estimates[comparison->measure];
-    json_open_object(json, NULL);
+    json_open(json, NULL, "{");
     for (enum side side = 0; side < SIDES; side++) {
-        json_open_array(json, side == SIDE_BASE ? "base" : "new");
+        json_open(json, side == SIDE_BASE ? "base" : "new", "[");
         for (size_t run = 0; run < comparison->added; run++) {
             if (comparison->sides[run] == side && comparison->groups[run] != NO_GROUP)
                 chart_time(json, NULL, row->values[comparison->measure][run]);
         }
-        json_close_array(json);
+        json_close(json, "]");
     }
     chart_text(json, "name", row->name);
     chart_time(json, "baseMean", estimate->means[SIDE_BASE]);
@@ -25,7 +25,7 @@ static void write_runs(struct json_writer *json, const struct comparison *compar
     chart_time_if(json, "margin", estimate->has_error, row->judgement.margin);
     chart_time_if(json, "threshold", row->judgement.outcome != OUTCOME_NOT_JUDGED,
                   row->judgement.threshold);
-    json_close_object(json);
+    json_close(json, "}");
 }
 
 void diff_chart_runs(const struct diff *diff, struct document *document)
@@ -33,13 +33,13 @@ void diff_chart_runs(const struct diff *diff, struct document *document)
     const struct comparison *comparison = diff->comparison;
     struct json_writer json = chart_start();
     size_t count = !comparison->judges_selection;
-    json_open_array(&json, "rows");
+    json_open(&json, "rows", "[");
     if (!comparison->judges_selection)
         write_runs(&json, comparison, comparison->total);
     ARRAY_EACH_POINTER (const struct compared_row, row, &comparison->programs) {
         if ((row->is_selected || !comparison->judges_selection) && count++ < RUN_ROWS)
             write_runs(&json, comparison, row);
     }
-    json_close_array(&json);
+    json_close(&json, "]");
     chart_finish(&json, document, "Each run, for the largest changes", "runs");
 }

@@ -49,7 +49,6 @@ static bool add_record(struct diff *diff, enum side side, size_t side_runs, stru
     }
 
     hotspots_free(&sampled);
-    profile_free(profile);
     return true;
 }
 

@@ -35,6 +35,5 @@ bool export_folded(struct input *input, FILE *out, struct error *error)
         fprintf(out, "%s %" PRIu64 "\n", (const char *)map_key(count), *count);
     array_free(&line);
     map_free(&counts);
-    profile_free(profile);
     return true;
 }

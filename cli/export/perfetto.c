@@ -56,7 +56,7 @@ static void write_microseconds(struct json_writer *json, const char *key, int64_
 static void open_event(struct json_writer *json, const char *phase, struct track track,
                        int64_t time)
 {
-    json_open_object(json, NULL);
+    json_open(json, NULL, "{");
     json_write_text(json, "ph", phase);
     json_write_literal(json, "pid", show_format("%" PRId64, track.pid).text);
     json_write_literal(json, "tid", show_format("%" PRId64, track.tid).text);
@@ -67,7 +67,7 @@ static void close_event(struct json_writer *json, const char *category, const ch
 {
     json_write_text(json, "cat", category);
     json_write_text(json, "name", name);
-    json_close_object(json);
+    json_close(json, "}");
 }
 
 /* `kind` is "process_name" or "thread_name". Takes over the name. */
@@ -75,10 +75,10 @@ static void name_track(struct json_writer *json, const char *kind, struct track 
 {
     open_event(json, "M", track, 0);
     json_write_text(json, "name", kind);
-    json_open_object(json, "args");
+    json_open(json, "args", "{");
     json_write_text(json, "name", name);
-    json_close_object(json);
-    json_close_object(json);
+    json_close(json, "}");
+    json_close(json, "}");
     free(name);
 }
 
@@ -176,8 +176,8 @@ static bool has_write_failed(void *context)
 bool export_perfetto(struct input *input, FILE *out, struct error *error)
 {
     const struct summary *summary = input->summary;
-    struct profile *names =
-        input_profile_or_empty(input, (struct profile_request){PROFILE_ADDRESSES}, error);
+    struct profile *names = input_profile(
+        input, (struct profile_request){PROFILE_ADDRESSES, .may_be_empty = true}, error);
     if (!names)
         return false;
     struct perfetto perfetto = {json_writer_start(out, JSON_LINES), summary, &names->sites};
@@ -188,15 +188,14 @@ bool export_perfetto(struct input *input, FILE *out, struct error *error)
                                 .interrupt = write_interrupt,
                                 .needs_time_order = true,
                                 .has_failed = has_write_failed};
-    json_open_object(json, NULL);
+    json_open(json, NULL, "{");
     json_write_text(json, "displayTimeUnit", "ms");
-    json_open_array(json, "traceEvents");
+    json_open(json, "traceEvents", "[");
     write_track_names(json, summary);
     write_marks(json, &summary->scope);
     bool is_read = input_replay(input, &consumer, 1, error);
-    json_close_array(json);
-    json_close_object(json);
+    json_close(json, "]");
+    json_close(json, "}");
     json_writer_finish(json);
-    profile_free(names);
     return is_read;
 }

@@ -145,6 +145,5 @@ bool export_pprof(struct input *input, FILE *out, struct error *error)
     write_gzip(&encoder.profile, out);
     array_free(&encoder.profile);
     map_free(&encoder.strings);
-    profile_free(profile);
     return true;
 }

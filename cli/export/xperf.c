@@ -323,10 +323,11 @@ bool export_xperf(struct input *input, FILE *out, struct error *error)
     struct dumper dumper = {out, scope->machine, scope->range, .parts = stack_parts_create()};
     struct consumer read_ahead = {&dumper, .stack = note_key_use, .stack_key = define_key};
     dumper.parts.keeps_keys = true;
-    dumper.names = input_profile_or_empty(
-        input, (struct profile_request){PROFILE_SAMPLES, true, &read_ahead, 1}, error);
+    dumper.names = input_profile(
+        input,
+        (struct profile_request){PROFILE_SAMPLES, true, &read_ahead, 1, .may_be_empty = true},
+        error);
     bool is_done = dumper.names && write_rows(&dumper, input, error);
-    profile_free(dumper.names);
     stack_parts_free(&dumper.parts);
     return is_done;
 }

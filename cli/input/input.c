@@ -100,6 +100,7 @@ bool input_replay(struct input *input, const struct consumer *consumers, size_t 
 
 void input_close(struct input *input)
 {
+    profile_free(input->profile);
     summary_free(input->summary);
     selection_free(&input->selection);
     recording_free(input->recording);

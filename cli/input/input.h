@@ -3,6 +3,7 @@
 #define CLI_INPUT_INPUT_H
 
 #include "analysis/recording.h"
+#include "analysis/stacks/profile.h"
 #include "cli/input/request.h"
 #include "cli/saved/read.h"
 
@@ -18,6 +19,7 @@ struct input {
 
     struct selection selection; /* these two come from input_select() */
     struct summary *summary;
+    struct profile *profile; /* from input_profile() */
 };
 
 /* Prints nothing, so any thread may call it. Close the input even if it fails.

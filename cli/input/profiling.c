@@ -18,11 +18,10 @@ static bool read_symbol_path(struct input *input, struct symbol_path *path, stru
     return true;
 }
 
-static bool replay_with(struct input *input, struct profile *profile,
-                        struct profile_request request, struct error *error)
+static bool replay_with(struct input *input, struct profile_request request, struct error *error)
 {
     UT_array consumers = ARRAY_OF(struct consumer);
-    *(struct consumer *)array_push(&consumers) = profile->consumer;
+    array_append(&consumers, &input->profile->consumer, 1);
     array_append(&consumers, request.others, request.other_count);
     bool is_read = input_replay(input, array_first(&consumers), array_count(&consumers), error);
     array_free(&consumers);
@@ -34,32 +33,26 @@ struct profile *input_profile(struct input *input, struct profile_request reques
 {
     const struct measures *has = &input->summary->usage->has;
     bool is_waits = request.kind == PROFILE_WAITS;
-    if (is_waits ? !has->cpu_usage : !has->weight) {
+    bool is_empty = is_waits ? !has->cpu_usage : !has->weight;
+    if (is_empty && !request.may_be_empty) {
         error_set(error, ERROR_UNFIT, "the trace has no %s; record with: " RECORD_ALL_XPERF,
                   is_waits ? "context switches" : "samples");
         return NULL;
     }
+    profile_free(input->profile);
+    input->profile = profile_create(&input->summary->scope, request.kind, request.with_idle);
+    if (is_empty)
+        return request.other_count == 0 ||
+                       input_replay(input, request.others, request.other_count, error)
+                   ? input->profile
+                   : NULL;
+
     struct symbol_path path = EMPTY_SYMBOL_PATH;
     struct search_options symbols = {&path, trace_archive(input->trace),
                                      input->request->options.progress};
-    struct profile *profile =
-        profile_create(&input->summary->scope, request.kind, request.with_idle);
-    if (read_symbol_path(input, &path, error) && replay_with(input, profile, request, error)) {
-        profile_finish(profile, &symbols, &input->diagnostics);
-    } else {
-        profile_free(profile);
-        profile = NULL;
-    }
+    bool is_read = read_symbol_path(input, &path, error) && replay_with(input, request, error);
+    if (is_read)
+        profile_finish(input->profile, &symbols, &input->diagnostics);
     symbol_path_free(&path);
-    return profile;
-}
-
-struct profile *input_profile_or_empty(struct input *input, struct profile_request request,
-                                       struct error *error)
-{
-    if (input->summary->usage->has.weight)
-        return input_profile(input, request, error);
-    if (request.other_count > 0 && !input_replay(input, request.others, request.other_count, error))
-        return NULL;
-    return profile_create(&input->summary->scope, request.kind, request.with_idle);
+    return is_read ? input->profile : NULL;
 }

@@ -2,7 +2,6 @@
 #ifndef CLI_INPUT_PROFILING_H
 #define CLI_INPUT_PROFILING_H
 
-#include "analysis/stacks/profile.h"
 #include "cli/input/input.h"
 
 struct profile_request {
@@ -10,14 +9,11 @@ struct profile_request {
     bool with_idle;
     const struct consumer *others; /* that are to share its pass over the trace */
     size_t other_count;
+    bool may_be_empty; /* if there are no samples; its sites can still name modules */
 };
 
-/* The caller frees it, before it closes the input. NULL if it fails, as it does without the events.
- */
+/* Makes the input's `profile`, in place of any earlier one. Returns it, or NULL if it fails. */
 struct profile *input_profile(struct input *input, struct profile_request request,
                               struct error *error);
-/* The same, but without samples it gives an empty profile, whose sites can still name modules. */
-struct profile *input_profile_or_empty(struct input *input, struct profile_request request,
-                                       struct error *error);
 
 #endif

@@ -36,9 +36,9 @@ static void write_columns(struct json_writer *json, const struct table *table,
         if (table_cell(table, column)->state == CELL_ABSENT) {
             json_write_literal(json, key.text, "null");
         } else {
-            json_open_object(json, key.text);
+            json_open(json, key.text, "{");
             write_columns(json, table, column, next, length);
-            json_close_object(json);
+            json_close(json, "}");
         }
     }
 }
@@ -62,9 +62,9 @@ static void write_row(struct json_writer *json, const char *key, struct table *t
         write_cell(json, key, table, first);
         return;
     }
-    json_open_object(json, key);
+    json_open(json, key, "{");
     write_members(json, table, row);
-    json_close_object(json);
+    json_close(json, "}");
 }
 
 static void write_table(struct json_writer *json, struct table *table)
@@ -76,11 +76,11 @@ static void write_table(struct json_writer *json, struct table *table)
     } else if (table->is_record) {
         write_row(json, table->key, table, 0);
     } else {
-        json_open_array(json, table->key);
+        json_open(json, table->key, "[");
         for (size_t row = 0; row + table->footer_rows < table_height(table) && !ferror(json->out);
              row++)
             write_row(json, NULL, table, row);
-        json_close_array(json);
+        json_close(json, "]");
     }
 }
 /* NOLINTEND(misc-no-recursion) */
@@ -89,7 +89,7 @@ void render_json(const struct document *document, FILE *out)
 {
     struct json_writer json = json_writer_start(out, JSON_INDENTED);
     struct table *diagnostics = table_of_diagnostics(&document->diagnostics);
-    json_open_object(&json, NULL);
+    json_open(&json, NULL, "{");
     json_write_literal(&json, "schema_version", show_format("%d", SCHEMA_VERSION).text);
     write_table(&json, diagnostics);
     table_free(diagnostics);
@@ -97,6 +97,6 @@ void render_json(const struct document *document, FILE *out)
         if (block->kind == BLOCK_TABLE)
             write_table(&json, block->table);
     }
-    json_close_object(&json);
+    json_close(&json, "}");
     json_writer_finish(&json);
 }

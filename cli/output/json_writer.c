@@ -95,40 +95,20 @@ static void begin_value(struct json_writer *json, const char *key)
     json->has_member = true;
 }
 
-static void open_container(struct json_writer *json, const char *key, const char *bracket)
+void json_open(struct json_writer *json, const char *key, const char *bracket)
 {
     json_write_literal(json, key, bracket);
     json->depth++;
     json->has_member = false;
 }
 
-static void close_container(struct json_writer *json, const char *bracket)
+void json_close(struct json_writer *json, const char *bracket)
 {
     if (json->has_member)
         put_new_line(json, json->depth - 1);
     put(json, bracket);
     json->depth--;
     json->has_member = true;
-}
-
-void json_open_object(struct json_writer *json, const char *key)
-{
-    open_container(json, key, "{");
-}
-
-void json_close_object(struct json_writer *json)
-{
-    close_container(json, "}");
-}
-
-void json_open_array(struct json_writer *json, const char *key)
-{
-    open_container(json, key, "[");
-}
-
-void json_close_array(struct json_writer *json)
-{
-    close_container(json, "]");
 }
 
 void json_write_text(struct json_writer *json, const char *key, const char *text)

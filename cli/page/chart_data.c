@@ -13,7 +13,7 @@ enum {
 struct json_writer chart_start(void)
 {
     struct json_writer json = json_writer_start(NULL, JSON_IN_HTML);
-    json_open_object(&json, NULL);
+    json_open(&json, NULL, "{");
     return json;
 }
 
@@ -21,7 +21,7 @@ void chart_finish(struct json_writer *json, struct document *document, const cha
                   const char *kind)
 {
     json_write_text(json, "kind", kind);
-    json_close_object(json);
+    json_close(json, "}");
     document_chart(document, title, json_writer_finish(json));
 }
 

@@ -17,17 +17,17 @@ void chart_flame_graph(struct document *document, const struct call_tree *tree,
     size_t count = 0;
     struct json_writer json = chart_start();
     array_truncate(&nodes, MOST_FRAMES);
-    json_open_array(&json, "frames");
+    json_open(&json, "frames", "[");
     ARRAY_EACH_POINTER (const struct tree_node, node, &nodes) {
         places[node->number] = ++count;
-        json_open_array(&json, NULL);
+        json_open(&json, NULL, "[");
         chart_number(&json, NULL, (double)places[node->parent->number]);
         chart_text(&json, NULL, node->name);
         for (size_t side = 0; side < SIDES; side++)
             chart_time(&json, NULL, node->scaled[side]);
-        json_close_array(&json);
+        json_close(&json, "]");
     }
-    json_close_array(&json);
+    json_close(&json, "]");
     json_write_literal(&json, "isDifferential", is_differential ? "true" : "false");
     chart_finish(&json, document,
                  is_differential ? "Where Weight changed" : "Where the samples fell", "flame");

@@ -99,7 +99,6 @@ void report_free(struct report *report)
     free(report->is_thread_kept);
     per_cpu_free(report->per_cpu);
     timeline_free(report->timeline);
-    profile_free(report->profile);
     hotspots_free(&report->sampled_hotspots);
 }
 

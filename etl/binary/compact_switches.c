@@ -34,7 +34,6 @@ static uint32_t decode_packet(struct compact_reader *reader, struct switch_event
         .new_priority = PRIORITY_UNKNOWN,
         .old_state = THREAD_RUNNING,
         .old_wait_reason = WAIT_REASON_UNKNOWN,
-        .is_compact = true,
     };
     uint32_t word = cursor_u16(&reader->packets);
     enum packet_kind kind = bits(word, 0, 2);

@@ -101,7 +101,6 @@ ALWAYS_INLINE bool kernel_decode_switch(const struct record *record, struct even
     change->old_wait_reason = cursor_u8(&in);
     cursor_skip(&in, 1);
     change->old_state = cursor_u8(&in);
-    change->is_compact = false;
     return !in.overrun;
 }
 

@@ -1,6 +1,6 @@
 #include "etl/text/dump_rows.h"
 
-#include "base/hash.h"
+#include "base/map.h"
 #include "etl/text/code_name.h"
 #include "etl/text/numbers.h"
 #include "etl/text/state_names.h"
@@ -125,7 +125,7 @@ static uint32_t note_owner(struct row *row, enum role role, uint32_t tid, bool o
     struct owner *known = &row->decoder->owners[tid / 4 % RECENT_SLOTS];
     if (tid == 0 || new.pid == ID_UNKNOWN || row->is_invalid || (only_if_new && known->tid != 0))
         return new.pid;
-    HASH_FNV(name.start, slice_length(name), new.name_hash);
+    new.name_hash = map_hash(name.start, slice_length(name));
     if (memcmp(known, &new, sizeof new) != 0)
         collector_add_fact(row->decoder->collector,
                            &(struct fact){row->time, FACT_OWNER, .pid = new.pid,
@@ -140,10 +140,9 @@ static void note_symbol(const struct row *row, uint32_t pid, uint64_t address)
     if (!collector_wants(decoder->collector, WANT_FACT(FACT_SYMBOL)) || row->is_invalid)
         return;
     struct slice symbol = cell_of(row, ROLE_SYMBOL);
-    unsigned name_hash;
-    HASH_FNV(symbol.start, slice_length(symbol), name_hash);
+    uint32_t name_hash = map_hash(symbol.start, slice_length(symbol));
     uint64_t key = address ^ (uint64_t)(pid ^ name_hash) << 32;
-    uint64_t *known = &decoder->named_addresses[hash_integer(key) % RECENT_SLOTS];
+    uint64_t *known = &decoder->named_addresses[map_hash(&key, sizeof key) % RECENT_SLOTS];
     if (*known == key || slice_length(symbol) == 0)
         return;
     *known = key;
