@@ -34,7 +34,7 @@ static void add_details(const struct run_source *source, const struct process *p
 }
 
 static void add_process(struct run_record *record, const struct run_source *source,
-                        const struct process *process)
+                        const struct process *process, struct bands bands)
 {
     const struct summary *summary = source->summary;
     struct recorded_process *recorded = array_push(&record->processes);
@@ -44,7 +44,7 @@ static void add_process(struct run_record *record, const struct run_source *sour
         .is_selected = selection_has_process(summary->scope.selection, process),
         .is_phase_locked = process_usage(summary, process)->verdict.kind == VERDICT_PHASE_LOCK,
         .figures = *process_figures(summary, process),
-        .bands = summary->program_bands[process->life.index],
+        .bands = bands,
     };
     for (size_t kind = 0; kind < DETAIL_KINDS; kind++)
         recorded->details[kind] = ARRAY_OF(struct recorded_detail);
@@ -67,22 +67,24 @@ struct run_record *run_record_create(const struct run_source *source)
     const struct usage *usage = summary->usage;
     const struct machine *machine = usage->machine;
     const bool *has_hotspots = source->hotspots->has;
-    struct run_record *record =
-        NEW(struct run_record, .name = text_copy(source->name), .host = text_copy(machine->host),
-            .cpus = machine->info.cpus, .os_build = machine->info.os_build,
-            .interval = usage->sampler.interval, .coverage = coverage_copy(source->coverage),
-            .has = usage->has,
-            .has_details = {has_hotspots[HOTSPOT_MODULE], has_hotspots[HOTSPOT_FUNCTION],
-                            !usage->lacks_threads},
-            .loss = usage->loss, .diagnostics = NO_DIAGNOSTICS, .busy = usage->busy,
-            .busy_bands = summary->busy_bands, .processes = ARRAY_OF(struct recorded_process));
+    struct run_record *record = NEW(
+        struct run_record, .name = text_copy(source->name), .host = text_copy(machine->host),
+        .cpus = machine->info.cpus, .os_build = machine->info.os_build,
+        .interval = usage->sampler.interval, .coverage = coverage_copy(source->coverage),
+        .has = usage->has,
+        .has_details = {has_hotspots[HOTSPOT_MODULE], has_hotspots[HOTSPOT_FUNCTION],
+                        !usage->lacks_threads},
+        .loss = usage->loss, .diagnostics = NO_DIAGNOSTICS, .busy = usage->busy,
+        .busy_bands = summary_busy_bands(summary), .processes = ARRAY_OF(struct recorded_process));
     memcpy(record->percent_bases, summary->percent_bases, sizeof record->percent_bases);
     diagnostics_add_all(&record->diagnostics, source->diagnostics);
+    struct bands *bands = summary_program_bands(summary);
     EACH_PROCESS (process, machine) {
         if (process->life.is_recorded || process_is_idle(process) ||
             process_is_active(summary, process))
-            add_process(record, source, process);
+            add_process(record, source, process, bands[process->life.index]);
     }
+    free(bands);
     const struct coverage *coverage = &record->coverage;
     if (usage->is_stated &&
         array_count(&coverage->selected.threads) > array_count(&coverage->held.threads))

@@ -84,6 +84,8 @@ static struct slot *slot_at(struct address_map *map, uint64_t kind, uint64_t bas
     /* Each rundown lists the images in the same order, and a search costs several cache misses. */
     struct slot *next = map->latest ? map_next(map->latest) : NULL;
     bool is_next = next && memcmp(map_key(next), &key, sizeof key) == 0;
+    if (is_next)
+        __builtin_prefetch(map_next(next));
     return map->latest = is_next ? next : map_get(&map->slots, &key, sizeof key);
 }
 

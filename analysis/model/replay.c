@@ -94,7 +94,13 @@ ALWAYS_INLINE void take_event(struct replay *replay, const struct event *event)
 {
     static const struct cpu_handlers handlers = {find_thread, take_sample, take_span,
                                                  take_interrupt, take_interrupted_run};
-    if (event->kind == EVENT_STACK) {
+    if (WANT_EVENT(event->kind) & CPU_EVENTS) {
+        struct cpu *cpu = &replay->cpus[event->cpu];
+        if (event->kind == EVENT_SWITCH)
+            cpu->is_damaged =
+                breaks_have_damage(&replay->machine->breaks, cpu->number, cpu->last_switch);
+        cpu_step(cpu, event, &handlers, replay);
+    } else if (event->kind == EVENT_STACK) {
         const struct thread *thread =
             find_thread(replay, event->stack->tid, event->stack->event_time);
         NOTIFY(replay, stack, thread, event->cpu, event->stack);
@@ -102,22 +108,18 @@ ALWAYS_INLINE void take_event(struct replay *replay, const struct event *event)
         NOTIFY(replay, stack_key, event->stack);
     } else if (event->kind == EVENT_READY) {
         take_ready(replay, event);
-    } else {
-        struct cpu *cpu = &replay->cpus[event->cpu];
-        if (event->kind == EVENT_SWITCH)
-            cpu->is_damaged =
-                breaks_have_damage(&replay->machine->breaks, cpu->number, cpu->last_switch);
-        cpu_step(cpu, event, &handlers, replay);
     }
 }
 
 /* Each fact comes before the events of the same time. */
 static void take_batch(struct replay *replay, const struct batch *batch)
 {
-    for (size_t fact = 0, event = 0; fact <= batch->fact_count; fact++) {
+    const struct event *events = batch->events;
+    for (size_t fact = 0, event = 0, count = batch->event_count; fact <= batch->fact_count;
+         fact++) {
         int64_t until = fact < batch->fact_count ? batch->facts[fact].time : INT64_MAX;
-        for (; event < batch->event_count && batch->events[event].time < until; event++)
-            take_event(replay, &batch->events[event]);
+        for (; event < count && events[event].time < until; event++)
+            take_event(replay, &events[event]);
         if (fact < batch->fact_count)
             NOTIFY(replay, fact, &batch->facts[fact]);
     }

@@ -181,7 +181,7 @@ void accounting_add_span(struct accounting *accounting, struct open_span *open,
 {
     int64_t time = span->run.span.end;
     if (open->held.thread && open->held.time < time) {
-        accounting_place_held(accounting, open, time);
+        accounting_place_held(accounting, open, time - open->held.time <= SWITCH_MARGIN);
         open->held.thread = NULL;
     }
     if (span->kind == SPAN_RUN)
@@ -212,7 +212,7 @@ void accounting_finish(struct accounting *accounting)
     for (struct open_span *open = accounting->spans; open < accounting->spans + accounting->cpus;
          open++) {
         if (open->held.thread)
-            accounting_place_held(accounting, open, ALL_TIME.end);
+            accounting_place_held(accounting, open, false);
         add_unowned_samples(accounting, open, TERM_EDGES);
     }
     account_at(accounting, accounting->by_cpu ? accounting->cpus

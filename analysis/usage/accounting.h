@@ -74,13 +74,12 @@ void accounting_advance_part(const struct accounting *accounting, struct open_sp
 void accounting_add_foreign(struct accounting *accounting, struct open_span *open,
                             bool is_well_inside);
 
-/* Puts the held sample in the open span, which is known to last until `until`. */
+/* Puts the held sample in the open span, once it is clear whether a switch follows closely. */
 ALWAYS_INLINE void accounting_place_held(struct accounting *accounting, struct open_span *open,
-                                         int64_t until)
+                                         bool is_near_end)
 {
     const struct held_sample *held = &open->held;
-    bool is_well_inside =
-        held->time - open->start > SWITCH_MARGIN && until - held->time > SWITCH_MARGIN;
+    bool is_well_inside = !is_near_end && held->time - open->start > SWITCH_MARGIN;
     if (held->time >= open->part.span.end)
         accounting_advance_part(accounting, open, held->time + 1);
     run_cut(&open->part, held->time, accounting->sampled.start, held->interval);
@@ -99,7 +98,7 @@ ALWAYS_INLINE void accounting_add_sample(struct accounting *accounting, struct o
                                          const struct sample *sample)
 {
     if (open->held.thread)
-        accounting_place_held(accounting, open, ALL_TIME.end);
+        accounting_place_held(accounting, open, false);
     open->held =
         (struct held_sample){sample->thread, sample->time, sample->weight, sample->interval};
 }

@@ -6,6 +6,8 @@
 static struct bands bands_of(const struct summary *summary, const UT_array *processes,
                              bool only_selected)
 {
+    if (!summary->usage->has.cpu_usage)
+        return (struct bands){0};
     struct band_counter counter = {summary->usage->range};
     ARRAY_EACH_POINTER (const struct process, process, processes) {
         EACH_THREAD_OF (thread, process) {
@@ -17,9 +19,15 @@ static struct bands bands_of(const struct summary *summary, const UT_array *proc
     return band_counter_result(&counter);
 }
 
-static void find_bands(struct summary *summary)
+struct bands *summary_program_bands(const struct summary *summary)
 {
     const struct machine *machine = summary->scope.machine;
+    const UT_array *stated = &summary->usage->stated_bands;
+    struct bands *all = memory_alloc(machine_process_count(machine), sizeof *all);
+    for (size_t i = 0; i < array_count(stated); i++)
+        all[i] = *(const struct bands *)array_at(stated, i);
+    if (summary->usage->is_stated)
+        return all;
     struct map programs = MAP_OF(UT_array);
     EACH_PROCESS (process, machine) {
         char *name = pattern_fold(process->name);
@@ -36,20 +44,19 @@ static void find_bands(struct summary *summary)
         struct bands bands = bands_of(summary, instances, is_selected);
         ARRAY_EACH_POINTER (const struct process, process, instances) {
             if (!process_is_idle(process))
-                summary->program_bands[process->life.index] = bands;
+                all[process->life.index] = bands;
         }
         array_free(instances);
     }
     map_free(&programs);
-    summary->busy_bands = bands_of(summary, &machine->table.processes, true);
+    return all;
 }
 
-static void take_stated_bands(struct summary *summary)
+struct bands summary_busy_bands(const struct summary *summary)
 {
-    const UT_array *stated = &summary->usage->stated_bands;
-    for (size_t i = 0; i < array_count(stated); i++)
-        summary->program_bands[i] = *(const struct bands *)array_at(stated, i);
-    summary->busy_bands = summary->usage->stated_busy_bands;
+    return summary->usage->is_stated
+               ? summary->usage->stated_busy_bands
+               : bands_of(summary, &summary->scope.machine->table.processes, true);
 }
 
 static void find_percent_bases(struct summary *summary)
@@ -73,29 +80,25 @@ static void find_percent_bases(struct summary *summary)
 struct summary *summary_create(const struct usage *usage, const struct selection *selection)
 {
     const struct machine *machine = usage->machine;
-    size_t processes = machine_process_count(machine);
-    struct summary *summary = NEW(struct summary, {machine, selection, usage->request.range}, usage,
-                                  .program_bands = memory_alloc(processes, sizeof(struct bands)));
+
+    struct summary *summary =
+        NEW(struct summary, {machine, selection, usage->request.range}, usage);
     if (selection->splits_processes) {
-        summary->split_processes = memory_alloc(processes, sizeof(struct group_usage));
+        summary->split_processes =
+            memory_alloc(machine_process_count(machine), sizeof(struct group_usage));
         EACH_PROCESS (process, machine)
             summary->split_processes[process->life.index] =
                 usage_sum_threads(usage, process, selection);
     }
-    if (usage->is_stated)
-        take_stated_bands(summary);
-    else if (usage->has.cpu_usage)
-        find_bands(summary);
+
     find_percent_bases(summary);
     return summary;
 }
 
 void summary_free(struct summary *summary)
 {
-    if (!summary)
-        return;
-    free(summary->split_processes);
-    free(summary->program_bands);
+    if (summary)
+        free(summary->split_processes);
     free(summary);
 }
 

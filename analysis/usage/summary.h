@@ -22,8 +22,7 @@ struct summary {
     struct scope scope; /* its range is the one that was asked for */
     const struct usage *usage;
     struct group_usage *split_processes; /* by index; NULL unless the selection splits processes */
-    struct bands *program_bands; /* by process index: of all selected processes of its name */
-    struct bands busy_bands;     /* of the selection, without Idle */
+
     struct percent_base percent_bases[PERCENT_OF_KINDS];
 };
 
@@ -54,6 +53,11 @@ static inline bool thread_is_active(const struct summary *summary, const struct 
 {
     return figures_show_activity(thread_figures(summary->usage, thread));
 }
+
+/* By process index: the bands of all selected processes of its name. The caller frees them. */
+struct bands *summary_program_bands(const struct summary *summary);
+/* Of the selection, without Idle. */
+struct bands summary_busy_bands(const struct summary *summary);
 
 /* The CPU Usage of its selected threads that have no sample, and so no module or function. */
 int64_t process_unattributed_time(const struct summary *summary, const struct process *process);

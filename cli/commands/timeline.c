@@ -113,20 +113,21 @@ static void add_divergences(const struct view *view, size_t limit, struct docume
 
 static void add_bands(const struct summary *summary, struct document *document)
 {
+    struct bands bands = summary_busy_bands(summary);
     int64_t window = band_window(&summary->usage->range);
     struct table *record = document_table(document, record_create(""));
     record_add(record, NULL, "band_window_ms", COLUMN_TIME, cell_integer(window));
     columns_add_bands(record);
-    cells_add_bands(record, &summary->busy_bands);
+    cells_add_bands(record, &bands);
     table_hide_from_people(record);
-    if (!summary->busy_bands.is_known)
+    if (!bands.is_known)
         return;
     document_heading(
         document, "The share of time (%%) at each level of one core's CPU Usage, in windows of %s",
         show_length(window).text);
     struct table *table = document_table(document, table_create(NULL));
     columns_add_bands(table);
-    cells_add_bands(table, &summary->busy_bands);
+    cells_add_bands(table, &bands);
 }
 
 static enum exit_code show_timeline(struct input *input, const struct arguments *arguments)

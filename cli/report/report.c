@@ -97,12 +97,13 @@ void report_free(struct report *report)
     array_free(&report->data_rows);
     array_free(&report->processes);
     free(report->is_thread_kept);
+    free(report->program_bands);
     per_cpu_free(report->per_cpu);
     timeline_free(report->timeline);
     hotspots_free(&report->sampled_hotspots);
 }
 
-struct document *report_compose(const struct report *report, bool is_for_programs)
+struct document *report_compose(struct report *report, bool is_for_programs)
 {
     bool has_hotspot_rows = report->options.hotspot_kind != HOTSPOT_KINDS;
     struct document *document = input_document(report->input);

@@ -38,6 +38,7 @@ struct report {
     struct figures total;
 
     /* What takes a second pass. The first three are NULL unless the options need them. */
+    struct bands *program_bands; /* only for the saved tables */
     struct per_cpu *per_cpu;
     struct timeline *timeline;
     struct profile *profile;
@@ -52,7 +53,7 @@ bool report_prepare(struct report *report, struct input *input, struct report_op
                     struct error *error);
 void report_free(struct report *report);
 /* The whole document. One for programs has the saved form in place of the explanations. */
-struct document *report_compose(const struct report *report, bool is_for_programs);
+struct document *report_compose(struct report *report, bool is_for_programs);
 
 /* row_layout.c: fills in `rows` and `data_rows`, and cuts `processes` to match. */
 void report_lay_out_rows(struct report *report);

@@ -65,7 +65,7 @@ static void make_process_row(struct table *table, size_t index, const void *cont
     TABLE_CELLS(table,
                 cell_if(report->hotspots->has_estimates,
                         cell_integer(process_unattributed_time(report->summary, row->process))));
-    cells_add_bands(table, &report->summary->program_bands[row->process->life.index]);
+    cells_add_bands(table, &report->program_bands[row->process->life.index]);
     /* Modules come with functions, so that a saved summary can stand in for the trace in a diff. */
     enum hotspot_kind last = report->options.hotspot_kind;
     for (enum hotspot_kind kind = 0; last != HOTSPOT_KINDS && kind <= last; kind++)
@@ -86,13 +86,13 @@ static struct table *inactive_process_table(const struct report *report)
         if (!report->summary->scope.selection->narrows && process->life.is_recorded &&
             !process_is_active(report->summary, process)) {
             add_identity(table, process);
-            cells_add_bands(table, &report->summary->program_bands[process->life.index]);
+            cells_add_bands(table, &report->program_bands[process->life.index]);
         }
     }
     return table;
 }
 
-void saved_add_tables(struct document *document, const struct report *report)
+void saved_add_tables(struct document *document, struct report *report)
 {
     struct table *options = document_table(document, record_create("options"));
     record_add(options, NULL, "exclude_dpc_isr", COLUMN_FLAG,
@@ -102,9 +102,11 @@ void saved_add_tables(struct document *document, const struct report *report)
     record_add(options, NULL, "is_cut_by_top", COLUMN_FLAG,
                cell_integer(report->is_cut && report->options.kind != ROW_CPU));
 
+    report->program_bands = summary_program_bands(report->summary);
+    struct bands busy = summary_busy_bands(report->summary);
     struct table *bands = document_table(document, record_create(""));
     columns_add_bands(bands);
-    cells_add_bands(bands, &report->summary->busy_bands);
+    cells_add_bands(bands, &busy);
     table_hide_from_people(bands);
 
     struct table *clocks = document_table(document, record_create("other_clocks"));

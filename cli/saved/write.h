@@ -5,6 +5,6 @@
 #include "cli/report/report.h"
 
 /* Adds the tables to a document from input_document(). They borrow the report. */
-void saved_add_tables(struct document *document, const struct report *report);
+void saved_add_tables(struct document *document, struct report *report);
 
 #endif
