@@ -18,6 +18,22 @@
          item##_at != array_end(array) && (item = *item##_at); item##_at++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/*
+ * Binary search: sets `index` to the first below `count` at which `condition`, an expression in
+ * `index`, holds, or else to `count`. The condition must hold at every later index too.
+ */
+#define FIND_FIRST(index, count, condition)                                    \
+    do {                                                                       \
+        (index) = (count);                                                     \
+        for (size_t low_ = 0, high_ = (index); low_ < high_; (index) = low_) { \
+            (index) = low_ + (high_ - low_) / 2;                               \
+            if (condition)                                                     \
+                high_ = (index);                                               \
+            else                                                               \
+                low_ = (index) + 1;                                            \
+        }                                                                      \
+    } while (0)
+
 static inline size_t array_count(const UT_array *array)
 {
     return utarray_len(array);

@@ -237,14 +237,8 @@ static void search(const UT_array *sorted, uint64_t address, int64_t time,
                    const struct region **found, struct span *valid)
 {
     const struct region *regions = array_first(sorted);
-    size_t end = 0;
-    for (size_t high = array_count(sorted); end < high;) {
-        size_t middle = end + (high - end) / 2;
-        if (regions[middle].base <= address)
-            end = middle + 1;
-        else
-            high = middle;
-    }
+    size_t end;
+    FIND_FIRST(end, array_count(sorted), regions[end].base > address);
     for (size_t i = end; i-- > 0 && regions[i].reach > address && end - i < MOST_OVERLAPS;) {
         const struct region *region = &regions[i];
         if (address - region->base >= region->size)

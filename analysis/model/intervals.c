@@ -40,14 +40,7 @@ int64_t intervals_usual(const struct intervals *intervals, const struct range *r
 int64_t intervals_search(const struct intervals *intervals, int64_t time)
 {
     const struct interval_change *changes = array_first(&intervals->changes);
-    size_t low = 0;
-    size_t high = array_count(&intervals->changes);
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (changes[middle].time <= time)
-            low = middle;
-        else
-            high = middle;
-    }
-    return changes[low].interval;
+    size_t next;
+    FIND_FIRST(next, array_count(&intervals->changes), next > 0 && changes[next].time > time);
+    return changes[next - 1].interval;
 }

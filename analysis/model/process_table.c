@@ -23,17 +23,11 @@ static struct id_history *find_history(struct map *histories, uint32_t id)
 static void *lifetime_at(const struct id_history *history, int64_t time)
 {
     struct lifetime **lifetimes = history->lifetimes;
-    size_t high = history->count;
+    size_t next = history->count;
     /* Events come roughly in time order, so the latest is the likeliest. */
-    size_t low = high > 0 && lifetimes[high - 1]->span.start <= time ? high - 1 : 0;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (lifetimes[middle]->span.start <= time)
-            low = middle;
-        else
-            high = middle;
-    }
-    return high > 0 ? lifetimes[low] : NULL;
+    if (next > 1 && lifetimes[next - 1]->span.start > time)
+        FIND_FIRST(next, history->count, next > 0 && lifetimes[next]->span.start > time);
+    return next > 0 ? lifetimes[next - 1] : NULL;
 }
 
 /* Makes a process or a thread of `size` bytes, which both begin with their lifetime. */

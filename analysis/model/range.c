@@ -23,15 +23,9 @@ void spans_merge(UT_array *spans, int64_t distance)
 
 struct span spans_next(const struct span *spans, size_t count, int64_t time)
 {
-    size_t low = 0;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (spans[middle].end <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < count ? spans[low] : NO_SPAN;
+    size_t next;
+    FIND_FIRST(next, count, spans[next].end > time);
+    return next < count ? spans[next] : NO_SPAN;
 }
 
 struct range range_of_spans(UT_array *spans)

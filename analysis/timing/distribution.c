@@ -25,14 +25,8 @@ void distribution_add(struct distribution *distribution, int64_t duration)
         distribution->bins = ARRAY_OF(struct bin);
     struct bin *bins = array_first(&distribution->bins);
     size_t count = array_count(&distribution->bins);
-    size_t at = 0;
-    for (size_t high = count; at < high;) {
-        size_t middle = (at + high) / 2;
-        if (bins[middle].largest < rounded(duration))
-            at = middle + 1;
-        else
-            high = middle;
-    }
+    size_t at;
+    FIND_FIRST(at, count, bins[at].largest >= rounded(duration));
     if (at == count || rounded(bins[at].largest) != rounded(duration)) {
         array_push(&distribution->bins);
         bins = array_first(&distribution->bins);

@@ -37,16 +37,9 @@ static int compare_pairs(const void *left, const void *right)
 
 const void *layout_floor(const UT_array *items, uint32_t key)
 {
-    size_t low = 0;
-    size_t high = array_count(items);
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (key_of(array_at(items, middle)) <= key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 ? array_at(items, low - 1) : NULL;
+    size_t above;
+    FIND_FIRST(above, array_count(items), key_of(array_at(items, above)) > key);
+    return above > 0 ? array_at(items, above - 1) : NULL;
 }
 
 static void add_section(struct layout *layout, uint64_t start, uint32_t size, bool is_executable)
