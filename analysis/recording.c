@@ -49,7 +49,7 @@ ALWAYS_INLINE void take_span(void *context, const struct cpu_span *span,
     const struct cpu_pass *at = context;
     (void)record;
     counter_add_span(&at->pass->counter, span);
-    accounting_add_span(&at->pass->accounting, at->open, span);
+    accounting_add_span(&at->pass->accounting, span);
 }
 
 ALWAYS_INLINE void take_interrupt(void *context, const struct interrupt *interrupt)

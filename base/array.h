@@ -34,6 +34,17 @@
         }                                                                      \
     } while (0)
 
+/* Removes the items for which `condition`, an expression in the pointer `item`, is false. */
+#define ARRAY_KEEP_IF(type, item, array, condition)                      \
+    do {                                                                 \
+        size_t kept_ = 0;                                                \
+        ARRAY_EACH (type, item, array) {                                 \
+            if (condition)                                               \
+                memmove(array_at(array, kept_++), item, sizeof *(item)); \
+        }                                                                \
+        array_truncate(array, kept_);                                    \
+    } while (0)
+
 static inline size_t array_count(const UT_array *array)
 {
     return utarray_len(array);

@@ -1,5 +1,7 @@
 #include "base/map.h"
 
+#include "base/pattern.h"
+
 #define uthash_fatal(message) memory_exhausted()
 #include <uthash.h>
 
@@ -66,6 +68,14 @@ void *map_get(struct map *map, const void *key, size_t key_size)
 void *map_get_text(struct map *map, const char *key)
 {
     return map_get(map, key, strlen(key));
+}
+
+void *map_get_name(struct map *map, const char *name)
+{
+    char *folded = pattern_fold(name);
+    void *value = map_get_text(map, folded);
+    free(folded);
+    return value;
 }
 
 const void *map_key(const void *value)

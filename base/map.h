@@ -25,6 +25,8 @@ struct map {
 /* Returns the key's value, adding it if it is new. A key that is a struct must have no padding. */
 void *map_get(struct map *map, const void *key, size_t key_size) __attribute__((returns_nonnull));
 void *map_get_text(struct map *map, const char *key) __attribute__((returns_nonnull));
+/* The same for a name that Windows takes in any letter case. */
+void *map_get_name(struct map *map, const char *name) __attribute__((returns_nonnull));
 /* Returns NULL if the key is absent. */
 void *map_find(const struct map *map, const void *key, size_t key_size);
 

@@ -4,7 +4,6 @@
 #include "base/transcode.h"
 #include "base/unicode.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 

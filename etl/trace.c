@@ -63,9 +63,8 @@ struct trace *trace_open_source(const struct source *source, const struct trace_
         format_error(head, options, error);
         return NULL;
     }
-    struct trace *trace = memory_alloc(1, sizeof *trace);
-    *trace = (struct trace){
-        .options = *options, .reader = reader, .record_counts = ARRAY_OF(struct record_count)};
+    struct trace *trace = NEW(struct trace, .options = *options, .reader = reader,
+                              .record_counts = ARRAY_OF(struct record_count));
     trace->state = reader->open(source, head, &trace->options, &trace->as_read, error);
     if (trace->state && update_info(trace, error))
         return trace;

@@ -1,7 +1,5 @@
 #include "analysis/compare/comparison.h"
 
-#include "base/pattern.h"
-
 #include <math.h>
 
 struct comparison *comparison_create(const struct comparison_request *request)
@@ -39,10 +37,8 @@ static struct compared_row *find_row(struct comparison *comparison, UT_array *li
                                      const char *name, bool is_file_name)
 {
     size_t runs = comparison->request.run_count;
-    char *folded = is_file_name ? pattern_fold(name) : text_copy(name);
-    char *key = text_format("%p %s", (void *)list, folded);
-    struct compared_row *row = map_get_text(&comparison->rows, key);
-    free(folded);
+    char *key = text_format("%p %s", (void *)list, name);
+    struct compared_row *row = (is_file_name ? map_get_name : map_get_text)(&comparison->rows, key);
     free(key);
     if (!row->name) {
         double *values = memory_alloc(runs * QUANTITIES, sizeof *values);
@@ -123,20 +119,15 @@ static void add_process(struct comparison *comparison, enum side side,
 static void add_processes(struct comparison *comparison, enum side side,
                           const struct run_record *record)
 {
-    struct map selected = MAP_OF(char);
+    struct map selected = MAP_OF(bool);
+    ARRAY_EACH (const struct recorded_process, process, &record->processes)
+        *(bool *)map_get_name(&selected, process->name) |=
+            process->is_selected && !recorded_process_is_idle(process);
     ARRAY_EACH (const struct recorded_process, process, &record->processes) {
-        char *name = pattern_fold(process->name);
-        if (process->is_selected && !recorded_process_is_idle(process))
-            map_get_text(&selected, name);
-        free(name);
-    }
-    ARRAY_EACH (const struct recorded_process, process, &record->processes) {
-        char *name = pattern_fold(process->name);
         if (recorded_process_is_idle(process)
                 ? process->is_selected && comparison->judges_selection
-                : process->is_selected || !map_find(&selected, name, strlen(name)))
+                : process->is_selected || !*(bool *)map_get_name(&selected, process->name))
             add_process(comparison, side, process);
-        free(name);
     }
     map_free(&selected);
 }
@@ -147,13 +138,6 @@ static void add_total(struct comparison *comparison, struct compared_row *row,
 {
     figures.lacks_cpu_usage = figures.lacks_weight = false;
     add_figures(comparison, row, &figures);
-}
-
-enum mismatch comparison_check(const struct comparison *comparison, const struct coverage *coverage)
-{
-    return coverage_compare(coverage,
-                            comparison->added > 0 ? &comparison->runs[0]->coverage : coverage,
-                            comparison->request.is_per_second);
 }
 
 void comparison_add(struct comparison *comparison, enum side side, struct run_record *record)

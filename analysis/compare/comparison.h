@@ -80,10 +80,7 @@ struct comparison {
 struct comparison *comparison_create(const struct comparison_request *request);
 void comparison_free(struct comparison *comparison);
 
-/* Whether a run with this coverage may be added. The first run sets what the others must match. */
-enum mismatch comparison_check(const struct comparison *comparison,
-                               const struct coverage *coverage);
-/* Takes over the record. */
+/* Takes over the record. Check it against the first with coverage_compare() beforehand. */
 void comparison_add(struct comparison *comparison, enum side side, struct run_record *record);
 /* After every run, with at least one a side. Fails if they share no measure. */
 bool comparison_finish(struct comparison *comparison, struct error *error);

@@ -1,8 +1,6 @@
 /* The second half of a comparison: which runs and which measure to go by, and what they show. */
 #include "analysis/compare/comparison.h"
 
-#include "base/pattern.h"
-
 #include <math.h>
 
 struct host {
@@ -12,10 +10,7 @@ struct host {
 
 static struct host *host_of(struct map *hosts, const struct run_record *run)
 {
-    char *name = pattern_fold(run->host ? run->host : "");
-    struct host *host = map_get_text(hosts, name);
-    free(name);
-    return host;
+    return map_get_name(hosts, run->host ? run->host : "");
 }
 
 /*
@@ -96,10 +91,10 @@ static void warn_of_difference(struct comparison *comparison, enum trait trait)
         double b = trait_of(comparison->runs[run], trait);
         if (comparison->groups[run] != NO_GROUP && a > 0 && b > 0 &&
             fabs(a - b) > traits[trait].tolerance * a) {
-            char *what = trait == TRAIT_LENGTH
-                             ? text_format("%s, which %s or a range allows for", traits[trait].what,
-                                           setting_name(SETTING_PER_SECOND))
-                             : text_copy(traits[trait].what);
+            char *what = text_copy(traits[trait].what);
+            if (trait == TRAIT_LENGTH)
+                text_append(&what, ", which %s or a range allows for",
+                            setting_name(SETTING_PER_SECOND));
             diagnostics_add(&comparison->diagnostics, traits[trait].kind,
                             "the traces differ in %s: %g in %s, and %g in %s", what, a,
                             comparison->runs[first]->name, b, comparison->runs[run]->name);
@@ -241,12 +236,9 @@ static void keep_common_processes(struct comparison *comparison)
 /* Keeps the programs that ran or are selected, and judges the selected ones. */
 static void judge_programs(struct comparison *comparison)
 {
-    struct compared_row **kept = array_first(&comparison->programs);
-    size_t count = 0;
+    ARRAY_KEEP_IF(struct compared_row *, row, &comparison->programs,
+                  (*row)->is_active || (*row)->is_selected);
     ARRAY_EACH_POINTER (struct compared_row, program, &comparison->programs) {
-        if (!program->is_active && !program->is_selected)
-            continue;
-        kept[count++] = program;
         judge_row(comparison, program, program->is_selected);
         if (!comparison->has_details[DETAIL_FUNCTION]) {
             UT_array with_symbols = program->details[DETAIL_THREAD];
@@ -257,7 +249,7 @@ static void judge_programs(struct comparison *comparison)
             sort_by_change(&program->details[kind],
                            kind == DETAIL_THREAD ? comparison->measure : QUANTITY_WEIGHT);
     }
-    array_truncate(&comparison->programs, count);
+
     sort_by_change(&comparison->programs, comparison->measure);
 }
 

@@ -30,15 +30,10 @@ struct span spans_next(const struct span *spans, size_t count, int64_t time)
 
 struct range range_of_spans(UT_array *spans)
 {
-    struct span *kept = array_first(spans);
-    size_t count = 0;
-    ARRAY_EACH (const struct span, span, spans) {
-        if (span_length(*span) > 0)
-            kept[count++] = *span;
-    }
-    array_truncate(spans, count);
+    ARRAY_KEEP_IF(struct span, span, spans, span_length(*span) > 0);
     spans_merge(spans, 0);
-    count = array_count(spans);
+    const struct span *kept = array_first(spans);
+    size_t count = array_count(spans);
     return count ? (struct range){{kept[0].start, kept[count - 1].end}, kept, count}
                  : (struct range){NO_SPAN};
 }

@@ -163,10 +163,10 @@ static void begin(struct replay *replay, struct trace *trace)
     trace_begin(trace, wanted, order);
 }
 
-static bool has_failed(const struct replay *replay)
+static bool has_output_failed(const struct replay *replay)
 {
     for (const struct consumer *one = replay->consumers; one != replay->consumers_end; one++) {
-        if (one->has_failed && one->has_failed(one->context))
+        if (one->output && ferror(one->output))
             return true;
     }
     return false;
@@ -179,7 +179,7 @@ enum trace_step replay_trace(struct trace *trace, const struct machine *machine,
     struct batch batch;
     enum trace_step step = TRACE_BATCH;
     begin(&replay, trace);
-    while (!has_failed(&replay) && (step = trace_next(trace, &batch, error)) == TRACE_BATCH)
+    while (!has_output_failed(&replay) && (step = trace_next(trace, &batch, error)) == TRACE_BATCH)
         take_batch(&replay, &batch);
     for (size_t i = 0; i < count && step == TRACE_END; i++) {
         if (consumers[i].finish)

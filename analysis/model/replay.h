@@ -7,6 +7,8 @@
 
 #include "analysis/model/waits.h"
 
+#include <stdio.h>
+
 /* A switch as it was logged, for a consumer that lists the switches themselves. */
 struct logged_switch {
     int64_t time;
@@ -45,12 +47,11 @@ struct consumer {
     void (*fact)(void *context, const struct fact *fact);
     uint32_t facts; /* the kinds that `fact` needs, as WANT_FACT() */
 
-    /* May be NULL. It is asked now and then, and true ends the replay early. */
-    bool (*has_failed)(void *context);
+    FILE *output; /* if this is set, an error in writing to it ends the replay early */
     void (*finish)(void *context); /* after the last event, unless the replay fails */
 };
 
-/* Returns TRACE_END, TRACE_FAILED with the error, or TRACE_BATCH if a consumer has failed. */
+/* Returns TRACE_END, TRACE_FAILED with the error, or TRACE_BATCH if an output has failed. */
 enum trace_step replay_trace(struct trace *trace, const struct machine *machine, struct range range,
                              const struct consumer *consumers, size_t count, struct error *error);
 

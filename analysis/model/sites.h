@@ -13,6 +13,7 @@ struct binary {
     const struct pdb_record *pdb; /* NULL if the trace does not identify one */
     UT_array sites;               /* struct site * */
     bool has_symbols;             /* set by functions_name() */
+    uint64_t samples;             /* whose own address is in it; set by profile_finish() */
 };
 
 /* Equal places are the same object. */

@@ -67,31 +67,25 @@ struct hotspots profile_hotspots(const struct profile *profile, const struct usa
     return hotspots;
 }
 
-static int compare_unnamed(const void *left, const void *right)
+static int compare_binaries(const void *left, const void *right)
 {
-    const struct unnamed_binary *a = left;
-    const struct unnamed_binary *b = right;
-    int order = a->samples != b->samples ? COMPARE(b->samples, a->samples)
-                                         : strcmp(a->binary->name, b->binary->name);
-    const struct pdb_record *pdbs[] = {a->binary->pdb, b->binary->pdb};
-    if (order || !pdbs[0] || !pdbs[1])
-        return order ? order : COMPARE(pdbs[0] != NULL, pdbs[1] != NULL);
-    order = memcmp(&pdbs[0]->identity, &pdbs[1]->identity, sizeof pdbs[0]->identity);
-    return order ? order : strcmp(pdbs[0]->name, pdbs[1]->name);
+    const struct binary *a = left;
+    const struct binary *b = right;
+    int order =
+        a->samples != b->samples ? COMPARE(b->samples, a->samples) : strcmp(a->name, b->name);
+    if (order || !a->pdb || !b->pdb)
+        return order ? order : COMPARE(a->pdb != NULL, b->pdb != NULL);
+    order = memcmp(&a->pdb->identity, &b->pdb->identity, sizeof a->pdb->identity);
+    return order ? order : strcmp(a->pdb->name, b->pdb->name);
 }
 
-void profile_list_unnamed(const struct profile *profile, UT_array *binaries)
+UT_array profile_unnamed_binaries(const struct profile *profile)
 {
-    struct map counts = MAP_OF(struct unnamed_binary);
-    ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
-        const struct binary *binary = stack_leaf(stack)->binary;
-        if (binary && !binary->has_symbols) {
-            struct unnamed_binary *entry = map_get(&counts, &binary, sizeof(void *));
-            *entry = (struct unnamed_binary){binary, entry->samples + stack->count};
-        }
+    UT_array binaries = ARRAY_OF(struct binary);
+    MAP_EACH (const struct binary, binary, &profile->sites.binaries) {
+        if (binary->samples > 0 && !binary->has_symbols)
+            array_append(&binaries, binary, 1);
     }
-    MAP_EACH (const struct unnamed_binary, entry, &counts)
-        array_append(binaries, entry, 1);
-    array_sort(binaries, compare_unnamed);
-    map_free(&counts);
+    array_sort(&binaries, compare_binaries);
+    return binaries;
 }

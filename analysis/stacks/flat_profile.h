@@ -8,12 +8,10 @@
 /* The profile must be of samples. Free the result with hotspots_free(). */
 struct hotspots profile_hotspots(const struct profile *profile, const struct usage *usage);
 
-struct unnamed_binary {
-    const struct binary *binary;
-    uint64_t samples;
-};
-
-/* Appends the binaries in which sampled addresses have no name for want of a PDB, hottest first. */
-void profile_list_unnamed(const struct profile *profile, UT_array *binaries);
+/*
+ * The binaries in which sampled addresses have no name for want of a PDB, hottest first. The caller
+ * frees the array of struct binary.
+ */
+UT_array profile_unnamed_binaries(const struct profile *profile);
 
 #endif

@@ -102,7 +102,10 @@ void profile_finish(struct profile *profile, const struct search_options *symbol
     struct symbol_search *search = symbols ? symbol_search_new(symbols, diagnostics) : NULL;
     functions_name(&profile->functions, &profile->sites, search);
     symbol_search_free(search);
-    MAP_EACH (struct stack, stack, &profile->distinct)
+    MAP_EACH (struct stack, stack, &profile->distinct) {
         array_append(&profile->stacks, &stack, 1);
+        if (stack_leaf(stack)->binary)
+            stack_leaf(stack)->binary->samples += stack->count;
+    }
     array_sort(&profile->stacks, compare_stacks);
 }

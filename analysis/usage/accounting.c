@@ -176,9 +176,10 @@ static void add_run(struct accounting *accounting, struct open_span *open, const
     }
 }
 
-void accounting_add_span(struct accounting *accounting, struct open_span *open,
-                         const struct cpu_span *span)
+void accounting_add_span(void *context, const struct cpu_span *span)
 {
+    struct accounting *accounting = context;
+    struct open_span *open = &accounting->spans[span->run.cpu];
     int64_t time = span->run.span.end;
     if (open->held.thread && open->held.time < time) {
         accounting_place_held(accounting, open, time - open->held.time <= SWITCH_MARGIN);

@@ -93,7 +93,7 @@ ALWAYS_INLINE void accounting_place_held(struct accounting *accounting, struct o
     }
 }
 
-/* In these three, `open` is that of the event's CPU. */
+/* In these two, `open` is that of the event's CPU. */
 ALWAYS_INLINE void accounting_add_sample(struct accounting *accounting, struct open_span *open,
                                          const struct sample *sample)
 {
@@ -103,9 +103,6 @@ ALWAYS_INLINE void accounting_add_sample(struct accounting *accounting, struct o
         (struct held_sample){sample->thread, sample->time, sample->weight, sample->interval};
 }
 
-void accounting_add_span(struct accounting *accounting, struct open_span *open,
-                         const struct cpu_span *span);
-
 static inline void accounting_add_interrupt(struct open_span *open,
                                             const struct interrupt *interrupt)
 {
@@ -114,7 +111,8 @@ static inline void accounting_add_interrupt(struct open_span *open,
         open->tracer += interrupt->since_switch;
 }
 
-/* `context` is the accounting. */
+/* These two can be a consumer's functions, so they take the accounting as `context`. */
+void accounting_add_span(void *context, const struct cpu_span *span);
 void accounting_add_interrupted_run(void *context, const struct run *part);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/macros.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 void ledger_add(struct ledger *total, const struct ledger *part)
 {
@@ -41,4 +42,15 @@ void figures_add(struct figures *total, const struct figures *part)
 int64_t ledger_chance_sd(const struct ledger *ledger)
 {
     return llrint(sqrt(ledger->variance));
+}
+
+enum term ledger_largest_term(const struct ledger *ledger, unsigned excluded)
+{
+    enum term largest = TERMS;
+    for (enum term term = 0; term < TERMS; term++) {
+        if (!(excluded >> term & 1) &&
+            (largest == TERMS || llabs(ledger->terms[term]) >= llabs(ledger->terms[largest])))
+            largest = term;
+    }
+    return largest;
 }

@@ -6,12 +6,6 @@ static void add_sample(void *context, const struct sample *sample)
     accounting_add_sample(accounting, &accounting->spans[sample->cpu], sample);
 }
 
-static void add_span(void *context, const struct cpu_span *span)
-{
-    struct accounting *accounting = context;
-    accounting_add_span(accounting, &accounting->spans[span->run.cpu], span);
-}
-
 static void add_interrupt(void *context, const struct interrupt *interrupt)
 {
     struct accounting *accounting = context;
@@ -34,7 +28,7 @@ struct per_cpu *per_cpu_create(const struct summary *summary)
     per_cpu->accounting.sampled = scope->machine->counts.sampled;
     per_cpu->consumer = (struct consumer){per_cpu,
                                           .sample = add_sample,
-                                          .span = add_span,
+                                          .span = accounting_add_span,
                                           .interrupt = add_interrupt,
                                           .interrupted_run = accounting_add_interrupted_run,
                                           .finish = finish};

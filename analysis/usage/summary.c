@@ -1,7 +1,5 @@
 #include "analysis/usage/summary.h"
 
-#include "base/pattern.h"
-
 /* Unlike other figures, the bands of a group cannot be worked out from those of its members. */
 static struct bands bands_of(const struct summary *summary, const UT_array *processes,
                              bool only_selected)
@@ -30,12 +28,10 @@ struct bands *summary_program_bands(const struct summary *summary)
         return all;
     struct map programs = MAP_OF(UT_array);
     EACH_PROCESS (process, machine) {
-        char *name = pattern_fold(process->name);
-        UT_array *instances = map_get_text(&programs, name);
+        UT_array *instances = map_get_name(&programs, process->name);
         if (array_count(instances) == 0)
             *instances = ARRAY_OF(struct process *);
         array_append(instances, &process, 1);
-        free(name);
     }
     MAP_EACH (UT_array, instances, &programs) {
         bool is_selected = false;

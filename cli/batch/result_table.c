@@ -1,5 +1,4 @@
 #include "cli/batch/batch.h"
-#include "cli/output/numbers.h"
 
 static const char *const status_names[] = {"ok", "partial", "unfit", "error"};
 static const char *const budget_names[] = {"within", "unfit", "exceeded"};

@@ -95,8 +95,7 @@ static void add_health(const struct input *input, struct table *record)
 static void add_missing_symbols(const struct profile *profile, size_t limit,
                                 struct document *document)
 {
-    UT_array binaries = ARRAY_OF(struct unnamed_binary);
-    profile_list_unnamed(profile, &binaries);
+    UT_array binaries = profile_unnamed_binaries(profile);
     size_t shown = MIN(array_count(&binaries), limit);
     document_heading(document, "Sampled modules without symbols: %s%s",
                      shown ? show_count(array_count(&binaries)).text : "none",
@@ -105,9 +104,8 @@ static void add_missing_symbols(const struct profile *profile, size_t limit,
     TABLE_COLUMNS(table, {"Module", "name", COLUMN_TEXT}, {"Count", "samples", COLUMN_COUNT},
                   {"Key in a symbol store", "store_key", COLUMN_TEXT, .is_never_cut = true});
     for (size_t i = 0; i < shown; i++) {
-        const struct unnamed_binary *entry = array_at(&binaries, i);
-        const struct binary *binary = entry->binary;
-        TABLE_CELLS(table, cell_text(binary->name), cell_count(entry->samples),
+        const struct binary *binary = array_at(&binaries, i);
+        TABLE_CELLS(table, cell_text(binary->name), cell_count(binary->samples),
                     cell_taking(binary->pdb
                                     ? symbol_store_key(binary->pdb->name, &binary->pdb->identity)
                                     : NULL));

@@ -9,9 +9,10 @@
 static bool check_comparable(const struct comparison *comparison, const struct input *input,
                              struct error *error)
 {
-    const struct coverage *first = comparison->added > 0 ? &comparison->runs[0]->coverage : NULL;
-    return mismatch_check(comparison_check(comparison, &input->coverage), &input->coverage, first,
-                          error);
+    const struct coverage *run = &input->coverage;
+    const struct coverage *first = comparison->added > 0 ? &comparison->runs[0]->coverage : run;
+    return mismatch_check(coverage_compare(run, first, comparison->request.is_per_second), run,
+                          first, error);
 }
 
 /* A run without the selected process is still shown, and makes the result unfit. */

@@ -168,11 +168,6 @@ static void write_marks(struct json_writer *json, const struct scope *scope)
     }
 }
 
-static bool has_write_failed(void *context)
-{
-    return ferror(((struct perfetto *)context)->json.out);
-}
-
 bool export_perfetto(struct input *input, FILE *out, struct error *error)
 {
     const struct summary *summary = input->summary;
@@ -187,7 +182,7 @@ bool export_perfetto(struct input *input, FILE *out, struct error *error)
                                 .run = write_run,
                                 .interrupt = write_interrupt,
                                 .needs_time_order = true,
-                                .has_failed = has_write_failed};
+                                .output = out};
     json_open(json, NULL, "{");
     json_write_text(json, "displayTimeUnit", "ms");
     json_open(json, "traceEvents", "[");

@@ -284,11 +284,6 @@ static void write_header(const struct dumper *dumper, const char *name)
             microseconds(dumper->machine->counts.switched.start));
 }
 
-static bool has_write_failed(void *context)
-{
-    return ferror(((struct dumper *)context)->out);
-}
-
 static bool write_rows(struct dumper *dumper, struct input *input, struct error *error)
 {
     struct consumer consumer = {
@@ -302,7 +297,7 @@ static bool write_rows(struct dumper *dumper, struct input *input, struct error 
         .fact = write_fact,
         .facts = WANT_FACT(FACT_PROCESS) | WANT_FACT(FACT_THREAD) | WANT_FACT(FACT_THREAD_NAME) |
                  WANT_FACT(FACT_IMAGE) | WANT_FACT(FACT_INTERVAL) | WANT_FACT(FACT_MARK),
-        .has_failed = has_write_failed,
+        .output = dumper->out,
     };
     write_header(dumper, input->name);
     stack_parts_rewind(&dumper->parts);

@@ -4,7 +4,6 @@
 #include "base/platform.h"
 #include "cli/saved/read.h"
 #include "etl/container/container.h"
-#include "etl/text/fields.h"
 #include "etl/text/lines.h"
 
 struct file_list file_list_create(const struct trace_options *options, const char *excluded_folder,
@@ -118,7 +117,7 @@ bool file_list_add_list(struct file_list *list, const char *list_file, struct er
     struct lines lines;
     struct slice line;
     enum line_step step;
-    lines_start(&lines, container_source(container), list->options->encoding);
+    lines_start(&lines, container->source, list->options->encoding);
     while ((step = lines_next(&lines, &line, error)) == LINE_READ) {
         char *path = text_decode(slice_text(slice_unquoted(line)));
         if (*path && *path != '#')

@@ -65,12 +65,12 @@ bool input_open(struct input *input, const char *path, const struct input_reques
     input->name = text_decode(text_as_raw(strcmp(path, "-") == 0 ? "standard input" : path));
     struct container *container = trace_unpack(path, &request->options, error);
     bool is_read =
-        container && source_read(container_source(container), 0, space, sizeof space, &head, error);
+        container && source_read(container->source, 0, space, sizeof space, &head, error);
     if (is_read && !(request->needs & TAKES_SUMMARIES && saved_recognise(head))) {
         input->trace = trace_open_in(container, &request->options, error);
         return input->trace && open_trace(input, error);
     }
-    is_read = is_read && open_summary(input, container_source(container), error);
+    is_read = is_read && open_summary(input, container->source, error);
     container_close(container);
     return is_read;
 }
@@ -95,7 +95,8 @@ bool input_select(struct input *input, struct error *error)
 bool input_replay(struct input *input, const struct consumer *consumers, size_t count,
                   struct error *error)
 {
-    return recording_replay(input->recording, consumers, count, &input->diagnostics, error);
+    return count == 0 ||
+           recording_replay(input->recording, consumers, count, &input->diagnostics, error);
 }
 
 void input_close(struct input *input)

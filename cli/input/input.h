@@ -31,7 +31,7 @@ bool input_open(struct input *input, const char *path, const struct input_reques
  * events, or else if nothing matches; `summary` is set in the second case too.
  */
 bool input_select(struct input *input, struct error *error);
-/* One more pass over the input's trace, for all the consumers together. */
+/* One more pass over the input's trace, for all the consumers together, if there are any. */
 bool input_replay(struct input *input, const struct consumer *consumers, size_t count,
                   struct error *error);
 void input_close(struct input *input);

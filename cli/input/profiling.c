@@ -18,16 +18,6 @@ static bool read_symbol_path(struct input *input, struct symbol_path *path, stru
     return true;
 }
 
-static bool replay_with(struct input *input, struct profile_request request, struct error *error)
-{
-    UT_array consumers = ARRAY_OF(struct consumer);
-    array_append(&consumers, &input->profile->consumer, 1);
-    array_append(&consumers, request.others, request.other_count);
-    bool is_read = input_replay(input, array_first(&consumers), array_count(&consumers), error);
-    array_free(&consumers);
-    return is_read;
-}
-
 struct profile *input_profile(struct input *input, struct profile_request request,
                               struct error *error)
 {
@@ -41,18 +31,19 @@ struct profile *input_profile(struct input *input, struct profile_request reques
     }
     profile_free(input->profile);
     input->profile = profile_create(&input->summary->scope, request.kind, request.with_idle);
-    if (is_empty)
-        return request.other_count == 0 ||
-                       input_replay(input, request.others, request.other_count, error)
-                   ? input->profile
-                   : NULL;
-
     struct symbol_path path = EMPTY_SYMBOL_PATH;
-    struct search_options symbols = {&path, trace_archive(input->trace),
-                                     input->request->options.progress};
-    bool is_read = read_symbol_path(input, &path, error) && replay_with(input, request, error);
-    if (is_read)
-        profile_finish(input->profile, &symbols, &input->diagnostics);
+    UT_array consumers = ARRAY_OF(struct consumer);
+    if (!is_empty)
+        array_append(&consumers, &input->profile->consumer, 1);
+    array_append(&consumers, request.others, request.other_count);
+    bool is_read = (is_empty || read_symbol_path(input, &path, error)) &&
+                   input_replay(input, array_first(&consumers), array_count(&consumers), error);
+    if (is_read && !is_empty)
+        profile_finish(input->profile,
+                       &(struct search_options){&path, trace_archive(input->trace),
+                                                input->request->options.progress},
+                       &input->diagnostics);
+    array_free(&consumers);
     symbol_path_free(&path);
     return is_read ? input->profile : NULL;
 }

@@ -4,18 +4,13 @@
 
 struct document *document_create(char *title)
 {
-    struct document *document = memory_alloc(1, sizeof *document);
-    document->title = title;
-    document->blocks = ARRAY_OF(struct block);
-    document->diagnostics = NO_DIAGNOSTICS;
-    document->cases = ARRAY_OF(struct gate_case);
-    return document;
+    return NEW(struct document, title, ARRAY_OF(struct block), .diagnostics = NO_DIAGNOSTICS,
+               .cases = ARRAY_OF(struct gate_case));
 }
 
 void document_free(struct document *document)
 {
-    if (!document)
-        return;
+
     ARRAY_EACH (struct block, block, &document->blocks) {
         free(block->title);
         free(block->text);

@@ -92,12 +92,8 @@ struct shown cell_for_programs(const struct cell *cell, enum column_type type)
 
 struct table *table_create(const char *key)
 {
-    struct table *table = memory_alloc(1, sizeof *table);
-    table->key = key;
-    table->columns = ARRAY_OF(struct column);
-    table->cells = ARRAY_OF(struct cell);
-    table->details = ARRAY_OF(struct table *);
-    return table;
+    return NEW(struct table, key, .columns = ARRAY_OF(struct column),
+               .cells = ARRAY_OF(struct cell), .details = ARRAY_OF(struct table *));
 }
 
 struct table *record_create(const char *key)

@@ -44,7 +44,7 @@ static bool replay(struct report *report, struct input *input, struct error *err
         report->hotspots = &report->sampled_hotspots;
         return true;
     }
-    return count == 0 || input_replay(input, consumers, count, error);
+    return input_replay(input, consumers, count, error);
 }
 
 static bool check_hotspots(struct report *report, struct error *error)

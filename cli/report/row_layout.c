@@ -21,13 +21,7 @@ static void keep_processes_of(struct report *report, const UT_array *threads)
     report->is_thread_kept = memory_alloc(machine_thread_count(machine), sizeof(bool));
     ARRAY_EACH (const struct row, row, threads)
         is_kept[row->process->life.index] = report->is_thread_kept[row->thread->life.index] = true;
-    struct row *processes = array_first(&report->processes);
-    size_t count = 0;
-    ARRAY_EACH (const struct row, row, &report->processes) {
-        if (is_kept[row->process->life.index])
-            processes[count++] = *row;
-    }
-    array_truncate(&report->processes, count);
+    ARRAY_KEEP_IF(struct row, row, &report->processes, is_kept[row->process->life.index]);
     free(is_kept);
 }
 

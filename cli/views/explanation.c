@@ -167,26 +167,15 @@ static void explain_cause(struct explanation *explanation, enum term term)
             explanation->figures->contradicted ? "" : ", harmlessly close to a switch");
 }
 
-static enum term largest_term(const struct ledger *ledger, unsigned excluded)
-{
-    enum term largest = TERMS;
-    for (enum term term = 0; term < TERMS; term++) {
-        if (!(excluded >> term & 1) &&
-            (largest == TERMS || llabs(ledger->terms[term]) >= llabs(ledger->terms[largest])))
-            largest = term;
-    }
-    return largest;
-}
-
 /* Largest first, leaving out any under a fiftieth of the largest. */
 static void explain_causes(struct explanation *explanation)
 {
     const struct ledger *ledger = explanation->ledger;
-    int64_t least = llabs(ledger->terms[largest_term(ledger, 0)]) / 50;
+    int64_t least = llabs(ledger->terms[ledger_largest_term(ledger, 0)]) / 50;
     bool has_verdict = explanation->verdict != VERDICT_NONE && explanation->figures->runs > 0;
     const char *separator = "Of the gap, ";
     unsigned seen = 0;
-    for (enum term term; (term = largest_term(ledger, seen)) != TERMS; seen |= 1U << term) {
+    for (enum term term; (term = ledger_largest_term(ledger, seen)) != TERMS; seen |= 1U << term) {
         if (llabs(ledger->terms[term]) > least || (term == TERM_PLACEMENT && has_verdict)) {
             SAY("%s", separator);
             explain_cause(explanation, term);

@@ -71,12 +71,10 @@ struct interleaver *interleaver_create(struct buffer_index *index, struct pass *
                                        enum trace_order order)
 {
     uint32_t cpus = pass->decoder.header->cpus;
-    struct interleaver *interleaver = memory_alloc(1, sizeof *interleaver);
-    *interleaver = (struct interleaver){index, pass, order, .facts = ARRAY_OF(struct fact)};
-    interleaver->streams = memory_alloc(cpus, sizeof(struct stream));
-    interleaver->by_event.entries = memory_alloc(cpus, sizeof(struct heap_entry));
-    interleaver->by_fact.entries = memory_alloc(cpus, sizeof(struct heap_entry));
-    return interleaver;
+    return NEW(struct interleaver, index, pass, order, memory_alloc(cpus, sizeof(struct stream)),
+               .by_event.entries = memory_alloc(cpus, sizeof(struct heap_entry)),
+               .by_fact.entries = memory_alloc(cpus, sizeof(struct heap_entry)),
+               .facts = ARRAY_OF(struct fact));
 }
 
 void interleaver_free(struct interleaver *interleaver)

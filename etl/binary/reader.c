@@ -35,8 +35,7 @@ static void *open_file(const struct source *source, struct bytes head,
                        const struct trace_options *options, struct trace_info *info,
                        struct error *error)
 {
-    struct etl_file *file = memory_alloc(1, sizeof *file);
-    *file = (struct etl_file){source, options, info};
+    struct etl_file *file = NEW(struct etl_file, source, options, info);
     if (header_read(head, &file->header, info, error) &&
         index_build(&file->index, source, &file->header, error))
         return file;

@@ -245,8 +245,7 @@ struct container *container_open(const char *path, const struct trace_options *o
     struct source *source = open_path(path, options->progress, error);
     if (!source)
         return NULL;
-    struct container *container = memory_alloc(1, sizeof *container);
-    *container = (struct container){source, .diagnostics = NO_DIAGNOSTICS};
+    struct container *container = NEW(struct container, source, .diagnostics = NO_DIAGNOSTICS);
     container->limit = unpack_limit_for(source_size(source), options->progress);
     if (unwrap(container, *options, filter, error))
         return container;
@@ -263,9 +262,4 @@ void container_close(struct container *container)
     diagnostics_free(&container->diagnostics);
     free(container->member);
     free(container);
-}
-
-const struct source *container_source(const struct container *container)
-{
-    return container->source;
 }

@@ -28,6 +28,4 @@ struct container *container_open(const char *path, const struct trace_options *o
                                  const struct member_filter *filter, struct error *error);
 void container_close(struct container *container);
 
-const struct source *container_source(const struct container *container);
-
 #endif

@@ -11,16 +11,12 @@ struct source {
 
 struct source *source_from_file(int file, uint64_t size)
 {
-    struct source *source = memory_alloc(1, sizeof *source);
-    *source = (struct source){.file = file, .size = size};
-    return source;
+    return NEW(struct source, .file = file, .size = size);
 }
 
 struct source *source_from_memory(struct bytes bytes)
 {
-    struct source *source = source_from_file(-1, bytes.size);
-    source->memory = bytes.data;
-    return source;
+    return NEW(struct source, -1, bytes.data, bytes.size);
 }
 
 void source_close(struct source *source)

@@ -20,7 +20,7 @@ struct symbol_search {
     size_t place_count;
     bool *is_unreachable; /* for each place */
     bool is_archive_listed;
-    struct map archive_names;
+    struct map archive_names; /* whether the archive has a file of that name */
 };
 
 struct wanted {
@@ -36,8 +36,8 @@ static const struct symbol_place *place_at(const struct symbol_search *search, s
 struct symbol_search *symbol_search_new(const struct search_options *options,
                                         struct diagnostics *diagnostics)
 {
-    struct symbol_search *search = memory_alloc(1, sizeof *search);
-    *search = (struct symbol_search){*options, diagnostics};
+    struct symbol_search *search =
+        NEW(struct symbol_search, *options, diagnostics, .archive_names = MAP_OF(bool));
     search->place_count = options->path ? array_count(&options->path->places) : 0;
     search->is_unreachable = memory_alloc(search->place_count + 1, sizeof *search->is_unreachable);
     for (size_t i = 0; i < search->place_count; i++) {
@@ -250,9 +250,8 @@ static struct pdb *try_server(struct symbol_search *search, const struct wanted 
 static struct pdb *try_archive(struct symbol_search *search, const struct wanted *wanted)
 {
     const struct source *archive = search->options.archive;
-    char *folded = pattern_fold(wanted->name);
     bool may_hold_it =
-        !search->is_archive_listed || map_find(&search->archive_names, folded, strlen(folded));
+        !search->is_archive_listed || *(bool *)map_get_name(&search->archive_names, wanted->name);
     /* Each search gets a fresh limit, so that a later one can read as far as the first did. */
     struct unpack_limit limit =
         unpack_limit_for(archive ? source_size(archive) : 0, search->options.progress);
@@ -260,9 +259,8 @@ static struct pdb *try_archive(struct symbol_search *search, const struct wanted
     struct pdb *pdb = NULL;
     for (const char *member;
          iter && !(pdb && search->is_archive_listed) && (member = archive_iter_next(iter));) {
-        char *name = pattern_fold(text_base_name(member));
-        map_get_text(&search->archive_names, name);
-        if (!pdb && strcmp(name, folded) == 0) {
+        *(bool *)map_get_name(&search->archive_names, text_base_name(member)) = true;
+        if (!pdb && pattern_equals(text_base_name(member), wanted->name)) {
             /* These diagnostics are dropped, because the PDB reader also reports truncation. */
             struct diagnostics cut = NO_DIAGNOSTICS;
             struct error error;
@@ -274,13 +272,12 @@ static struct pdb *try_archive(struct symbol_search *search, const struct wanted
             source_close(source);
             diagnostics_free(&cut);
         }
-        free(name);
     }
     if (iter && archive_iter_error(iter) && !search->is_archive_listed)
         note_unusable(search, "the rest of the archive", archive_iter_error(iter));
     archive_iter_free(iter);
     search->is_archive_listed = true;
-    free(folded);
+
     return pdb;
 }
 
