@@ -2,8 +2,7 @@
  * The way into this layer. Opening a recording makes the first pass over a trace, which gives the
  * frozen machine and every thread's usage. Any other analysis is a consumer of a replay.
  */
-#ifndef ANALYSIS_RECORDING_H
-#define ANALYSIS_RECORDING_H
+#pragma once
 
 #include "analysis/model/replay.h"
 #include "analysis/usage/usage.h"
@@ -35,5 +34,3 @@ const struct usage *recording_usage(const struct recording *recording);
  */
 bool recording_replay(const struct recording *recording, const struct consumer *consumers,
                       size_t count, struct diagnostics *diagnostics, struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Growing arrays: uthash's utarray behind functions. Growing may move the items. */
-#ifndef BASE_ARRAY_H
-#define BASE_ARRAY_H
+#pragma once
 
 #include "base/memory.h"
 
@@ -76,5 +75,3 @@ void array_truncate(UT_array *array, size_t count);
 void array_sort(UT_array *array, int (*compare)(const void *, const void *));
 /* Leaves an empty array of the same type. */
 void array_free(UT_array *array);
-
-#endif

@@ -1,6 +1,5 @@
 /* Dates, as FILETIMEs: 100 ns units since 1601, UTC. */
-#ifndef BASE_CALENDAR_H
-#define BASE_CALENDAR_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -9,5 +8,3 @@
 bool calendar_parse(const char *text, int64_t *filetime, bool *has_zone);
 /* ISO 8601 in UTC. The caller frees it. */
 char *calendar_format(int64_t filetime);
-
-#endif

@@ -1,6 +1,5 @@
 /* Times and durations are int64_t nanoseconds. A time counts from the start of its trace. */
-#ifndef BASE_CLOCK_H
-#define BASE_CLOCK_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -47,5 +46,3 @@ static inline double to_seconds(int64_t time)
 {
     return (double)time / (double)SECOND;
 }
-
-#endif

@@ -2,8 +2,7 @@
  * What the user should know about a result that was still produced. Code decides by a diagnostic's
  * kind and by its entry in the table, never by its message.
  */
-#ifndef BASE_DIAGNOSTICS_H
-#define BASE_DIAGNOSTICS_H
+#pragma once
 
 #include "base/array.h"
 #include "base/macros.h"
@@ -71,5 +70,3 @@ bool diagnostics_have(const struct diagnostics *diagnostics, enum diagnostic_kin
 bool diagnostics_have_fault(const struct diagnostics *diagnostics);
 /* Leaves an empty list. */
 void diagnostics_free(struct diagnostics *diagnostics);
-
-#endif

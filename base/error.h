@@ -1,6 +1,5 @@
 /* Why an operation failed, in words for the user: the place, the cause and the way out. */
-#ifndef BASE_ERROR_H
-#define BASE_ERROR_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -27,5 +26,3 @@ bool error_set(struct error *error, enum error_kind kind, const char *format, ..
 bool error_from_errno(struct error *error, const char *action);
 /* Puts "PLACE: " before the message, and returns false. */
 bool error_locate(struct error *error, const char *place);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef BASE_MACROS_H
-#define BASE_MACROS_H
+#pragma once
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -24,5 +23,3 @@
 #define PRINTF_DIALECT printf
 #endif
 #define PRINTF_LIKE(index) __attribute__((format(PRINTF_DIALECT, index, (index) + 1)))
-
-#endif

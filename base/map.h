@@ -2,8 +2,7 @@
  * A hash map from byte strings to values of one size, which start zeroed. The map owns copies of
  * its keys, and its values. Pointers to either stay valid until it is freed.
  */
-#ifndef BASE_MAP_H
-#define BASE_MAP_H
+#pragma once
 
 #include "base/memory.h"
 
@@ -41,5 +40,3 @@ void map_free(struct map *map);
 
 /* The hash that a map uses. It can differ between platforms, so it is never saved. */
 uint32_t map_hash(const void *bytes, size_t size);
-
-#endif

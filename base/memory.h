@@ -1,6 +1,5 @@
 /* Allocation that never returns NULL: when memory runs out, the program's handler ends it. */
-#ifndef BASE_MEMORY_H
-#define BASE_MEMORY_H
+#pragma once
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,5 +17,3 @@ void *memory_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 /* Returns `block`, which a library allocated. If it is NULL, calls memory_exhausted(). */
 void *memory_check(void *block) __attribute__((returns_nonnull));
-
-#endif

@@ -1,6 +1,5 @@
 /* Finding files by a path that has wildcards, or whose letter case may be wrong. */
-#ifndef BASE_PATHS_H
-#define BASE_PATHS_H
+#pragma once
 
 #include "base/array.h"
 
@@ -18,5 +17,3 @@ char *path_in_any_case(const char *folder, const char *relative);
  */
 void path_expand(const char *glob, UT_array *paths);
 bool path_has_wildcards(const char *path);
-
-#endif

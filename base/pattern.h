@@ -1,6 +1,5 @@
 /* Comparing what a user typed with a name: in any letter case, and without surrounding spaces. */
-#ifndef BASE_PATTERN_H
-#define BASE_PATTERN_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -12,5 +11,3 @@ bool pattern_equals(const char *typed, const char *name);
 bool pattern_matches(const char *glob, const char *name);
 /* The edit (Levenshtein) distance in bytes. Only the first 64 bytes of each text count. */
 size_t pattern_distance(const char *a, const char *b);
-
-#endif

@@ -1,6 +1,5 @@
 /* Every call that differs between operating systems. Failures leave their cause in errno. */
-#ifndef BASE_PLATFORM_H
-#define BASE_PLATFORM_H
+#pragma once
 
 #include "base/array.h"
 
@@ -91,5 +90,3 @@ bool platform_is_terminal(FILE *stream);
 bool platform_wants_colour(FILE *stream);
 int64_t platform_milliseconds(void);
 unsigned platform_cpu_count(void);
-
-#endif

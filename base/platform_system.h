@@ -1,8 +1,7 @@
 /*
  * Internal to base/platform*.c. The POSIX and Windows files each implement the system_ functions.
  */
-#ifndef BASE_PLATFORM_SYSTEM_H
-#define BASE_PLATFORM_SYSTEM_H
+#pragma once
 
 #include "base/platform.h"
 
@@ -26,5 +25,3 @@ bool system_supports_ansi(FILE *stream);
 
 /* Removes the temporary file of every uncommitted output. A signal handler may call it. */
 void remove_temporary_files(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Conversions between this program's UTF-8 and descriptors, and Windows' UTF-16 and handles. */
-#ifndef BASE_PLATFORM_WINDOWS_H
-#define BASE_PLATFORM_WINDOWS_H
+#pragma once
 
 #include "base/platform_system.h"
 
@@ -17,5 +16,3 @@ static inline HANDLE windows_handle(int file)
 {
     return (HANDLE)_get_osfhandle(file); /* NOLINT(performance-no-int-to-ptr) */
 }
-
-#endif

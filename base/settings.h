@@ -2,8 +2,7 @@
  * The choices that a message can advise the user to make. Only the user interface knows how they
  * are made, so it supplies their names.
  */
-#ifndef BASE_SETTINGS_H
-#define BASE_SETTINGS_H
+#pragma once
 
 enum user_setting {
     SETTING_CPUS,
@@ -24,5 +23,3 @@ enum user_setting {
 /* Call it once, before there are threads. Borrows the names. */
 void settings_set_names(const char *const names[SETTINGS]);
 const char *setting_name(enum user_setting setting);
-
-#endif

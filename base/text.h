@@ -1,6 +1,5 @@
 /* Strings. All text inside the program is UTF-8; every char * returned here is the caller's. */
-#ifndef BASE_TEXT_H
-#define BASE_TEXT_H
+#pragma once
 
 #include "base/array.h"
 #include "base/macros.h"
@@ -48,5 +47,3 @@ void texts_free(UT_array *texts);
 const char *text_base_name(const char *path);
 /* Ignores the case of ASCII letters. */
 bool text_ends_with(const char *text, const char *suffix);
-
-#endif

@@ -1,6 +1,5 @@
 /* Threads that all run one function. */
-#ifndef BASE_THREAD_POOL_H
-#define BASE_THREAD_POOL_H
+#pragma once
 
 enum {
     MAX_JOBS = 256
@@ -15,5 +14,3 @@ struct thread_pool;
 struct thread_pool *thread_pool_start(unsigned count, void *(*work)(void *context), void *context);
 /* Waits for the threads to return, and frees the pool. NULL is allowed. */
 void thread_pool_finish(struct thread_pool *pool);
-
-#endif

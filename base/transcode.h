@@ -1,6 +1,5 @@
 /* From another encoding to UTF-8, through libxml2. */
-#ifndef BASE_TRANSCODE_H
-#define BASE_TRANSCODE_H
+#pragma once
 
 #include <libxml/encoding.h>
 #include <libxml/tree.h>
@@ -17,5 +16,3 @@ void transcode_mute_errors(void);
  * later.
  */
 void transcode(xmlCharEncodingHandler *converter, xmlBuffer *in, xmlBuffer *out, bool is_last);
-
-#endif

@@ -1,6 +1,5 @@
 /* Characters of UTF-8 text. The same on every platform and in every locale. */
-#ifndef BASE_UNICODE_H
-#define BASE_UNICODE_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -19,5 +18,3 @@ size_t unicode_encode(uint32_t character, char *out);
 uint32_t unicode_lower(uint32_t character);
 /* How many columns the character takes in a terminal. */
 size_t unicode_width(uint32_t character);
-
-#endif

@@ -2,8 +2,7 @@
  * The one way to read untrusted bytes. A read past the end gives zeros and sets `overrun`,
  * which stays set, so a decoder reads all its fields and checks once. Little-endian.
  */
-#ifndef ETL_CURSOR_H
-#define ETL_CURSOR_H
+#pragma once
 
 #include "base/text.h"
 
@@ -127,5 +126,3 @@ static inline struct raw_text cursor_utf16(struct cursor *in)
 {
     return cursor_terminated(in, 2);
 }
-
-#endif

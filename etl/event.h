@@ -4,8 +4,7 @@
  * An event happened on one CPU, and there are millions of them. A fact says who or what
  * something is, holds for all CPUs, and is rare.
  */
-#ifndef ETL_EVENT_H
-#define ETL_EVENT_H
+#pragma once
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -215,5 +214,3 @@ struct fact {
 /* Allows a reader to leave out the stacks of thread 0, which are most of a quiet machine's. */
 #define WANT_NO_IDLE_STACKS (UINT32_C(1) << 29)
 #define WANT_ALL (WANT_FACT(FACT_KINDS) - 1)
-
-#endif

@@ -1,6 +1,5 @@
 /* A summary table that xperf, WPA or xperfview made: totals, and no events. */
-#ifndef ETL_TOTALS_H
-#define ETL_TOTALS_H
+#pragma once
 
 #include "base/diagnostics.h"
 #include "etl/event.h"
@@ -29,5 +28,3 @@ struct totals {
     double capacity; /* the range times the CPUs; 0 if the table does not imply it */
     struct diagnostics diagnostics;
 };
-
-#endif

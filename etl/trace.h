@@ -5,8 +5,7 @@
  *     while ((step = trace_next(trace, &batch, error)) == TRACE_BATCH)
  *         ...
  */
-#ifndef ETL_TRACE_H
-#define ETL_TRACE_H
+#pragma once
 
 #include "base/diagnostics.h"
 #include "base/error.h"
@@ -144,5 +143,3 @@ const struct source *trace_archive(const struct trace *trace);
 /* These two describe the last pass, which must have reached TRACE_END. */
 void trace_add_diagnostics(const struct trace *trace, struct diagnostics *diagnostics);
 void trace_count_records(const struct trace *trace, UT_array *record_counts);
-
-#endif

@@ -1,6 +1,5 @@
 /* The buffers and the record headers of an ETL file. */
-#ifndef TESTDATA_ETL_FILE_H
-#define TESTDATA_ETL_FILE_H
+#pragma once
 
 #include "testdata/payload.h"
 
@@ -12,5 +11,3 @@ void etl_output_add(struct etl_output *output, const struct sim_event *event,
                     const struct payload *payload);
 /* Frees the output. */
 void etl_output_finish(struct etl_output *output);
-
-#endif

@@ -1,6 +1,5 @@
 /* The events that a simulation logs, in time order, and the writers that put them in a file. */
-#ifndef TESTDATA_EVENT_H
-#define TESTDATA_EVENT_H
+#pragma once
 
 #include "testdata/program.h"
 
@@ -76,5 +75,3 @@ static inline uint32_t sim_pid(const struct sim_process *process)
 {
     return process ? (uint32_t)process->pid : 0;
 }
-
-#endif

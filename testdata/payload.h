@@ -1,6 +1,5 @@
 /* An event as the named fields of an ETW record, for the ETL and the XML writers. */
-#ifndef TESTDATA_PAYLOAD_H
-#define TESTDATA_PAYLOAD_H
+#pragma once
 
 #include "testdata/event.h"
 
@@ -35,5 +34,3 @@ void payload_add_frames(struct payload *payload, const struct code_stack *stack,
                         bool is_kernel_part);
 
 uint64_t sim_timestamp(const struct scenario *scenario, int64_t time);
-
-#endif

@@ -1,6 +1,5 @@
 /* The code that simulated threads run: modules, functions and stacks, with made-up addresses. */
-#ifndef TESTDATA_PROGRAM_H
-#define TESTDATA_PROGRAM_H
+#pragma once
 
 #include "testdata/scenario.h"
 
@@ -45,5 +44,3 @@ const struct code_function *program_function(struct program *program, const char
 /* Parses "outer>inner:SHARE,outer>other:SHARE" into an array of struct code_stack, which the
  * program owns. `description` must outlive the program. */
 const UT_array *program_stacks(struct program *program, const char *description);
-
-#endif

@@ -1,6 +1,5 @@
 /* Seeded random numbers: Steele, Lea and Flood's SplitMix64. The state is the seed. */
-#ifndef TESTDATA_RANDOM_H
-#define TESTDATA_RANDOM_H
+#pragma once
 
 #include <math.h>
 #include <stdint.h>
@@ -30,5 +29,3 @@ static inline double random_normal(uint64_t *state)
     double radius = sqrt(-2 * log(random_fraction(state)));
     return radius * cos(2 * M_PI * random_fraction(state));
 }
-
-#endif

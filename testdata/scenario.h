@@ -1,6 +1,5 @@
 /* What to simulate. testdata/README.md has the language. Times are whole microseconds. */
-#ifndef TESTDATA_SCENARIO_H
-#define TESTDATA_SCENARIO_H
+#pragma once
 
 #include "base/array.h"
 #include "base/error.h"
@@ -119,5 +118,3 @@ struct scenario {
 /* Call scenario_free() whether this succeeds or not. */
 bool scenario_parse(struct scenario *scenario, const char *text, struct error *error);
 void scenario_free(struct scenario *scenario);
-
-#endif

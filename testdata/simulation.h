@@ -1,6 +1,5 @@
 /* The state that the parts of a simulation share. */
-#ifndef TESTDATA_SIMULATION_H
-#define TESTDATA_SIMULATION_H
+#pragma once
 
 #include "testdata/event.h"
 #include "testdata/timer_queue.h"
@@ -61,5 +60,3 @@ void scheduler_dispatch(struct simulation *sim, size_t cpu);
 /* rundown.c */
 void log_process(const struct simulation *sim, size_t process, enum sim_opcode opcode);
 void log_rundown(const struct simulation *sim, enum sim_opcode opcode);
-
-#endif

@@ -1,6 +1,5 @@
 /* A scheduler and a sampler that write traces whose true answers are known. */
-#ifndef TESTDATA_SIMULATOR_H
-#define TESTDATA_SIMULATOR_H
+#pragma once
 
 #include "testdata/scenario.h"
 
@@ -9,5 +8,3 @@
 /* Writes the trace to a file that can seek, and fills in the scenario's and its threads' `truth`.
  */
 void simulate(struct scenario *scenario, FILE *file);
-
-#endif

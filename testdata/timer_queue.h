@@ -1,6 +1,5 @@
 /* The future steps of a simulation, earliest first: an array of struct timer, kept as a heap. */
-#ifndef TESTDATA_TIMER_QUEUE_H
-#define TESTDATA_TIMER_QUEUE_H
+#pragma once
 
 #include "base/array.h"
 
@@ -26,5 +25,3 @@ struct timer {
 void timer_queue_add(UT_array *timers, int64_t time, enum timer_kind kind, size_t index);
 /* Removes and returns the earliest timer. The queue must not be empty. */
 struct timer timer_queue_pop(UT_array *timers);
-
-#endif

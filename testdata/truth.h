@@ -1,6 +1,5 @@
 /* Works out each thread's true ready and waiting times, leaving out what the trace cannot show. */
-#ifndef TESTDATA_TRUTH_H
-#define TESTDATA_TRUTH_H
+#pragma once
 
 #include "testdata/scenario.h"
 
@@ -28,5 +27,3 @@ void truth_add_switch(struct truth_counter *counter, size_t cpu, int64_t time, u
 void truth_add_span(struct truth_counter *counter, const struct off_cpu_span *span);
 /* Completes the `truth` of the scenario and of its threads, and frees the counter. */
 void truth_finish(struct truth_counter *counter);
-
-#endif

@@ -1,6 +1,5 @@
 /* The gate that holds one run to fixed limits. */
-#ifndef ANALYSIS_COMPARE_BUDGET_H
-#define ANALYSIS_COMPARE_BUDGET_H
+#pragma once
 
 #include "analysis/compare/run_record.h"
 
@@ -55,5 +54,3 @@ enum budget_state budget_gate_state(const struct budget_gate *gate, enum run_sta
                                     const struct budget_result *results);
 /* What is 100% of the measure that the gate judges. 0 if that is unknown. */
 double budget_gate_whole(const struct budget_gate *gate, const struct run_record *record);
-
-#endif

@@ -1,6 +1,5 @@
 /* Two sets of runs, with their programs matched by name. */
-#ifndef ANALYSIS_COMPARE_COMPARISON_H
-#define ANALYSIS_COMPARE_COMPARISON_H
+#pragma once
 
 #include "analysis/compare/judgement.h"
 #include "analysis/compare/run_record.h"
@@ -95,5 +94,3 @@ bool compared_measures_disagree(const struct comparison *comparison,
                                 const struct compared_row *row);
 /* The ledger term that changed most. */
 enum term compared_main_term(const struct comparison *comparison, const struct compared_row *row);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a run's figures cover, and whether that lets them answer a question or be compared. */
-#ifndef ANALYSIS_COMPARE_COVERAGE_H
-#define ANALYSIS_COMPARE_COVERAGE_H
+#pragma once
 
 #include "analysis/model/selection.h"
 
@@ -46,5 +45,3 @@ enum mismatch coverage_check_alone(const struct coverage *run, const struct cove
 /* Whether a run can be compared with the first of its comparison, which may be itself. */
 enum mismatch coverage_compare(const struct coverage *run, const struct coverage *first,
                                bool is_per_second);
-
-#endif

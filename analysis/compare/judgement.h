@@ -1,6 +1,5 @@
 /* The gate's rule for one row. */
-#ifndef ANALYSIS_COMPARE_JUDGEMENT_H
-#define ANALYSIS_COMPARE_JUDGEMENT_H
+#pragma once
 
 #include "analysis/compare/statistics.h"
 
@@ -29,5 +28,3 @@ struct judgement {
  */
 struct judgement judge_change(const struct estimate *estimate, struct gate_rule rule,
                               size_t rows_judged, size_t runs_a_side);
-
-#endif

@@ -2,8 +2,7 @@
  * One run of a workload, as a comparison or a budget takes it. It is the same whether it came from
  * a trace, a saved summary or tables, and it owns all that it holds.
  */
-#ifndef ANALYSIS_COMPARE_RUN_RECORD_H
-#define ANALYSIS_COMPARE_RUN_RECORD_H
+#pragma once
 
 #include "analysis/compare/coverage.h"
 #include "analysis/stacks/profile.h"
@@ -84,5 +83,3 @@ struct selected_total {
 
 /* The sum of the selected processes. Idle counts only if the selection names it. */
 struct selected_total run_record_selected_total(const struct run_record *record);
-
-#endif

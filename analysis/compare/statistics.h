@@ -1,6 +1,5 @@
 /* The difference between two sets of runs, with its uncertainty. */
-#ifndef ANALYSIS_COMPARE_STATISTICS_H
-#define ANALYSIS_COMPARE_STATISTICS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -37,5 +36,3 @@ struct estimate estimate_change(const struct design *design, const double *value
 
 /* The value that Student's t exceeds with this probability, which is under a half. */
 double student_quantile(double tail, double freedom);
-
-#endif

@@ -1,6 +1,5 @@
 /* What code lay at each address of one process, and when. */
-#ifndef ANALYSIS_MODEL_ADDRESS_MAP_H
-#define ANALYSIS_MODEL_ADDRESS_MAP_H
+#pragma once
 
 #include "base/map.h"
 #include "etl/event.h"
@@ -83,5 +82,3 @@ void address_map_find(const struct address_map *map, uint64_t address, int64_t t
                       const struct region *found[REGION_KINDS], struct span *valid);
 /* The name of a method's module, or NULL. */
 const char *address_map_managed_module(const struct address_map *map, uint64_t module_id);
-
-#endif

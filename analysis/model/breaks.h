@@ -2,8 +2,7 @@
  * The spans in which some CPU's switches are missing, so that any thread may have run unseen. The
  * first pass records them, and a replay therefore knows of a break from its start.
  */
-#ifndef ANALYSIS_MODEL_BREAKS_H
-#define ANALYSIS_MODEL_BREAKS_H
+#pragma once
 
 #include "analysis/model/range.h"
 #include "base/map.h"
@@ -33,5 +32,3 @@ static inline bool breaks_exist(const struct breaks *breaks)
 {
     return array_count(&breaks->spans) > 0;
 }
-
-#endif

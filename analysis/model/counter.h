@@ -1,6 +1,5 @@
 /* Fills in a machine's trace counts, pauses and breaks during the first pass. */
-#ifndef ANALYSIS_MODEL_COUNTER_H
-#define ANALYSIS_MODEL_COUNTER_H
+#pragma once
 
 #include "analysis/model/cpu.h"
 #include "analysis/model/pauses.h"
@@ -49,5 +48,3 @@ static inline void counter_add_interrupt(struct counter *counter, const struct i
 
 /* After the last event. */
 void counter_finish(struct counter *counter, const struct cpu *cpus);
-
-#endif

@@ -2,8 +2,7 @@
  * One CPU's events, turned into weighted samples, runs, breaks and interrupts. This is the only
  * place that has those rules: the first pass and the replay both go through cpu_step().
  */
-#ifndef ANALYSIS_MODEL_CPU_H
-#define ANALYSIS_MODEL_CPU_H
+#pragma once
 
 #include "analysis/model/machine.h"
 #include "analysis/model/nesting.h"
@@ -210,5 +209,3 @@ static inline const struct thread *likely_next_thread(const struct machine *mach
                ? machine->table.recent[recent_slot(event->context_switch.new_tid)]
                : NULL;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The sampling interval through a trace, and the rule that gives a sample its Weight. */
-#ifndef ANALYSIS_MODEL_INTERVALS_H
-#define ANALYSIS_MODEL_INTERVALS_H
+#pragma once
 
 #include "analysis/model/range.h"
 
@@ -42,5 +41,3 @@ static inline int64_t interval_at(const struct intervals *intervals, int64_t tim
     return time >= intervals->latest.time ? intervals->latest.interval
                                           : intervals_search(intervals, time);
 }
-
-#endif

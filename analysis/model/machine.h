@@ -3,8 +3,7 @@
  * was sampled, and what was not seen. The first pass fills it in. After that it is frozen, and
  * analyses get only a const pointer to it.
  */
-#ifndef ANALYSIS_MODEL_MACHINE_H
-#define ANALYSIS_MODEL_MACHINE_H
+#pragma once
 
 #include "analysis/model/breaks.h"
 #include "analysis/model/intervals.h"
@@ -80,5 +79,3 @@ static inline struct span machine_fully_recorded(const struct machine *machine)
 {
     return span_clip(machine->counts.sampled, machine->counts.switched);
 }
-
-#endif

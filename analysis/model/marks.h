@@ -1,6 +1,5 @@
 /* The marks in a trace, and the times that a mark's text or a date stands for. */
-#ifndef ANALYSIS_MODEL_MARKS_H
-#define ANALYSIS_MODEL_MARKS_H
+#pragma once
 
 #include "etl/trace.h"
 
@@ -32,5 +31,3 @@ bool marks_search(struct mark_search *search, struct trace *trace, const char *t
 
 /* The trace must say when it began. False if the date is too far from that. */
 bool time_of_date(const struct trace_info *info, int64_t filetime, int64_t *time);
-
-#endif

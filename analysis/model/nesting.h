@@ -4,8 +4,7 @@
  * Windows logs them when they end, so the inner ones come first, and an outer one gets only the
  * time that they left uncovered. A CPU therefore remembers its latest uncovered spans.
  */
-#ifndef ANALYSIS_MODEL_NESTING_H
-#define ANALYSIS_MODEL_NESTING_H
+#pragma once
 
 #include "base/clock.h"
 
@@ -39,5 +38,3 @@ static inline void nesting_leave_uncovered(struct nesting *nesting, int64_t unti
 
 /* Takes the latest uncovered span that lies after `start`. False when none is left. */
 bool nesting_take_uncovered(struct nesting *nesting, int64_t start, struct uncovered *taken);
-
-#endif

@@ -2,8 +2,7 @@
  * Finds long spans in which no CPU was sampled. CPUs are read in no fixed order, so the trace is
  * cut into a fixed number of buckets, and each bucket remembers its first and last sample.
  */
-#ifndef ANALYSIS_MODEL_PAUSES_H
-#define ANALYSIS_MODEL_PAUSES_H
+#pragma once
 
 #include "base/array.h"
 #include "base/clock.h"
@@ -23,5 +22,3 @@ void pauses_add_samples(struct pause_finder *finder, int64_t first, int64_t last
 
 /* Appends each pause of at least `shortest`, as a struct span. */
 void pauses_list(const struct pause_finder *finder, int64_t shortest, UT_array *pauses);
-
-#endif

@@ -3,8 +3,7 @@
  * belongs to its latest lifetime until a new one starts, and before any record to the first one
  * that names it. The table owns everything here, and nothing in it moves.
  */
-#ifndef ANALYSIS_MODEL_PROCESS_TABLE_H
-#define ANALYSIS_MODEL_PROCESS_TABLE_H
+#pragma once
 
 #include "analysis/model/address_map.h"
 #include "base/error.h"
@@ -126,5 +125,3 @@ static inline int64_t id_number(uint32_t id)
 {
     return id == ID_UNKNOWN ? -1 : (int64_t)id;
 }
-
-#endif

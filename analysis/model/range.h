@@ -1,6 +1,5 @@
 /* The part of a trace that is asked about: a sorted set of spans, and usually just one. */
-#ifndef ANALYSIS_MODEL_RANGE_H
-#define ANALYSIS_MODEL_RANGE_H
+#pragma once
 
 #include "base/array.h"
 #include "base/clock.h"
@@ -59,5 +58,3 @@ static inline int64_t range_length(const struct range *range)
 {
     return range_overlap(range, range->bounds);
 }
-
-#endif

@@ -2,8 +2,7 @@
  * A pass over a trace after the first. It turns the events into runs, waits, samples and interrupts
  * once, for any number of consumers, so that they all see the same schedule.
  */
-#ifndef ANALYSIS_MODEL_REPLAY_H
-#define ANALYSIS_MODEL_REPLAY_H
+#pragma once
 
 #include "analysis/model/waits.h"
 
@@ -54,5 +53,3 @@ struct consumer {
 /* Returns TRACE_END, TRACE_FAILED with the error, or TRACE_BATCH if an output has failed. */
 enum trace_step replay_trace(struct trace *trace, const struct machine *machine, struct range range,
                              const struct consumer *consumers, size_t count, struct error *error);
-
-#endif

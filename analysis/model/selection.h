@@ -1,6 +1,5 @@
 /* Which processes and threads the user asked about. */
-#ifndef ANALYSIS_MODEL_SELECTION_H
-#define ANALYSIS_MODEL_SELECTION_H
+#pragma once
 
 #include "analysis/model/machine.h"
 
@@ -73,5 +72,3 @@ struct scope {
     const struct selection *selection;
     struct range range;
 };
-
-#endif

@@ -2,8 +2,7 @@
  * The places in code that one analysis has looked up. Each analysis has a table of its own, so the
  * machine stays frozen. The table owns its sites and binaries, and none of them moves.
  */
-#ifndef ANALYSIS_MODEL_SITES_H
-#define ANALYSIS_MODEL_SITES_H
+#pragma once
 
 #include "analysis/model/machine.h"
 
@@ -43,5 +42,3 @@ void site_table_free(struct site_table *table);
 const struct site *site_find(struct site_table *table, const struct process *process,
                              uint64_t address, const struct code_name *name, int64_t time,
                              struct span *valid);
-
-#endif

@@ -1,6 +1,5 @@
 /* Follows each thread between its runs, and says what of that time is known. */
-#ifndef ANALYSIS_MODEL_WAITS_H
-#define ANALYSIS_MODEL_WAITS_H
+#pragma once
 
 #include "analysis/model/cpu.h"
 
@@ -69,5 +68,3 @@ struct left_out {
 
 /* Counts the wait if it is left out. */
 void left_out_add(struct left_out *left_out, const struct wait *wait, const struct range *range);
-
-#endif

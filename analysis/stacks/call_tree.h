@@ -2,8 +2,7 @@
  * Profiles as a call tree, or as one function's callers and callees. A tree copies its names, so it
  * can add up the profiles of several traces, and outlive them.
  */
-#ifndef ANALYSIS_STACKS_CALL_TREE_H
-#define ANALYSIS_STACKS_CALL_TREE_H
+#pragma once
 
 #include "analysis/stacks/profile.h"
 #include "analysis/usage/usage.h"
@@ -55,5 +54,3 @@ struct call_tree *call_tree_of_neighbours(const struct profile *profile, const s
 UT_array tree_node_children(const struct tree_node *node);
 /* Every node but the root. A parent comes before its children. */
 UT_array call_tree_nodes(const struct call_tree *tree);
-
-#endif

@@ -1,6 +1,5 @@
 /* A profile's totals by module, by function and by binary, without the calls between them. */
-#ifndef ANALYSIS_STACKS_FLAT_PROFILE_H
-#define ANALYSIS_STACKS_FLAT_PROFILE_H
+#pragma once
 
 #include "analysis/stacks/profile.h"
 #include "analysis/usage/usage.h"
@@ -13,5 +12,3 @@ struct hotspots profile_hotspots(const struct profile *profile, const struct usa
  * frees the array of struct binary.
  */
 UT_array profile_unnamed_binaries(const struct profile *profile);
-
-#endif

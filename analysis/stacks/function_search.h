@@ -1,11 +1,8 @@
 /* Finds the function of a profile that a user names. */
-#ifndef ANALYSIS_STACKS_FUNCTION_SEARCH_H
-#define ANALYSIS_STACKS_FUNCTION_SEARCH_H
+#pragma once
 
 #include "analysis/stacks/profile.h"
 
 /* By its whole name, its name without the module, or a glob. Fails unless exactly one fits. */
 const struct function *profile_find_function(const struct profile *profile, const char *pattern,
                                              struct error *error);
-
-#endif

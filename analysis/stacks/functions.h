@@ -1,6 +1,5 @@
 /* Gives sites their functions' names, from PDB files where those can be found. */
-#ifndef ANALYSIS_STACKS_FUNCTIONS_H
-#define ANALYSIS_STACKS_FUNCTIONS_H
+#pragma once
 
 #include "analysis/model/sites.h"
 #include "etl/symbols/search.h"
@@ -18,5 +17,3 @@ struct function {
  * NULL.
  */
 void functions_name(struct map *functions, struct site_table *sites, struct symbol_search *search);
-
-#endif

@@ -1,6 +1,5 @@
 /* The distinct stacks of the selected threads, with how much each accounts for. */
-#ifndef ANALYSIS_STACKS_PROFILE_H
-#define ANALYSIS_STACKS_PROFILE_H
+#pragma once
 
 #include "analysis/model/replay.h"
 #include "analysis/model/selection.h"
@@ -67,5 +66,3 @@ const struct site *stack_leaf(const struct stack *stack);
 /* "module!function" from the file or else from `profile`, which may be NULL. NULL if it is unknown.
  */
 const char *thread_start_function(const struct profile *profile, const struct thread *thread);
-
-#endif

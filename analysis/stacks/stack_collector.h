@@ -1,6 +1,5 @@
 /* Fills a profile during a replay: finds each event's stack and sites, and adds up equal stacks. */
-#ifndef ANALYSIS_STACKS_STACK_COLLECTOR_H
-#define ANALYSIS_STACKS_STACK_COLLECTOR_H
+#pragma once
 
 #include "analysis/stacks/profile.h"
 
@@ -8,5 +7,3 @@
 void stack_collector_start(struct profile *profile);
 /* Adds the events that still wait for a stack, and frees it. Returns how many stacks were cut. */
 uint64_t stack_collector_finish(struct stack_collector *collector);
-
-#endif

@@ -2,8 +2,7 @@
  * Matches samples and waits with their stacks. A stack's kernel part follows its event at once. Its
  * user part can come much later and serve several events. Either can be a key, defined later still.
  */
-#ifndef ANALYSIS_STACKS_STACK_MATCHER_H
-#define ANALYSIS_STACKS_STACK_MATCHER_H
+#pragma once
 
 #include "analysis/model/machine.h"
 #include "analysis/stacks/stack_parts.h"
@@ -35,5 +34,3 @@ void stack_matcher_finish(struct stack_matcher *matcher);
 void stack_matcher_add_event(struct stack_matcher *matcher, uint16_t cpu, struct pending event);
 void stack_matcher_add_stack(struct stack_matcher *matcher, const struct thread *thread,
                              uint16_t cpu, const struct stack_event *stack);
-
-#endif

@@ -5,8 +5,7 @@
  * later, and holds for every use since that key was last defined. Until then the part is
  * unresolved.
  */
-#ifndef ANALYSIS_STACKS_STACK_PARTS_H
-#define ANALYSIS_STACKS_STACK_PARTS_H
+#pragma once
 
 #include "base/map.h"
 #include "etl/trace.h"
@@ -55,5 +54,3 @@ static inline const uint64_t *part_addresses(const struct logged_part *part)
 
 /* Fills in a name for each frame, if the part is from a text export. */
 bool part_names(const struct logged_part *part, struct code_name *names);
-
-#endif

@@ -1,6 +1,5 @@
 /* Percentiles of durations, in space that does not grow with their number. */
-#ifndef ANALYSIS_TIMING_DISTRIBUTION_H
-#define ANALYSIS_TIMING_DISTRIBUTION_H
+#pragma once
 
 #include "base/array.h"
 #include "base/clock.h"
@@ -17,5 +16,3 @@ void distribution_free(struct distribution *distribution);
 /* Within 1.6% of the true percentile, and exact for 100. It must not be empty. */
 int64_t distribution_percentile(const struct distribution *distribution, unsigned percent);
 uint64_t distribution_count_within(const struct distribution *distribution, struct span durations);
-
-#endif

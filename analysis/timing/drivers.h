@@ -1,6 +1,5 @@
 /* DPC and ISR time by driver, and the unbroken stretches that it comes in. */
-#ifndef ANALYSIS_TIMING_DRIVERS_H
-#define ANALYSIS_TIMING_DRIVERS_H
+#pragma once
 
 #include "analysis/model/replay.h"
 #include "analysis/model/selection.h"
@@ -54,5 +53,3 @@ void drivers_free(struct drivers *drivers);
 
 /* How much of a recent span DPCs and ISRs took on a CPU, and which driver took most of that. */
 struct driver_time drivers_during(const struct drivers *drivers, uint16_t cpu, struct span span);
-
-#endif

@@ -1,6 +1,5 @@
 /* Why the selected threads did not run: their ready and waiting time, and what was in their way. */
-#ifndef ANALYSIS_TIMING_LATENCY_H
-#define ANALYSIS_TIMING_LATENCY_H
+#pragma once
 
 #include "analysis/timing/distribution.h"
 #include "analysis/timing/drivers.h"
@@ -51,5 +50,3 @@ void latency_free(struct latency *latency);
 
 /* The usual time from one wake-up to the next; 0 unless most of them are about the same. */
 int64_t timing_period(const struct thread_timing *timing);
-
-#endif

@@ -1,6 +1,5 @@
 /* Both measures over time. Each series adds up to the summary's figures for the same threads. */
-#ifndef ANALYSIS_TIMING_TIMELINE_H
-#define ANALYSIS_TIMING_TIMELINE_H
+#pragma once
 
 #include "analysis/model/replay.h"
 #include "analysis/usage/summary.h"
@@ -49,5 +48,3 @@ struct timeline *timeline_create(const struct summary *summary,
 void timeline_free(struct timeline *timeline);
 
 struct span timeline_bucket_span(const struct timeline *timeline, size_t bucket);
-
-#endif

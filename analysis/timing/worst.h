@@ -1,6 +1,5 @@
 /* Lists of the longest few of something. Each item begins with its struct span. */
-#ifndef ANALYSIS_TIMING_WORST_H
-#define ANALYSIS_TIMING_WORST_H
+#pragma once
 
 #include "base/array.h"
 #include "base/clock.h"
@@ -24,5 +23,3 @@ static inline void worst_offer(UT_array *list, size_t limit, const void *item)
         memcpy(array_at(list, at), array_at(list, at - 1), list->icd.sz);
     memcpy(array_at(list, at), item, list->icd.sz);
 }
-
-#endif

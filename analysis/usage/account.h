@@ -5,8 +5,7 @@
  * which sample is the last is known only at the end. So a run that ends after the latest sample so
  * far is counted both ways, until it is clear whether another sample follows.
  */
-#ifndef ANALYSIS_USAGE_ACCOUNT_H
-#define ANALYSIS_USAGE_ACCOUNT_H
+#pragma once
 
 #include "analysis/model/intervals.h"
 #include "analysis/usage/bands.h"
@@ -50,5 +49,3 @@ void account_add_run(struct account *account, const struct sampled_run *run, str
 /* Completes `figures`, given the trace's last sample. */
 void account_close(struct account *account, int64_t last_sample);
 void account_free(struct account *account);
-
-#endif

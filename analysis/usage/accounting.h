@@ -3,8 +3,7 @@
  * and the ledger of the gap between them. The steps for every sample are inline, for the first
  * pass.
  */
-#ifndef ANALYSIS_USAGE_ACCOUNTING_H
-#define ANALYSIS_USAGE_ACCOUNTING_H
+#pragma once
 
 #include "analysis/model/cpu.h"
 #include "analysis/model/selection.h"
@@ -114,5 +113,3 @@ static inline void accounting_add_interrupt(struct open_span *open,
 /* These two can be a consumer's functions, so they take the accounting as `context`. */
 void accounting_add_span(void *context, const struct cpu_span *span);
 void accounting_add_interrupted_run(void *context, const struct run *part);
-
-#endif

@@ -1,6 +1,5 @@
 /* How bursty CPU use is: the share of time spent in each 20% band of one core. */
-#ifndef ANALYSIS_USAGE_BANDS_H
-#define ANALYSIS_USAGE_BANDS_H
+#pragma once
 
 #include "analysis/model/range.h"
 
@@ -38,5 +37,3 @@ struct bands band_counter_result(const struct band_counter *counter);
 
 /* From 100, for never above 40% of a core, to 800, for never under 80%. */
 double burst_score(const struct bands *bands);
-
-#endif

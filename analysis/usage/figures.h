@@ -1,6 +1,5 @@
 /* What is measured of a thread, a process or a CPU. docs/report.md and docs/gap.md define it. */
-#ifndef ANALYSIS_USAGE_FIGURES_H
-#define ANALYSIS_USAGE_FIGURES_H
+#pragma once
 
 #include "base/clock.h"
 
@@ -81,5 +80,3 @@ int64_t ledger_chance_sd(const struct ledger *ledger);
 /* The main cause of a gap. `excluded` has a bit for each term to pass over; TERMS if that is all.
  */
 enum term ledger_largest_term(const struct ledger *ledger, unsigned excluded);
-
-#endif

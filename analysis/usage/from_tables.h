@@ -1,6 +1,5 @@
 /* Usage from two tables of totals, which were exported separately. */
-#ifndef ANALYSIS_USAGE_FROM_TABLES_H
-#define ANALYSIS_USAGE_FROM_TABLES_H
+#pragma once
 
 #include "analysis/usage/usage.h"
 #include "etl/totals.h"
@@ -11,5 +10,3 @@
  */
 struct usage *usage_from_tables(struct machine *machine, const struct totals *sampled,
                                 const struct totals *precise, struct error *error);
-
-#endif

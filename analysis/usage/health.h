@@ -1,6 +1,5 @@
 /* How far a trace can be trusted, from what its events say of each other. */
-#ifndef ANALYSIS_USAGE_HEALTH_H
-#define ANALYSIS_USAGE_HEALTH_H
+#pragma once
 
 #include "analysis/usage/usage.h"
 
@@ -13,5 +12,3 @@ void health_check(struct usage *usage);
 
 /* False, with the reason, if there is neither measure. */
 bool health_has_cpu_events(const struct usage *usage, struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Each process's Weight by module and by function: from samples, a table or a saved summary. */
-#ifndef ANALYSIS_USAGE_HOTSPOTS_H
-#define ANALYSIS_USAGE_HOTSPOTS_H
+#pragma once
 
 #include "analysis/model/process_table.h"
 
@@ -45,5 +44,3 @@ const UT_array *hotspots_of(const struct hotspots *hotspots, const struct proces
 int hotspot_compare(const void *left, const void *right);
 /* One standard deviation of a Weight, taking the number of its samples as a Poisson count. */
 int64_t sampling_error(int64_t weight, uint64_t samples);
-
-#endif

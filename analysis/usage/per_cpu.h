@@ -1,6 +1,5 @@
 /* The selection's figures on each CPU. Idle counts only if the selection names it. */
-#ifndef ANALYSIS_USAGE_PER_CPU_H
-#define ANALYSIS_USAGE_PER_CPU_H
+#pragma once
 
 #include "analysis/model/replay.h"
 #include "analysis/usage/summary.h"
@@ -16,5 +15,3 @@ struct per_cpu *per_cpu_create(const struct summary *summary);
 void per_cpu_free(struct per_cpu *per_cpu);
 
 const struct figures *per_cpu_figures(const struct per_cpu *per_cpu, uint32_t cpu);
-
-#endif

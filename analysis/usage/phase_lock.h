@@ -3,8 +3,7 @@
  * sampler, and is then always or never running when it fires. The evidence has a bounded size, and
  * does not depend on the order in which CPUs are read.
  */
-#ifndef ANALYSIS_USAGE_PHASE_LOCK_H
-#define ANALYSIS_USAGE_PHASE_LOCK_H
+#pragma once
 
 #include "base/clock.h"
 
@@ -35,5 +34,3 @@ bool phase_find_lock(const struct phase_evidence *evidence, int64_t placement,
 
 /* An interval near the present one, at which the thread would no longer be locked. */
 int64_t phase_breaking_interval(const struct phase_lock *lock);
-
-#endif

@@ -1,6 +1,5 @@
 /* A machine's usage as one selection sees it. It borrows both, and changes neither. */
-#ifndef ANALYSIS_USAGE_SUMMARY_H
-#define ANALYSIS_USAGE_SUMMARY_H
+#pragma once
 
 #include "analysis/usage/usage.h"
 
@@ -61,5 +60,3 @@ struct bands summary_busy_bands(const struct summary *summary);
 
 /* The CPU Usage of its selected threads that have no sample, and so no module or function. */
 int64_t process_unattributed_time(const struct summary *summary, const struct process *process);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which of the two measures to believe for one row of figures, and why. */
-#ifndef ANALYSIS_USAGE_TRUST_H
-#define ANALYSIS_USAGE_TRUST_H
+#pragma once
 
 #include "analysis/usage/summary.h"
 
@@ -37,5 +36,3 @@ static inline bool figures_are_contradicted(const struct usage *usage,
 {
     return usage->is_contradicted && figures->contradicted > 0;
 }
-
-#endif

@@ -2,8 +2,7 @@
  * Weight beside CPU Usage for every thread and process of a machine, over one range. It does not
  * depend on a selection, and does not change once it is made.
  */
-#ifndef ANALYSIS_USAGE_USAGE_H
-#define ANALYSIS_USAGE_USAGE_H
+#pragma once
 
 #include "analysis/usage/accounting.h"
 #include "analysis/usage/hotspots.h"
@@ -91,5 +90,3 @@ struct group_usage usage_sum_threads(const struct usage *usage, const struct pro
                                      const struct selection *selection);
 /* The CPU Usage that some of a thread's samples stand for. */
 double usage_estimate(const struct usage *usage, const struct thread *thread, uint64_t samples);
-
-#endif

@@ -1,6 +1,5 @@
 /* Whether chance accounts for a ledger's placement term, and if not, what does. */
-#ifndef ANALYSIS_USAGE_VERDICT_H
-#define ANALYSIS_USAGE_VERDICT_H
+#pragma once
 
 #include "analysis/usage/figures.h"
 #include "analysis/usage/phase_lock.h"
@@ -73,5 +72,3 @@ struct verdict_group {
 void verdict_group_add(struct verdict_group *group, const struct ledger *ledger,
                        const struct verdict *verdict);
 struct verdict verdict_on_group(const struct verdict_group *group, struct sampler sampler);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the parts of batch share. */
-#ifndef CLI_BATCH_BATCH_H
-#define CLI_BATCH_BATCH_H
+#pragma once
 
 #include "analysis/compare/budget.h"
 #include "cli/input/input.h"
@@ -68,5 +67,3 @@ static inline uint64_t stable_hash(const char *text)
         hash = (hash ^ (uint8_t)*text) * UINT64_C(0x100000001B3);
     return hash ^ hash >> 32;
 }
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef CLI_COMMANDS_COMMAND_H
-#define CLI_COMMANDS_COMMAND_H
+#pragma once
 
 #include "cli/options/options.h"
 
@@ -43,5 +42,3 @@ static inline const char *command_choices(const struct command *command, enum op
 {
     return command->choices[option] ? command->choices[option] : option_specs[option].choices;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The parts of diff's output. */
-#ifndef CLI_DIFF_DIFF_H
-#define CLI_DIFF_DIFF_H
+#pragma once
 
 #include "analysis/compare/comparison.h"
 #include "analysis/stacks/call_tree.h"
@@ -37,5 +36,3 @@ const char *outcome_name(enum outcome_kind outcome);
 /* Its outcome, and why the measures moved differently; NULL if there is nothing to say. The caller
  * frees it. */
 char *diff_explain(const struct comparison *comparison, const struct compared_row *row);
-
-#endif

@@ -1,6 +1,5 @@
 /* Files for other tools, each format in a file of its own. */
-#ifndef CLI_EXPORT_EXPORT_H
-#define CLI_EXPORT_EXPORT_H
+#pragma once
 
 #include "cli/input/profiling.h"
 
@@ -12,5 +11,3 @@ exporter export_folded;
 exporter export_pprof;
 exporter export_perfetto;
 exporter export_xperf;
-
-#endif

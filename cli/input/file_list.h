@@ -1,6 +1,5 @@
 /* From files, folders, globs and lists to the paths of traces and saved summaries. */
-#ifndef CLI_INPUT_FILE_LIST_H
-#define CLI_INPUT_FILE_LIST_H
+#pragma once
 
 #include "cli/options/arguments.h"
 #include "etl/trace.h"
@@ -21,5 +20,3 @@ void file_list_add(struct file_list *list, const char *operand);
 bool check_output_is_no_input(const UT_array *paths, const struct arguments *arguments,
                               struct error *error);
 bool file_list_add_list(struct file_list *list, const char *list_file, struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* One trace, saved summary or pair of tables, opened as the command line asks. */
-#ifndef CLI_INPUT_INPUT_H
-#define CLI_INPUT_INPUT_H
+#pragma once
 
 #include "analysis/recording.h"
 #include "analysis/stacks/profile.h"
@@ -47,5 +46,3 @@ enum exit_code input_fail(const struct input *input, const struct error *error);
 typedef enum exit_code input_work(struct input *input, const struct arguments *arguments);
 /* Opens the one trace or pair of tables, and works on it. `needs` is a set of enum input_needs. */
 enum exit_code input_run(const struct arguments *arguments, unsigned needs, input_work *work);
-
-#endif

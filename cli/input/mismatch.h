@@ -1,11 +1,8 @@
 /* Says why a saved summary cannot serve, or why two runs cannot be compared. */
-#ifndef CLI_INPUT_MISMATCH_H
-#define CLI_INPUT_MISMATCH_H
+#pragma once
 
 #include "analysis/compare/coverage.h"
 
 /* `first` is the run that `run` is compared with, or NULL. True for MISMATCH_NONE. */
 bool mismatch_check(enum mismatch mismatch, const struct coverage *run,
                     const struct coverage *first, struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* An input's stacks, with the symbols that the options and the environment lead to. */
-#ifndef CLI_INPUT_PROFILING_H
-#define CLI_INPUT_PROFILING_H
+#pragma once
 
 #include "cli/input/input.h"
 
@@ -15,5 +14,3 @@ struct profile_request {
 /* Makes the input's `profile`, in place of any earlier one. Returns it, or NULL if it fails. */
 struct profile *input_profile(struct input *input, struct profile_request request,
                               struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns --from and --to into times. */
-#ifndef CLI_INPUT_RANGE_H
-#define CLI_INPUT_RANGE_H
+#pragma once
 
 #include "etl/trace.h"
 
@@ -11,5 +10,3 @@ bool range_resolve(struct trace *trace, const char *from, const char *to, struct
 /* Once the duration is known: fails if the range is outside the trace, and warns if its end is. */
 bool range_check(struct span range, int64_t duration, struct diagnostics *diagnostics,
                  struct error *error);
-
-#endif

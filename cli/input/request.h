@@ -1,6 +1,5 @@
 /* What the command line asks of each input, as plain values. */
-#ifndef CLI_INPUT_REQUEST_H
-#define CLI_INPUT_REQUEST_H
+#pragma once
 
 #include "analysis/compare/coverage.h"
 #include "analysis/usage/summary.h"
@@ -32,5 +31,3 @@ extern const char *const percent_of_names[PERCENT_OF_KINDS];
 
 /* "every process but Idle", or "--process a --thread b". The caller frees it. */
 char *selector_describe(const struct selector *selector);
-
-#endif

@@ -1,10 +1,7 @@
 /* The summary tables of --sampled and --precise, as one input. */
-#ifndef CLI_INPUT_TABLES_H
-#define CLI_INPUT_TABLES_H
+#pragma once
 
 #include "cli/input/input.h"
 
 /* `input` comes from input_start(). */
 bool input_open_tables(struct input *input, const struct arguments *arguments, struct error *error);
-
-#endif

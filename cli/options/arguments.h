@@ -1,6 +1,5 @@
 /* The command line, parsed and checked against its command. */
-#ifndef CLI_OPTIONS_ARGUMENTS_H
-#define CLI_OPTIONS_ARGUMENTS_H
+#pragma once
 
 #include "base/array.h"
 #include "base/error.h"
@@ -49,5 +48,3 @@ int64_t option_integer(const struct arguments *arguments, enum option_id option,
 double option_percent(const struct arguments *arguments, enum option_id option, double fallback);
 /* Whether this is the choice that was made or, without one, the default. */
 bool option_is(const struct arguments *arguments, enum option_id option, const char *choice);
-
-#endif

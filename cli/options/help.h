@@ -1,5 +1,4 @@
-#ifndef CLI_OPTIONS_HELP_H
-#define CLI_OPTIONS_HELP_H
+#pragma once
 
 #include "cli/commands/command.h"
 
@@ -18,5 +17,3 @@ char *help_option_text(const struct command *command, enum option_id option);
 
 /* By code. */
 extern const char *const exit_code_meanings[EXIT_UNFIT + 1];
-
-#endif

@@ -1,6 +1,5 @@
 /* Every option, defined once: for parsing, the help, the man page and the completions. */
-#ifndef CLI_OPTIONS_OPTIONS_H
-#define CLI_OPTIONS_OPTIONS_H
+#pragma once
 
 #include "base/settings.h"
 
@@ -87,5 +86,3 @@ extern const char *const setting_options[SETTINGS];
 #define COMMON_OPTIONS                                                                   \
     (TAKES(MEMBER) | TAKES(ENCODING) | TAKES(CPUS) | TAKES(DURATION) | TAKES(INTERVAL) | \
      TAKES(JOBS) | TAKES(STRICT) | TAKES(FORMAT) | TAKES(OUTPUT) | TAKES(HELP) | TAKES(VERSION))
-
-#endif

@@ -1,6 +1,5 @@
 /* Numbers with units, as users type them. */
-#ifndef CLI_OPTIONS_VALUES_H
-#define CLI_OPTIONS_VALUES_H
+#pragma once
 
 #include "base/error.h"
 
@@ -11,5 +10,3 @@ bool parse_duration(const char *text, int64_t *time, struct error *error);
 /* "5%" gives 5. */
 bool parse_percent(const char *text, double *percent, struct error *error);
 bool parse_count(const char *text, int64_t least, int64_t *count, struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Standard error: errors, warnings and progress. */
-#ifndef CLI_OUTPUT_CONSOLE_H
-#define CLI_OUTPUT_CONSOLE_H
+#pragma once
 
 #include "cli/commands/command.h"
 #include "etl/trace.h"
@@ -16,5 +15,3 @@ void console_say(const char *message);
 /* Shows only on a terminal, and only once the work has taken a while. For one thread at a time. */
 struct progress console_progress(void);
 void console_clear_progress(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Gets a result to standard output or the -o file, in the format that was asked for. */
-#ifndef CLI_OUTPUT_DELIVERY_H
-#define CLI_OUTPUT_DELIVERY_H
+#pragma once
 
 #include "cli/options/arguments.h"
 #include "cli/output/document.h"
@@ -35,5 +34,3 @@ enum exit_code deliver_diagnostics(const struct arguments *arguments, const char
 /* Writes the document and its warnings, and frees it. */
 enum exit_code deliver(const struct arguments *arguments, const char *file,
                        struct document *document);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a command has to say, before it has a format. */
-#ifndef CLI_OUTPUT_DOCUMENT_H
-#define CLI_OUTPUT_DOCUMENT_H
+#pragma once
 
 #include "base/diagnostics.h"
 #include "cli/output/table.h"
@@ -76,5 +75,3 @@ renderer render_csv;
 renderer render_markdown;
 renderer render_html;
 renderer render_junit;
-
-#endif

@@ -2,8 +2,7 @@
  * The one writer of JSON, for results, charts and exports. It streams, so a long array takes no
  * memory. Text becomes valid UTF-8 with its control characters escaped.
  */
-#ifndef CLI_OUTPUT_JSON_WRITER_H
-#define CLI_OUTPUT_JSON_WRITER_H
+#pragma once
 
 #include "base/array.h"
 
@@ -35,5 +34,3 @@ void json_close(struct json_writer *json, const char *bracket);
 void json_write_text(struct json_writer *json, const char *key, const char *text);
 /* A number, true, false or null, which is written as it is. */
 void json_write_literal(struct json_writer *json, const char *key, const char *literal);
-
-#endif

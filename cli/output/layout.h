@@ -1,6 +1,5 @@
 /* Lays text out for a terminal. Whatever it writes has been made visible. */
-#ifndef CLI_OUTPUT_LAYOUT_H
-#define CLI_OUTPUT_LAYOUT_H
+#pragma once
 
 #include "cli/output/document.h"
 
@@ -8,5 +7,3 @@
 void layout_wrap(FILE *out, const char *text, size_t column, size_t indent);
 void layout_table(FILE *out, struct table *table, const char *heading_style, const char *end_style);
 void layout_record(FILE *out, struct table *record);
-
-#endif

@@ -1,6 +1,5 @@
 /* Numbers as people read them, whatever the locale. Each result lasts as long as its statement. */
-#ifndef CLI_OUTPUT_NUMBERS_H
-#define CLI_OUTPUT_NUMBERS_H
+#pragma once
 
 #include "base/macros.h"
 
@@ -24,5 +23,3 @@ struct shown show_ms_change(int64_t time);
 /* Without needless zeros: "1 ms", "0.1221 ms", "2.5 s". */
 struct shown show_length(int64_t time);
 struct shown show_moment(int64_t time);
-
-#endif

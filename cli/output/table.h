@@ -1,6 +1,5 @@
 /* The one table model behind every output format. */
-#ifndef CLI_OUTPUT_TABLE_H
-#define CLI_OUTPUT_TABLE_H
+#pragma once
 
 #include "base/array.h"
 #include "cli/output/numbers.h"
@@ -139,5 +138,3 @@ void table_seek(struct table *table, size_t row);
 const struct cell *table_cell(const struct table *table, const struct column *column);
 /* The cell or the heading, as people read it. Valid until the next call, or the next seek. */
 const char *table_text(struct table *table, const struct column *column);
-
-#endif

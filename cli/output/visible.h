@@ -1,6 +1,5 @@
 /* Text from a trace, made harmless for a terminal and measured for one. */
-#ifndef CLI_OUTPUT_VISIBLE_H
-#define CLI_OUTPUT_VISIBLE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,5 +14,3 @@ char *visible_text(const char *text);
 char *visible_shortened(const char *text, size_t width);
 
 size_t visible_width(const char *text);
-
-#endif

@@ -1,6 +1,5 @@
 /* The JSON behind a chart, which page.js draws. */
-#ifndef CLI_PAGE_CHART_DATA_H
-#define CLI_PAGE_CHART_DATA_H
+#pragma once
 
 #include "cli/output/document.h"
 #include "cli/output/json_writer.h"
@@ -18,5 +17,3 @@ void chart_number(struct json_writer *json, const char *key, double number);
 /* Nanoseconds, as milliseconds. The second writes null for one that is not known. */
 void chart_time(struct json_writer *json, const char *key, double time);
 void chart_time_if(struct json_writer *json, const char *key, bool is_known, double time);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef CLI_PAGE_FLAME_GRAPH_H
-#define CLI_PAGE_FLAME_GRAPH_H
+#pragma once
 
 #include "analysis/compare/statistics.h"
 #include "analysis/stacks/call_tree.h"
@@ -8,5 +7,3 @@
 /* The tree's series are the two sides. One that is not differential shows only SIDE_NEW. */
 void chart_flame_graph(struct document *document, const struct call_tree *tree,
                        bool is_differential);
-
-#endif

@@ -1,6 +1,5 @@
 /* The main report: Weight beside CPU Usage, row by row. */
-#ifndef CLI_REPORT_REPORT_H
-#define CLI_REPORT_REPORT_H
+#pragma once
 
 #include "analysis/timing/timeline.h"
 #include "analysis/usage/per_cpu.h"
@@ -72,5 +71,3 @@ void report_add_row_details(const struct report *report, const struct row *row,
 void report_chart_timeline(const struct report *report, struct document *document);
 void report_chart_ledger(const struct report *report, struct document *document);
 void report_chart_stacks(const struct report *report, struct document *document);
-
-#endif

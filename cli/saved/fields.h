@@ -2,8 +2,7 @@
  * Typed values out of a saved summary. A key can be a path with dots. The first bad value is
  * remembered, so a reader checks once, at the end.
  */
-#ifndef CLI_SAVED_FIELDS_H
-#define CLI_SAVED_FIELDS_H
+#pragma once
 
 #include "etl/container/source.h"
 
@@ -35,5 +34,3 @@ static inline size_t saved_length(json_object *array)
 {
     return array ? json_object_array_length(array) : 0;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Names in a saved summary that both its writer and its reader look up. Dots nest a key in JSON. */
-#ifndef CLI_SAVED_KEYS_H
-#define CLI_SAVED_KEYS_H
+#pragma once
 
 #include "analysis/usage/usage.h"
 
@@ -9,5 +8,3 @@ extern const char *const band_keys[BANDS];
 extern const char *const hotspot_keys[HOTSPOT_KINDS];
 /* That of VERDICT_NONE is NULL. */
 extern const char *const verdict_names[VERDICT_UNEXPLAINED + 1];
-
-#endif

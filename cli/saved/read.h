@@ -1,6 +1,5 @@
 /* Reads a saved summary back, to stand in for its trace. */
-#ifndef CLI_SAVED_READ_H
-#define CLI_SAVED_READ_H
+#pragma once
 
 #include "analysis/compare/coverage.h"
 #include "analysis/recording.h"
@@ -18,5 +17,3 @@ bool saved_recognise(struct bytes head);
  */
 struct recording *saved_read(const struct source *source, struct coverage *coverage,
                              struct batch_source *batch_source, struct error *error);
-
-#endif

@@ -1,10 +1,7 @@
 /* The report's JSON, which is also the form in which summaries are saved. */
-#ifndef CLI_SAVED_WRITE_H
-#define CLI_SAVED_WRITE_H
+#pragma once
 
 #include "cli/report/report.h"
 
 /* Adds the tables to a document from input_document(). They borrow the report. */
 void saved_add_tables(struct document *document, struct report *report);
-
-#endif

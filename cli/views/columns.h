@@ -1,6 +1,5 @@
 /* The figures that every kind of row has, as columns. */
-#ifndef CLI_VIEWS_COLUMNS_H
-#define CLI_VIEWS_COLUMNS_H
+#pragma once
 
 #include "analysis/stacks/profile.h"
 #include "cli/output/table.h"
@@ -36,5 +35,3 @@ void columns_add_bands(struct table *table);
 void cells_add_bands(struct table *table, const struct bands *bands);
 
 extern const char *const term_headings[TERMS];
-
-#endif

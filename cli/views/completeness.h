@@ -1,6 +1,5 @@
 /* What a view of stacks or waits could not show. */
-#ifndef CLI_VIEWS_COMPLETENESS_H
-#define CLI_VIEWS_COMPLETENESS_H
+#pragma once
 
 #include "analysis/stacks/profile.h"
 #include "cli/output/document.h"
@@ -10,5 +9,3 @@ void document_stack_coverage(struct document *document, const struct profile *pr
 /* If the machine has breaks, says how many waits are left out for them. */
 void document_left_out(struct document *document, const struct machine *machine,
                        struct left_out left_out);
-
-#endif

@@ -1,6 +1,5 @@
 /* Says in plain sentences why a row's two measures differ, and which to believe. */
-#ifndef CLI_VIEWS_EXPLANATION_H
-#define CLI_VIEWS_EXPLANATION_H
+#pragma once
 
 #include "cli/views/rows.h"
 
@@ -14,5 +13,3 @@ char *explain_gap(const struct summary *summary, const struct row *row);
 #define WHY_CYCLES_DIFFER                                                                         \
     "Cycles are what QueryProcessCycleTime reports. They cover the process's whole life, in the " \
     "trace or not, and are not time: their rate depends on the processor."
-
-#endif

@@ -1,6 +1,5 @@
 /* The rows of a report: which there are, in what order, and what they are called. */
-#ifndef CLI_VIEWS_ROWS_H
-#define CLI_VIEWS_ROWS_H
+#pragma once
 
 #include "analysis/usage/summary.h"
 
@@ -50,5 +49,3 @@ void rows_sort_by_rank(UT_array *rows);
 char *process_label(const struct process *process);
 char *thread_label(const struct thread *thread);
 char *row_label(const struct row *row);
-
-#endif

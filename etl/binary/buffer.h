@@ -1,6 +1,5 @@
 /* An ETL buffer: one CPU's records behind a fixed header. */
-#ifndef ETL_BINARY_BUFFER_H
-#define ETL_BINARY_BUFFER_H
+#pragma once
 
 #include "etl/codec/codec.h"
 #include "etl/container/source.h"
@@ -53,5 +52,3 @@ void buffer_space_free(struct buffer_space *space);
  */
 bool buffer_load(const struct buffer *buffer, const struct source *source, decompressor *codec,
                  struct buffer_space *space, struct bytes *records, struct error *error);
-
-#endif

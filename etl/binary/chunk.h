@@ -2,8 +2,7 @@
  * A chunk is the events and facts decoded from one buffer. Decoding needs no other buffer, so
  * buffers can be decoded in parallel.
  */
-#ifndef ETL_BINARY_CHUNK_H
-#define ETL_BINARY_CHUNK_H
+#pragma once
 
 #include "etl/binary/buffer.h"
 #include "etl/binary/damage.h"
@@ -55,5 +54,3 @@ struct decoder {
 bool chunk_decode(struct chunk *chunk, const struct buffer *buffer, struct decoder *decoder,
                   struct error *error);
 void chunk_free(struct chunk *chunk);
-
-#endif

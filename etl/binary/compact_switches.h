@@ -2,8 +2,7 @@
  * Reads one CPU's compact context switches. Windows logs them in batches, seconds after they
  * happened, so this reads that CPU's buffers a second time, ahead of its other events.
  */
-#ifndef ETL_BINARY_COMPACT_SWITCHES_H
-#define ETL_BINARY_COMPACT_SWITCHES_H
+#pragma once
 
 #include "etl/binary/chunk.h"
 
@@ -42,5 +41,3 @@ struct compact_reader {
 bool compact_start(struct compact_reader *reader, const struct buffer *first,
                    struct decoder *decoder, struct error *error);
 bool compact_advance(struct compact_reader *reader, struct decoder *decoder, struct error *error);
-
-#endif

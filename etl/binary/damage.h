@@ -1,6 +1,5 @@
 /* Counts of the damaged parts of a file that were skipped, by kind. Starts zeroed. */
-#ifndef ETL_BINARY_DAMAGE_H
-#define ETL_BINARY_DAMAGE_H
+#pragma once
 
 #include "base/diagnostics.h"
 
@@ -28,5 +27,3 @@ void damage_add(struct damage *total, const struct damage *part);
 /* Roughly what fraction was skipped, of a file with this many bytes and records. */
 double damage_share(const struct damage *damage, uint64_t bytes, uint64_t records);
 void damage_add_diagnostics(const struct damage *damage, struct diagnostics *diagnostics);
-
-#endif

@@ -1,6 +1,5 @@
 /* The records that become facts, from the kernel and from other providers. */
-#ifndef ETL_BINARY_FACTS_H
-#define ETL_BINARY_FACTS_H
+#pragma once
 
 #include "etl/binary/record.h"
 #include "etl/event.h"
@@ -19,5 +18,3 @@ enum fact_result fact_decode(const struct record *record, uint32_t wanted, struc
  * and hook need be set.
  */
 const char *fact_record_name(const struct record *record);
-
-#endif

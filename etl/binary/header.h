@@ -1,6 +1,5 @@
 /* The file header: the first record of an ETL file. */
-#ifndef ETL_BINARY_HEADER_H
-#define ETL_BINARY_HEADER_H
+#pragma once
 
 #include "etl/binary/record.h"
 #include "etl/codec/codec.h"
@@ -31,5 +30,3 @@ bool header_is_present(struct bytes head);
 /* Parses the first bytes of a file. It also sets the fields of `info` that the header gives. */
 bool header_read(struct bytes head, struct file_header *header, struct trace_info *info,
                  struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Where a file's buffers are, in each CPU's order, and which are missing. */
-#ifndef ETL_BINARY_INDEX_H
-#define ETL_BINARY_INDEX_H
+#pragma once
 
 #include "etl/binary/buffer.h"
 #include "etl/binary/damage.h"
@@ -28,5 +27,3 @@ void index_find_gaps(struct buffer_index *index, const struct file_header *heade
 
 void index_add_diagnostics(const struct buffer_index *index, const struct file_header *header,
                            struct diagnostics *diagnostics);
-
-#endif

@@ -1,6 +1,5 @@
 /* Merges the CPUs' streams into batches, in either `enum trace_order`. */
-#ifndef ETL_BINARY_INTERLEAVE_H
-#define ETL_BINARY_INTERLEAVE_H
+#pragma once
 
 #include "etl/binary/index.h"
 #include "etl/binary/stream.h"
@@ -15,5 +14,3 @@ void interleaver_free(struct interleaver *interleaver);
 /* As trace_next(), but it never returns TRACE_AGAIN. */
 enum trace_step interleaver_next(struct interleaver *interleaver, struct batch *batch,
                                  struct error *error);
-
-#endif

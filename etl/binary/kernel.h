@@ -2,8 +2,7 @@
  * The payloads of kernel records. Each decoder reads the prefix that it knows, leaves the time
  * and the CPU to its caller, and returns false if the payload is too short.
  */
-#ifndef ETL_BINARY_KERNEL_H
-#define ETL_BINARY_KERNEL_H
+#pragma once
 
 #include "etl/binary/record.h"
 #include "etl/event.h"
@@ -173,5 +172,3 @@ ALWAYS_INLINE bool kernel_decode_stack(const struct record *record, struct timeb
     }
     return !in.overrun;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Reads, decompresses and decodes buffers on other threads, shortly before they are needed. */
-#ifndef ETL_BINARY_PREFETCH_H
-#define ETL_BINARY_PREFETCH_H
+#pragma once
 
 #include "etl/binary/chunk.h"
 #include "etl/binary/index.h"
@@ -15,5 +14,3 @@ void prefetcher_stop(struct prefetcher *prefetcher);
 /* As chunk_decode(). Each buffer may be taken once, in any order. */
 bool prefetcher_take(struct prefetcher *prefetcher, const struct buffer *buffer,
                      struct chunk *chunk, struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The framing of ETL records: the header types, and where each keeps its size and time. */
-#ifndef ETL_BINARY_RECORD_H
-#define ETL_BINARY_RECORD_H
+#pragma once
 
 #include "base/clock.h"
 #include "etl/cursor.h"
@@ -105,5 +104,3 @@ ALWAYS_INLINE bool record_next_plain(struct cursor *in, struct record *record)
     cursor_skip(in, padded);
     return true;
 }
-
-#endif

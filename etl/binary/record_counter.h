@@ -1,6 +1,5 @@
 /* How many records of each kind a file holds, decoded or not. */
-#ifndef ETL_BINARY_RECORD_COUNTER_H
-#define ETL_BINARY_RECORD_COUNTER_H
+#pragma once
 
 #include "base/array.h"
 #include "etl/binary/record.h"
@@ -19,5 +18,3 @@ void record_counts_add(UT_array *record_counts, uint64_t count, bool is_decoded,
                        ...) PRINTF_LIKE(4);
 /* Appends a struct record_count for each kind. */
 void record_counter_list(const struct record_counter *counter, UT_array *record_counts);
-
-#endif

@@ -2,8 +2,7 @@
  * One CPU's events and facts in time order. They come in slices: a slice is one decoded buffer or,
  * when compact switches are merged in, a part of one.
  */
-#ifndef ETL_BINARY_STREAM_H
-#define ETL_BINARY_STREAM_H
+#pragma once
 
 #include "etl/binary/compact_switches.h"
 #include "etl/binary/prefetch.h"
@@ -46,5 +45,3 @@ bool stream_start(struct stream *stream, struct buffer *first, struct pass *pass
 /* Moves to the next slice, or sets `is_finished`. The facts up to `end` must have been taken. */
 bool stream_advance(struct stream *stream, struct pass *pass, struct error *error);
 void stream_free(struct stream *stream);
-
-#endif

@@ -1,6 +1,5 @@
 /* The three decompressors of Microsoft's [MS-XCA], which ETL buffers use. */
-#ifndef ETL_CODEC_CODEC_H
-#define ETL_CODEC_CODEC_H
+#pragma once
 
 #include "etl/cursor.h"
 
@@ -14,5 +13,3 @@ typedef size_t decompressor(struct bytes input, uint8_t *out, size_t out_size);
 decompressor xpress_decompress;
 decompressor lznt1_decompress;
 decompressor xpress_huffman_decompress;
-
-#endif

@@ -1,6 +1,5 @@
 /* The output of an LZ77 decoder, which is also what its matches copy from. */
-#ifndef ETL_CODEC_WINDOW_H
-#define ETL_CODEC_WINDOW_H
+#pragma once
 
 #include "etl/cursor.h"
 
@@ -67,5 +66,3 @@ static inline size_t read_long_length(struct cursor *in, size_t base)
     in->overrun = in->overrun || length < base;
     return length;
 }
-
-#endif

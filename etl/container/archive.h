@@ -1,6 +1,5 @@
 /* Iterates over the files of a zip or 7z archive. */
-#ifndef ETL_CONTAINER_ARCHIVE_H
-#define ETL_CONTAINER_ARCHIVE_H
+#pragma once
 
 #include "etl/container/spool.h"
 
@@ -25,5 +24,3 @@ bool archive_iter_peek(struct archive_iter *iter, struct bytes *head, struct err
 /* Unpacks the current file to a temporary one, as spool() does. The caller closes the result. */
 struct source *archive_iter_unpack(struct archive_iter *iter, struct diagnostics *diagnostics,
                                    struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Gets from a path to a trace's bytes, through pipes, gzip, zip and 7z. */
-#ifndef ETL_CONTAINER_CONTAINER_H
-#define ETL_CONTAINER_CONTAINER_H
+#pragma once
 
 #include "etl/container/spool.h"
 
@@ -27,5 +26,3 @@ struct container {
 struct container *container_open(const char *path, const struct trace_options *options,
                                  const struct member_filter *filter, struct error *error);
 void container_close(struct container *container);
-
-#endif

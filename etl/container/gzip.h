@@ -1,5 +1,4 @@
-#ifndef ETL_CONTAINER_GZIP_H
-#define ETL_CONTAINER_GZIP_H
+#pragma once
 
 #include "etl/container/spool.h"
 
@@ -7,5 +6,3 @@ bool gzip_recognises(struct bytes head);
 /* Decompresses to a temporary file, as spool() does. The caller closes the result. */
 struct source *gzip_unpack(const struct source *packed, struct unpack_limit *limit,
                            struct diagnostics *diagnostics, struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Bytes that can be read at any offset, any number of times, from any thread. */
-#ifndef ETL_CONTAINER_SOURCE_H
-#define ETL_CONTAINER_SOURCE_H
+#pragma once
 
 #include "base/error.h"
 #include "etl/cursor.h"
@@ -20,5 +19,3 @@ uint64_t source_size(const struct source *source);
  */
 bool source_read(const struct source *source, uint64_t offset, void *buffer, size_t size,
                  struct bytes *read, struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Copies a stream that can be read only once into a temporary file, to give it random access. */
-#ifndef ETL_CONTAINER_SPOOL_H
-#define ETL_CONTAINER_SPOOL_H
+#pragma once
 
 #include "etl/trace.h"
 
@@ -27,5 +26,3 @@ typedef int64_t block_reader(void *context, uint8_t *block, struct error *error)
  */
 struct source *spool(block_reader *read, void *context, struct unpack_limit *limit,
                      struct diagnostics *diagnostics, struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Detects a trace's format from its first bytes. */
-#ifndef ETL_FORMAT_DETECTION_H
-#define ETL_FORMAT_DETECTION_H
+#pragma once
 
 #include "etl/format/reader.h"
 
@@ -9,5 +8,3 @@ const struct reader *format_find(struct bytes head, const struct trace_options *
 
 /* Sets `error` to say why a file that no reader recognises is not a trace. */
 void format_error(struct bytes head, const struct trace_options *options, struct error *error);
-
-#endif

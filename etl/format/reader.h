@@ -1,6 +1,5 @@
 /* The interface that the reader of each format implements. Its contract is that of etl/trace.h. */
-#ifndef ETL_FORMAT_READER_H
-#define ETL_FORMAT_READER_H
+#pragma once
 
 #include "etl/trace.h"
 
@@ -45,5 +44,3 @@ static inline void sampled_span_extend(struct span *sampled, const struct event 
         sampled->end = MAX(sampled->end, events[count - 1].time);
     }
 }
-
-#endif

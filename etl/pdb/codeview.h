@@ -1,6 +1,5 @@
 /* The CodeView records of a PDB that name code. */
-#ifndef ETL_PDB_CODEVIEW_H
-#define ETL_PDB_CODEVIEW_H
+#pragma once
 
 #include "etl/pdb/layout.h"
 
@@ -19,5 +18,3 @@ struct code_symbols {
 bool codeview_read(const struct msf *msf, const struct dbi *dbi, const struct layout *layout,
                    struct code_symbols *symbols, struct error *error);
 void codeview_free(struct code_symbols *symbols);
-
-#endif

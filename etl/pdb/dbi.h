@@ -1,6 +1,5 @@
 /* The debug information (DBI) stream, which says where everything else in a PDB is. */
-#ifndef ETL_PDB_DBI_H
-#define ETL_PDB_DBI_H
+#pragma once
 
 #include "etl/pdb/msf.h"
 
@@ -31,5 +30,3 @@ struct dbi_module {
 
 /* Takes the next entry of dbi.modules. */
 struct dbi_module dbi_take_module(struct cursor *in);
-
-#endif

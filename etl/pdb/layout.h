@@ -3,8 +3,7 @@
  * address: the RVA at which the linker put them. A tool that rearranges the image afterwards, as
  * was done to most of Windows 7, leaves a table (OMAP) that leads from its RVAs back to those.
  */
-#ifndef ETL_PDB_LAYOUT_H
-#define ETL_PDB_LAYOUT_H
+#pragma once
 
 #include "base/array.h"
 #include "etl/pdb/dbi.h"
@@ -44,5 +43,3 @@ bool layout_linked_address(const struct layout *layout, uint32_t rva, uint32_t *
 
 /* For a sorted array whose items begin with a uint32_t: the last one not above `key`, or NULL. */
 const void *layout_floor(const UT_array *items, uint32_t key);
-
-#endif

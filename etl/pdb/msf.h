@@ -1,6 +1,5 @@
 /* The MSF 7 container of a PDB: numbered streams, scattered over blocks of one size. */
-#ifndef ETL_PDB_MSF_H
-#define ETL_PDB_MSF_H
+#pragma once
 
 #include "etl/container/source.h"
 
@@ -27,5 +26,3 @@ void msf_release(struct bytes bytes);
 
 /* Says that `part` of the PDB is damaged, and returns false. */
 bool msf_damaged(struct error *error, const char *part);
-
-#endif

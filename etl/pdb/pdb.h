@@ -1,6 +1,5 @@
 /* A program database: the names of the functions in one build of one image. */
-#ifndef ETL_PDB_PDB_H
-#define ETL_PDB_PDB_H
+#pragma once
 
 #include "etl/container/source.h"
 
@@ -39,5 +38,3 @@ struct pdb_symbol {
 bool pdb_find(const struct pdb *pdb, uint32_t rva, struct pdb_symbol *symbol);
 /* The name without the compiler's decoration, as UTF-8. The caller frees it. */
 char *pdb_readable_name(const struct pdb *pdb, const struct pdb_symbol *symbol);
-
-#endif

@@ -1,6 +1,5 @@
 /* Fetches a file from a symbol server. */
-#ifndef ETL_SYMBOLS_DOWNLOAD_H
-#define ETL_SYMBOLS_DOWNLOAD_H
+#pragma once
 
 #include "etl/trace.h"
 
@@ -26,5 +25,3 @@ extern const bool download_is_possible;
  */
 enum download_result download_pdb(const struct download *download, struct source **file,
                                   struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds the PDB that was built with an image, along a symbol path. */
-#ifndef ETL_SYMBOLS_SEARCH_H
-#define ETL_SYMBOLS_SEARCH_H
+#pragma once
 
 #include "etl/pdb/pdb.h"
 #include "etl/symbols/symbol_path.h"
@@ -31,5 +30,3 @@ struct pdb *symbol_search_find(struct symbol_search *search, const char *recorde
 
 /* The file's path within a symbol store: "NAME/KEY/NAME". The caller frees it. */
 char *symbol_store_key(const char *recorded_name, const struct pdb_identity *identity);
-
-#endif

@@ -1,6 +1,5 @@
 /* A symbol path in the syntax of _NT_SYMBOL_PATH, as the list of places to look in. */
-#ifndef ETL_SYMBOLS_SYMBOL_PATH_H
-#define ETL_SYMBOLS_SYMBOL_PATH_H
+#pragma once
 
 #include "base/array.h"
 #include "base/error.h"
@@ -31,5 +30,3 @@ struct symbol_path {
 bool symbol_path_add(struct symbol_path *path, const char *text, struct error *error);
 /* Leaves an empty path. */
 void symbol_path_free(struct symbol_path *path);
-
-#endif

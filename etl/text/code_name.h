@@ -1,6 +1,5 @@
 /* xperf's way of naming code: "module!function". */
-#ifndef ETL_TEXT_CODE_NAME_H
-#define ETL_TEXT_CODE_NAME_H
+#pragma once
 
 #include "etl/event.h"
 
@@ -12,5 +11,3 @@ struct code_name code_name_parse(struct raw_text text, uint64_t *address);
 
 /* Guesses from its name whether a module is kernel-mode, for a frame that has no address. */
 bool module_is_in_kernel(struct raw_text module);
-
-#endif

@@ -3,8 +3,7 @@
  * time, makes batches, infers what the export does not state, and counts the rows that cannot be
  * used.
  */
-#ifndef ETL_TEXT_COLLECTOR_H
-#define ETL_TEXT_COLLECTOR_H
+#pragma once
 
 #include "etl/text/slice.h"
 #include "etl/trace.h"
@@ -46,5 +45,3 @@ bool collector_is_full(const struct collector *collector);
 enum trace_step collector_deliver(struct collector *collector, bool has_ended, struct batch *batch);
 
 void collector_add_diagnostics(const struct collector *collector, struct diagnostics *diagnostics);
-
-#endif

@@ -1,6 +1,5 @@
 /* Detects whether a table uses a decimal point or a decimal comma, from all of its numbers. */
-#ifndef ETL_TEXT_DECIMAL_MARK_H
-#define ETL_TEXT_DECIMAL_MARK_H
+#pragma once
 
 #include "base/error.h"
 #include "etl/text/slice.h"
@@ -17,5 +16,3 @@ bool decimal_detector_add(struct decimal_detector *detector, struct slice cell, 
                           uint64_t line, struct error *error);
 /* Fails if some number is ambiguous, and no other shows the mark. The default is a point. */
 bool decimal_detector_get(const struct decimal_detector *detector, char *mark, struct error *error);
-
-#endif

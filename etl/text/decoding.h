@@ -1,6 +1,5 @@
 /* A file's bytes as valid UTF-8, by way of libxml2. */
-#ifndef ETL_TEXT_DECODING_H
-#define ETL_TEXT_DECODING_H
+#pragma once
 
 #include "base/diagnostics.h"
 #include "etl/container/source.h"
@@ -23,5 +22,3 @@ void decoding_add_diagnostics(const struct decoding *decoding, struct diagnostic
 
 /* The text of a file's first bytes. The caller frees it. */
 char *decoding_of_head(struct bytes head, const char *encoding);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which rows of an xperf dump are decoded, and where their columns are. */
-#ifndef ETL_TEXT_DUMP_LAYOUT_H
-#define ETL_TEXT_DUMP_LAYOUT_H
+#pragma once
 
 #include "etl/event.h"
 #include "etl/text/fields.h"
@@ -82,5 +81,3 @@ void dump_layout_assume(struct dump_layout *layout, const struct dump_kind *kind
  * Rejoins names that were split because they hold the separator, so that cells match their columns.
  */
 void dump_layout_align(const struct dump_layout *layout, struct fields *fields);
-
-#endif

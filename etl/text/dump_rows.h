@@ -1,6 +1,5 @@
 /* Turns the rows of an xperf dump into events and facts. */
-#ifndef ETL_TEXT_DUMP_ROWS_H
-#define ETL_TEXT_DUMP_ROWS_H
+#pragma once
 
 #include "etl/text/collector.h"
 #include "etl/text/dump_layout.h"
@@ -17,5 +16,3 @@ void row_decode(struct row_decoder *decoder, const struct dump_kind *kind,
                 const struct dump_layout *layout, struct fields *fields);
 /* A stack takes several rows: call this at any other row, and at the end. */
 void row_decoder_end_stack(struct row_decoder *decoder);
-
-#endif

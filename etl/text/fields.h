@@ -1,6 +1,5 @@
 /* The cells of a line, as Microsoft's tools write them or as a spreadsheet saves them again. */
-#ifndef ETL_TEXT_FIELDS_H
-#define ETL_TEXT_FIELDS_H
+#pragma once
 
 #include "etl/text/slice.h"
 
@@ -36,5 +35,3 @@ struct heading {
  * Normalises a heading for comparison: lower case, without spaces, hyphens, underscores or quotes.
  */
 struct heading heading_of(struct slice cell);
-
-#endif

@@ -1,6 +1,5 @@
 /* Infers the sampling interval from the times between each CPU's samples. */
-#ifndef ETL_TEXT_INTERVAL_ESTIMATOR_H
-#define ETL_TEXT_INTERVAL_ESTIMATOR_H
+#pragma once
 
 #include "etl/trace.h"
 
@@ -24,5 +23,3 @@ static inline bool estimator_full(const struct interval_estimator *estimator)
 
 /* Returns the interval, or 0 if the samples are too few or too irregular to tell. */
 int64_t estimator_get(struct interval_estimator *estimator);
-
-#endif

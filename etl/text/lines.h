@@ -1,6 +1,5 @@
 /* Reads a text file line by line, with LF, CRLF or CR line endings. */
-#ifndef ETL_TEXT_LINES_H
-#define ETL_TEXT_LINES_H
+#pragma once
 
 #include "etl/text/decoding.h"
 #include "etl/text/slice.h"
@@ -27,5 +26,3 @@ void lines_start(struct lines *lines, const struct source *source, const char *e
 void lines_free(struct lines *lines);
 /* The caller may change the line, which lasts until the next call. */
 enum line_step lines_next(struct lines *lines, struct slice *line, struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Numbers in exports, which follow their user's locale. */
-#ifndef ETL_TEXT_NUMBERS_H
-#define ETL_TEXT_NUMBERS_H
+#pragma once
 
 #include "etl/text/slice.h"
 
@@ -21,5 +20,3 @@ enum {
 char decimal_mark_of(struct slice cell);
 /* Fails for a number such as 1.23E+09, where a spreadsheet has rounded away integer digits. */
 bool parse_real(struct slice cell, char decimal_mark, double *value);
-
-#endif

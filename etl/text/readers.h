@@ -1,6 +1,5 @@
 /* The readers of the text exports that hold events. For summary tables, see totals.h. */
-#ifndef ETL_TEXT_READERS_H
-#define ETL_TEXT_READERS_H
+#pragma once
 
 #include "etl/format/reader.h"
 
@@ -10,5 +9,3 @@ extern const struct reader tracerpt_reader; /* tracerpt -of XML */
 /* These take the text of a file's head. */
 bool dump_recognises(char *text);
 bool tracerpt_recognises(const char *text);
-
-#endif

@@ -1,6 +1,5 @@
 /* The rows of a text file that could not be read. */
-#ifndef ETL_TEXT_REJECTIONS_H
-#define ETL_TEXT_REJECTIONS_H
+#pragma once
 
 #include "base/diagnostics.h"
 
@@ -14,5 +13,3 @@ struct rejections {
 
 void rejections_add(struct rejections *rejections, uint64_t line, const char *cause);
 void rejections_warn(const struct rejections *rejections, struct diagnostics *diagnostics);
-
-#endif

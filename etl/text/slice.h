@@ -1,6 +1,5 @@
 /* A borrowed part of a line of text, without a terminating NUL. */
-#ifndef ETL_TEXT_SLICE_H
-#define ETL_TEXT_SLICE_H
+#pragma once
 
 #include "base/text.h"
 
@@ -57,5 +56,3 @@ struct slice slice_cut(struct slice *rest, char separator);
 /* These ignore the case of ASCII letters. */
 bool slice_is(struct slice slice, const char *text);
 bool slice_starts_with(struct slice slice, const char *text);
-
-#endif

@@ -1,6 +1,5 @@
 /* The kernel's thread states and wait reasons, as xperf spells them. */
-#ifndef ETL_TEXT_STATE_NAMES_H
-#define ETL_TEXT_STATE_NAMES_H
+#pragma once
 
 #include "etl/event.h"
 #include "etl/text/slice.h"
@@ -12,5 +11,3 @@ const char *wait_reason_name(uint8_t reason);
 /* THREAD_STATE_UNKNOWN and WAIT_REASON_UNKNOWN for any other name. */
 uint8_t thread_state_named(struct slice name);
 uint8_t wait_reason_named(struct slice name);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the columns of a summary table are. */
-#ifndef ETL_TEXT_TABLE_HEADER_H
-#define ETL_TEXT_TABLE_HEADER_H
+#pragma once
 
 #include "etl/text/fields.h"
 
@@ -56,5 +55,3 @@ struct table_header {
  * headings.
  */
 bool table_header_read(struct table_header *header, struct slice line);
-
-#endif

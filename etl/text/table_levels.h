@@ -2,8 +2,7 @@
  * Tells a table's parent rows from their children. A row is under another if it has all of that
  * one's keys and more, so neither the order of the rows nor that of the columns matters.
  */
-#ifndef ETL_TEXT_TABLE_LEVELS_H
-#define ETL_TEXT_TABLE_LEVELS_H
+#pragma once
 
 #include "base/map.h"
 #include "etl/text/table_header.h"
@@ -36,5 +35,3 @@ bool levels_add(struct levels *levels, char *const keys[TABLE_KEYS], uint64_t li
                 int64_t time, struct error *error);
 /* Appends a struct total for each distinct row. The caller owns their strings. */
 bool levels_list(struct levels *levels, UT_array *totals, struct error *error);
-
-#endif

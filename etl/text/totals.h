@@ -1,6 +1,5 @@
 /* Reads a summary table that xperf, WPA or xperfview made. */
-#ifndef ETL_TEXT_TOTALS_H
-#define ETL_TEXT_TOTALS_H
+#pragma once
 
 #include "etl/totals.h"
 #include "etl/trace.h"
@@ -19,5 +18,3 @@ bool totals_read(struct totals *totals, const struct source *source,
 void totals_free(struct totals *totals);
 
 bool totals_recognise(struct bytes head, const struct trace_options *options);
-
-#endif

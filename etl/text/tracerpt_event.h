@@ -1,6 +1,5 @@
 /* Turns one Event element of tracerpt's XML into an event or a fact. */
-#ifndef ETL_TEXT_TRACERPT_EVENT_H
-#define ETL_TEXT_TRACERPT_EVENT_H
+#pragma once
 
 #include "etl/binary/record.h"
 #include "etl/text/collector.h"
@@ -38,5 +37,3 @@ struct xml_decoder {
 };
 
 void xml_event_decode(struct xml_decoder *decoder, const struct xml_event *event);
-
-#endif

@@ -1,6 +1,5 @@
 /* Archives for the tests to open. */
-#ifndef TESTS_SUPPORT_PACK_H
-#define TESTS_SUPPORT_PACK_H
+#pragma once
 
 #include <stddef.h>
 
@@ -14,5 +13,3 @@ const char *pack(const char *name, const char *format, const struct member *memb
 
 #define PACK(name, format, ...) \
     pack(name, format, (struct member[]){__VA_ARGS__}, COUNT_OF(((struct member[]){__VA_ARGS__})))
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs of one small program, and ways to compare them, for the tests of diff and batch. */
-#ifndef TESTS_SUPPORT_RUNS_H
-#define TESTS_SUPPORT_RUNS_H
+#pragma once
 
 #include "tests/support/traces.h"
 
@@ -11,5 +10,3 @@ const char *app_trace(const char *name, int work_us, const char *further);
 const char *saved_summary(const char *trace, const char *options);
 /* Runs "diff -p app --fail-over 5%", which must exit with `code`, and returns its JSON. */
 json_object *assert_gate(const char *base, const char *new, int code);
-
-#endif

@@ -1,6 +1,5 @@
 /* Seeded schedules in which threads compete for CPUs, for the property tests. */
-#ifndef TESTS_SUPPORT_SCHEDULES_H
-#define TESTS_SUPPORT_SCHEDULES_H
+#pragma once
 
 #include "testdata/scenario.h"
 
@@ -25,5 +24,3 @@ struct schedule {
  * ETL files and dumps. With `has_breaks` there is at least one break, and no undetectable loss.
  */
 struct schedule random_schedule(uint64_t seed, struct schedule_options options);
-
-#endif

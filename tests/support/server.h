@@ -1,6 +1,5 @@
 /* A symbol server on loopback, which serves one file in several ways. */
-#ifndef TESTS_SUPPORT_SERVER_H
-#define TESTS_SUPPORT_SERVER_H
+#pragma once
 
 #include "tests/support/test.h"
 
@@ -15,5 +14,3 @@ struct server {
 
 struct server server_start(struct bytes file);
 void server_stop(struct server server);
-
-#endif

@@ -1,6 +1,5 @@
 /* What every test program includes. */
-#ifndef TESTS_SUPPORT_TEST_H
-#define TESTS_SUPPORT_TEST_H
+#pragma once
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -164,5 +163,3 @@ json_object *json_item(json_object *object, const char *path, size_t index);
 double json_sum(json_object *object, const char *path, const char *key);
 /* The first item of the array at `path` whose `key` prints as `value`, or NULL. */
 json_object *json_find(json_object *object, const char *path, const char *key, const char *value);
-
-#endif

@@ -1,6 +1,5 @@
 /* Simulated traces, and their recordings without the command line. */
-#ifndef TESTS_SUPPORT_TRACES_H
-#define TESTS_SUPPORT_TRACES_H
+#pragma once
 
 #include "analysis/recording.h"
 #include "testdata/scenario.h"
@@ -37,5 +36,3 @@ void close_trace(struct opened_trace *opened);
 struct figures figures_of_tid(const struct opened_trace *opened, int64_t tid);
 
 json_object *process_named(json_object *report, const char *name);
-
-#endif
