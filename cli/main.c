@@ -1,6 +1,7 @@
 #include "base/platform.h"
 #include "base/transcode.h"
 #include "cli/input/file_list.h"
+#include "cli/input/input.h"
 #include "cli/options/help.h"
 #include "cli/output/console.h"
 #include "cli/output/delivery.h"
@@ -55,7 +56,9 @@ static enum exit_code run(const struct arguments *arguments)
     if (option_is_set(arguments, OPTION_HELP) || option_is_set(arguments, OPTION_VERSION))
         return describe_program(arguments);
     check_extension(arguments);
-    return arguments->command->run(arguments);
+    const struct command *command = arguments->command;
+    return command->run ? command->run(arguments)
+                        : input_run(arguments, command->needs, command->work);
 }
 
 int main(int count, char **words)

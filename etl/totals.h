@@ -4,8 +4,7 @@
 #include "base/diagnostics.h"
 #include "etl/event.h"
 
-/* A table can nest its rows. The flags say in which sums a row belongs, so that none counts twice.
- */
+/* A table can nest its rows. The flags say which sums a row is in, so that none counts twice. */
 struct total {
     char *name;
     uint32_t pid; /* ID_UNKNOWN if the table gives none */

@@ -5,6 +5,5 @@
 
 #include <stdio.h>
 
-/* Writes the trace to a file that can seek, and fills in the scenario's and its threads' `truth`.
- */
+/* Writes the trace to a seekable file, and fills in the scenario's and its threads' `truth`. */
 void simulate(struct scenario *scenario, FILE *file);

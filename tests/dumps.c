@@ -50,8 +50,7 @@ static const char *with_each_line(const char *text,
     return keep(result);
 }
 
-/* Puts `separator` for each comma and the blanks after it, if one of `before` follows; NULL is any.
- */
+/* Replaces each comma and its blanks with `separator`, if one of `before` follows. NULL is any. */
 static const char *with_separator(const char *text, const char *separator, const char *before)
 {
     char *result = keep(memory_alloc(strlen(text) + 1, strlen(separator)));

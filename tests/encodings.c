@@ -1,5 +1,4 @@
-/* Seeded properties: whatever the schedule and however it is stored, the figures are the true ones.
- */
+/* Seeded properties: whatever the schedule and its encoding, the figures are the true ones. */
 #include "tests/support/traces.h"
 
 enum {

@@ -24,7 +24,6 @@ struct judgement {
     size_t runs_needed; /* a side, for a row that is too noisy; 0 if no number would do */
 };
 
-/* The bounds have Bonferroni's correction for `rows_judged`. Give 0 for a row that is not judged.
- */
+/* The bounds have Bonferroni's correction for `rows_judged`. Give 0 if the row is not judged. */
 struct judgement judge_change(const struct estimate *estimate, struct gate_rule rule,
                               size_t rows_judged, size_t runs_a_side);

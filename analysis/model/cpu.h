@@ -62,8 +62,7 @@ struct cpu_handlers {
     void (*sample)(void *context, const struct sample *sample);
     void (*span)(void *context, const struct cpu_span *span, const struct switch_event *record);
     void (*interrupt)(void *context, const struct interrupt *interrupt);
-    /* A threaded DPC can begin before a switch. This gets each part of an earlier run that it took.
-     */
+    /* A threaded DPC can begin before a switch. This gets what it took of each earlier run. */
     void (*interrupted_run)(void *context, const struct run *part);
 };
 

@@ -221,8 +221,7 @@ static void apply_code(struct process_table *table, const struct fact *fact)
     }
 }
 
-/* The tick counts in a start record are those of the thread that created it, so they are not used.
- */
+/* The tick counts in a start record are the creating thread's, so they are not used. */
 static void note_ticks(struct thread *thread, const struct fact *fact)
 {
     bool has_begun = thread->tick_span.start != OPEN_END;

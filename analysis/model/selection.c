@@ -108,8 +108,7 @@ static void select_processes(struct selection *selection, const struct machine *
     note_miss(misses, "process", pattern, best);
 }
 
-/* Each parent link is followed once, so neither a long chain nor a damaged, circular one is slow.
- */
+/* Each parent link is followed once, so a long chain or a damaged, circular one is not slow. */
 static void select_descendants(struct selection *selection, const struct machine *machine)
 {
     bool *is_selected = selection->processes;

@@ -63,6 +63,5 @@ enum {
 size_t stack_frames(const struct stack *stack, const struct function **frames);
 const struct site *stack_leaf(const struct stack *stack);
 
-/* "module!function" from the file or else from `profile`, which may be NULL. NULL if it is unknown.
- */
+/* "module!function" from the file or else from `profile`, which may be NULL. NULL if unknown. */
 const char *thread_start_function(const struct profile *profile, const struct thread *thread);

@@ -15,14 +15,14 @@ int64_t timeline_width_for(const struct summary *summary, size_t most_buckets)
 
 struct span timeline_bucket_span(const struct timeline *timeline, size_t bucket)
 {
-    int64_t start = timeline->span.start + (int64_t)bucket * timeline->request.width;
-    return span_clip((struct span){start, start + timeline->request.width}, timeline->span);
+    int64_t start = timeline->span.start + (int64_t)bucket * timeline->width;
+    return span_clip((struct span){start, start + timeline->width}, timeline->span);
 }
 
 /* What lies just outside the trace's stated span goes in the nearest bucket. */
 static size_t bucket_at(const struct timeline *timeline, int64_t time)
 {
-    size_t bucket = (size_t)(MAX(time - timeline->span.start, 0) / timeline->request.width);
+    size_t bucket = (size_t)(MAX(time - timeline->span.start, 0) / timeline->width);
     return MIN(bucket, timeline->count - 1);
 }
 
@@ -38,8 +38,8 @@ static void add_to_bucket(struct timeline *timeline, const struct thread *thread
                           struct bucket part)
 {
     bucket_add(&timeline->buckets[bucket], &part);
-    for (size_t i = 0; i < timeline->request.process_count; i++) {
-        if (timeline->request.processes[i] == thread->process)
+    for (size_t i = 0; i < timeline->process_count; i++) {
+        if (timeline->processes[i] == thread->process)
             bucket_add(&timeline->buckets[(i + 1) * timeline->count + bucket], &part);
     }
 }
@@ -136,16 +136,16 @@ static void find_divergences(void *context)
     free(signs);
 }
 
-struct timeline *timeline_create(const struct summary *summary,
-                                 const struct timeline_request *request)
+struct timeline *timeline_create(const struct summary *summary, int64_t width,
+                                 const struct process *const *processes, size_t process_count)
 {
     struct span span = summary->usage->range.bounds;
-    int64_t count = MAX((span_length(span) + request->width - 1) / request->width, 1);
+    int64_t count = MAX((span_length(span) + width - 1) / width, 1);
     if (count > MAX_BUCKETS)
         return NULL;
     struct timeline *timeline =
-        NEW(struct timeline, summary, *request, span, (size_t)count,
-            memory_alloc((size_t)count * (request->process_count + 1), sizeof(struct bucket)),
+        NEW(struct timeline, summary, width, processes, process_count, span, (size_t)count,
+            memory_alloc((size_t)count * (process_count + 1), sizeof(struct bucket)),
             ARRAY_OF(struct divergence));
     timeline->consumer = (struct consumer){timeline, .sample = add_sample, .run = add_run,
                                            .finish = find_divergences};

@@ -22,16 +22,12 @@ struct divergence {
     struct bucket sum;
 };
 
-struct timeline_request {
+struct timeline {
+    const struct summary *summary;
     int64_t width; /* of a bucket */
     /* Borrowed. The first series is the selection's, and then each of these has its own. */
     const struct process *const *processes;
     size_t process_count;
-};
-
-struct timeline {
-    const struct summary *summary;
-    struct timeline_request request;
     struct span span;
     size_t count;
     struct bucket *buckets; /* one series after another */
@@ -43,8 +39,8 @@ struct timeline {
 int64_t timeline_width_for(const struct summary *summary, size_t most_buckets);
 
 /* NULL if it would have over MAX_BUCKETS. Idle counts only if the selection names it. */
-struct timeline *timeline_create(const struct summary *summary,
-                                 const struct timeline_request *request);
+struct timeline *timeline_create(const struct summary *summary, int64_t width,
+                                 const struct process *const *processes, size_t process_count);
 void timeline_free(struct timeline *timeline);
 
 struct span timeline_bucket_span(const struct timeline *timeline, size_t bucket);

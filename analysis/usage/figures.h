@@ -77,6 +77,5 @@ static inline bool figures_show_activity(const struct figures *figures)
 void figures_add(struct figures *total, const struct figures *part);
 void ledger_add(struct ledger *total, const struct ledger *part);
 int64_t ledger_chance_sd(const struct ledger *ledger);
-/* The main cause of a gap. `excluded` has a bit for each term to pass over; TERMS if that is all.
- */
+/* The main cause of a gap. `excluded` has a bit for each term to skip; TERMS if that is all. */
 enum term ledger_largest_term(const struct ledger *ledger, unsigned excluded);

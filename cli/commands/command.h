@@ -12,6 +12,7 @@ enum exit_code {
 };
 
 struct arguments;
+struct input;
 
 struct example {
     const char *purpose;
@@ -23,10 +24,14 @@ struct command {
     const char *usages[2];
     const char *summary;
     uint64_t options;
-
     const char *choices[OPTIONS]; /* the first of each is its default */
     const char *helps[OPTIONS];   /* where an option's own would not do */
     struct example examples[5];
+
+    /* A command on one input sets these two, which are passed to input_run(). Any other sets `run`.
+     */
+    unsigned needs;
+    enum exit_code (*work)(struct input *input, const struct arguments *arguments);
     enum exit_code (*run)(const struct arguments *arguments);
 };
 

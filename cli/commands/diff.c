@@ -153,7 +153,6 @@ const struct command diff_command = {
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(TOP) |
                TAKES(SYMBOLS) | TAKES(BASE) | TAKES(NEW) | TAKES(FAIL_OVER) | TAKES(MIN) |
                TAKES(PER_SECOND) | TAKES(ALLOW_LOSS),
-
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown|html|junit"},
     .examples = {{"What changed", "diff base.etl new.etl"},
                  {"A gate on one process, against a saved baseline",

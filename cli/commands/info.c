@@ -228,19 +228,14 @@ static enum exit_code describe(struct input *input, const struct arguments *argu
     return deliver(arguments, input->name, document);
 }
 
-static enum exit_code run(const struct arguments *arguments)
-{
-    return input_run(arguments, NEEDS_CODE | NEEDS_RECORD_COUNTS, describe);
-}
-
 const struct command info_command = {
     .name = "info",
     .usages = {"info TRACE [OPTIONS]"},
     .summary = "Show what a trace holds, and how far it can be trusted",
     .options = COMMON_OPTIONS | TAKES(TOP) | TAKES(SYMBOLS),
-
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
     .examples = {{"What is in it", "info trace.etl"},
                  {"Fail if events were lost", "info trace.etl --strict"}},
-    .run = run,
+    .needs = NEEDS_CODE | NEEDS_RECORD_COUNTS,
+    .work = describe,
 };

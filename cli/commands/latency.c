@@ -351,22 +351,17 @@ static enum exit_code find_latency(struct input *input, const struct arguments *
     return code;
 }
 
-static enum exit_code run(const struct arguments *arguments)
-{
-    return input_run(arguments, NEEDS_CODE, find_latency);
-}
-
 const struct command latency_command = {
     .name = "latency",
     .usages = {"latency TRACE [OPTIONS]"},
     .summary = "Show why threads did not run: ready delays, waits, and DPC and ISR time by driver",
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(TOP),
-
     .helps = {[OPTION_TOP] =
                   ("Show N threads, or with 0 all, and the N worst delays and stretches: "
                    "10, and at most 1,000")},
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
     .examples = {{"Chase an audio glitch", "latency trace.etl --process audiodg.exe"},
                  {"Everything around one moment", "latency trace.etl --from 6.4s --to 6.6s"}},
-    .run = run,
+    .needs = NEEDS_CODE,
+    .work = find_latency,
 };

@@ -211,18 +211,12 @@ static enum exit_code show_stacks(struct input *input, const struct arguments *a
     return deliver(arguments, input->name, document);
 }
 
-static enum exit_code run(const struct arguments *arguments)
-{
-    return input_run(arguments, NEEDS_CODE, show_stacks);
-}
-
 const struct command stacks_command = {
     .name = "stacks",
     .usages = {"stacks TRACE [OPTIONS]"},
     .summary = "Show the call tree, one function's callers and callees, or where threads waited",
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(TOP) |
                TAKES(SYMBOLS) | TAKES(BOTTOM_UP) | TAKES(FUNCTION) | TAKES(WAITS) | TAKES(PRUNE),
-
     .helps = {[OPTION_TOP] =
                   "Stop after N lines of the tree, or N callers and N callees; 0 is all"},
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
@@ -231,5 +225,6 @@ const struct command stacks_command = {
                   "stacks trace.etl --bottom-up --symbols pdbs"},
                  {"One function's callers and callees", "stacks trace.etl --function Physics.Step"},
                  {"Where threads waited", "stacks trace.etl --waits"}},
-    .run = run,
+    .needs = NEEDS_CODE,
+    .work = show_stacks,
 };

@@ -59,9 +59,9 @@ static void add_chart(struct view *view, struct document *document)
             MAX(view->tallest,
                 cores(view, i, MAX(timeline->buckets[i].weight, timeline->buckets[i].cpu_usage)));
     record_add(document_table(document, record_create("")), NULL, "bucket_ms", COLUMN_TIME,
-               cell_integer(timeline->request.width));
+               cell_integer(timeline->width));
     document_say(document, "Times in ms, in buckets of %s. A full bar is %.1f%% of one core.",
-                 show_length(timeline->request.width).text, 100 * view->tallest);
+                 show_length(timeline->width).text, 100 * view->tallest);
     document_say(document, "# is both measures, c is CPU Usage alone, w is Weight alone, and ! is "
                            "a gap beyond chance.");
     struct table *table = document->csv_table = document_table(document, table_create("buckets"));
@@ -81,7 +81,7 @@ static void add_marks(struct view *view, struct document *document)
         if (!span_holds(view->timeline->span, mark->time))
             continue;
         char **note =
-            &view->notes[(mark->time - view->timeline->span.start) / view->timeline->request.width];
+            &view->notes[(mark->time - view->timeline->span.start) / view->timeline->width];
         if (!*note || strlen(*note) < TEXT_WIDTH)
             text_append(note, "%s%s", *note ? "; " : "", mark->text);
         TABLE_CELLS(table, cell_integer(mark->time), cell_text(mark->text));
@@ -134,10 +134,9 @@ static enum exit_code show_timeline(struct input *input, const struct arguments 
 {
     struct view view = {input->summary};
     struct error error;
-
     int64_t width = option_integer(arguments, OPTION_BUCKET,
                                    timeline_width_for(input->summary, DEFAULT_BUCKETS));
-    view.timeline = timeline_create(input->summary, &(struct timeline_request){MAX(width, 1)});
+    view.timeline = timeline_create(input->summary, MAX(width, 1), NULL, 0);
     if (!view.timeline) {
         error_set(&error, ERROR_USAGE, "--bucket is too short: the limit is %d buckets",
                   MAX_BUCKETS);
@@ -164,11 +163,6 @@ static enum exit_code show_timeline(struct input *input, const struct arguments 
     return code;
 }
 
-static enum exit_code run(const struct arguments *arguments)
-{
-    return input_run(arguments, 0, show_timeline);
-}
-
 const struct command timeline_command = {
     .name = "timeline",
     .usages = {"timeline TRACE [OPTIONS]"},
@@ -179,5 +173,5 @@ const struct command timeline_command = {
     .examples = {{"The whole machine", "timeline trace.etl"},
                  {"One thread, for a spreadsheet",
                   "timeline trace.etl --thread Mixer --bucket 100ms --format csv"}},
-    .run = run,
+    .work = show_timeline,
 };

@@ -19,8 +19,7 @@ struct diff {
     UT_array rows;            /* struct compared_row *: the programs that are shown */
 };
 
-/* Adds the runs at `paths` to one side. Reports each that fails, and returns the worst exit code.
- */
+/* Adds the runs at `paths` to one side. Reports each failure, and returns the worst exit code. */
 enum exit_code diff_add_runs(struct diff *diff, enum side side, const UT_array *paths);
 
 void diff_add_tables(struct diff *diff, struct document *document);

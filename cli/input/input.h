@@ -21,8 +21,7 @@ struct input {
     struct profile *profile; /* from input_profile() */
 };
 
-/* Prints nothing, so any thread may call it. Close the input even if it fails.
- */
+/* Prints nothing, so any thread may call it. Close the input even if it fails. */
 bool input_open(struct input *input, const char *path, const struct input_request *request,
                 struct error *error);
 /*

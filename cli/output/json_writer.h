@@ -27,8 +27,7 @@ struct json_writer json_writer_start(FILE *out, enum json_style style);
 /* Writes what is left. Without a file it returns the text instead, for the caller to free. */
 char *json_writer_finish(struct json_writer *json);
 
-/* `bracket` is an object's or an array's. `key` is NULL for the outermost value, and in an array.
- */
+/* `bracket` is an object's or an array's. `key` is NULL at the top level and in an array. */
 void json_open(struct json_writer *json, const char *key, const char *bracket);
 void json_close(struct json_writer *json, const char *bracket);
 void json_write_text(struct json_writer *json, const char *key, const char *text);

@@ -72,7 +72,7 @@ void report_chart_timeline(const struct report *report, struct document *documen
     }
     json_close(&json, "]");
     write_span(&json, timeline->span);
-    chart_time(&json, "width", (double)timeline->request.width);
+    chart_time(&json, "width", (double)timeline->width);
     chart_finish(&json, document, "Both measures over time", "timeline");
     if (mark_count > MOST_MARKS)
         document_say(document, "Only the first %d of %zu marks are shown.", MOST_MARKS, mark_count);

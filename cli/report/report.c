@@ -15,9 +15,8 @@ static struct timeline *create_timeline(struct report *report)
             array_count(&report->processes) > 1)
             report->charted[report->charted_count++] = row->process;
     }
-    return timeline_create(report->summary, &(struct timeline_request){
-                                                timeline_width_for(report->summary, PAGE_BUCKETS),
-                                                report->charted, report->charted_count});
+    return timeline_create(report->summary, timeline_width_for(report->summary, PAGE_BUCKETS),
+                           report->charted, report->charted_count);
 }
 
 /* All that the first pass did not give comes from one more. */

@@ -27,8 +27,7 @@ struct code_name code_name_parse(struct raw_text text, uint64_t *address)
 
 bool module_is_in_kernel(struct raw_text module)
 {
-    /* Drivers end in .sys. These are the kernel's builds, the HAL's, and the DLLs that they load.
-     */
+    /* Drivers end in .sys. These are the builds of the kernel and the HAL, and their DLLs. */
     static const char others[] = "ntoskrnl.exe|ntkrnlmp.exe|ntkrnlpa.exe|ntkrpamp.exe|ntkrla57.exe|"
                                  "hal.dll|halacpi.dll|halmacpi.dll|halaacpi.dll|"
                                  "ci.dll|cdd.dll|kd.dll|kdcom.dll|pshed.dll|bootvid.dll";

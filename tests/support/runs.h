@@ -3,8 +3,7 @@
 
 #include "tests/support/traces.h"
 
-/* A trace of 2 s, in which App.exe works for `work_us` every 10 ms. `further` adds scenario lines.
- */
+/* A trace of 2 s in which App.exe works `work_us` every 10 ms. `further` adds scenario lines. */
 const char *app_trace(const char *name, int work_us, const char *further);
 /* Saves the trace's summary beside it, replacing any earlier one. `options` are split at spaces. */
 const char *saved_summary(const char *trace, const char *options);
