@@ -74,7 +74,26 @@ TEST(what_is_left_out_is_clipped_to_the_range)
     assert_both_left_out(views, 1, 71 - 50);
 }
 
+/* From 40 ms on, a trace that stops at 75 ms has only the wait that ends at 71 ms. */
+TEST(a_sum_of_which_everything_is_left_out_is_unknown)
+{
+    const char *path =
+        simulated("t", THREE_PERIODIC_THREADS BREAK_FROM_32_TO_67_MS "machine duration=75ms");
+    struct views views = views_of(path, "near", "40ms");
+    assert_both_left_out(views, 1, 71 - 40);
+    assert_null(json_at(views.latency, "threads/0/waiting_ms"));
+    assert_null(json_at(views.latency, "threads/0/off_cpu_ms"));
+    /* Its wake-up came after the break, and it ran at once. */
+    assert_near(json_number(views.latency, "threads/0/ready_ms"), 0, 0);
+    assert_contains(
+        output_of(run_etlcmp("stacks", path, "--waits", "-p", "near", "--from", "40ms")),
+        "Where threads waited is unknown");
+}
+
 #define MIXER "mixer.exe (100), 104"
+#define SWITCH_HEADER                                                                       \
+    "CSwitch, TimeStamp, New Process Name ( PID), New TID, NPri, Old Process Name ( PID), " \
+    "Old TID, OPri, OldState, Wait Reason, CPU\n"
 #define IDLE "Idle (0), 0"
 #define RUNS_AT(time) "CSwitch, " #time ", " MIXER ", 8, " IDLE ", 0, Running, Executive, 0\n"
 #define PREEMPTED_AT(time) "CSwitch, " #time ", " IDLE ", 0, " MIXER ", 8, Ready, WrPreempted, 0\n"
@@ -85,8 +104,7 @@ TEST(what_is_left_out_is_clipped_to_the_range)
 static const char *dump_with_a_long_break(void)
 {
     static const char *const rows[] = {
-        ("CSwitch, TimeStamp, New Process Name ( PID), New TID, NPri, Old Process Name ( PID), "
-         "Old TID, OPri, OldState, Wait Reason, CPU\n"),
+        (SWITCH_HEADER),
         ("ReadyThread, TimeStamp, Process Name ( PID), ThreadID, Rdy Process Name ( PID), Rdy TID, "
          "AdjustReason, AdjustIncrement, CPU, InDPC\n"),
         RUNS_AT(10000),
@@ -126,7 +144,24 @@ TEST(a_delay_inside_a_break_that_ends_later_is_left_out)
     assert_both_left_out(views, 2, (90 - 20) + (134 - 95));
 }
 
+TEST(missing_stacks_are_reported_even_if_every_wait_is_left_out)
+{
+    const char *path = write_text(
+        "dump",
+        SWITCH_HEADER RUNS_AT(10000)
+            WAITS_AT(12000) "CSwitch, 13000, " IDLE
+                            ", 0, other.exe (200), 204, 8, Waiting, UserRequest, 0\n" RUNS_AT(15000)
+                                WAITS_AT(16000));
+    struct outcome run = run_etlcmp("stacks", path, "--waits", "-p", "mixer");
+    assert_status(run, EXITED_UNFIT);
+    assert_contains(run.err, "the switches have no stacks");
+    assert_contains(output_of(run_etlcmp("latency", path)),
+                    "TIDs): unknown without the switches that are missing");
+}
+
 RUN_CASES(CASE(without_breaks_nothing_is_left_out), CASE(a_wait_across_lost_runs_is_left_out),
           CASE(waits_during_another_cpus_break_are_left_out),
           CASE(what_is_left_out_is_clipped_to_the_range),
-          CASE(a_delay_inside_a_break_that_ends_later_is_left_out))
+          CASE(a_sum_of_which_everything_is_left_out_is_unknown),
+          CASE(a_delay_inside_a_break_that_ends_later_is_left_out),
+          CASE(missing_stacks_are_reported_even_if_every_wait_is_left_out))

@@ -59,14 +59,15 @@ bool activity_switch_in(struct thread_activity *activity, const struct cpu_span 
     return is_off_cpu;
 }
 
-void left_out_add(struct left_out *left_out, const struct wait *wait, const struct range *range)
+bool left_out_add(struct left_out *left_out, const struct wait *wait, const struct range *range)
 {
     int64_t length = range_overlap(range, wait->span);
     /* Without a switch-out, the ready delay is all that there is to lose. */
     bool is_left_out = wait->start == WAIT_UNSEEN ? !wait->has_ready_delay : !wait->is_known;
-    if (is_left_out && (length > 0 || range_holds(range, wait->span.end))) {
-        left_out->count++;
-        /* Any number of threads can wait at once, so this sum has no natural bound. */
-        left_out->time = MIN(left_out->time + length, INT64_MAX / 2);
-    }
+    if (!is_left_out || (length == 0 && !range_holds(range, wait->span.end)))
+        return false;
+    left_out->count++;
+    /* Any number of threads can wait at once, so this sum has no natural bound. */
+    left_out->time = MIN(left_out->time + length, INT64_MAX / 2);
+    return true;
 }

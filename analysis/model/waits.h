@@ -66,5 +66,5 @@ struct left_out {
     int64_t time; /* within the range */
 };
 
-/* Counts the wait if it is left out. */
-void left_out_add(struct left_out *left_out, const struct wait *wait, const struct range *range);
+/* Counts the wait if it is left out, and returns whether it is. */
+bool left_out_add(struct left_out *left_out, const struct wait *wait, const struct range *range);

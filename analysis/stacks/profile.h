@@ -39,6 +39,8 @@ struct profile {
     uint64_t with_whole_stack;
     int64_t preempted; /* off the CPU without waiting, which is no part of `amount` */
     struct left_out left_out;
+    bool has_waits; /* even if breaks leave none of them known */
+    bool has_stack_records;
     struct map functions; /* struct function */
     UT_array start_sites; /* struct site *, by thread index; NULL where there is none */
 

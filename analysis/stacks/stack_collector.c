@@ -126,6 +126,7 @@ static void add_wait(void *context, const struct wait *wait)
         return;
     left_out_add(&profile->left_out, wait, &profile->scope.range);
     int64_t length = range_overlap(&profile->scope.range, wait->span);
+    profile->has_waits |= wait->start == WAIT_BLOCKED && length > 0;
     if (!wait->is_known || wait->start == WAIT_UNSEEN || length == 0)
         return;
     /* Any number of threads can wait at once, so this sum has no natural bound. */
@@ -142,6 +143,7 @@ static void add_stack(void *context, const struct thread *thread, uint16_t cpu,
                       const struct stack_event *stack)
 {
     struct stack_collector *collector = context;
+    collector->profile->has_stack_records = true;
     if (counts(collector, thread))
         stack_matcher_add_stack(collector->matcher, thread, cpu, stack);
 }

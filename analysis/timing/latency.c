@@ -103,7 +103,7 @@ static void add_wait(void *context, const struct wait *wait)
     struct thread_timing *timing = timing_of(latency, wait->thread);
     if (!timing)
         return;
-    left_out_add(&latency->left_out, wait, &latency->scope.range);
+    timing->has_left_out |= left_out_add(&latency->left_out, wait, &latency->scope.range);
     if (wait->is_known)
         timing->off_cpu += range_overlap(&latency->scope.range, wait->span);
     if (wait->is_known && wait->start == WAIT_BLOCKED)

@@ -16,6 +16,7 @@ struct thread_timing {
     int64_t off_cpu;
     int64_t ready;
     int64_t waiting;
+    bool has_left_out; /* some wait or delay overlaps a break */
     struct distribution delays;
     UT_array waits;              /* struct wait_total, longest first */
     struct distribution periods; /* between the starts of the runs that end a wait */

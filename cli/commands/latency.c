@@ -9,8 +9,6 @@
 #include "cli/views/header.h"
 #include "etl/text/state_names.h"
 
-#include <inttypes.h>
-
 enum {
     DEFAULT_ROWS = 10,
     MOST_WORST = 1000,
@@ -22,23 +20,6 @@ struct view {
     size_t limit;
     UT_array rows; /* struct row, with the worst delay first */
 };
-
-static struct cell cell_thread(const struct thread *thread)
-{
-    if (!thread)
-        return UNKNOWN;
-    struct row row = {ROW_THREAD, thread->process, thread};
-    return cell_taking(process_is_idle(thread->process) ? text_copy("Idle") : row_label(&row));
-}
-
-/* A short label, for a row that names three threads. */
-static struct cell cell_brief(const struct thread *thread)
-{
-    if (!thread || process_is_idle(thread->process))
-        return cell_thread(thread);
-    return cell_format("%s (%" PRId64 ")", thread->name ? thread->name : thread->process->name,
-                       id_number(thread->life.id));
-}
 
 static struct cell cell_tid(const struct thread *thread)
 {
@@ -64,20 +45,6 @@ static const struct thread_timing *timing_at(const struct view *view, size_t ind
                 ->threads[((const struct row *)array_at(&view->rows, index))->thread->life.index];
 }
 
-static void columns_add_thread_label(struct table *table)
-{
-    columns_add_process(table);
-    TABLE_COLUMNS(table, {NULL, "tid", COLUMN_ID}, {NULL, "thread_name", COLUMN_TEXT},
-                  {"Thread", NULL, COLUMN_TEXT});
-}
-
-static void cells_add_thread_label(struct table *table, const struct thread *thread, bool is_brief)
-{
-    cells_add_process(table, thread->process);
-    TABLE_CELLS(table, cell_tid(thread), cell_text(thread->name),
-                is_brief ? cell_brief(thread) : cell_thread(thread));
-}
-
 static void make_thread_row(struct table *table, size_t index, const void *context)
 {
     const struct view *view = context;
@@ -85,12 +52,15 @@ static void make_thread_row(struct table *table, size_t index, const void *conte
     const struct wait_total *usual =
         array_count(&timing->waits) ? array_first(&timing->waits) : NULL;
     bool is_split = view->latency->has_ready_records;
+    /* If breaks have hidden all that a sum is made of, it is unknown rather than 0. */
+    bool is_whole = !timing->has_left_out;
     cells_add_thread_label(table, timing->thread, false);
     TABLE_CELLS(table,
                 cell_integer(thread_figures(view->summary->usage, timing->thread)->cpu_usage),
-                cell_if(is_split, cell_integer(timing->ready)),
-                cell_if(is_split, cell_integer(timing->waiting)),
-                cell_if(timing->off_cpu > 0 || is_split, cell_integer(timing->off_cpu)),
+                cell_if(is_split && (timing->delays.count || timing->ready || is_whole),
+                        cell_integer(timing->ready)),
+                cell_if(is_split && (usual || is_whole), cell_integer(timing->waiting)),
+                cell_if(timing->off_cpu || (is_split && is_whole), cell_integer(timing->off_cpu)),
                 cell_count(timing->delays.count), cell_percentile(&timing->delays, 50),
                 cell_percentile(&timing->delays, 99), cell_percentile(&timing->delays, 100),
                 usual ? cell_reason(usual->reason) : UNKNOWN);
@@ -102,26 +72,13 @@ static void make_thread_row(struct table *table, size_t index, const void *conte
                     cell_integer(total->time));
 }
 
-/* `lack` is what would have to be in the trace for an empty list to mean that there are none. */
-static void start_section(struct document *document, const char *title, size_t count, size_t limit,
-                          const char *lack)
-{
-    if (count == 0 && lack)
-        document_heading(document, "%s: unknown without %s", title, lack);
-    else if (count > limit)
-        document_heading(document, "%s (the first %zu of %s; --top shows more)", title, limit,
-                         show_count(count).text);
-    else
-        document_heading(document, "%s%s", title, count ? "" : ": none");
-}
-
 static const char *lack_for_threads(const struct view *view, bool needs_ready_records)
 {
     if (!view->summary->usage->has.cpu_usage)
         return "context switches";
-    if (needs_ready_records && !view->latency->has_ready_records)
-        return "ReadyThread records";
-    return view->latency->left_out.count > 0 ? "the switches that are missing" : NULL;
+    if (view->latency->left_out.count > 0)
+        return "the switches that are missing";
+    return needs_ready_records && !view->latency->has_ready_records ? "ReadyThread records" : NULL;
 }
 
 static const char *lack_for_drivers(const struct view *view)
@@ -132,8 +89,8 @@ static const char *lack_for_drivers(const struct view *view)
 static void add_threads(const struct view *view, struct document *document)
 {
     bool is_split = view->latency->has_ready_records;
-    start_section(document, "Threads, by their worst ready delay", array_count(&view->rows),
-                  view->limit, lack_for_threads(view, false));
+    document_section(document, "Threads, by their worst ready delay", array_count(&view->rows),
+                     view->limit, lack_for_threads(view, false));
     struct table *table = document->csv_table = document_table(document, table_create("threads"));
     columns_add_thread_label(table);
     TABLE_COLUMNS(table, {"Running", "running_ms", COLUMN_TIME},
@@ -151,9 +108,9 @@ static void add_threads(const struct view *view, struct document *document)
 
 static void add_delays(const struct view *view, struct document *document)
 {
-    start_section(document, "The worst ready delays (in brackets, TIDs)",
-                  array_count(&view->latency->worst_delays), SIZE_MAX,
-                  lack_for_threads(view, true));
+    document_section(document, "The worst ready delays (in brackets, TIDs)",
+                     array_count(&view->latency->worst_delays), SIZE_MAX,
+                     lack_for_threads(view, true));
     struct table *table = document_table(document, table_create("worst_delays"));
     TABLE_COLUMNS(table, {"At (s)", "time_ms", COLUMN_MOMENT},
                   {"Delay", "delay_ms", COLUMN_FINE_TIME}, {"CPU", "cpu", COLUMN_ID});
@@ -172,12 +129,12 @@ static void add_delays(const struct view *view, struct document *document)
         TABLE_CELLS(table,
                     driver && delay->interrupts.time * 2 > span_length(delay->span)
                         ? cell_text(driver->name)
-                        : cell_brief(delay->holder),
+                        : cell_thread(delay->holder, true),
                     cell_tid(delay->holder), cell_if(delay->holder, cell_integer(delay->held)),
                     cell_text(driver ? driver->name : NULL),
                     cell_if(view->summary->scope.machine->counts.interrupts,
                             cell_integer(delay->interrupts.time)),
-                    has_waker ? cell_brief(wait->waker)
+                    has_waker ? cell_thread(wait->waker, true)
                               : cell_text(wait->is_woken ? "a DPC" : "(preempted)"),
                     cell_tid(has_waker ? wait->waker : NULL));
     }
@@ -196,8 +153,8 @@ static void add_periodic(const struct view *view, struct document *document)
         }
     }
     rows_sort_by_rank(&rows);
-    start_section(document, "Periodic threads' longest gaps from one wake-up to the next",
-                  array_count(&rows), view->limit, lack_for_threads(view, false));
+    document_section(document, "Periodic threads' longest gaps from one wake-up to the next",
+                     array_count(&rows), view->limit, lack_for_threads(view, false));
     struct table *table = document_table(document, table_create("periodic_gaps"));
     columns_add_thread_label(table);
     TABLE_COLUMNS(table, {"Period", "period_ms", COLUMN_FINE_TIME},
@@ -235,8 +192,8 @@ static void add_drivers(const struct view *view, struct document *document)
     MAP_EACH (const struct driver, driver, &view->latency->drivers.all)
         array_append(&drivers, driver, driver->dpcs.count + driver->isrs.count > 0);
     array_sort(&drivers, compare_drivers);
-    start_section(document, "Drivers, on the whole machine", array_count(&drivers), SIZE_MAX,
-                  lack_for_drivers(view));
+    document_section(document, "Drivers, on the whole machine", array_count(&drivers), SIZE_MAX,
+                     lack_for_drivers(view));
     struct table *table = document_table(document, table_create("drivers"));
     TABLE_COLUMNS(
         table, {"Driver", "name", COLUMN_TEXT}, {NULL, "is_tracer", COLUMN_FLAG},
@@ -258,8 +215,9 @@ static void add_drivers(const struct view *view, struct document *document)
 
 static void add_stretches(const struct view *view, struct document *document)
 {
-    start_section(document, "The longest unbroken stretches of DPCs and ISRs, on the whole machine",
-                  array_count(&view->latency->drivers.worst), SIZE_MAX, lack_for_drivers(view));
+    document_section(document,
+                     "The longest unbroken stretches of DPCs and ISRs, on the whole machine",
+                     array_count(&view->latency->drivers.worst), SIZE_MAX, lack_for_drivers(view));
     struct table *table = document_table(document, table_create("worst_stretches"));
     TABLE_COLUMNS(table, {"At (s)", "time_ms", COLUMN_MOMENT},
                   {"Length", "length_ms", COLUMN_FINE_TIME}, {"CPU", "cpu", COLUMN_ID},
@@ -273,7 +231,7 @@ static void add_stretches(const struct view *view, struct document *document)
                                                              : stretch->shares[i].driver->name);
         TABLE_CELLS(table, cell_integer(stretch->span.start),
                     cell_integer(span_length(stretch->span)), cell_count(stretch->cpu),
-                    cell_taking(names), cell_thread(stretch->interrupted),
+                    cell_taking(names), cell_thread(stretch->interrupted, false),
                     cell_tid(stretch->interrupted));
     }
     table_hide_if_empty(table);

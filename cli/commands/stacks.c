@@ -142,7 +142,12 @@ static void introduce(const struct input *input, const struct profile *profile,
                       struct document *document)
 {
     char *whose = selector_describe(&input->coverage.selected);
-    if (profile->kind == PROFILE_WAITS) {
+    if (profile->has_waits && profile->count == 0) {
+        document_say(document,
+                     "Where threads waited is unknown: for %s, every wait overlaps a break in the "
+                     "switch chain.",
+                     whose);
+    } else if (profile->kind == PROFILE_WAITS) {
         document_say(document, "This is where threads waited. It is NOT where CPU time went.");
         document_say(document,
                      "Times in ms. Percentages are of the %s of finished waits for %s. Being "
@@ -174,7 +179,7 @@ static enum exit_code show_stacks(struct input *input, const struct arguments *a
         pattern ? profile_find_function(profile, pattern, &error) : NULL;
     if (pattern && !function)
         return input_fail(input, &error);
-    if (is_waits && profile->count > 0 && profile->with_stack == 0)
+    if (profile->has_waits && (profile->count ? !profile->with_stack : !profile->has_stack_records))
         return input_fail(
             input,
             &(struct error){

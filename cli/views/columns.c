@@ -5,6 +5,8 @@
 #include "cli/saved/keys.h"
 #include "cli/views/explanation.h"
 
+#include <inttypes.h>
+
 const char *const term_headings[] = {
     [TERM_EDGES] = "Edges",   [TERM_LOST] = "Lost",       [TERM_OWNERSHIP] = "Ownership",
     [TERM_SILENT] = "Silent", [TERM_DPC_ISR] = "DPC/ISR", [TERM_PLACEMENT] = "Placement",
@@ -127,4 +129,28 @@ void cells_add_thread(struct table *table, const struct thread *thread,
                 cell_text(thread->start_module),
                 cell_if(thread->start_module, cell_count(thread->start_offset)),
                 cell_text(thread_start_function(profile, thread)));
+}
+
+struct cell cell_thread(const struct thread *thread, bool is_brief)
+{
+    if (!thread || process_is_idle(thread->process))
+        return cell_text(thread ? "Idle" : NULL);
+    if (!is_brief)
+        return cell_taking(row_label(&(struct row){ROW_THREAD, thread->process, thread}));
+    return cell_format("%s (%" PRId64 ")", thread->name ? thread->name : thread->process->name,
+                       id_number(thread->life.id));
+}
+
+void columns_add_thread_label(struct table *table)
+{
+    columns_add_process(table);
+    TABLE_COLUMNS(table, {NULL, "tid", COLUMN_ID}, {NULL, "thread_name", COLUMN_TEXT},
+                  {"Thread", NULL, COLUMN_TEXT});
+}
+
+void cells_add_thread_label(struct table *table, const struct thread *thread, bool is_brief)
+{
+    cells_add_process(table, thread->process);
+    TABLE_CELLS(table, cell_integer(id_number(thread->life.id)), cell_text(thread->name),
+                cell_thread(thread, is_brief));
 }

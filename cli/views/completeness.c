@@ -51,3 +51,15 @@ void document_left_out(struct document *document, const struct machine *machine,
                     "the thread may have run there: %s, of %s in all",
                     show_count(left_out.count).text, show_ms(left_out.time).text);
 }
+
+void document_section(struct document *document, const char *title, size_t count, size_t limit,
+                      const char *lack)
+{
+    if (count == 0 && lack)
+        document_heading(document, "%s: unknown without %s", title, lack);
+    else if (count > limit)
+        document_heading(document, "%s (the first %zu of %s; --top shows more)", title, limit,
+                         show_count(count).text);
+    else
+        document_heading(document, "%s%s", title, count ? "" : ": none");
+}

@@ -9,3 +9,10 @@ void document_stack_coverage(struct document *document, const struct profile *pr
 /* If the machine has breaks, says how many waits are left out for them. */
 void document_left_out(struct document *document, const struct machine *machine,
                        struct left_out left_out);
+
+/*
+ * The heading of a list that shows up to `limit` of `count` rows. `lack`, unless NULL, is what
+ * would have to be in the trace for an empty list to mean that there are none.
+ */
+void document_section(struct document *document, const char *title, size_t count, size_t limit,
+                      const char *lack);
