@@ -1,6 +1,6 @@
 #include "analysis/recording.h"
 
-#include "analysis/model/counter.h"
+#include "analysis/model/trace_counts.h"
 #include "analysis/usage/from_tables.h"
 
 enum {
@@ -19,7 +19,7 @@ struct recording {
 struct first_pass {
     struct machine *machine;
     struct cpu *cpus;
-    struct accounting accounting;
+    struct attribution attribution;
     struct counter counter;
 };
 
@@ -40,7 +40,7 @@ ALWAYS_INLINE void take_sample(void *context, const struct sample *sample)
 {
     const struct cpu_pass *at = context;
     counter_add_sample(&at->pass->counter, sample);
-    accounting_add_sample(&at->pass->accounting, at->open, sample);
+    attribution_add_sample(&at->pass->attribution, at->open, sample);
 }
 
 ALWAYS_INLINE void take_span(void *context, const struct cpu_span *span,
@@ -49,26 +49,26 @@ ALWAYS_INLINE void take_span(void *context, const struct cpu_span *span,
     const struct cpu_pass *at = context;
     (void)record;
     counter_add_span(&at->pass->counter, span);
-    accounting_add_span(&at->pass->accounting, span);
+    attribution_add_span(&at->pass->attribution, span);
 }
 
 ALWAYS_INLINE void take_interrupt(void *context, const struct interrupt *interrupt)
 {
     const struct cpu_pass *at = context;
     counter_add_interrupt(&at->pass->counter, interrupt);
-    accounting_add_interrupt(at->open, interrupt);
+    attribution_add_interrupt(at->open, interrupt);
 }
 
 static void take_interrupted_run(void *context, const struct run *part)
 {
-    accounting_add_interrupted_run(&((struct cpu_pass *)context)->pass->accounting, part);
+    attribution_add_interrupted_run(&((struct cpu_pass *)context)->pass->attribution, part);
 }
 
 static const struct account *likely_account(const struct first_pass *pass,
                                             const struct event *event)
 {
     const struct thread *thread = likely_next_thread(pass->machine, event);
-    const UT_array *accounts = &pass->accounting.accounts;
+    const UT_array *accounts = &pass->attribution.accounts;
     return thread && thread->life.index < array_count(accounts)
                ? array_at(accounts, thread->life.index)
                : NULL;
@@ -96,7 +96,7 @@ ALWAYS_INLINE void prefetch_threads(const struct first_pass *pass, const struct 
     }
 }
 
-/* The hot loop. Returns the first event that is another CPU's. */
+/* The hot loop. Returns the first event that is another CPU's, or that follows an EVENT_GAP. */
 NEVER_INLINE const struct event *take_events_of_cpu(struct first_pass *restrict pass,
                                                     struct cpu *restrict cpu,
                                                     const struct event *event,
@@ -104,14 +104,17 @@ NEVER_INLINE const struct event *take_events_of_cpu(struct first_pass *restrict 
 {
     static const struct cpu_handlers handlers = {note_thread, take_sample, take_span,
                                                  take_interrupt, take_interrupted_run};
-    struct cpu_pass context = {pass, &pass->accounting.spans[cpu->number]};
+    struct cpu_pass context = {pass, &pass->attribution.spans[cpu->number]};
     bool has_many_threads = machine_thread_count(pass->machine) > CACHED_THREADS;
+    if (pass->counter.is_in_gap[cpu->number] && event->kind != EVENT_GAP)
+        counter_end_gap(&pass->counter, cpu, event->time);
     for (; event != end && event->cpu == cpu->number; event++) {
         if (has_many_threads && event->kind == EVENT_SWITCH)
             prefetch_threads(pass, event, end);
         if (!cpu_step(cpu, event, &handlers, &context) && event->kind == EVENT_GAP) {
-            cpu->is_damaged = true;
+            pass->counter.is_in_gap[cpu->number] = cpu->is_damaged = true;
             breaks_add_damage(&pass->machine->breaks, cpu->number, cpu->last_switch);
+            return event + 1;
         }
     }
     return event;
@@ -121,7 +124,7 @@ static void take_batch(struct first_pass *pass, const struct batch *batch)
 {
     for (size_t i = 0; i < batch->fact_count; i++)
         machine_apply(pass->machine, &batch->facts[i]);
-    pass->accounting.sampled = pass->counter.counts.sampled = batch->sampled;
+    pass->attribution.sampled = pass->counter.counts.sampled = batch->sampled;
     if (batch->event_count == 0)
         return;
     const struct event *end = batch->events + batch->event_count;
@@ -155,14 +158,14 @@ static struct recording *finish_pass(struct first_pass *pass, struct trace *trac
 {
     struct diagnostics from_reader = NO_DIAGNOSTICS;
     counter_finish(&pass->counter, pass->cpus);
-    accounting_finish(&pass->accounting);
+    attribution_finish(&pass->attribution);
     if (request->counts_records)
         trace_count_records(trace, &pass->machine->record_counts);
     machine_freeze(pass->machine, *trace_info(trace));
     trace_add_diagnostics(trace, &from_reader);
     struct recording *recording = recording_from_figures(
         pass->machine,
-        usage_of_accounts(&pass->accounting, request->usage.excludes_dpc_isr, &from_reader));
+        usage_of_accounts(&pass->attribution, request->usage.excludes_dpc_isr, &from_reader));
     recording->trace = trace;
     diagnostics_free(&from_reader);
     return recording;
@@ -178,13 +181,13 @@ struct recording *recording_open(struct trace *trace, const struct recording_req
             machine_create(trace_info(trace), request->keeps_code);
         pass->counter.counts.sampled = NOT_SAMPLED;
         pass->cpus = cpus_create(pass->machine, request->usage.range);
-        accounting_start(&pass->accounting, pass->machine, request->usage.range, NULL);
+        attribution_start(&pass->attribution, pass->machine, request->usage.range, NULL);
         step = read_trace(pass, trace, request, error);
         if (step == TRACE_END)
             recording = finish_pass(pass, trace, request);
         else
             machine_free(pass->machine);
-        accounting_free(&pass->accounting);
+        attribution_free(&pass->attribution);
         free(pass->cpus);
         free(pass);
     }

@@ -1,8 +1,7 @@
 /* A summary table that xperf, WPA or xperfview made: totals, and no events. */
 #pragma once
 
-#include "base/diagnostics.h"
-#include "etl/event.h"
+#include "etl/trace.h"
 
 /* A table can nest its rows. The flags say which sums a row is in, so that none counts twice. */
 struct total {
@@ -27,3 +26,18 @@ struct totals {
     double capacity; /* the range times the CPUs; 0 if the table does not imply it */
     struct diagnostics diagnostics;
 };
+
+struct totals_request {
+    bool is_sampled;
+    char decimal_mark; /* 0 to go by the numbers */
+    struct trace_options options;
+};
+
+/* Call totals_free() whether these succeed or not. */
+bool totals_open(struct totals *totals, const char *path, const struct totals_request *request,
+                 struct error *error);
+bool totals_read(struct totals *totals, const struct source *source,
+                 const struct totals_request *request, struct error *error);
+void totals_free(struct totals *totals);
+
+bool totals_recognise(struct bytes head, const struct trace_options *options);

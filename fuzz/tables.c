@@ -1,5 +1,5 @@
 #include "analysis/recording.h"
-#include "etl/text/totals.h"
+#include "etl/totals.h"
 #include "fuzz/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -80,6 +80,25 @@ TEST(any_one_buffer_of_a_real_capture_destroyed)
     close_trace(whole);
 }
 
+/* A destroyed buffer could be any CPU's, but one that logs samples throughout has lost little. */
+TEST(a_cpu_without_switches_does_not_make_every_wait_unknown)
+{
+    struct bytes whole = read_file(simulated(
+        "t", "machine cpus=2 duration=4s\nsampler tickless=no\nfile ready=yes buffer_kb=8\n"
+             "process name=app.exe\nthread cpu=0 from=1ms period=10ms run=6ms"));
+    uint8_t *copy = keep(memory_alloc(whole.size, 1));
+    double least_ms = 399 * 4; /* all its waits */
+    for (size_t offset = 0; (offset += buffer_size_at(whole, offset)) < whole.size * 3 / 4;) {
+        if (offset < whole.size / 2)
+            continue;
+        memcpy(copy, whole.data, whole.size);
+        memset(copy + offset, 0, buffer_size_at(whole, offset));
+        json_object *latency = etlcmp_json("latency", write_file("damaged", copy, whole.size));
+        least_ms = MIN(least_ms, json_number(latency, "threads/0/off_cpu_ms"));
+    }
+    assert_in_range((uint64_t)least_ms, 1400, 399 * 4 - 1);
+}
+
 TEST(the_diagnostic_gives_the_offset_and_the_amount)
 {
     struct bytes bytes = read_file(demo_trace());
@@ -93,4 +112,5 @@ TEST(the_diagnostic_gives_the_offset_and_the_amount)
 
 RUN_CASES(CASE(a_file_cut_at_any_length), CASE(any_one_buffer_destroyed),
           CASE(any_one_buffer_of_a_real_capture_destroyed),
+          CASE(a_cpu_without_switches_does_not_make_every_wait_unknown),
           CASE(the_diagnostic_gives_the_offset_and_the_amount))

@@ -120,6 +120,41 @@ TEST(a_summary_of_another_selection_is_refused)
     assert_status(run_etlcmp("batch", summary, "--budget", "9s"), EXITED_ERROR);
 }
 
+TEST(a_summary_saved_with_a_glob_does_not_hold_idle)
+{
+    const char *trace = app_trace("t", 4000, "");
+    const char *summary =
+        write_text("summary", output_of(run_etlcmp(trace, "-p", "*", "--format", "json")));
+    assert_ends(run_etlcmp("diff", summary, trace, "-p", "Idle"), EXITED_ERROR,
+                "another selection");
+    assert_ends(run_etlcmp("diff", summary, trace, "-p", "0"), EXITED_ERROR, "another selection");
+    assert_status(run_etlcmp("diff", summary, trace, "-p", "app", "--fail-over", "1%"),
+                  EXITED_DONE);
+}
+
+/* App.exe takes 0.8 s, and other.exe as much again. */
+TEST(a_budget_does_not_pass_on_processes_that_a_summary_lacks)
+{
+    const char *trace =
+        app_trace("t", 4000, "process name=other.exe\nthread from=5ms period=10ms run=4ms");
+    const char *summary = saved_summary(trace, "-p app");
+    assert_status(run_etlcmp("batch", trace, "-p", "app", "--budget", "*.exe=1s"),
+                  EXITED_GATE_FAILED);
+    struct outcome run = run_etlcmp("batch", summary, "-p", "app", "--budget", "*.exe=1s");
+    assert_status(run, EXITED_UNFIT);
+    assert_contains(replaced(run.out, "\n", " "), "holds only some");
+    assert_status(run_etlcmp("batch", summary, "-p", "app", "--budget", "*.exe=0.5s"),
+                  EXITED_GATE_FAILED);
+    assert_status(run_etlcmp("batch", summary, "-p", "app", "--budget", "app=1s"), EXITED_DONE);
+
+    assert_status(
+        run_etlcmp("batch", trace, "-p", "app", "--percent-of", "busy", "--budget", "60%"),
+        EXITED_DONE);
+    assert_status(
+        run_etlcmp("batch", summary, "-p", "app", "--percent-of", "busy", "--budget", "60%"),
+        EXITED_UNFIT);
+}
+
 TEST(a_summary_cut_by_top_is_refused)
 {
     const char *trace = app_trace("t", 4000, "");
@@ -205,7 +240,10 @@ RUN_CASES(CASE(two_summaries_give_the_same_diff_as_their_traces),
           CASE(a_trace_equals_its_summary_of_one_process),
           CASE(a_trace_equals_its_summary_of_a_wider_selection),
           CASE(a_trace_equals_its_summary_of_one_thread),
-          CASE(a_summary_of_another_selection_is_refused), CASE(a_summary_cut_by_top_is_refused),
+          CASE(a_summary_of_another_selection_is_refused),
+          CASE(a_summary_saved_with_a_glob_does_not_hold_idle),
+          CASE(a_budget_does_not_pass_on_processes_that_a_summary_lacks),
+          CASE(a_summary_cut_by_top_is_refused),
           CASE(a_summary_without_dpc_and_isr_time_is_refused),
           CASE(a_summary_of_a_range_cannot_stand_for_a_whole_trace),
           CASE(a_summary_cannot_be_cut_to_a_range), CASE(summaries_of_ranges_must_be_equally_long),

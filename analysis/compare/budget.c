@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-double budget_gate_whole(const struct budget_gate *gate, const struct run_record *record)
+double budget_percent_base(const struct budget_gate *gate, const struct run_record *record)
 {
     struct percent_base base = record->percent_bases[gate->percent_of];
     return record->has.cpu_usage ? base.cpu_usage : base.weight;
@@ -26,9 +26,9 @@ static bool add_up(const struct run_record *record, const char *pattern, struct 
     return is_found;
 }
 
-static struct budget_result without_figures(enum budget_obstacle obstacle)
+static struct budget_result without_figures(enum unfit_reason reason)
 {
-    return (struct budget_result){BUDGET_UNFIT, obstacle, .percent = NAN};
+    return (struct budget_result){BUDGET_UNFIT, reason, .percent = NAN};
 }
 
 static struct budget_result judge_budget(const struct budget_gate *gate,
@@ -39,23 +39,29 @@ static struct budget_result judge_budget(const struct budget_gate *gate,
     if (!budget->pattern)
         figures = run_record_selected_total(record).figures;
     else if (!add_up(record, budget->pattern, &figures))
-        return without_figures(OBSTACLE_NO_MATCH);
+        return without_figures(UNFIT_NO_MATCH);
     /* Without a sample, its samples may have been filtered out. */
     if (!record->has.cpu_usage && figures.weight == 0)
-        return without_figures(OBSTACLE_NO_MATCH);
+        return without_figures(UNFIT_NO_MATCH);
 
-    double whole = budget_gate_whole(gate, record);
+    const struct selector *held = &record->coverage.held;
+    double whole = budget_percent_base(gate, record);
     int64_t time = figures_time(&figures, &record->has);
     struct budget_result result = {BUDGET_UNFIT, .has_time = true, .time = time,
                                    .percent = whole > 0 ? 100 * (double)time / whole : (double)NAN};
     if (!run_record_allows_gate(record, !record->has.cpu_usage, gate->allowed_loss))
-        result.obstacle = OBSTACLE_DAMAGE;
+        result.reason = UNFIT_DAMAGE;
     else if (budget->is_percent && isnan(result.percent))
-        result.obstacle = OBSTACLE_UNKNOWN_RANGE;
+        result.reason = selector_narrows(held) && gate->percent_of == PERCENT_OF_BUSY
+                            ? UNFIT_NOT_HELD
+                            : UNFIT_UNKNOWN_RANGE;
     else if (budget->is_percent ? result.percent > budget->percent : time > budget->time)
         result.state = BUDGET_EXCEEDED;
     else if (record->has.cpu_usage && figures.lacks_cpu_usage)
-        result = without_figures(OBSTACLE_UNKNOWN_USAGE);
+        result = without_figures(UNFIT_UNKNOWN_USAGE);
+    else if (budget->pattern && !array_count(&held->threads) &&
+             !selector_covers_process(held, budget->pattern))
+        result = without_figures(UNFIT_NOT_HELD);
     else
         result.state = BUDGET_WITHIN;
     return result;

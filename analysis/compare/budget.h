@@ -23,17 +23,18 @@ enum budget_state {
     BUDGET_EXCEEDED,
 };
 
-enum budget_obstacle {
-    OBSTACLE_NONE,
-    OBSTACLE_NO_MATCH,
-    OBSTACLE_DAMAGE,
-    OBSTACLE_UNKNOWN_RANGE,
-    OBSTACLE_UNKNOWN_USAGE, /* of one of its processes */
+enum unfit_reason {
+    UNFIT_NONE,
+    UNFIT_NO_MATCH,
+    UNFIT_DAMAGE,
+    UNFIT_UNKNOWN_RANGE,
+    UNFIT_UNKNOWN_USAGE, /* of one of its processes */
+    UNFIT_NOT_HELD,      /* a saved summary may lack some of its processes */
 };
 
 struct budget_result {
     enum budget_state state;
-    enum budget_obstacle obstacle; /* why it is unfit */
+    enum unfit_reason reason; /* why it is unfit */
     bool has_time;
     int64_t time;   /* CPU Usage or, if the run has none, Weight */
     double percent; /* NAN if it is unknown */
@@ -53,4 +54,4 @@ enum run_status budget_gate_judge(const struct budget_gate *gate, const struct r
 enum budget_state budget_gate_state(const struct budget_gate *gate, enum run_status status,
                                     const struct budget_result *results);
 /* What is 100% of the measure that the gate judges. 0 if that is unknown. */
-double budget_gate_whole(const struct budget_gate *gate, const struct run_record *record);
+double budget_percent_base(const struct budget_gate *gate, const struct run_record *record);

@@ -14,9 +14,8 @@ struct comparison *comparison_create(const struct comparison_request *request)
 void comparison_free(struct comparison *comparison)
 {
     MAP_EACH (struct compared_row, row, &comparison->rows) {
-        for (size_t kind = 0; kind < DETAIL_KINDS; kind++)
+        for (size_t kind = 0; kind < DETAIL_LISTS; kind++)
             array_free(&row->details[kind]);
-        array_free(&row->threads_without_symbols);
         free(row->values[0]);
         free(row->presences);
         free(row->name);
@@ -46,9 +45,8 @@ static struct compared_row *find_row(struct comparison *comparison, UT_array *li
         row->presences = memory_alloc(runs, sizeof *row->presences);
         for (size_t quantity = 0; quantity < QUANTITIES; quantity++)
             row->values[quantity] = values + quantity * runs;
-        for (size_t kind = 0; kind < DETAIL_KINDS; kind++)
+        for (size_t kind = 0; kind < DETAIL_LISTS; kind++)
             row->details[kind] = ARRAY_OF(struct compared_row *);
-        row->threads_without_symbols = ARRAY_OF(struct compared_row *);
         if (list)
             array_append(list, &row, 1);
     }
@@ -84,23 +82,6 @@ static void add_bands(struct compared_row *row, enum side side, const struct ban
         row->band_sums[side].shares[band] += bands->shares[band];
 }
 
-static void add_details(struct comparison *comparison, struct compared_row *program,
-                        const struct recorded_process *process)
-{
-    for (size_t kind = 0; kind < DETAIL_KINDS; kind++) {
-        ARRAY_EACH (const struct recorded_detail, detail, &process->details[kind]) {
-            UT_array *rows = &program->details[kind];
-            add_figures(comparison, find_row(comparison, rows, detail->name, kind == DETAIL_MODULE),
-                        &detail->figures);
-            if (kind == DETAIL_THREAD)
-                add_figures(comparison,
-                            find_row(comparison, &program->threads_without_symbols,
-                                     detail->name_without_symbols, false),
-                            &detail->figures);
-        }
-    }
-}
-
 static void add_process(struct comparison *comparison, enum side side,
                         const struct recorded_process *process)
 {
@@ -112,7 +93,12 @@ static void add_process(struct comparison *comparison, enum side side,
     program->is_phase_locked |= process->is_phase_locked;
     comparison->total->is_phase_locked |= process->is_phase_locked;
     comparison->selected_total->is_phase_locked |= process->is_phase_locked && process->is_selected;
-    add_details(comparison, program, process);
+    for (size_t kind = 0; kind < DETAIL_LISTS; kind++) {
+        UT_array *rows = &program->details[kind];
+        ARRAY_EACH (const struct recorded_detail, detail, &process->details[kind])
+            add_figures(comparison, find_row(comparison, rows, detail->name, kind == DETAIL_MODULE),
+                        &detail->figures);
+    }
 }
 
 /* A PID can select some of a program's instances, and then the others are no part of its row. */
@@ -132,7 +118,7 @@ static void add_processes(struct comparison *comparison, enum side side,
     map_free(&selected);
 }
 
-/* A table leaves out small rows, so the sum of those that it has stands for the total. */
+/* Summary tables leave out small rows, so a missing row does not make the total unknown. */
 static void add_total(struct comparison *comparison, struct compared_row *row,
                       struct figures figures)
 {

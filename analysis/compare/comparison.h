@@ -37,8 +37,7 @@ struct compared_row {
     double term_sums[SIDES][TERMS];
     struct bands band_sums[SIDES];
     size_t runs_with_bands[SIDES];
-    UT_array details[DETAIL_KINDS];   /* struct compared_row *, largest change first */
-    UT_array threads_without_symbols; /* they replace the threads if some run has no symbols */
+    UT_array details[DETAIL_LISTS]; /* struct compared_row *, largest change first */
     struct judgement judgement;
 };
 

@@ -161,7 +161,7 @@ static bool choose_measure(struct comparison *comparison, struct error *error)
                         "%s has no context switches, so both sides are judged on Weight, which "
                         "sampling can distort",
                         lacking[QUANTITY_CPU_USAGE]->name);
-    /* A cut file can lose its host's name and be left out for that, so its damage counts too. */
+    /* A truncated trace can lose its host name and so be left out. It must still block the gate. */
     for (size_t run = 0; run < comparison->added; run++)
         comparison->is_damaged |=
             (is_used(comparison, run) || !comparison->runs[run]->host) &&
@@ -240,10 +240,11 @@ static void judge_programs(struct comparison *comparison)
                   (*row)->is_active || (*row)->is_selected);
     ARRAY_EACH_POINTER (struct compared_row, program, &comparison->programs) {
         judge_row(comparison, program, program->is_selected);
+        /* If some run has no symbols, only the names without them can match. */
         if (!comparison->has_details[DETAIL_FUNCTION]) {
             UT_array with_symbols = program->details[DETAIL_THREAD];
-            program->details[DETAIL_THREAD] = program->threads_without_symbols;
-            program->threads_without_symbols = with_symbols;
+            program->details[DETAIL_THREAD] = program->details[DETAIL_THREAD_WITHOUT_SYMBOLS];
+            program->details[DETAIL_THREAD_WITHOUT_SYMBOLS] = with_symbols;
         }
         for (size_t kind = 0; kind < DETAIL_KINDS; kind++)
             sort_by_change(&program->details[kind],

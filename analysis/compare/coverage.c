@@ -5,8 +5,9 @@
 struct coverage coverage_copy(const struct coverage *coverage)
 {
     struct coverage copy = *coverage;
-    copy.selected = selector_copy(&coverage->selected);
-    copy.held = selector_copy(&coverage->held);
+    copy.selected = copy.held = SELECT_ALL;
+    selector_assign(&copy.selected, &coverage->selected);
+    selector_assign(&copy.held, &coverage->held);
     copy.range_text = text_copy(coverage->range_text);
     return copy;
 }

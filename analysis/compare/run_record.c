@@ -17,12 +17,14 @@ static void add_details(const struct run_source *source, const struct process *p
 {
     const struct summary *summary = source->summary;
     EACH_THREAD_OF (thread, process) {
-        if (selection_has_thread(summary->scope.selection, thread) &&
-            thread_is_active(summary, thread))
-            *(struct recorded_detail *)array_push(&recorded->details[DETAIL_THREAD]) =
-                (struct recorded_detail){lasting_name(thread, source->profile),
-                                         *thread_figures(summary->usage, thread),
-                                         lasting_name(thread, NULL)};
+        if (!selection_has_thread(summary->scope.selection, thread) ||
+            !thread_is_active(summary, thread))
+            continue;
+        struct recorded_detail detail = {lasting_name(thread, source->profile),
+                                         *thread_figures(summary->usage, thread)};
+        array_append(&recorded->details[DETAIL_THREAD], &detail, 1);
+        detail.name = lasting_name(thread, NULL);
+        array_append(&recorded->details[DETAIL_THREAD_WITHOUT_SYMBOLS], &detail, 1);
     }
     for (enum hotspot_kind kind = 0; kind < HOTSPOT_KINDS; kind++) {
         ARRAY_EACH (const struct hotspot, spot, hotspots_of(source->hotspots, process, kind)) {
@@ -46,7 +48,7 @@ static void add_process(struct run_record *record, const struct run_source *sour
         .figures = *process_figures(summary, process),
         .bands = bands,
     };
-    for (size_t kind = 0; kind < DETAIL_KINDS; kind++)
+    for (size_t kind = 0; kind < DETAIL_LISTS; kind++)
         recorded->details[kind] = ARRAY_OF(struct recorded_detail);
     if (recorded->is_selected)
         add_details(source, process, recorded);
@@ -77,6 +79,9 @@ struct run_record *run_record_create(const struct run_source *source)
         .loss = usage->loss, .diagnostics = NO_DIAGNOSTICS, .busy = usage->busy,
         .busy_bands = summary_busy_bands(summary), .processes = ARRAY_OF(struct recorded_process));
     memcpy(record->percent_bases, summary->percent_bases, sizeof record->percent_bases);
+    /* A summary that was saved with a selection does not know how busy the machine was. */
+    if (selector_narrows(&record->coverage.held))
+        record->percent_bases[PERCENT_OF_BUSY] = (struct percent_base){0};
     diagnostics_add_all(&record->diagnostics, source->diagnostics);
     struct bands *bands = summary_program_bands(summary);
     EACH_PROCESS (process, machine) {
@@ -95,11 +100,9 @@ struct run_record *run_record_create(const struct run_source *source)
 void run_record_drop_processes(struct run_record *record)
 {
     ARRAY_EACH (struct recorded_process, process, &record->processes) {
-        for (size_t kind = 0; kind < DETAIL_KINDS; kind++) {
-            ARRAY_EACH (struct recorded_detail, detail, &process->details[kind]) {
+        for (size_t kind = 0; kind < DETAIL_LISTS; kind++) {
+            ARRAY_EACH (struct recorded_detail, detail, &process->details[kind])
                 free(detail->name);
-                free(detail->name_without_symbols);
-            }
             array_free(&process->details[kind]);
         }
         free(process->name);

@@ -12,14 +12,17 @@ enum detail_kind {
     DETAIL_MODULE = HOTSPOT_MODULE,
     DETAIL_FUNCTION = HOTSPOT_FUNCTION,
     DETAIL_THREAD,
-    DETAIL_KINDS
+    DETAIL_KINDS,
+    /* A thread can be named by where it starts, so each is listed again as named without symbols.
+     */
+    DETAIL_THREAD_WITHOUT_SYMBOLS = DETAIL_KINDS,
+    DETAIL_LISTS
 };
 
 /* A module, a function or a thread. Thread IDs differ from run to run, so none is kept. */
 struct recorded_detail {
     char *name;
     struct figures figures;
-    char *name_without_symbols; /* of a thread, which may be named by where it starts */
 };
 
 struct recorded_process {
@@ -29,7 +32,7 @@ struct recorded_process {
     bool is_phase_locked;
     struct figures figures;         /* of its selected threads, if the selection names threads */
     struct bands bands;             /* of its program */
-    UT_array details[DETAIL_KINDS]; /* those that are selected and active */
+    UT_array details[DETAIL_LISTS]; /* those that are selected and active */
 };
 
 struct run_record {

@@ -213,11 +213,11 @@ static int compare_regions(const void *left, const void *right)
 void address_map_finish(struct address_map *map)
 {
     for (size_t kind = 0; map && kind < REGION_KINDS; kind++) {
-        uint64_t reach = 0;
+        uint64_t max_end = 0;
         array_sort(&map->regions[kind], compare_regions);
         ARRAY_EACH (struct region, region, &map->regions[kind]) {
             uint64_t end = region->base + MIN(region->size, UINT64_MAX - region->base);
-            region->reach = reach = MAX(reach, end);
+            region->max_end = max_end = MAX(max_end, end);
         }
     }
 }
@@ -239,7 +239,7 @@ static void search(const UT_array *sorted, uint64_t address, int64_t time,
     const struct region *regions = array_first(sorted);
     size_t end;
     FIND_FIRST(end, array_count(sorted), regions[end].base > address);
-    for (size_t i = end; i-- > 0 && regions[i].reach > address && end - i < MOST_OVERLAPS;) {
+    for (size_t i = end; i-- > 0 && regions[i].max_end > address && end - i < MOST_OVERLAPS;) {
         const struct region *region = &regions[i];
         if (address - region->base >= region->size)
             continue;

@@ -13,7 +13,7 @@
 
 /* What all of a machine's maps share. */
 struct code_store {
-    /* Otherwise a map has only what names its process and its threads' start addresses. */
+    /* If false, a map keeps only enough to name its process and its threads' start addresses. */
     bool keeps_history;
     struct map texts;     /* each name once; a module's has its usual spelling as its value */
     struct map spellings; /* each module's first spelling, by its name in lower case */
@@ -56,7 +56,7 @@ struct region {
     const struct pdb_record *pdb; /* may be NULL */
     uint64_t module_id;           /* of a method */
     uint32_t order;               /* of its record */
-    uint64_t reach;               /* the highest end of this and the regions sorted before it */
+    uint64_t max_end;             /* the highest end of this and the regions sorted before it */
 };
 
 /* A map is a pointer that starts as NULL, which is the empty map. */
@@ -75,8 +75,8 @@ void address_map_free(struct address_map **map);
 
 /*
  * Only after the map is finished. For each kind, it sets `found` to the region that held the
- * address at that time, unless the one there was loaded later. It narrows `*valid` to when that is
- * so.
+ * address at that time. If `found` already has a region that was loaded later, that stays. It
+ * narrows `*valid` to the time for which the answer holds.
  */
 void address_map_find(const struct address_map *map, uint64_t address, int64_t time,
                       const struct region *found[REGION_KINDS], struct span *valid);

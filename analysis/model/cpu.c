@@ -10,7 +10,7 @@ struct cpu *cpus_create(const struct machine *machine, struct range range)
         /* A text export rounds a span's end and its length separately. */
         cpu->rounding = machine->info.resolution >= MICROSECOND ? machine->info.resolution : 0;
         cpu->number = number;
-        cpu->last_sample = cpu->first_switch = cpu->last_switch = cpu->nesting.frontier = NEVER;
+        cpu->last_sample = cpu->first_switch = cpu->last_switch = cpu->nesting.counted_to = NEVER;
     }
     return cpus;
 }

@@ -134,7 +134,7 @@ ALWAYS_INLINE void cpu_take_switch(struct cpu *cpu, const struct event *event,
         cpu->first_switch = time;
     if (!is_run)
         cpu->unbroken_since = time;
-    cpu->last_switch = cpu->nesting.frontier = time;
+    cpu->last_switch = cpu->nesting.counted_to = time;
     cpu->tid = record->new_tid;
     cpu->running = span.next;
     cpu->is_damaged = false;
@@ -146,7 +146,7 @@ struct covered_time {
     int64_t since_switch;
 };
 
-/* For a DPC or an ISR that began before the frontier: takes what is uncovered since `start`. */
+/* For a DPC or an ISR that began before `counted_to`: takes what is uncovered since `start`. */
 struct covered_time cpu_cover_earlier(struct cpu *cpu, int64_t start,
                                       const struct cpu_handlers *handlers, void *context);
 
@@ -156,13 +156,13 @@ ALWAYS_INLINE void cpu_take_interrupt(struct cpu *cpu, const struct event *event
     struct span span = {event->interrupt.start, event->time};
     struct span latest_part = span;
     struct covered_time earlier = {0};
-    if (span.start < cpu->nesting.frontier) {
+    if (span.start < cpu->nesting.counted_to) {
         earlier = cpu_cover_earlier(cpu, span.start, handlers, context);
-        latest_part.start = cpu->nesting.frontier;
+        latest_part.start = cpu->nesting.counted_to;
     } else {
         nesting_leave_uncovered(&cpu->nesting, span.start, cpu->running);
     }
-    cpu->nesting.frontier = span.end;
+    cpu->nesting.counted_to = span.end;
     struct interrupt interrupt = {
         .span = span,
         .own_time = earlier.all + span_length(latest_part),

@@ -14,11 +14,6 @@ void intervals_set(struct intervals *intervals, int64_t time, int64_t interval)
     array_append(&intervals->changes, &intervals->latest, 1);
 }
 
-void intervals_free(struct intervals *intervals)
-{
-    array_free(&intervals->changes);
-}
-
 int64_t intervals_usual(const struct intervals *intervals, const struct range *range)
 {
     const struct interval_change *changes = array_first(&intervals->changes);

@@ -30,7 +30,6 @@ struct intervals {
 void intervals_start(struct intervals *intervals, int64_t initial);
 /* Changes must come in time order. */
 void intervals_set(struct intervals *intervals, int64_t time, int64_t interval);
-void intervals_free(struct intervals *intervals);
 
 /* The interval that is in force for the longest part of the range. */
 int64_t intervals_usual(const struct intervals *intervals, const struct range *range);

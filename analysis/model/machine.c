@@ -23,7 +23,7 @@ void machine_free(struct machine *machine)
     if (!machine)
         return;
     marks_free(&machine->marks);
-    intervals_free(&machine->intervals);
+    array_free(&machine->intervals.changes);
     breaks_free(&machine->breaks);
     array_free(&machine->pauses);
     array_free(&machine->record_counts);

@@ -1,7 +1,6 @@
 analysis_sources += files(
   'address_map.c',
   'breaks.c',
-  'counter.c',
   'cpu.c',
   'intervals.c',
   'machine.c',
@@ -14,5 +13,6 @@ analysis_sources += files(
   'selection.c',
   'selector.c',
   'sites.c',
+  'trace_counts.c',
   'waits.c',
 )

@@ -18,7 +18,7 @@ struct uncovered {
 };
 
 struct nesting {
-    int64_t frontier; /* the CPU's latest switch, or the end of its latest DPC or ISR */
+    int64_t counted_to; /* the CPU's latest switch, or the end of its latest DPC or ISR */
     /* A stack of the entries after `bottom`, up to `top`. The ring holds only the latest. */
     uint64_t top;
     uint64_t bottom;
@@ -27,13 +27,13 @@ struct nesting {
     struct uncovered ring[UNCOVERED_CAPACITY];
 };
 
-/* No DPC or ISR so far covers the time from the frontier to `until`. */
+/* No DPC or ISR so far covers the time from `counted_to` to `until`. */
 static inline void nesting_leave_uncovered(struct nesting *nesting, int64_t until,
                                            const struct thread *thread)
 {
-    if (until > nesting->frontier)
+    if (until > nesting->counted_to)
         nesting->ring[++nesting->top % UNCOVERED_CAPACITY] =
-            (struct uncovered){{nesting->frontier, until}, thread};
+            (struct uncovered){{nesting->counted_to, until}, thread};
 }
 
 /* Takes the latest uncovered span that lies after `start`. False when none is left. */

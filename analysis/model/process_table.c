@@ -108,11 +108,10 @@ struct process *process_table_add_process(struct process_table *table, uint32_t 
 struct thread *process_table_add_thread(struct process_table *table, struct process *process,
                                         uint32_t tid)
 {
-    bool is_idle = tid == 0 && process == table->idle;
-    struct thread *thread = is_idle ? *(struct thread **)array_first(&process->threads)
-                                    : begin_thread(table, tid, ALL_TIME.start);
-    if (!is_idle)
-        add_to_process(thread, process);
+    if (tid == 0 && process == table->idle)
+        return *(struct thread **)array_first(&process->threads);
+    struct thread *thread = begin_thread(table, tid, ALL_TIME.start);
+    add_to_process(thread, process);
     return thread;
 }
 

@@ -5,7 +5,7 @@ struct replay {
     const struct consumer *consumers;
     const struct consumer *consumers_end;
     struct cpu *cpus;
-    struct thread_activity *activities; /* by thread; NULL if no consumer needs them */
+    struct wait_state *activities; /* by thread; NULL if no consumer needs them */
 };
 
 /* Calls one function of each consumer that has it. */
@@ -44,16 +44,16 @@ static void follow_threads(struct replay *replay, const struct cpu_span *span,
         .previous_switch = run->span.start,
         .record = record,
     };
-    struct thread_activity *next = span->next ? &replay->activities[span->next->life.index] : NULL;
-    logged.new_left_at = next && next->has_left ? next->left_at : NEVER;
+    struct wait_state *next = span->next ? &replay->activities[span->next->life.index] : NULL;
+    logged.new_left_at = next && next->wait.start != WAIT_UNSEEN ? next->left_at : NEVER;
     NOTIFY(replay, logged_switch, &logged);
 
     struct wait wait;
     if (logged.old_thread)
-        activity_switch_out(&replay->activities[logged.old_thread->life.index], span, record);
+        wait_state_switch_out(&replay->activities[logged.old_thread->life.index], span, record);
     /* Idle runs on every CPU at once, and never waits. */
     if (next && !process_is_idle(span->next->process) &&
-        activity_switch_in(next, span, &replay->machine->breaks, &wait))
+        wait_state_switch_in(next, span, &replay->machine->breaks, &wait))
         NOTIFY(replay, wait, &wait);
 }
 
@@ -86,8 +86,8 @@ static void take_ready(struct replay *replay, const struct event *event)
                         event->cpu, &event->ready};
     NOTIFY(replay, wake, &wake);
     if (wake.thread)
-        activity_wake(&replay->activities[wake.thread->life.index], &wake,
-                      &replay->machine->breaks);
+        wait_state_wake(&replay->activities[wake.thread->life.index], &wake,
+                        &replay->machine->breaks);
 }
 
 ALWAYS_INLINE void take_event(struct replay *replay, const struct event *event)

@@ -12,7 +12,6 @@ struct selector {
 
 #define SELECT_ALL ((struct selector){ARRAY_OF(char *), ARRAY_OF(char *)})
 
-struct selector selector_copy(const struct selector *selector);
 /* Frees what `selector` held. */
 void selector_assign(struct selector *selector, const struct selector *copied);
 void selector_free(struct selector *selector);
@@ -20,6 +19,8 @@ void selector_free(struct selector *selector);
 bool selector_equals(const struct selector *a, const struct selector *b);
 /* Whether, in any trace, `wide` is sure to select all that `narrow` does. */
 bool selector_covers(const struct selector *wide, const struct selector *narrow);
+/* The same for the processes that one pattern matches. */
+bool selector_covers_process(const struct selector *wide, const char *pattern);
 
 static inline bool selector_narrows(const struct selector *selector)
 {
@@ -59,8 +60,8 @@ static inline bool selection_has_thread(const struct selection *selection,
     return thread && selection->threads[thread->life.index];
 }
 
-static inline bool selection_counts(const struct selection *selection, const struct thread *thread,
-                                    bool with_idle)
+static inline bool selection_includes(const struct selection *selection,
+                                      const struct thread *thread, bool with_idle)
 {
     return selection_has_thread(selection, thread) &&
            (with_idle || !process_is_idle(thread->process));

@@ -4,20 +4,14 @@
 #include "base/paths.h"
 #include "base/pattern.h"
 
-struct selector selector_copy(const struct selector *selector)
-{
-    struct selector copy = SELECT_ALL;
-    texts_append(&copy.processes, array_first(&selector->processes),
-                 array_count(&selector->processes));
-    texts_append(&copy.threads, array_first(&selector->threads), array_count(&selector->threads));
-    copy.has_children = selector->has_children;
-    return copy;
-}
-
 void selector_assign(struct selector *selector, const struct selector *copied)
 {
     selector_free(selector);
-    *selector = selector_copy(copied);
+    *selector = SELECT_ALL;
+    texts_append(&selector->processes, array_first(&copied->processes),
+                 array_count(&copied->processes));
+    texts_append(&selector->threads, array_first(&copied->threads), array_count(&copied->threads));
+    selector->has_children = copied->has_children;
 }
 
 void selector_free(struct selector *selector)
@@ -41,25 +35,25 @@ bool selector_equals(const struct selector *a, const struct selector *b)
 }
 
 /* A plain name can be tried against the other patterns, but a glob must be one of them. */
-static bool covers_pattern(const struct selector *wide, const char *pattern)
+bool selector_covers_process(const struct selector *wide, const char *pattern)
 {
+    int64_t pid = process_matches(pattern, "Idle", 0) ? 0 : INT64_MAX; /* globs leave out Idle */
     ARRAY_EACH_POINTER (const char, other, &wide->processes) {
         if (pattern_equals(other, pattern) ||
-            (!path_has_wildcards(pattern) && process_matches(other, pattern, INT64_MAX)))
+            (!path_has_wildcards(pattern) && process_matches(other, pattern, pid)))
             return true;
     }
-    return false;
+    return array_count(&wide->processes) == 0;
 }
 
 bool selector_covers(const struct selector *wide, const struct selector *narrow)
 {
     if (array_count(&wide->threads) > 0 && !are_same_patterns(&wide->threads, &narrow->threads))
         return false;
-    if (array_count(&wide->processes) == 0)
-        return true;
     ARRAY_EACH_POINTER (const char, pattern, &narrow->processes) {
-        if (!covers_pattern(wide, pattern))
+        if (!selector_covers_process(wide, pattern))
             return false;
     }
-    return array_count(&narrow->processes) > 0 && (wide->has_children || !narrow->has_children);
+    return array_count(&wide->processes) == 0 ||
+           (array_count(&narrow->processes) > 0 && wide->has_children >= narrow->has_children);
 }

@@ -1,7 +1,7 @@
 #include "analysis/model/waits.h"
 
-void activity_switch_out(struct thread_activity *activity, const struct cpu_span *span,
-                         const struct switch_event *record)
+void wait_state_switch_out(struct wait_state *activity, const struct cpu_span *span,
+                           const struct switch_event *record)
 {
     struct wait *wait = &activity->wait;
     int64_t time = span->run.span.end;
@@ -12,12 +12,11 @@ void activity_switch_out(struct thread_activity *activity, const struct cpu_span
     wait->start = blocks ? WAIT_BLOCKED : WAIT_PREEMPTED;
     wait->reason = record->old_wait_reason;
     wait->ready_at = activity->since = activity->left_at = time;
-    activity->has_left = true;
     activity->state = blocks && !wait->is_woken ? ACTIVITY_WAITING : ACTIVITY_READY;
 }
 
-void activity_wake(struct thread_activity *activity, const struct wake *wake,
-                   const struct breaks *breaks)
+void wait_state_wake(struct wait_state *activity, const struct wake *wake,
+                     const struct breaks *breaks)
 {
     struct wait *wait = &activity->wait;
     /* A thread that is ready stays so, unless it ran and waited again during a break. */
@@ -34,8 +33,8 @@ void activity_wake(struct thread_activity *activity, const struct wake *wake,
         activity->state = ACTIVITY_READY;
 }
 
-bool activity_switch_in(struct thread_activity *activity, const struct cpu_span *span,
-                        const struct breaks *breaks, struct wait *wait)
+bool wait_state_switch_in(struct wait_state *activity, const struct cpu_span *span,
+                          const struct breaks *breaks, struct wait *wait)
 {
     int64_t time = span->run.span.end;
     bool is_ready = activity->state == ACTIVITY_READY;

@@ -38,7 +38,7 @@ struct wait {
 };
 
 /* Starts zeroed. */
-struct thread_activity {
+struct wait_state {
     enum {
         ACTIVITY_UNSEEN,
         ACTIVITY_RUNNING,
@@ -46,19 +46,18 @@ struct thread_activity {
         ACTIVITY_WAITING,
     } state;
     int64_t since;    /* its latest switch, in or out */
-    bool has_left;    /* it has been switched out at some time */
-    int64_t left_at;  /* the latest such time */
+    int64_t left_at;  /* its latest switch-out, unless `wait.start` is WAIT_UNSEEN */
     struct wait wait; /* the open one */
 };
 
 /* These take the threads' events in time order. `span` is the one that the switch ends. */
-void activity_switch_out(struct thread_activity *activity, const struct cpu_span *span,
-                         const struct switch_event *record);
-void activity_wake(struct thread_activity *activity, const struct wake *wake,
-                   const struct breaks *breaks);
+void wait_state_switch_out(struct wait_state *activity, const struct cpu_span *span,
+                           const struct switch_event *record);
+void wait_state_wake(struct wait_state *activity, const struct wake *wake,
+                     const struct breaks *breaks);
 /* Returns whether the switch ends a wait, which is then in `*wait`. */
-bool activity_switch_in(struct thread_activity *activity, const struct cpu_span *span,
-                        const struct breaks *breaks, struct wait *wait);
+bool wait_state_switch_in(struct wait_state *activity, const struct cpu_span *span,
+                          const struct breaks *breaks, struct wait *wait);
 
 /* The waits that a view leaves out for a break. Starts zeroed. */
 struct left_out {

@@ -101,8 +101,8 @@ static void add_to_profile(void *context, const struct pending *event)
 
 static bool counts(const struct stack_collector *collector, const struct thread *thread)
 {
-    return selection_counts(collector->profile->scope.selection, thread,
-                            collector->profile->with_idle);
+    return selection_includes(collector->profile->scope.selection, thread,
+                              collector->profile->with_idle);
 }
 
 static void add_sample(void *context, const struct sample *sample)

@@ -72,7 +72,7 @@ static int compare_events(const void *left, const void *right)
     return order ? order : COMPARE(a->time, b->time);
 }
 
-static void hand_over(const struct stack_matcher *matcher, struct pending *event)
+static void emit(const struct stack_matcher *matcher, struct pending *event)
 {
     part_resolve(&event->kernel);
     part_resolve(&event->user);
@@ -93,7 +93,7 @@ static void compact(const struct stack_matcher *matcher, struct pending_list *ev
     size_t count = 0;
     ARRAY_EACH (struct pending, event, &events->items) {
         if (resolve_keys(event) && events == &matcher->unresolved)
-            hand_over(matcher, event);
+            emit(matcher, event);
         else
             kept[count++] = *event;
     }
@@ -125,7 +125,7 @@ static void add_pending(const struct stack_matcher *matcher, struct pending_list
 static void complete(struct stack_matcher *matcher, struct pending event)
 {
     if (resolve_keys(&event))
-        hand_over(matcher, &event);
+        emit(matcher, &event);
     else
         add_pending(matcher, &matcher->unresolved, &event);
 }
@@ -143,7 +143,7 @@ void stack_matcher_add_event(struct stack_matcher *matcher, uint16_t cpu, struct
     UT_array *without_stack = &events_of(matcher, event.thread, cpu)->without_stack;
     if (array_count(without_stack) == MOST_WITHOUT_STACK) {
         for (size_t i = 0; i < MOST_WITHOUT_STACK / 4; i++)
-            hand_over(matcher, array_at(without_stack, i));
+            emit(matcher, array_at(without_stack, i));
         remove_events(without_stack, 0, MOST_WITHOUT_STACK / 4);
     }
     array_append(without_stack, &event, 1);
@@ -228,7 +228,7 @@ void stack_matcher_add_stack(struct stack_matcher *matcher, const struct thread 
 static void hand_over_all(const struct stack_matcher *matcher, UT_array *events)
 {
     ARRAY_EACH (struct pending, event, events)
-        hand_over(matcher, event);
+        emit(matcher, event);
     array_free(events);
 }
 

@@ -37,11 +37,6 @@ void distribution_add(struct distribution *distribution, int64_t duration)
                             bins[at].sum + (double)duration};
 }
 
-void distribution_free(struct distribution *distribution)
-{
-    array_free(&distribution->bins);
-}
-
 int64_t distribution_percentile(const struct distribution *distribution, unsigned percent)
 {
     const struct bin *bin = array_first(&distribution->bins);

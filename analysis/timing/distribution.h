@@ -4,14 +4,13 @@
 #include "base/array.h"
 #include "base/clock.h"
 
-/* Starts zeroed. */
+/* Starts zeroed. Its owner frees `bins`. */
 struct distribution {
     uint64_t count;
     UT_array bins;
 };
 
 void distribution_add(struct distribution *distribution, int64_t duration);
-void distribution_free(struct distribution *distribution);
 
 /* Within 1.6% of the true percentile, and exact for 100. It must not be empty. */
 int64_t distribution_percentile(const struct distribution *distribution, unsigned percent);

@@ -8,7 +8,6 @@ enum {
 };
 
 struct recent_stretches {
-
     size_t first;
     size_t count;
     struct stretch ring[REMEMBERED];
@@ -93,12 +92,10 @@ static void close_oldest(struct drivers *drivers, struct recent_stretches *recen
 /* Merges into a new stretch the earlier ones that it touches. */
 static void merge_earlier(struct recent_stretches *recent, struct stretch *stretch)
 {
-
     for (; recent->count > 0 &&
            stretch_at(recent, recent->count - 1)->span.end + STRETCH_GAP >= stretch->span.start;
          recent->count--) {
         const struct stretch *earlier = stretch_at(recent, recent->count - 1);
-
         stretch->covered += earlier->covered;
         stretch->span.start = MIN(stretch->span.start, earlier->span.start);
         for (size_t i = 0; i < COUNT_OF(earlier->shares); i++)

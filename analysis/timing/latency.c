@@ -16,7 +16,7 @@ struct recent_runs {
 /* Starts the thread's entry if it is new. NULL for a thread that is not selected. */
 static struct thread_timing *timing_of(struct latency *latency, const struct thread *thread)
 {
-    if (!selection_counts(latency->scope.selection, thread, false))
+    if (!selection_includes(latency->scope.selection, thread, false))
         return NULL;
     struct thread_timing *timing = &latency->threads[thread->life.index];
     if (!timing->thread)
@@ -175,8 +175,8 @@ void latency_free(struct latency *latency)
         struct thread_timing *timing = &latency->threads[i];
         if (!timing->thread)
             continue;
-        distribution_free(&timing->delays);
-        distribution_free(&timing->periods);
+        array_free(&timing->delays.bins);
+        array_free(&timing->periods.bins);
         array_free(&timing->waits);
         array_free(&timing->longest_periods);
     }

@@ -47,7 +47,7 @@ static void add_to_bucket(struct timeline *timeline, const struct thread *thread
 static bool counts(const struct timeline *timeline, const struct thread *thread)
 {
     const struct selection *selection = timeline->summary->scope.selection;
-    return selection_counts(selection, thread, selection->narrows);
+    return selection_includes(selection, thread, selection->narrows);
 }
 
 static void add_sample(void *context, const struct sample *sample)

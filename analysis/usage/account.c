@@ -15,25 +15,27 @@ ALWAYS_INLINE void add_to_ledger(struct ledger *ledger, struct sampled_run run, 
     int64_t covered = span_length(span_clip(run.span, sampled));
     if (covered > 0)
         run_cut(&run, MIN(run.span.end, sampled.end), sampled.start, interval);
-    int64_t exposed = covered - run.silent;
+    int64_t samplable = covered - run.silent;
 
     ledger->terms[TERM_EDGES] -= run.span.end - run.span.start - covered;
     ledger->terms[TERM_SILENT] -= run.silent;
-    ledger->terms[TERM_PLACEMENT] += run.sample_weight - exposed;
-    ledger->exposed += exposed;
-    ledger->whole_runs += is_whole_run(exposed, interval);
+    ledger->terms[TERM_PLACEMENT] += run.sample_weight - samplable;
+    ledger->samplable += samplable;
+    ledger->whole_runs += is_whole_run(samplable, interval);
     ledger->silences += run.silences;
     ledger->longest_silence = MAX(ledger->longest_silence, run.longest_silence);
-    ledger->variance += run_variance(exposed, interval);
-    /* Rounding can keep it just below 1 for ever, and the division is slow. */
+    ledger->variance += run_variance(samplable, interval);
+    /* The division is slow, so it is skipped once the chance is practically 1. */
     if (ledger->hit_chance < 1 - 1e-12)
         ledger->hit_chance +=
-            (1 - ledger->hit_chance) * (double)MIN(exposed, interval) / (double)interval;
+            (1 - ledger->hit_chance) * (double)MIN(samplable, interval) / (double)interval;
 }
 
-static void resolve_late_runs(struct account *account, int64_t latest_sample)
+void account_resolve_late_runs(struct account *account, int64_t latest_sample)
 {
     const struct late_runs *late = account->late_runs;
+    if (!late)
+        return;
     ledger_add(&account->figures.ledger,
                late->latest_sample == latest_sample ? &late->if_no_more : &late->if_more_samples);
     free(account->late_runs);
@@ -50,7 +52,7 @@ void account_add_run(struct account *account, const struct sampled_run *run, str
     figures->longest_run = MAX(figures->longest_run, length);
 
     if (account->late_runs && account->late_runs->latest_sample != sampled.end)
-        resolve_late_runs(account, sampled.end);
+        account_resolve_late_runs(account, sampled.end);
     struct ledger *ledger = &figures->ledger;
     if (run->span.end > sampled.end) {
         if (!account->late_runs)
@@ -60,12 +62,6 @@ void account_add_run(struct account *account, const struct sampled_run *run, str
         ledger = &account->late_runs->if_more_samples;
     }
     add_to_ledger(ledger, *run, (struct span){sampled.start, ALL_TIME.end}, interval);
-}
-
-void account_close(struct account *account, int64_t last_sample)
-{
-    if (account->late_runs)
-        resolve_late_runs(account, last_sample);
 }
 
 void account_free(struct account *account)

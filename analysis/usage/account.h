@@ -46,6 +46,6 @@ static inline void run_cut(struct sampled_run *run, int64_t time, int64_t first_
 /* `sampled` goes from the trace's first sample to the latest that is known. */
 void account_add_run(struct account *account, const struct sampled_run *run, struct span sampled,
                      int64_t interval);
-/* Completes `figures`, given the trace's last sample. */
-void account_close(struct account *account, int64_t last_sample);
+/* Given the trace's last sample, this completes `figures`. */
+void account_resolve_late_runs(struct account *account, int64_t latest_sample);
 void account_free(struct account *account);

@@ -9,7 +9,7 @@ void ledger_add(struct ledger *total, const struct ledger *part)
 {
     for (int term = 0; term < TERMS; term++)
         total->terms[term] += part->terms[term];
-    total->exposed += part->exposed;
+    total->samplable += part->samplable;
     total->whole_runs += part->whole_runs;
     total->silences += part->silences;
     total->longest_silence = MAX(total->longest_silence, part->longest_silence);

@@ -16,7 +16,7 @@ enum term {
 
 struct ledger {
     int64_t terms[TERMS];
-    int64_t exposed;         /* run time that the sampler could have caught */
+    int64_t samplable;       /* run time that the sampler could have caught */
     uint64_t whole_runs;     /* runs of about an interval or more */
     uint64_t silences;       /* the pieces of runs behind TERM_SILENT */
     int64_t longest_silence; /* the length of the longest such piece */

@@ -45,7 +45,6 @@ static char *process_key(uint32_t pid, const char *name)
 
 static struct process *process_of(struct merger *merger, const struct total *total)
 {
-
     uint32_t pid = merger->has_pids ? total->pid : ID_UNKNOWN;
     struct entry *entry = find_entry(merger, process_key(pid, total->name));
     if (!entry->process) {

@@ -6,7 +6,7 @@ enum {
     /* Undamaged captures have no contradictions, so these only allow for a rare slow switch. */
     CONTRADICTIONS_ALLOWED = 4,
     CONTRADICTIONS_ALLOWED_ONE_IN = 100,
-    /* So many intervals of run time never go unsampled by chance. */
+    /* A thread that runs for this many intervals is practically always sampled. */
     SURELY_SAMPLED = 20,
 };
 
@@ -130,7 +130,7 @@ static void check_filtering(struct usage *usage)
     EACH_PROCESS (process, usage->machine) {
         const struct group_usage *whole = array_at(&usage->processes, process->life.index);
         const struct figures *figures = &whole->figures;
-        int64_t covered = figures->ledger.exposed - figures->ledger.terms[TERM_SILENT];
+        int64_t covered = figures->ledger.samplable - figures->ledger.terms[TERM_SILENT];
         sampled += figures->samples > 0;
         if (figures->samples == 0 && covered >= enough && !process_is_idle(process) &&
             whole->verdict.kind != VERDICT_PHASE_LOCK) {

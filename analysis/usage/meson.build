@@ -1,6 +1,6 @@
 analysis_sources += files(
   'account.c',
-  'accounting.c',
+  'attribution.c',
   'bands.c',
   'figures.c',
   'from_tables.c',

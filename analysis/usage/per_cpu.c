@@ -2,21 +2,21 @@
 
 static void add_sample(void *context, const struct sample *sample)
 {
-    struct accounting *accounting = context;
-    accounting_add_sample(accounting, &accounting->spans[sample->cpu], sample);
+    struct attribution *attribution = context;
+    attribution_add_sample(attribution, &attribution->spans[sample->cpu], sample);
 }
 
 static void add_interrupt(void *context, const struct interrupt *interrupt)
 {
-    struct accounting *accounting = context;
-    accounting_add_interrupt(&accounting->spans[interrupt->cpu], interrupt);
+    struct attribution *attribution = context;
+    attribution_add_interrupt(&attribution->spans[interrupt->cpu], interrupt);
 }
 
 static void finish(void *context)
 {
     struct per_cpu *per_cpu = context;
-    accounting_finish(&per_cpu->accounting);
-    ARRAY_EACH (struct account, account, &per_cpu->accounting.accounts)
+    attribution_finish(&per_cpu->attribution);
+    ARRAY_EACH (struct account, account, &per_cpu->attribution.accounts)
         usage_adjust(per_cpu->usage, &account->figures);
 }
 
@@ -24,13 +24,13 @@ struct per_cpu *per_cpu_create(const struct summary *summary)
 {
     const struct scope *scope = &summary->scope;
     struct per_cpu *per_cpu = NEW(struct per_cpu, .usage = summary->usage);
-    accounting_start(&per_cpu->accounting, scope->machine, scope->range, scope->selection);
-    per_cpu->accounting.sampled = scope->machine->counts.sampled;
+    attribution_start(&per_cpu->attribution, scope->machine, scope->range, scope->selection);
+    per_cpu->attribution.sampled = scope->machine->counts.sampled;
     per_cpu->consumer = (struct consumer){per_cpu,
                                           .sample = add_sample,
-                                          .span = accounting_add_span,
+                                          .span = attribution_add_span,
                                           .interrupt = add_interrupt,
-                                          .interrupted_run = accounting_add_interrupted_run,
+                                          .interrupted_run = attribution_add_interrupted_run,
                                           .finish = finish};
     return per_cpu;
 }
@@ -38,11 +38,11 @@ struct per_cpu *per_cpu_create(const struct summary *summary)
 void per_cpu_free(struct per_cpu *per_cpu)
 {
     if (per_cpu)
-        accounting_free(&per_cpu->accounting);
+        attribution_free(&per_cpu->attribution);
     free(per_cpu);
 }
 
 const struct figures *per_cpu_figures(const struct per_cpu *per_cpu, uint32_t cpu)
 {
-    return &((const struct account *)array_at(&per_cpu->accounting.accounts, cpu))->figures;
+    return &((const struct account *)array_at(&per_cpu->attribution.accounts, cpu))->figures;
 }

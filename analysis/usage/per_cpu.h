@@ -5,7 +5,7 @@
 #include "analysis/usage/summary.h"
 
 struct per_cpu {
-    struct accounting accounting; /* first, so that it is the consumer's context too */
+    struct attribution attribution; /* first, so that it is the consumer's context too */
     const struct usage *usage;
     struct consumer consumer;
 };

@@ -27,7 +27,7 @@ struct trust trust_decide(const struct summary *summary, const struct process *p
         return (struct trust){TRUST_WEIGHT, REASON_BREAKS};
     if (matters(figures, llabs(terms[TERM_EDGES])))
         return (struct trust){terms[TERM_EDGES] > 0 ? TRUST_WEIGHT : TRUST_CPU_USAGE, REASON_EDGES};
-    /* Idle's silence is sleep, and a CPU's figures may be Idle's. */
+    /* Missing samples are normal for Idle, and a CPU's row may be mostly Idle. */
     bool is_silence_odd =
         process && !process_is_idle(process) && !process_is_filtered_out(summary, process);
     return (struct trust){TRUST_CPU_USAGE, is_silence_odd && matters(figures, -terms[TERM_SILENT])

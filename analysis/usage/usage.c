@@ -92,14 +92,14 @@ static void finish_thread(struct usage *usage, const struct thread *thread)
     account->phases = NULL;
 }
 
-struct usage *usage_of_accounts(struct accounting *accounting, bool excludes_dpc_isr,
+struct usage *usage_of_accounts(struct attribution *attribution, bool excludes_dpc_isr,
                                 const struct diagnostics *from_reader)
 {
-    const struct machine *machine = accounting->machine;
+    const struct machine *machine = attribution->machine;
     const struct trace_counts *counts = &machine->counts;
     struct usage *usage = usage_create(machine);
-    usage->request = (struct usage_request){accounting->range, excludes_dpc_isr};
-    usage->range = accounting->range;
+    usage->request = (struct usage_request){attribution->range, excludes_dpc_isr};
+    usage->range = attribution->range;
     usage->range.bounds = span_clip(usage->range.bounds, (struct span){0, machine->info.duration});
     usage->capacity = (double)range_length(&usage->range) * machine->info.cpus;
     usage->sampler = (struct sampler){intervals_usual(&machine->intervals, &usage->range),
@@ -112,9 +112,9 @@ struct usage *usage_of_accounts(struct accounting *accounting, bool excludes_dpc
         .tracer = counts->has_sampling_isr,
         .ledger = counts->samples > 0 && counts->switches > 0,
     };
-    usage->agreement = accounting->agreement;
-    usage->accounts = accounting->accounts;
-    accounting->accounts = ARRAY_OF(struct account);
+    usage->agreement = attribution->agreement;
+    usage->accounts = attribution->accounts;
+    attribution->accounts = ARRAY_OF(struct account);
     EACH_THREAD (thread, machine)
         finish_thread(usage, thread);
     EACH_PROCESS (process, machine)

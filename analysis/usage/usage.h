@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analysis/usage/accounting.h"
+#include "analysis/usage/attribution.h"
 #include "analysis/usage/hotspots.h"
 #include "analysis/usage/verdict.h"
 
@@ -55,7 +55,7 @@ void usage_free(struct usage *usage);
  * Takes the accounts of a finished first pass, once the machine is frozen. `from_reader` is what
  * the trace's reader had to say.
  */
-struct usage *usage_of_accounts(struct accounting *accounting, bool excludes_dpc_isr,
+struct usage *usage_of_accounts(struct attribution *attribution, bool excludes_dpc_isr,
                                 const struct diagnostics *from_reader);
 /* Applies what is known only after the pass: the request, and whether there is a sampling ISR. */
 void usage_adjust(const struct usage *usage, struct figures *figures);

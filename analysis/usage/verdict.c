@@ -53,7 +53,7 @@ static struct verdict judge_by_chance(const struct ledger *ledger, struct sample
 {
     double variance = ledger->variance + jitter_variance(ledger, sampler);
     bool lacks_samples =
-        ledger->silences >= MANY_SILENCES && -ledger->terms[TERM_SILENT] > ledger->exposed / 3;
+        ledger->silences >= MANY_SILENCES && -ledger->terms[TERM_SILENT] > ledger->samplable / 3;
     bool is_odd = lacks_samples || placement_odds(ledger->terms[TERM_PLACEMENT], variance,
                                                   sampler.interval) < SIGNIFICANCE;
     return (struct verdict){is_odd ? VERDICT_UNEXPLAINED : VERDICT_CHANCE, lacks_samples};

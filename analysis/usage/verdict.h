@@ -56,7 +56,7 @@ struct verdict verdict_on_thread(uint32_t tid, const struct ledger *ledger,
 /* The most that chance could give a gap, when nothing is known of the runs but their sum. */
 double totals_variance(const struct figures *figures, int64_t interval);
 
-/* VERDICT_UNEXPLAINED if the gap is too large even for that, and otherwise none. */
+/* VERDICT_UNEXPLAINED if the gap is too large even for totals_variance(), and otherwise none. */
 struct verdict verdict_on_totals(const struct figures *figures, const struct measures *has,
                                  int64_t interval);
 

@@ -13,7 +13,6 @@ struct batch_result {
     char *message; /* may be NULL */
     struct diagnostics diagnostics;
 
-    bool has_figures;
     struct measures has;
     int64_t length;
     double whole; /* what percentages are of */

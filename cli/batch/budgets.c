@@ -31,17 +31,19 @@ void budgets_free(struct batch_job *job)
 void budgets_explain(const struct batch_job *job, const struct run_record *record,
                      struct batch_result *result)
 {
-    static const char *const obstacles[] = {
-        [OBSTACLE_NO_MATCH] = "matches no process with a figure",
-        [OBSTACLE_DAMAGE] = "cannot be judged: the trace is damaged or incomplete",
-        [OBSTACLE_UNKNOWN_RANGE] = "cannot be judged: the range is unknown",
-        [OBSTACLE_UNKNOWN_USAGE] = "covers a process whose CPU Usage is unknown",
+    static const char *const reasons[] = {
+        [UNFIT_NO_MATCH] = "matches no process with a figure",
+        [UNFIT_DAMAGE] = "cannot be judged: the trace is damaged or incomplete",
+        [UNFIT_UNKNOWN_RANGE] = "cannot be judged: the range is unknown",
+        [UNFIT_UNKNOWN_USAGE] = "covers a process whose CPU Usage is unknown",
+        [UNFIT_NOT_HELD] =
+            "cannot be judged: the summary holds only some processes; save it without --process",
     };
     for (size_t i = 0; i < array_count(&job->gate.budgets); i++) {
         const struct budget *budget = array_at(&job->gate.budgets, i);
         const struct budget_result *used = &result->budgets[i];
         if (used->state == BUDGET_UNFIT)
-            result_note(result, "%s %s", budget_text(job, i), obstacles[used->obstacle]);
+            result_note(result, "%s %s", budget_text(job, i), reasons[used->reason]);
         else if (used->state == BUDGET_EXCEEDED && budget->is_percent)
             result_note(result, "%s is exceeded, at %.2f%%", budget_text(job, i), used->percent);
         else if (used->state == BUDGET_EXCEEDED)

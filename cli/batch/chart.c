@@ -22,7 +22,7 @@ void batch_add_chart(struct document *document, const struct batch_job *job)
 {
     UT_array results = ARRAY_OF(const struct batch_result *);
     ARRAY_EACH (const struct batch_result, result, &job->results)
-        array_append(&results, &result, result->has_figures);
+        array_append(&results, &result, result->budgets != NULL);
     char *title = array_count(&results) > MOST_BARS
                       ? text_format("The %d busiest traces", MOST_BARS)
                       : text_copy("The traces, busiest first");

@@ -16,12 +16,11 @@ static void take_record(struct batch_result *result, const struct batch_job *job
                         const struct run_record *record)
 {
     struct selected_total total = run_record_selected_total(record);
-    result->has_figures = true;
     result->has = total.has;
     result->figures = total.figures;
     result->busiest = total.busiest ? text_copy(total.busiest->name) : NULL;
     result->length = record->coverage.length;
-    result->whole = budget_gate_whole(&job->gate, record);
+    result->whole = budget_percent_base(&job->gate, record);
     result->budgets = memory_alloc(array_count(&job->gate.budgets), sizeof *result->budgets);
     result->status = budget_gate_judge(&job->gate, record, result->budgets);
     diagnostics_add_all(&result->diagnostics, &record->diagnostics);

@@ -22,10 +22,10 @@ static bool list_runs(struct file_list sides[SIDES], const struct arguments *arg
     for (size_t side = 0; side < SIDES; side++) {
         const UT_array *given =
             &arguments->values[side == SIDE_BASE ? OPTION_BASE : OPTION_NEW].texts;
-        for (size_t i = 0; i < (has_lists ? array_count(given) : 1); i++)
-            file_list_add(&sides[side],
-                          *(const char **)(has_lists ? array_at(given, i)
-                                                     : array_at(&arguments->operands, side)));
+        ARRAY_EACH_POINTER (const char, path, given)
+            file_list_add(&sides[side], path);
+        if (!has_lists)
+            file_list_add(&sides[side], *(const char **)array_at(&arguments->operands, side));
         if (array_count(&sides[side].paths) == 0)
             return error_set(error, ERROR_USAGE, "the %s side has no trace or summary",
                              side == SIDE_BASE ? "base" : "new");

@@ -1,7 +1,6 @@
 #include "analysis/stacks/flat_profile.h"
 #include "analysis/usage/health.h"
 #include "base/calendar.h"
-#include "cli/input/profiling.h"
 #include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
 #include "cli/views/header.h"

@@ -1,7 +1,6 @@
 #include "analysis/timing/latency.h"
 
 #include "analysis/usage/health.h"
-#include "cli/input/input.h"
 #include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
 #include "cli/views/columns.h"

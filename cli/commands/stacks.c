@@ -1,6 +1,5 @@
 #include "analysis/stacks/call_tree.h"
 #include "analysis/stacks/function_search.h"
-#include "cli/input/profiling.h"
 #include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
 #include "cli/views/completeness.h"
@@ -59,7 +58,7 @@ static void add_node(const struct tree_view *view, const struct tree_line *at, c
                             at->is_branch ? "+ " : "", name));
 }
 
-/* Only a branch is indented further, or deep stacks would not fit. */
+/* Lines are indented only where the tree forks, so that deep stacks fit. */
 static void push_children(struct tree_view *view, struct tree_line parent, UT_array *pending)
 {
     UT_array sorted = tree_node_children(parent.node);
@@ -106,14 +105,15 @@ static void show_neighbours(struct tree_view *view, const struct function *funct
         static const char *const keys[] = {"callers", "function", "callees"};
         struct call_tree *tree = call_tree_of_neighbours(profile, view->usage, function, part == 0);
         UT_array neighbours = tree_node_children(&tree->root);
-        struct table *tables[] = {start_table(document, keys[part], headings[part], is_waits),
-                                  flat};
+        struct table *own = start_table(document, keys[part], headings[part], is_waits);
         size_t count = part == 1 ? 1 : array_count(&neighbours);
         view->pruned += count - MIN(count, view->rows_left);
-        for (size_t i = 0; i < 2 * MIN(count, view->rows_left); i++) {
+        for (size_t i = 0; i < MIN(count, view->rows_left); i++) {
             const struct tree_node *node =
-                part == 1 ? &tree->root : *(struct tree_node **)array_at(&neighbours, i / 2);
-            view->table = tables[i % 2];
+                part == 1 ? &tree->root : *(struct tree_node **)array_at(&neighbours, i);
+            view->table = own;
+            add_node(view, &(struct tree_line){node, part}, node->name);
+            view->table = flat;
             add_node(view, &(struct tree_line){node, part}, node->name);
         }
         array_free(&neighbours);

@@ -1,6 +1,5 @@
 #include "analysis/timing/timeline.h"
 
-#include "cli/input/input.h"
 #include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
 #include "cli/views/columns.h"
@@ -137,12 +136,10 @@ static enum exit_code show_timeline(struct input *input, const struct arguments 
     int64_t width = option_integer(arguments, OPTION_BUCKET,
                                    timeline_width_for(input->summary, DEFAULT_BUCKETS));
     view.timeline = timeline_create(input->summary, MAX(width, 1), NULL, 0);
-    if (!view.timeline) {
+    if (!view.timeline)
         error_set(&error, ERROR_USAGE, "--bucket is too short: the limit is %d buckets",
                   MAX_BUCKETS);
-        return input_fail(input, &error);
-    }
-    if (!input_replay(input, &view.timeline->consumer, 1, &error)) {
+    if (!view.timeline || !input_replay(input, &view.timeline->consumer, 1, &error)) {
         timeline_free(view.timeline);
         return input_fail(input, &error);
     }

@@ -3,7 +3,7 @@
 
 #include "analysis/compare/comparison.h"
 #include "analysis/stacks/call_tree.h"
-#include "cli/input/request.h"
+#include "cli/input/input.h"
 #include "cli/output/document.h"
 
 /* In nanoseconds. A longer time would not fit in an int64_t. */

@@ -3,7 +3,6 @@
 
 #include "analysis/stacks/flat_profile.h"
 #include "cli/input/mismatch.h"
-#include "cli/input/profiling.h"
 #include "cli/output/console.h"
 
 static bool check_comparable(const struct comparison *comparison, const struct input *input,

@@ -1,7 +1,7 @@
 /* Files for other tools, each format in a file of its own. */
 #pragma once
 
-#include "cli/input/profiling.h"
+#include "cli/input/input.h"
 
 #include <stdio.h>
 

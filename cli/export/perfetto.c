@@ -95,7 +95,7 @@ static void write_slice(struct perfetto *perfetto, struct track track, struct sp
 static void write_run(void *context, const struct run *run)
 {
     struct perfetto *perfetto = context;
-    if (!selection_counts(perfetto->summary->scope.selection, run->thread, false))
+    if (!selection_includes(perfetto->summary->scope.selection, run->thread, false))
         return;
     struct row row = row_of_thread(perfetto->summary, run->thread);
     char *label = row_label(&row);
@@ -124,7 +124,7 @@ static void write_interrupt(void *context, const struct interrupt *interrupt)
 static void write_sample(void *context, const struct sample *sample)
 {
     struct perfetto *perfetto = context;
-    if (!selection_counts(perfetto->summary->scope.selection, sample->thread, false))
+    if (!selection_includes(perfetto->summary->scope.selection, sample->thread, false))
         return;
     open_event(&perfetto->json, "i", thread_track(sample->thread), sample->time);
     json_write_text(&perfetto->json, "s", "t");
@@ -175,7 +175,7 @@ bool export_perfetto(struct input *input, FILE *out, struct error *error)
         input, (struct profile_request){PROFILE_ADDRESSES, .may_be_empty = true}, error);
     if (!names)
         return false;
-    struct perfetto perfetto = {json_writer_start(out, JSON_LINES), summary, &names->sites};
+    struct perfetto perfetto = {JSON_WRITER(out, JSON_LINES), summary, &names->sites};
     struct json_writer *json = &perfetto.json;
     struct consumer consumer = {&perfetto,
                                 .sample = write_sample,

@@ -173,14 +173,6 @@ static struct stack_event resolve_stack(struct dumper *dumper, const struct stac
     return stack;
 }
 
-static void note_key_use(void *context, const struct thread *thread, uint16_t cpu,
-                         const struct stack_event *logged)
-{
-    (void)thread;
-    (void)cpu;
-    resolve_stack(context, logged);
-}
-
 static void define_key(void *context, const struct stack_event *definition)
 {
     stack_parts_define(&((struct dumper *)context)->parts, definition);
@@ -192,7 +184,8 @@ static void write_stack(void *context, const struct thread *thread, uint16_t cpu
     struct dumper *dumper = context;
     struct stack_event stack = resolve_stack(dumper, logged);
     (void)cpu;
-    if (!range_holds(&dumper->range, stack.event_time))
+    /* The pass that finds the names writes nothing, and only notes which keys are used. */
+    if (!dumper->names || !range_holds(&dumper->range, stack.event_time))
         return;
     for (uint32_t i = 0; i < stack.frame_count; i++) {
         begin_row(dumper, DUMP_STACK, 0, stack.event_time);
@@ -316,7 +309,7 @@ bool export_xperf(struct input *input, FILE *out, struct error *error)
                          "a dump of only some threads would have a broken switch chain; leave out "
                          "--process and --thread");
     struct dumper dumper = {out, scope->machine, scope->range, .parts = stack_parts_create()};
-    struct consumer read_ahead = {&dumper, .stack = note_key_use, .stack_key = define_key};
+    struct consumer read_ahead = {&dumper, .stack = write_stack, .stack_key = define_key};
     dumper.parts.keeps_keys = true;
     dumper.names = input_profile(
         input,

@@ -3,7 +3,6 @@
 #include "analysis/usage/health.h"
 #include "cli/input/mismatch.h"
 #include "cli/input/range.h"
-#include "cli/input/tables.h"
 #include "cli/output/console.h"
 #include "etl/container/container.h"
 

@@ -34,9 +34,24 @@ bool input_replay(struct input *input, const struct consumer *consumers, size_t 
                   struct error *error);
 void input_close(struct input *input);
 
+struct profile_request {
+    enum profile_kind kind;
+    bool with_idle;
+    const struct consumer *others; /* that are to share its pass over the trace */
+    size_t other_count;
+    bool may_be_empty; /* if there are no samples; its sites can still name modules */
+};
+
+/* Makes the input's `profile`, in place of any earlier one. Returns it, or NULL if it fails. */
+struct profile *input_profile(struct input *input, struct profile_request request,
+                              struct error *error);
+
 /* For other ways of opening one: the first step, and the step that takes over the recording. */
 struct input input_start(const struct input_request *request);
 void input_set_recording(struct input *input, struct recording *recording);
+
+/* The tables of --sampled and --precise. `input` comes from input_start(). */
+bool input_open_tables(struct input *input, const struct arguments *arguments, struct error *error);
 
 /* Shows the error, after the diagnostics that may account for it. */
 enum exit_code input_fail(const struct input *input, const struct error *error);

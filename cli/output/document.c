@@ -10,7 +10,6 @@ struct document *document_create(char *title)
 
 void document_free(struct document *document)
 {
-
     ARRAY_EACH (struct block, block, &document->blocks) {
         free(block->title);
         free(block->text);

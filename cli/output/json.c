@@ -87,7 +87,7 @@ static void write_table(struct json_writer *json, struct table *table)
 
 void render_json(const struct document *document, FILE *out)
 {
-    struct json_writer json = json_writer_start(out, JSON_INDENTED);
+    struct json_writer json = JSON_WRITER(out, JSON_INDENTED);
     struct table *diagnostics = table_of_diagnostics(&document->diagnostics);
     json_open(&json, NULL, "{");
     json_write_literal(&json, "schema_version", show_format("%d", SCHEMA_VERSION).text);

@@ -8,11 +8,6 @@ enum {
     FLUSH_SIZE = 64 * 1024
 };
 
-struct json_writer json_writer_start(FILE *out, enum json_style style)
-{
-    return (struct json_writer){out, style, ARRAY_OF(char)};
-}
-
 static void put(struct json_writer *json, const char *text)
 {
     array_append(&json->text, text, strlen(text));

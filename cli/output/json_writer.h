@@ -23,7 +23,8 @@ struct json_writer {
     bool has_member; /* the innermost object or array is not empty */
 };
 
-struct json_writer json_writer_start(FILE *out, enum json_style style);
+#define JSON_WRITER(out, style) ((struct json_writer){out, style, ARRAY_OF(char)})
+
 /* Writes what is left. Without a file it returns the text instead, for the caller to free. */
 char *json_writer_finish(struct json_writer *json);
 

@@ -12,7 +12,7 @@ enum {
 
 struct json_writer chart_start(void)
 {
-    struct json_writer json = json_writer_start(NULL, JSON_IN_HTML);
+    struct json_writer json = JSON_WRITER(NULL, JSON_IN_HTML);
     json_open(&json, NULL, "{");
     return json;
 }

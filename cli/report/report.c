@@ -19,7 +19,7 @@ static struct timeline *create_timeline(struct report *report)
                            report->charted, report->charted_count);
 }
 
-/* All that the first pass did not give comes from one more. */
+/* One replay serves the rows of CPUs, the timeline and the profile. */
 static bool replay(struct report *report, struct input *input, struct error *error)
 {
     const struct report_options *options = &report->options;

@@ -3,7 +3,7 @@
 
 #include "analysis/timing/timeline.h"
 #include "analysis/usage/per_cpu.h"
-#include "cli/input/profiling.h"
+#include "cli/input/input.h"
 #include "cli/output/document.h"
 #include "cli/views/columns.h"
 

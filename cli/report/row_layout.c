@@ -9,7 +9,7 @@ static struct row sum_of(const UT_array *rows, size_t first, struct figures *fig
         const struct row *row = array_at(rows, i);
         figures_add(figures, row->figures);
         sum.holds_idle |= row->holds_idle;
-        sum.number += first > 0; /* a sum of all has no number */
+        sum.number += first > 0; /* the N of "N more"; 0 makes it "Total" */
     }
     return sum;
 }

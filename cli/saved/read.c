@@ -45,13 +45,6 @@ static void read_coverage(struct saved_reader *in, json_object *root, struct cov
     read_texts(in, selection, "threads", &coverage->held.threads);
 }
 
-static void read_source(struct saved_reader *in, json_object *root, struct batch_source *source)
-{
-    json_object *object = saved_member(in, root, "source", json_type_object);
-    source->file = text_copy(saved_text(in, object, "file"));
-    source->stamp = text_copy(saved_text(in, object, "stamp"));
-}
-
 /* Creates the machine and the usage. */
 static void read_header(struct loader *loader, json_object *root)
 {
@@ -264,7 +257,9 @@ struct recording *saved_read(const struct source *source, struct coverage *cover
     json_object *root = saved_parse(source, error);
     *coverage = WHOLE_COVERAGE;
     read_coverage(&loader.in, root, coverage);
-    read_source(&loader.in, root, batch_source);
+    json_object *origin = saved_member(&loader.in, root, "source", json_type_object);
+    batch_source->file = text_copy(saved_text(&loader.in, origin, "file"));
+    batch_source->stamp = text_copy(saved_text(&loader.in, origin, "stamp"));
     if (root && check_kind(&loader.in, root, error)) {
         read_header(&loader, root);
         read_processes(&loader, root);

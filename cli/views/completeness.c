@@ -41,15 +41,19 @@ void document_stack_coverage(struct document *document, const struct profile *pr
 void document_left_out(struct document *document, const struct machine *machine,
                        struct left_out left_out)
 {
-    if (!breaks_exist(&machine->breaks))
+    if (!breaks_exist(&machine->breaks) || !machine->counts.switches)
         return;
     struct table *record = document_table(document, record_create("left_out"));
     record_add(record, NULL, "count", COLUMN_COUNT, cell_count(left_out.count));
     record_add(record, NULL, "total_ms", COLUMN_TIME, cell_integer(left_out.time));
-    diagnostics_add(&document->diagnostics, DIAGNOSTIC_WAITS_LEFT_OUT,
-                    "waits and delays that overlap a break in the switch chain are left out, since "
-                    "the thread may have run there: %s, of %s in all",
-                    show_count(left_out.count).text, show_ms(left_out.time).text);
+    diagnostics_add(
+        &document->diagnostics, DIAGNOSTIC_WAITS_LEFT_OUT,
+        "waits and delays that overlap a break in the switch chain%s are left out, since "
+        "the thread may have run there: %s, of %s in all",
+        map_count(&machine->breaks.damaged_spans)
+            ? ", or a time for which a CPU's events may be missing,"
+            : "",
+        show_count(left_out.count).text, show_ms(left_out.time).text);
 }
 
 void document_section(struct document *document, const char *title, size_t count, size_t limit,

@@ -4,7 +4,7 @@
 #include "etl/binary/reader.h"
 #include "etl/text/decoding.h"
 #include "etl/text/readers.h"
-#include "etl/text/totals.h"
+#include "etl/totals.h"
 
 #define NOT_A_TRACE "not a trace: it is no ETL file, xperf dump or tracerpt XML"
 

@@ -6,7 +6,7 @@
 
 #include "base/map.h"
 #include "etl/text/table_header.h"
-#include "etl/text/totals.h"
+#include "etl/totals.h"
 
 enum {
     MAX_PARENT_STACK = 16 * 1024

@@ -1,6 +1,6 @@
 /* Reads a table twice: first to learn its decimal mark and whether it has PIDs, and then for its
  * figures. */
-#include "etl/text/totals.h"
+#include "etl/totals.h"
 
 #include "etl/container/container.h"
 #include "etl/text/decimal_mark.h"

@@ -1,6 +1,5 @@
-#include "cli/input/tables.h"
-
-#include "etl/text/totals.h"
+/* The summary tables of --sampled and --precise, as one input. */
+#include "cli/input/input.h"
 
 static bool check_usage(const struct arguments *arguments, struct error *error)
 {

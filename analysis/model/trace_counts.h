@@ -9,6 +9,7 @@ struct counter {
     struct machine *machine;
     struct trace_counts counts;
     int64_t steady_since[TRACE_MAX_CPUS]; /* no sample is missing from this one to the last */
+    bool is_in_gap[TRACE_MAX_CPUS];       /* its latest event is an EVENT_GAP */
     struct pause_finder pause_finder;
 };
 
@@ -46,5 +47,10 @@ static inline void counter_add_interrupt(struct counter *counter, const struct i
     }
 }
 
+/*
+ * For a CPU's next event after an EVENT_GAP. The time between the events on either side is a
+ * break even before the CPU's first switch or after its last, since it can hide switches there too.
+ */
+void counter_end_gap(struct counter *counter, const struct cpu *cpu, int64_t time);
 /* After the last event. */
 void counter_finish(struct counter *counter, const struct cpu *cpus);

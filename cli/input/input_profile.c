@@ -1,4 +1,5 @@
-#include "cli/input/profiling.h"
+/* An input's stacks, with the symbols that the options and the environment lead to. */
+#include "cli/input/input.h"
 
 #include "analysis/usage/health.h"
 #include "base/platform.h"

@@ -1,16 +1,14 @@
-#include "analysis/model/counter.h"
+#include "analysis/model/trace_counts.h"
 
 enum {
     PAUSE_INTERVALS = 100
 };
 
-/* Damage before a CPU's first switch or after its last can hide switches too. */
-static void add_damaged_edges(struct breaks *breaks, const struct cpu *cpu)
+void counter_end_gap(struct counter *counter, const struct cpu *cpu, int64_t time)
 {
-    if (cpu->is_damaged)
-        breaks_add(breaks, (struct span){cpu->last_switch, ALL_TIME.end});
-    if (cpu->first_switch != NEVER && breaks_have_damage(breaks, cpu->number, NEVER))
-        breaks_add(breaks, (struct span){NEVER, cpu->first_switch});
+    counter->is_in_gap[cpu->number] = false;
+    breaks_add(&counter->machine->breaks,
+               (struct span){MAX(cpu->last_sample, cpu->last_switch), time});
 }
 
 void counter_finish(struct counter *counter, const struct cpu *cpus)
@@ -26,8 +24,8 @@ void counter_finish(struct counter *counter, const struct cpu *cpus)
             counts->switched =
                 span_clip(counts->switched, (struct span){cpu->first_switch, cpu->last_switch});
         counts->overlong_interrupts += cpu->nesting.overlong;
-        if (counts->switches > 0)
-            add_damaged_edges(&machine->breaks, cpu);
+        if (counter->is_in_gap[cpu->number])
+            counter_end_gap(counter, cpu, ALL_TIME.end);
     }
     /* A driver's ISR is around a sample only as often as it is running. */
     counts->has_sampling_isr = counts->enclosed_samples > counts->samples - counts->samples / 10;

@@ -45,7 +45,7 @@ struct agreement {
     uint64_t contradicted_samples; /* those that name another thread */
 };
 
-struct accounting {
+struct attribution {
     const struct machine *machine;
     struct range range;
     struct span sampled; /* from the first sample to the latest that is known; the caller sets it */
@@ -61,55 +61,55 @@ struct accounting {
 };
 
 /* Borrows the machine and the selection. */
-void accounting_start(struct accounting *accounting, const struct machine *machine,
-                      struct range range, const struct selection *by_cpu);
+void attribution_start(struct attribution *attribution, const struct machine *machine,
+                       struct range range, const struct selection *by_cpu);
 /* After the last event. Closes the accounts, which the caller may then take. */
-void accounting_finish(struct accounting *accounting);
-void accounting_free(struct accounting *accounting);
+void attribution_finish(struct attribution *attribution);
+void attribution_free(struct attribution *attribution);
 
 /* Moves on to the range's span that lasts until `time`. */
-void accounting_advance_part(const struct accounting *accounting, struct open_span *open,
-                             int64_t time);
-void accounting_add_foreign(struct accounting *accounting, struct open_span *open,
-                            bool is_well_inside);
+void attribution_advance_part(const struct attribution *attribution, struct open_span *open,
+                              int64_t time);
+void attribution_add_foreign(struct attribution *attribution, struct open_span *open,
+                             bool is_well_inside);
 
 /* Puts the held sample in the open span, once it is clear whether a switch follows closely. */
-ALWAYS_INLINE void accounting_place_held(struct accounting *accounting, struct open_span *open,
-                                         bool is_near_end)
+ALWAYS_INLINE void attribution_place_held(struct attribution *attribution, struct open_span *open,
+                                          bool is_near_end)
 {
     const struct held_sample *held = &open->held;
     bool is_well_inside = !is_near_end && held->time - open->start > SWITCH_MARGIN;
     if (held->time >= open->part.span.end)
-        accounting_advance_part(accounting, open, held->time + 1);
-    run_cut(&open->part, held->time, accounting->sampled.start, held->interval);
+        attribution_advance_part(attribution, open, held->time + 1);
+    run_cut(&open->part, held->time, attribution->sampled.start, held->interval);
     open->part.sample_weight += held->weight;
     if (held->thread == open->running) {
         open->own_samples++;
         open->own_weight += held->weight;
         open->own_well_inside += is_well_inside;
     } else {
-        accounting_add_foreign(accounting, open, is_well_inside);
+        attribution_add_foreign(attribution, open, is_well_inside);
     }
 }
 
 /* In these two, `open` is that of the event's CPU. */
-ALWAYS_INLINE void accounting_add_sample(struct accounting *accounting, struct open_span *open,
-                                         const struct sample *sample)
+ALWAYS_INLINE void attribution_add_sample(struct attribution *attribution, struct open_span *open,
+                                          const struct sample *sample)
 {
     if (open->held.thread)
-        accounting_place_held(accounting, open, false);
+        attribution_place_held(attribution, open, false);
     open->held =
         (struct held_sample){sample->thread, sample->time, sample->weight, sample->interval};
 }
 
-static inline void accounting_add_interrupt(struct open_span *open,
-                                            const struct interrupt *interrupt)
+static inline void attribution_add_interrupt(struct open_span *open,
+                                             const struct interrupt *interrupt)
 {
     open->dpc_isr += interrupt->since_switch;
     if (interrupt->encloses_sample)
         open->tracer += interrupt->since_switch;
 }
 
-/* These two can be a consumer's functions, so they take the accounting as `context`. */
-void accounting_add_span(void *context, const struct cpu_span *span);
-void accounting_add_interrupted_run(void *context, const struct run *part);
+/* These two can be a consumer's functions, so they take the attribution as `context`. */
+void attribution_add_span(void *context, const struct cpu_span *span);
+void attribution_add_interrupted_run(void *context, const struct run *part);

@@ -1,0 +1,223 @@
+#include "analysis/usage/attribution.h"
+
+struct foreign_samples {
+    size_t account;
+    int64_t weight;
+    uint64_t well_inside; /* how many of them are not near a switch */
+};
+
+ALWAYS_INLINE void start_part(struct sampled_run *part, const struct range *range, int64_t time)
+{
+    struct span span = range_first_part(range, (struct span){time, ALL_TIME.end});
+    /* Field by field: gcc builds a whole struct on the stack, and copying that stalls the CPU. */
+    *part = (struct sampled_run){0};
+    part->span.start = part->last_cut = span.start < span.end ? span.start : NO_SPAN.start;
+    part->span.end = span.start < span.end ? span.end : NO_SPAN.end;
+}
+
+void attribution_start(struct attribution *attribution, const struct machine *machine,
+                       struct range range, const struct selection *by_cpu)
+{
+    uint32_t cpus = machine->info.cpus;
+    *attribution = (struct attribution){machine,
+                                        range,
+                                        NOT_SAMPLED,
+                                        by_cpu,
+                                        ARRAY_OF(struct account),
+                                        .spans = memory_alloc(cpus, sizeof(struct open_span)),
+                                        .cpus = cpus};
+    for (uint16_t cpu = 0; cpu < cpus; cpu++) {
+        attribution->spans[cpu] = (struct open_span){
+            .start = NEVER,
+            .earlier_parts = ARRAY_OF(struct sampled_run),
+            .foreign = MAP_OF(struct foreign_samples),
+            .cpu = cpu,
+        };
+        start_part(&attribution->spans[cpu].part, &range, NEVER);
+    }
+}
+
+void attribution_free(struct attribution *attribution)
+{
+    for (uint32_t cpu = 0; cpu < attribution->cpus; cpu++) {
+        array_free(&attribution->spans[cpu].earlier_parts);
+        map_free(&attribution->spans[cpu].foreign);
+    }
+    ARRAY_EACH (struct account, account, &attribution->accounts)
+        account_free(account);
+    array_free(&attribution->accounts);
+    free(attribution->spans);
+}
+
+static size_t account_index(const struct attribution *attribution, uint16_t cpu,
+                            const struct thread *thread)
+{
+    const struct selection *selection = attribution->by_cpu;
+    if (!selection)
+        return thread->life.index;
+    return selection_includes(selection, thread, selection->narrows) ? cpu : attribution->cpus;
+}
+
+/* Adding an account can move the others. */
+static struct account *account_at(struct attribution *attribution, size_t index)
+{
+    return index < array_count(&attribution->accounts)
+               ? (struct account *)array_first(&attribution->accounts) + index
+               : array_reach(&attribution->accounts, index);
+}
+
+ALWAYS_INLINE struct account *account_of(struct attribution *attribution, uint16_t cpu,
+                                         const struct thread *thread)
+{
+    return account_at(attribution, account_index(attribution, cpu, thread));
+}
+
+void attribution_advance_part(const struct attribution *attribution, struct open_span *open,
+                              int64_t time)
+{
+    while (open->part.span.end < time) {
+        array_append(&open->earlier_parts, &open->part, 1);
+        start_part(&open->part, &attribution->range, open->part.span.end);
+    }
+}
+
+void attribution_add_foreign(struct attribution *attribution, struct open_span *open,
+                             bool is_well_inside)
+{
+    const struct held_sample *held = &open->held;
+    size_t account = account_index(attribution, open->cpu, held->thread);
+    struct figures *named = &account_at(attribution, account)->figures;
+    named->samples++;
+    named->weight += held->weight;
+    if (open->start == NEVER) {
+        /* This is sure to be an edge, and in a trace without switches it is every sample. */
+        named->ledger.terms[TERM_EDGES] += held->weight;
+        return;
+    }
+    /* Newer builds give each CPU's idle thread an ID of its own, beside 0. */
+    bool are_both_idle = open->running && process_is_idle(open->running->process) &&
+                         process_is_idle(held->thread->process);
+    struct foreign_samples *sum = map_get(&open->foreign, &account, sizeof account);
+    *sum = (struct foreign_samples){account, sum->weight + held->weight,
+                                    sum->well_inside + (is_well_inside && !are_both_idle)};
+}
+
+ALWAYS_INLINE struct account *add_own_samples(struct attribution *attribution,
+                                              const struct open_span *open)
+{
+    struct account *account = account_of(attribution, open->cpu, open->running);
+    account->figures.samples += open->own_samples;
+    account->figures.weight += open->own_weight;
+    return account;
+}
+
+/* The samples in a break or at an edge go in that term of their own threads' ledgers. */
+static void add_unowned_samples(struct attribution *attribution, struct open_span *open,
+                                enum term term)
+{
+    if (open->running)
+        add_own_samples(attribution, open)->figures.ledger.terms[term] += open->own_weight;
+    MAP_EACH (const struct foreign_samples, sample, &open->foreign)
+        account_at(attribution, sample->account)->figures.ledger.terms[term] += sample->weight;
+}
+
+/* A sample in another thread's run counts for the thread that it names, and against the other. */
+static void add_foreign_samples(struct attribution *attribution, const struct open_span *open,
+                                struct figures *running)
+{
+    MAP_EACH (const struct foreign_samples, sample, &open->foreign) {
+        struct figures *named = &account_at(attribution, sample->account)->figures;
+        named->ledger.terms[TERM_OWNERSHIP] += sample->weight;
+        named->contradicted += sample->well_inside;
+        running->ledger.terms[TERM_OWNERSHIP] -= sample->weight;
+        running->contradicted += sample->well_inside;
+        attribution->agreement.contradicted_samples += sample->well_inside;
+        attribution->agreement.checked_samples += sample->well_inside;
+    }
+}
+
+static void add_part(struct attribution *attribution, const struct open_span *open,
+                     const struct run *run, struct account *account)
+{
+    const struct sampled_run *part = &open->part;
+    int64_t interval = interval_at(&attribution->machine->intervals, run->span.end);
+    account_add_run(account, part, attribution->sampled, interval);
+    if (run->thread->life.id == 0 || attribution->by_cpu)
+        return;
+    windows_add(&account->windows, part->span, MAX(attribution->range.bounds.start, 0));
+    /* A CPU that sleeps between a locked thread's runs may never be sampled at all. */
+    int64_t reference =
+        open->sample_before != NEVER ? open->sample_before : attribution->sampled.start;
+    if (reference <= part->span.start)
+        phase_add_run(&account->phases,
+                      &(struct phased_run){part->span, part->span.start - reference, interval,
+                                           run->ends_in_wait});
+}
+
+static void add_run(struct attribution *attribution, struct open_span *open, const struct run *run)
+{
+    struct account *account = add_own_samples(attribution, open);
+    add_foreign_samples(attribution, open, &account->figures);
+    account->figures.tick_usage += span_length(span_clip(run->span, run->thread->tick_span));
+    account->figures.dpc_isr += open->dpc_isr;
+    account->figures.tracer += open->tracer;
+    if (run->thread->life.id != 0)
+        attribution->agreement.checked_samples += open->own_well_inside;
+
+    if (open->part.span.end < run->span.end)
+        attribution_advance_part(attribution, open, run->span.end);
+    open->part.span.end = run->span.end;
+    for (size_t earlier = array_count(&open->earlier_parts);;) {
+        if (open->part.span.start < open->part.span.end)
+            add_part(attribution, open, run, account);
+        if (earlier == 0)
+            return;
+        open->part = *(struct sampled_run *)array_at(&open->earlier_parts, --earlier);
+    }
+}
+
+void attribution_add_span(void *context, const struct cpu_span *span)
+{
+    struct attribution *attribution = context;
+    struct open_span *open = &attribution->spans[span->run.cpu];
+    int64_t time = span->run.span.end;
+    if (open->held.thread && open->held.time < time) {
+        attribution_place_held(attribution, open, time - open->held.time <= SWITCH_MARGIN);
+        open->held.thread = NULL;
+    }
+    if (span->kind == SPAN_RUN)
+        add_run(attribution, open, &span->run);
+    else
+        add_unowned_samples(attribution, open, span->kind == SPAN_BREAK ? TERM_LOST : TERM_EDGES);
+
+    open->start = time;
+    open->running = span->next;
+    open->sample_before = span->last_sample;
+    start_part(&open->part, &attribution->range, time);
+    open->own_weight = open->dpc_isr = open->tracer = 0;
+    open->own_samples = open->own_well_inside = 0;
+    array_truncate(&open->earlier_parts, 0);
+    if (map_count(&open->foreign) > 0)
+        map_free(&open->foreign);
+}
+
+void attribution_add_interrupted_run(void *context, const struct run *part)
+{
+    struct attribution *attribution = context;
+    account_of(attribution, part->cpu, part->thread)->figures.dpc_isr +=
+        range_overlap(&attribution->range, part->span);
+}
+
+void attribution_finish(struct attribution *attribution)
+{
+    for (struct open_span *open = attribution->spans; open < attribution->spans + attribution->cpus;
+         open++) {
+        if (open->held.thread)
+            attribution_place_held(attribution, open, false);
+        add_unowned_samples(attribution, open, TERM_EDGES);
+    }
+    account_at(attribution, attribution->by_cpu ? attribution->cpus
+                                                : machine_thread_count(attribution->machine) - 1);
+    ARRAY_EACH (struct account, account, &attribution->accounts)
+        account_resolve_late_runs(account, attribution->sampled.end);
+}
