@@ -11,10 +11,10 @@
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments form a declaration. */
 #define ARRAY_EACH(type, item, array) \
     for (type *item = array_first(array); item != array_end(array); item++)
-/* For an array of `type *`, none of them NULL: `item` is each pointer itself. */
+/* For an array of `type *`: `item` is each pointer itself. */
 #define ARRAY_EACH_POINTER(type, item, array)           \
     for (type * item, **item##_at = array_first(array); \
-         item##_at != array_end(array) && (item = *item##_at); item##_at++)
+         item##_at != array_end(array) && (item = *item##_at, 1); item##_at++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /*
@@ -34,14 +34,14 @@
     } while (0)
 
 /* Removes the items for which `condition`, an expression in the pointer `item`, is false. */
-#define ARRAY_KEEP_IF(type, item, array, condition)                      \
-    do {                                                                 \
-        size_t kept_ = 0;                                                \
-        ARRAY_EACH (type, item, array) {                                 \
-            if (condition)                                               \
-                memmove(array_at(array, kept_++), item, sizeof *(item)); \
-        }                                                                \
-        array_truncate(array, kept_);                                    \
+#define ARRAY_KEEP_IF(type, item, array, condition)                       \
+    do {                                                                  \
+        size_t kept_ = 0;                                                 \
+        ARRAY_EACH (type, item, array) {                                  \
+            if (condition)                                                \
+                memmove(array_at(array, kept_++), item, (array)->icd.sz); \
+        }                                                                 \
+        array_truncate(array, kept_);                                     \
     } while (0)
 
 static inline size_t array_count(const UT_array *array)

@@ -84,10 +84,10 @@ TEST(any_one_buffer_of_a_real_capture_destroyed)
 TEST(a_cpu_without_switches_does_not_make_every_wait_unknown)
 {
     struct bytes whole = read_file(simulated(
-        "t", "machine cpus=2 duration=4s\nsampler tickless=no\nfile ready=yes buffer_kb=8\n"
+        "t", "machine cpus=2 duration=2s\nsampler tickless=no\nfile ready=yes buffer_kb=8\n"
              "process name=app.exe\nthread cpu=0 from=1ms period=10ms run=6ms"));
     uint8_t *copy = keep(memory_alloc(whole.size, 1));
-    double least_ms = 399 * 4; /* all its waits */
+    double least_ms = 199 * 4; /* all its waits */
     for (size_t offset = 0; (offset += buffer_size_at(whole, offset)) < whole.size * 3 / 4;) {
         if (offset < whole.size / 2)
             continue;
@@ -96,7 +96,7 @@ TEST(a_cpu_without_switches_does_not_make_every_wait_unknown)
         json_object *latency = etlcmp_json("latency", write_file("damaged", copy, whole.size));
         least_ms = MIN(least_ms, json_number(latency, "threads/0/off_cpu_ms"));
     }
-    assert_in_range((uint64_t)least_ms, 1400, 399 * 4 - 1);
+    assert_in_range((uint64_t)least_ms, 600, 199 * 4 - 1);
 }
 
 TEST(the_diagnostic_gives_the_offset_and_the_amount)

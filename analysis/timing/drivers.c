@@ -119,9 +119,9 @@ void drivers_add(struct drivers *drivers, const struct interrupt *interrupt)
     if (range_holds(&drivers->scope.range, span.start)) {
         struct interrupt_totals *totals =
             interrupt->kind == INTERRUPT_ISR ? &driver->isrs : &driver->dpcs;
-        *totals =
-            (struct interrupt_totals){totals->count + 1, MIN(totals->time + own, INT64_MAX / 4),
-                                      MAX(totals->worst, span_length(span))};
+        totals->count++;
+        totals->time = MIN(totals->time + own, INT64_MAX / 4);
+        totals->worst = MAX(totals->worst, span_length(span));
     }
 }
 

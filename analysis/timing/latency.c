@@ -88,12 +88,14 @@ static void add_blocked_time(const struct scope *scope, struct thread_timing *ti
         timing->waiting += length;
     if (length == 0 && !range_holds(&scope->range, wait->span.end))
         return;
-    struct wait_total *total = array_first(&timing->waits);
-    while (total != array_end(&timing->waits) && total->reason != wait->reason)
-        total++;
-    if (total == array_end(&timing->waits))
-        total = array_push(&timing->waits);
-    *total = (struct wait_total){wait->reason, total->count + 1, total->time + length};
+    const struct wait_total *totals = array_first(&timing->waits);
+    size_t at = 0;
+    while (at < array_count(&timing->waits) && totals[at].reason != wait->reason)
+        at++;
+    struct wait_total *total = array_reach(&timing->waits, at);
+    total->reason = wait->reason;
+    total->count++;
+    total->time += length;
     add_period(scope, timing, (struct span){timing->woke_at, wait->span.end});
 }
 

@@ -26,12 +26,12 @@ void attribution_start(struct attribution *attribution, const struct machine *ma
                                         ARRAY_OF(struct account),
                                         .spans = memory_alloc(cpus, sizeof(struct open_span)),
                                         .cpus = cpus};
-    for (uint16_t cpu = 0; cpu < cpus; cpu++) {
+    for (uint32_t cpu = 0; cpu < cpus; cpu++) {
         attribution->spans[cpu] = (struct open_span){
             .start = NEVER,
             .earlier_parts = ARRAY_OF(struct sampled_run),
             .foreign = MAP_OF(struct foreign_samples),
-            .cpu = cpu,
+            .cpu = (uint16_t)cpu,
         };
         start_part(&attribution->spans[cpu].part, &range, NEVER);
     }

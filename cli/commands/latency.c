@@ -271,8 +271,7 @@ static void list_threads(struct view *view)
 static enum exit_code show_latency(struct input *input, const struct latency *latency,
                                    const struct arguments *arguments)
 {
-    const struct summary *summary = input->summary;
-    struct view view = {latency, summary,
+    struct view view = {latency, input->summary,
                         row_limit(arguments, input->selection.narrows ? 0 : DEFAULT_ROWS),
                         ARRAY_OF(struct row)};
     list_threads(&view);
@@ -285,7 +284,7 @@ static enum exit_code show_latency(struct input *input, const struct latency *la
     add_periodic(&view, document);
     add_drivers(&view, document);
     add_stretches(&view, document);
-    document_left_out(document, summary->scope.machine, latency->left_out);
+    document_left_out(document, latency->scope.machine, latency->left_out);
     enum exit_code code = deliver(arguments, input->name, document);
     array_free(&view.rows);
     return code;

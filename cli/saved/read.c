@@ -142,7 +142,7 @@ static void read_threads(struct loader *loader, json_object *row, struct process
 static void read_hotspots(struct loader *loader, json_object *row, struct process *process)
 {
     struct saved_reader *in = &loader->in;
-    for (size_t kind = 0; kind < HOTSPOT_KINDS; kind++) {
+    for (enum hotspot_kind kind = 0; kind < HOTSPOT_KINDS; kind++) {
         json_object *list = saved_member(in, row, hotspot_keys[kind], json_type_array);
         loader->usage->stated_hotspots.has[kind] |= list != NULL;
         for (size_t i = 0; i < saved_length(list); i++) {

@@ -121,7 +121,7 @@ static void handle_out_of_order(const struct context *context, const uint8_t *at
     bool keeps_new = is_either && is_detail(&chunk->events[suspect]) && !is_detail(&new);
     if (drops_old)
         chunk->event_count = suspect;
-    note_damage(context, DAMAGE_OUT_OF_ORDER, at, (uint64_t)(drops_old + !keeps_new));
+    note_damage(context, DAMAGE_OUT_OF_ORDER, at, (uint64_t)drops_old + !keeps_new);
     if (keeps_new)
         chunk->events[chunk->event_count++] = new;
 }

@@ -41,20 +41,18 @@ void record_counter_free(struct record_counter *counter)
 
 void record_counter_add(struct record_counter *counter, const struct record *record)
 {
-    uint64_t *count = NULL;
     if (record->family == RECORD_KERNEL) {
-        count = &counter->hooks[record->hook];
-    } else if (record->family != RECORD_OTHER) {
+        counter->hooks[record->hook]++;
+    } else if (record->family == RECORD_OTHER) {
+        counter->others++;
+    } else {
         struct provider_key key = {.family = (uint16_t)record->family, .id = record->hook};
         memcpy(key.guid, record->guid.data, GUID_SIZE);
-        count = map_count(&counter->providers) < MAX_PROVIDER_KINDS
-                    ? map_get(&counter->providers, &key, sizeof key)
-                    : map_find(&counter->providers, &key, sizeof key);
+        uint64_t *count = map_count(&counter->providers) < MAX_PROVIDER_KINDS
+                              ? map_get(&counter->providers, &key, sizeof key)
+                              : map_find(&counter->providers, &key, sizeof key);
+        ++*(count ? count : &counter->others);
     }
-    if (count)
-        ++*count;
-    else
-        counter->others++;
 }
 
 const char *kernel_hook_name(uint16_t hook)
