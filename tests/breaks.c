@@ -34,7 +34,8 @@ static void assert_both_left_out(struct views views, int count, double ms)
     for (size_t i = 0; i < COUNT_OF(both); i++) {
         assert_near(json_number(both[i], "left_out/count"), count, 0);
         assert_near(json_number(both[i], "left_out/total_ms"), ms, 0);
-        assert_non_null(json_find(both[i], "warnings", "code", "waits_left_out"));
+        assert_int_equal(json_find(both[i], "warnings", "code", "waits_left_out") != NULL,
+                         count > 0);
     }
 }
 
@@ -64,6 +65,14 @@ TEST(waits_during_another_cpus_break_are_left_out)
     struct views views = views_of(path, "far", "0s");
     assert_both_waited(views, 19);
     assert_both_left_out(views, 3, 3 * 19);
+}
+
+TEST(a_range_that_is_clear_of_the_break_gets_no_note)
+{
+    const char *path = simulated("t", THREE_PERIODIC_THREADS BREAK_FROM_32_TO_67_MS);
+    struct views views = views_of(path, "near", "72ms");
+    assert_both_waited(views, 2 * 9);
+    assert_both_left_out(views, 0, 0);
 }
 
 TEST(what_is_left_out_is_clipped_to_the_range)
@@ -161,6 +170,7 @@ TEST(missing_stacks_are_reported_even_if_every_wait_is_left_out)
 
 RUN_CASES(CASE(without_breaks_nothing_is_left_out), CASE(a_wait_across_lost_runs_is_left_out),
           CASE(waits_during_another_cpus_break_are_left_out),
+          CASE(a_range_that_is_clear_of_the_break_gets_no_note),
           CASE(what_is_left_out_is_clipped_to_the_range),
           CASE(a_sum_of_which_everything_is_left_out_is_unknown),
           CASE(a_delay_inside_a_break_that_ends_later_is_left_out),

@@ -46,6 +46,8 @@ void document_left_out(struct document *document, const struct machine *machine,
     struct table *record = document_table(document, record_create("left_out"));
     record_add(record, NULL, "count", COLUMN_COUNT, cell_count(left_out.count));
     record_add(record, NULL, "total_ms", COLUMN_TIME, cell_integer(left_out.time));
+    if (left_out.count == 0)
+        return;
     diagnostics_add(
         &document->diagnostics, DIAGNOSTIC_WAITS_LEFT_OUT,
         "waits and delays that overlap a break in the switch chain%s are left out, since "
