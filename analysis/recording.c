@@ -96,11 +96,10 @@ ALWAYS_INLINE void prefetch_threads(const struct first_pass *pass, const struct 
     }
 }
 
-/* The hot loop. Returns the first event that is another CPU's, or that follows an EVENT_GAP. */
-NEVER_INLINE const struct event *take_events_of_cpu(struct first_pass *restrict pass,
-                                                    struct cpu *restrict cpu,
-                                                    const struct event *event,
-                                                    const struct event *end)
+/* Returns the first event that is another CPU's, or that follows an EVENT_GAP. */
+HOT_LOOP const struct event *take_events_of_cpu(struct first_pass *restrict pass,
+                                                struct cpu *restrict cpu, const struct event *event,
+                                                const struct event *end)
 {
     static const struct cpu_handlers handlers = {note_thread, take_sample, take_span,
                                                  take_interrupt, take_interrupted_run};

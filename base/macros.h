@@ -9,9 +9,10 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* These override the compiler's inlining, for the few functions that run for every record. */
+/* Overrides the compiler's inlining, for the few functions that run for every record. */
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
-#define NEVER_INLINE __attribute__((noinline)) static
+/* A loop that keeps the registers to itself, and has all that it calls inlined into it. */
+#define HOT_LOOP __attribute__((noinline, flatten)) static
 
 /*
  * MinGW's gcc checks "printf" formats against Microsoft's dialect, but with _GNU_SOURCE the program

@@ -161,8 +161,8 @@ static void add_run(struct attribution *attribution, struct open_span *open, con
     account->figures.tick_usage += span_length(span_clip(run->span, run->thread->tick_span));
     account->figures.dpc_isr += open->dpc_isr;
     account->figures.tracer += open->tracer;
-    if (run->thread->life.id != 0)
-        attribution->agreement.checked_samples += open->own_well_inside;
+    /* Idle's samples are not checked. A branch here would be mispredicted too often. */
+    attribution->agreement.checked_samples += open->own_well_inside * (run->thread->life.id != 0);
 
     if (open->part.span.end < run->span.end)
         attribution_advance_part(attribution, open, run->span.end);

@@ -206,10 +206,10 @@ struct hot_loop {
 };
 
 /*
- * The hot loop. It decodes records while they are plain (see record_is_plain()), valid and in time
+ * Decodes records while they are plain (see record_is_plain()), valid and in time
  * order, and leaves the first other one to decode_any_record().
  */
-NEVER_INLINE void take_plain_records(struct hot_loop *loop, struct bytes records)
+HOT_LOOP void take_plain_records(struct hot_loop *loop, struct bytes records)
 {
     struct cursor in = cursor_over(records);
     struct event *event = loop->next;
