@@ -8,13 +8,12 @@ enum {
     MOST_OVERLAPS = 20 * 1000,
 };
 
-struct slot_key {
-    uint64_t kind; /* enum region_kind, or MANAGED_MODULES */
-    uint64_t base; /* or a managed module's ID */
-};
-
 /* What was last said of one base address, for one kind of region. */
 struct slot {
+    struct slot_key {
+        uint64_t kind; /* enum region_kind, or MANAGED_MODULES */
+        uint64_t base; /* or a managed module's ID */
+    } key;
     size_t region;                /* its index plus 1 */
     int64_t region_time;          /* of its latest record */
     const struct pdb_record *pdb; /* for the image record that comes next */
@@ -22,9 +21,10 @@ struct slot {
 };
 
 struct address_map {
+    UT_array slots;
+    struct map slot_numbers; /* each slot's index plus 1, by its key */
+    size_t latest;           /* the number of the last slot that a record named */
     UT_array regions[REGION_KINDS];
-    struct map slots;
-    struct slot *latest; /* the last that a record named */
 };
 
 void code_store_free(struct code_store *store)
@@ -82,17 +82,20 @@ static struct slot *slot_at(struct address_map *map, uint64_t kind, uint64_t bas
 {
     struct slot_key key = {kind, base};
     /* Each rundown lists the images in the same order, and a search costs several cache misses. */
-    struct slot *next = map->latest ? map_next(map->latest) : NULL;
-    bool is_next = next && memcmp(map_key(next), &key, sizeof key) == 0;
-    if (is_next)
-        __builtin_prefetch(map_next(next));
-    return map->latest = is_next ? next : map_get(&map->slots, &key, sizeof key);
+    if (map->latest < array_count(&map->slots) &&
+        memcmp(array_at(&map->slots, map->latest), &key, sizeof key) == 0)
+        return array_at(&map->slots, map->latest++);
+    size_t *number = map_get(&map->slot_numbers, &key, sizeof key);
+    if (!*number) {
+        array_append(&map->slots, &(struct slot){key}, 1);
+        *number = array_count(&map->slots);
+    }
+    return array_at(&map->slots, (map->latest = *number) - 1);
 }
 
-static struct region *region_in(const struct address_map *map, enum region_kind kind,
-                                const struct slot *slot)
+static struct region *region_in(const struct address_map *map, const struct slot *slot)
 {
-    return slot->region ? array_at(&map->regions[kind], slot->region - 1) : NULL;
+    return slot->region ? array_at(&map->regions[slot->key.kind], slot->region - 1) : NULL;
 }
 
 /* Rundowns and unloads mostly repeat what is known. */
@@ -113,7 +116,7 @@ static const char *apply_region(struct address_map *map, struct code_store *stor
 {
     UT_array *regions = &map->regions[kind];
     struct slot *slot = slot_at(map, kind, new.base);
-    struct region *region = region_in(map, kind, slot);
+    struct region *region = region_in(map, slot);
     if (!repeats(region, new, store, fact)) {
         if (region && region->loaded.end == ALL_TIME.end)
             region->loaded.end = fact->time;
@@ -144,7 +147,7 @@ static const char *apply_region(struct address_map *map, struct code_store *stor
 static void apply_pdb(struct address_map *map, struct code_store *store, const struct fact *fact)
 {
     struct slot *slot = slot_at(map, REGION_IMAGE, fact->pdb.image_base);
-    struct region *image = region_in(map, REGION_IMAGE, slot);
+    struct region *image = region_in(map, slot);
     struct pdb_record record = {.identity.age = fact->pdb.age};
     memcpy(record.identity.guid, fact->pdb.guid, sizeof record.identity.guid);
     slot->pdb = image ? image->pdb : NULL;
@@ -163,8 +166,7 @@ const char *address_map_apply(struct address_map **map, struct code_store *store
                               const struct fact *fact)
 {
     if (!*map) {
-        *map = memory_alloc(1, sizeof **map);
-        (*map)->slots = MAP_OF(struct slot);
+        *map = NEW(struct address_map, ARRAY_OF(struct slot), MAP_OF(size_t));
         for (size_t kind = 0; kind < REGION_KINDS; kind++)
             (*map)->regions[kind] = ARRAY_OF(struct region);
     }
@@ -190,12 +192,10 @@ const struct region *address_map_last_image(const struct address_map *map, uint6
     const struct region *found = NULL;
     if (!map)
         return NULL;
-    MAP_EACH (const struct slot, slot, &map->slots) {
-        const struct slot_key *key = map_key(slot);
-        const struct region *image =
-            key->kind == REGION_IMAGE ? region_in(map, REGION_IMAGE, slot) : NULL;
-        if (image && address - image->base < image->size)
-            found = image;
+    ARRAY_EACH (const struct slot, slot, &map->slots) {
+        const struct region *region = region_in(map, slot);
+        if (region && slot->key.kind == REGION_IMAGE && address - region->base < region->size)
+            found = region;
     }
     return found;
 }
@@ -228,7 +228,8 @@ void address_map_free(struct address_map **map)
         return;
     for (size_t kind = 0; kind < REGION_KINDS; kind++)
         array_free(&(*map)->regions[kind]);
-    map_free(&(*map)->slots);
+    array_free(&(*map)->slots);
+    map_free(&(*map)->slot_numbers);
     free(*map);
     *map = NULL;
 }
@@ -265,6 +266,6 @@ void address_map_find(const struct address_map *map, uint64_t address, int64_t t
 const char *address_map_managed_module(const struct address_map *map, uint64_t module_id)
 {
     struct slot_key key = {MANAGED_MODULES, module_id};
-    const struct slot *slot = map ? map_find(&map->slots, &key, sizeof key) : NULL;
-    return slot ? slot->managed_module : NULL;
+    const size_t *number = map ? map_find(&map->slot_numbers, &key, sizeof key) : NULL;
+    return number ? ((struct slot *)array_at(&map->slots, *number - 1))->managed_module : NULL;
 }
