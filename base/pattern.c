@@ -1,7 +1,7 @@
 #include "base/pattern.h"
 
+#include "base/macros.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include "base/unicode.h"
 
 #include <string.h>

@@ -2,7 +2,6 @@
 
 #include "analysis/usage/health.h"
 #include "cli/output/delivery.h"
-#include "cli/output/numbers.h"
 #include "cli/views/columns.h"
 #include "cli/views/completeness.h"
 #include "cli/views/header.h"
