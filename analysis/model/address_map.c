@@ -23,7 +23,7 @@ struct slot {
 struct address_map {
     UT_array slots;
     struct map slot_numbers; /* each slot's index plus 1, by its key */
-    size_t latest;           /* the number of the last slot that a record named */
+    size_t latest;           /* the index of the last slot that a record named */
     UT_array regions[REGION_KINDS];
 };
 
@@ -81,16 +81,19 @@ static void name_region(struct region *region, struct code_store *store, const s
 static struct slot *slot_at(struct address_map *map, uint64_t kind, uint64_t base)
 {
     struct slot_key key = {kind, base};
-    /* Each rundown lists the images in the same order, and a search costs several cache misses. */
-    if (map->latest < array_count(&map->slots) &&
-        memcmp(array_at(&map->slots, map->latest), &key, sizeof key) == 0)
-        return array_at(&map->slots, map->latest++);
+    /*
+     * A search costs several cache misses, so the latest slot and the next are tried first: an
+     * image's records come together, and each rundown lists the images in the same order.
+     */
+    for (size_t i = map->latest; i < MIN(map->latest + 2, array_count(&map->slots)); i++)
+        if (memcmp(array_at(&map->slots, i), &key, sizeof key) == 0)
+            return array_at(&map->slots, map->latest = i);
     size_t *number = map_get(&map->slot_numbers, &key, sizeof key);
     if (!*number) {
         array_append(&map->slots, &(struct slot){key}, 1);
         *number = array_count(&map->slots);
     }
-    return array_at(&map->slots, (map->latest = *number) - 1);
+    return array_at(&map->slots, map->latest = *number - 1);
 }
 
 static struct region *region_in(const struct address_map *map, const struct slot *slot)
