@@ -86,7 +86,7 @@ static struct slot *slot_at(struct address_map *map, uint64_t kind, uint64_t bas
      * image's records come together, and each rundown lists the images in the same order.
      */
     for (size_t i = map->latest; i < MIN(map->latest + 2, array_count(&map->slots)); i++)
-        if (memcmp(array_at(&map->slots, i), &key, sizeof key) == 0)
+        if (memcmp(&((struct slot *)array_at(&map->slots, i))->key, &key, sizeof key) == 0)
             return array_at(&map->slots, map->latest = i);
     size_t *number = map_get(&map->slot_numbers, &key, sizeof key);
     if (!*number) {
