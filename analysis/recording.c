@@ -1,5 +1,6 @@
 #include "analysis/recording.h"
 
+#include "analysis/model/stack_owners.h"
 #include "analysis/model/trace_counts.h"
 #include "analysis/usage/from_tables.h"
 
@@ -21,6 +22,8 @@ struct first_pass {
     struct cpu *cpus;
     struct attribution attribution;
     struct counter counter;
+    const struct fact *next_owner; /* those that the stacks gave, and that are yet to be applied */
+    const struct fact *owners_end;
 };
 
 /* The context of the handlers below, while they take one CPU's events. */
@@ -39,16 +42,17 @@ ALWAYS_INLINE const struct thread *note_thread(void *context, uint32_t tid, int6
 ALWAYS_INLINE void take_sample(void *context, const struct sample *sample)
 {
     const struct cpu_pass *at = context;
-    counter_add_sample(&at->pass->counter, sample);
+    bool is_steady = counter_add_sample(&at->pass->counter, sample);
     attribution_add_sample(&at->pass->attribution, at->open, sample);
+    if (__builtin_expect(!is_steady || sample->flags, 0) && sample->thread)
+        attribution_add_unusual(&at->pass->attribution, sample);
 }
 
 ALWAYS_INLINE void take_span(void *context, const struct cpu_span *span,
                              const struct switch_event *record)
 {
     const struct cpu_pass *at = context;
-    (void)record;
-    counter_add_span(&at->pass->counter, span);
+    counter_add_span(&at->pass->counter, span, record);
     attribution_add_span(&at->pass->attribution, span);
 }
 
@@ -119,14 +123,23 @@ HOT_LOOP const struct event *take_events_of_cpu(struct first_pass *restrict pass
     return event;
 }
 
+static void apply_owners_before(struct first_pass *pass, int64_t time)
+{
+    while (pass->next_owner != pass->owners_end && pass->next_owner->time < time)
+        machine_apply(pass->machine, pass->next_owner++);
+}
+
 static void take_batch(struct first_pass *pass, const struct batch *batch)
 {
-    for (size_t i = 0; i < batch->fact_count; i++)
+    for (size_t i = 0; i < batch->fact_count; i++) {
+        apply_owners_before(pass, batch->facts[i].time);
         machine_apply(pass->machine, &batch->facts[i]);
+    }
     pass->attribution.sampled = pass->counter.counts.sampled = batch->sampled;
     if (batch->event_count == 0)
         return;
     const struct event *end = batch->events + batch->event_count;
+    apply_owners_before(pass, end[-1].time + 1);
     for (const struct event *event = batch->events; event != end;) {
         /* A text export can reveal more CPUs, and the pass then begins again. */
         event = event->cpu < pass->machine->info.cpus
@@ -152,8 +165,9 @@ static enum trace_step read_trace(struct first_pass *pass, struct trace *trace,
     return step;
 }
 
+/* Returns NULL if it fails. */
 static struct recording *finish_pass(struct first_pass *pass, struct trace *trace,
-                                     const struct recording_request *request)
+                                     const struct recording_request *request, struct error *error)
 {
     struct diagnostics from_reader = NO_DIAGNOSTICS;
     counter_finish(&pass->counter, pass->cpus);
@@ -162,16 +176,15 @@ static struct recording *finish_pass(struct first_pass *pass, struct trace *trac
         trace_count_records(trace, &pass->machine->record_counts);
     machine_freeze(pass->machine, *trace_info(trace));
     trace_add_diagnostics(trace, &from_reader);
-    struct recording *recording = recording_from_figures(
-        pass->machine,
-        usage_of_accounts(&pass->attribution, request->usage.excludes_dpc_isr, &from_reader));
-    recording->trace = trace;
+    struct usage *usage = usage_of_accounts(&pass->attribution, trace,
+                                            request->usage.excludes_dpc_isr, &from_reader, error);
     diagnostics_free(&from_reader);
-    return recording;
+    return usage ? NEW(struct recording, trace, pass->machine, usage) : NULL;
 }
 
-struct recording *recording_open(struct trace *trace, const struct recording_request *request,
-                                 struct error *error)
+static struct recording *make_first_pass(struct trace *trace,
+                                         const struct recording_request *request,
+                                         const UT_array *owners, struct error *error)
 {
     struct recording *recording = NULL;
     for (enum trace_step step = TRACE_AGAIN; step == TRACE_AGAIN;) {
@@ -180,16 +193,37 @@ struct recording *recording_open(struct trace *trace, const struct recording_req
             machine_create(trace_info(trace), request->keeps_code);
         pass->counter.counts.sampled = NOT_SAMPLED;
         pass->cpus = cpus_create(pass->machine, request->usage.range);
+        pass->next_owner = array_first(owners);
+        pass->owners_end = array_end(owners);
         attribution_start(&pass->attribution, pass->machine, request->usage.range, NULL);
         step = read_trace(pass, trace, request, error);
         if (step == TRACE_END)
-            recording = finish_pass(pass, trace, request);
-        else
+            recording = finish_pass(pass, trace, request, error);
+        if (!recording)
             machine_free(pass->machine);
         attribution_free(&pass->attribution);
         free(pass->cpus);
         free(pass);
     }
+    return recording;
+}
+
+/* Stacks are slow to read, so they name threads' owners only after a pass shows the need. */
+struct recording *recording_open(struct trace *trace, const struct recording_request *request,
+                                 struct error *error)
+{
+    UT_array owners = ARRAY_OF(struct fact);
+    struct recording *recording = make_first_pass(trace, request, &owners, error);
+    bool is_read = recording && stack_owners_find(trace, recording->machine, &owners, error);
+    if (!is_read || array_count(&owners) > 0) {
+        recording_free(recording);
+        recording = is_read ? make_first_pass(trace, request, &owners, error) : NULL;
+    }
+    if (recording && array_count(&owners) > 0)
+        diagnostics_add(&recording->usage->diagnostics, DIAGNOSTIC_INFERRED_OWNERS,
+                        "%zu thread%s no thread record, so the stack records give the process",
+                        array_count(&owners), array_count(&owners) == 1 ? " has" : "s have");
+    array_free(&owners);
     return recording;
 }
 

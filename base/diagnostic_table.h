@@ -19,6 +19,7 @@ DIAGNOSTIC(DIAGNOSTIC_MISSING_RESULTS, "missing_results", "A batch's folder lack
            SEVERITY_FAULT, GATE_BLOCKED, GATE_BLOCKED)
 DIAGNOSTIC(DIAGNOSTIC_NOT_CLOSED, "not_closed", "The recording was never stopped")
 DIAGNOSTIC(DIAGNOSTIC_WRAPPED, "wrapped", "A circular file has lost its start")
+DIAGNOSTIC(DIAGNOSTIC_LATER_FILE, "later_file", "The file is a later one of a series")
 DIAGNOSTIC(DIAGNOSTIC_LATE_EVENTS, "late_events", "Events go on past the stated duration")
 
 /* Text exports. */
@@ -51,9 +52,16 @@ DIAGNOSTIC(DIAGNOSTIC_COMPACT_SWITCHES_LOST, "compact_switches_lost",
 DIAGNOSTIC(DIAGNOSTIC_CONTRADICTION, "contradiction", "Samples and switches name different threads",
            LOSS_OF_BOTH)
 DIAGNOSTIC(DIAGNOSTIC_PARTIAL_SWITCHES, "partial_switches", "The switches miss much of the range",
-           .on_cpu_usage = GATE_BLOCKED)
+           .on_cpu_usage = GATE_PARTIAL)
 DIAGNOSTIC(DIAGNOSTIC_PARTIAL_SAMPLES, "partial_samples", "The samples miss much of the range",
-           .on_weight = GATE_BLOCKED)
+           .on_weight = GATE_PARTIAL)
+DIAGNOSTIC(DIAGNOSTIC_SLOW_SAMPLER, "slow_sampler", "The sampler fired far below its rate",
+           SEVERITY_FAULT, GATE_UNAFFECTED, GATE_BLOCKED)
+DIAGNOSTIC(DIAGNOSTIC_COUNTER_SAMPLES, "counter_samples",
+           "Samples from a hardware counter are left out")
+DIAGNOSTIC(DIAGNOSTIC_UNOWNED_THREADS, "unowned_threads", "Some threads have no known process")
+DIAGNOSTIC(DIAGNOSTIC_INFERRED_OWNERS, "inferred_owners",
+           "Some threads have their process from stack records")
 DIAGNOSTIC(DIAGNOSTIC_EDGES, "edges", "The two measures cover different spans")
 DIAGNOSTIC(DIAGNOSTIC_FILTERED_SAMPLES, "filtered_samples",
            "Only some processes' samples were kept")
@@ -73,6 +81,7 @@ DIAGNOSTIC(DIAGNOSTIC_RANGE_CLIPPED, "range_clipped", "The range goes on past th
 DIAGNOSTIC(DIAGNOSTIC_SYMBOL_PATH, "symbol_path", "Part of the symbol path cannot be used")
 DIAGNOSTIC(DIAGNOSTIC_SYMBOL_CACHE, "symbol_cache", "A PDB cannot be kept in the cache")
 DIAGNOSTIC(DIAGNOSTIC_SYMBOL_SERVER, "symbol_server", "A symbol server failed")
+DIAGNOSTIC(DIAGNOSTIC_UNMERGED, "unmerged", "The trace was not merged, so no PDB can match")
 DIAGNOSTIC(DIAGNOSTIC_PDB_NAME, "pdb_name", "The trace gives a PDB a name that cannot be looked up")
 DIAGNOSTIC(DIAGNOSTIC_PDB_MISMATCH, "pdb_mismatch", "A PDB is of another build")
 DIAGNOSTIC(DIAGNOSTIC_PDB_UNUSABLE, "pdb_unusable", "A PDB cannot be read")
@@ -80,6 +89,7 @@ DIAGNOSTIC(DIAGNOSTIC_PDB_UNUSABLE, "pdb_unusable", "A PDB cannot be read")
 /* Comparing runs. */
 DIAGNOSTIC(DIAGNOSTIC_DIFFERENT_HOSTS, "different_hosts", "The runs are from different hosts")
 DIAGNOSTIC(DIAGNOSTIC_DIFFERENT_CPUS, "different_cpus", "The runs differ in CPU count")
+DIAGNOSTIC(DIAGNOSTIC_DIFFERENT_HARDWARE, "different_hardware", "The runs are from unlike hardware")
 DIAGNOSTIC(DIAGNOSTIC_DIFFERENT_BUILDS, "different_builds", "The runs differ in Windows build")
 DIAGNOSTIC(DIAGNOSTIC_DIFFERENT_INTERVALS, "different_intervals", "The runs differ in interval")
 DIAGNOSTIC(DIAGNOSTIC_DIFFERENT_LENGTHS, "different_lengths", "The runs differ in length")

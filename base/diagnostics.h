@@ -25,10 +25,11 @@ enum severity {
     SEVERITY_FAULT, /* events are missing or wrong */
 };
 
-/* What a diagnostic means for a gate that judges by one measure. The later outranks the earlier. */
+/* What a diagnostic means for a gate that judges by one measure. */
 enum gate_effect {
     GATE_UNAFFECTED,
-    GATE_LOSS, /* it can judge only if it was told to accept that much loss */
+    GATE_PARTIAL, /* it can judge only the rows that miss next to nothing */
+    GATE_LOSS,    /* it can judge only if it was told to accept that much loss */
     GATE_BLOCKED,
 };
 

@@ -63,6 +63,7 @@ cli_sources = files(
   'views/completeness.c',
   'views/explanation.c',
   'views/header.c',
+  'views/obstacles.c',
   'views/rows.c',
 )
 embed = find_program('../scripts/embed')

@@ -23,9 +23,16 @@ enum event_kind {
 /* Stands for a thread or process that the record does not name. */
 #define ID_UNKNOWN UINT32_MAX
 
+/* Windows says where a sample fell, even if it logs no DPC or ISR records. */
+enum sample_flag {
+    SAMPLE_IN_DPC = 1,
+    SAMPLE_IN_ISR = 2,
+};
+
 struct sample_event {
     uint64_t address;
     uint32_t tid;
+    uint8_t flags; /* enum sample_flag */
 };
 
 /* The kernel's own numbers. */
@@ -125,11 +132,13 @@ enum fact_kind {
     FACT_PROCESS,
     FACT_THREAD,
     FACT_THREAD_NAME,
-    FACT_OWNER, /* a thread's PID and process name, taken from any row of a text export */
+    FACT_OWNER, /* a thread's PID, from any other record; in a text export, with its name */
     FACT_IMAGE,
     FACT_INTERVAL,
     FACT_MARK,
     FACT_HOST,
+    FACT_CPU_MODEL,
+    FACT_SAMPLER_ON, /* the session's settings include samples */
     FACT_CYCLES,
     FACT_PDB,
     FACT_METHOD,
@@ -183,7 +192,7 @@ struct method_fact {
 
 /*
  * `name` is a process's image name, a thread's name, an image's or a managed module's path, a
- * mark's text, the host's name, a PDB's name, a method's name, or a symbol's function.
+ * mark's text, the name of the host, its CPU model, a PDB or a method, or a symbol's function.
  */
 struct fact {
     int64_t time;

@@ -1,4 +1,4 @@
-etl_sources = files('format/detection.c', 'trace.c')
+etl_sources = files('format/detection.c', 'format/interval_estimator.c', 'trace.c')
 etl_needs = [base]
 
 subdir('binary')

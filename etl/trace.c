@@ -2,6 +2,7 @@
 
 #include "etl/container/container.h"
 #include "etl/format/detection.h"
+#include "etl/format/interval_estimator.h"
 
 #include <inttypes.h>
 
@@ -11,9 +12,11 @@ struct trace {
     const struct reader *reader;
     void *state;
     struct trace_info as_read;
-    struct trace_info info; /* with the overrides, and what only a whole pass shows */
-    UT_array record_counts; /* struct record_count, of the latest pass */
-    int64_t first_interval; /* 0 until a record gives it */
+    struct trace_info info;               /* with the overrides, and what only a whole pass shows */
+    UT_array record_counts;               /* struct record_count, of the latest pass */
+    int64_t first_interval;               /* 0 until a record gives it */
+    struct interval_estimator *estimator; /* NULL once it has given `inferred_interval` */
+    int64_t inferred_interval;            /* 0 if the samples do not show it */
     int64_t last_event_time;
     bool has_samples;
     bool is_info_final;
@@ -41,13 +44,14 @@ static bool update_info(struct trace *trace, struct error *error)
     if (trace->container && diagnostics_have_fault(&trace->container->diagnostics) &&
         trace->reader->is_text_export)
         info->unread_share = 1;
+    info->is_text_export = trace->reader->is_text_export;
     info->is_interval_recorded = trace->first_interval != 0;
     if (options->interval)
         info->interval = options->interval;
     else if (trace->first_interval)
         info->interval = trace->first_interval;
-    else if (!info->interval)
-        info->interval = DEFAULT_INTERVAL;
+    else
+        info->interval = trace->inferred_interval ? trace->inferred_interval : DEFAULT_INTERVAL;
     return true;
 }
 
@@ -64,7 +68,8 @@ struct trace *trace_open_source(const struct source *source, const struct trace_
         return NULL;
     }
     struct trace *trace = NEW(struct trace, .options = *options, .reader = reader,
-                              .record_counts = ARRAY_OF(struct record_count));
+                              .record_counts = ARRAY_OF(struct record_count),
+                              .estimator = memory_alloc(1, sizeof(struct interval_estimator)));
     trace->state = reader->open(source, head, &trace->options, &trace->as_read, error);
     if (trace->state && update_info(trace, error))
         return trace;
@@ -131,14 +136,17 @@ void trace_close(struct trace *trace)
         trace->reader->close(trace->state);
     container_close(trace->container);
     array_free(&trace->record_counts);
+    free(trace->estimator);
     free(trace);
 }
 
 void trace_begin(struct trace *trace, uint32_t wanted, enum trace_order order)
 {
     if (!trace->is_info_final) {
-        wanted |= WANT_FACT(FACT_INTERVAL);
+        wanted |= WANT_FACT(FACT_INTERVAL) | WANT_EVENT(EVENT_SAMPLE) | WANT_EVENT(EVENT_SWITCH);
         trace->last_event_time = 0;
+        if (trace->estimator)
+            memset(trace->estimator, 0, sizeof *trace->estimator);
     }
     if (trace->options.interval)
         wanted &= ~WANT_FACT(FACT_INTERVAL);
@@ -153,6 +161,23 @@ static void note_first_interval(struct trace *trace, const struct batch *batch)
         if (fact->kind == FACT_INTERVAL)
             trace->first_interval = fact->stage == STAGE_START ? fact->interval.old_interval
                                                                : fact->interval.new_interval;
+    }
+}
+
+/* An ETL file may yet state its interval in its last records, so only exports conclude early. */
+static void infer_interval(struct trace *trace, const struct batch *batch, bool has_ended)
+{
+    struct interval_estimator *estimator = trace->estimator;
+    if (!estimator || trace->first_interval)
+        return;
+    for (size_t i = 0; i < batch->event_count && !estimator_full(estimator); i++) {
+        if (batch->events[i].kind == EVENT_SAMPLE)
+            estimator_add(estimator, batch->events[i].cpu, batch->events[i].time);
+    }
+    if (has_ended || (trace->reader->is_text_export && estimator_full(estimator))) {
+        trace->inferred_interval = estimator_get(estimator);
+        free(estimator);
+        trace->estimator = NULL;
     }
 }
 
@@ -180,6 +205,7 @@ enum trace_step trace_next(struct trace *trace, struct batch *batch, struct erro
         note_last_event(trace, batch);
         trace->has_samples = batch->sampled.start <= batch->sampled.end;
     }
+    infer_interval(trace, batch, step == TRACE_END);
     if (!update_info(trace, error))
         return TRACE_FAILED;
     if (trace->info.interval != assumed_interval)
@@ -209,12 +235,11 @@ void trace_add_diagnostics(const struct trace *trace, struct diagnostics *diagno
                         "Windows lost %" PRIu64 " events and %" PRIu64 " buffers while recording; "
                         "record with more room, such as xperf -BufferSize 1024 -MinBuffers 256",
                         info->events_lost, info->buffers_lost);
-    if (info->may_infer_interval && !info->is_interval_recorded && !trace->options.interval &&
-        trace->has_samples)
+    if (!info->is_interval_recorded && !trace->options.interval && trace->has_samples)
         diagnostics_add(diagnostics, DIAGNOSTIC_INFERRED_INTERVAL,
                         "the sampling interval is %s %g ms; %s sets it",
-                        trace->as_read.interval ? "inferred from the times between samples, as"
-                                                : "assumed to be",
+                        trace->inferred_interval ? "inferred from the times between samples, as"
+                                                 : "assumed to be",
                         to_milliseconds(info->interval), setting_name(SETTING_INTERVAL));
     if (trace->options.duration && trace->options.duration < trace->last_event_time)
         diagnostics_add(diagnostics, DIAGNOSTIC_LATE_EVENTS,

@@ -64,15 +64,21 @@ struct trace_info {
     uint32_t pointer_size;
     int64_t start_filetime; /* 100 ns since 1601, UTC */
     int64_t duration;
-    int64_t interval;   /* the sampling interval before the first FACT_INTERVAL */
-    int64_t resolution; /* of timestamps: two that differ by this much may be equal */
-    int64_t tick;       /* of the clock that thread_fact.ticks counts */
+    int64_t range_start; /* of an export of a range, which ends at `duration` */
+    int64_t stopped_at;  /* when the recording was stopped, if an export says so */
+    int64_t interval;    /* the sampling interval before the first FACT_INTERVAL */
+    int64_t resolution;  /* of timestamps: two that differ by this much may be equal */
+    int64_t tick;        /* of the clock that thread_fact.ticks counts */
     bool is_interval_recorded;
-    bool may_infer_interval;
-    bool reports_mode; /* whether `is_circular` is known */
+    bool is_text_export; /* so it lacks the samples' flags and the images' PDB records */
+    bool reports_mode;   /* whether `is_circular` is known */
     bool is_circular;
     bool has_compact_switches;
-    bool reports_loss; /* whether `events_lost` and `buffers_lost` are known */
+    bool has_unknown_states; /* the compact switches do not show how they encode thread states */
+    bool has_sample_stacks;  /* these two need WANT_RECORD_COUNTS */
+    bool has_wait_stacks;
+    uint64_t counter_samples; /* driven by a hardware counter, so they are not time */
+    bool reports_loss;        /* whether `events_lost` and `buffers_lost` are known */
     uint64_t events_lost;
     uint64_t buffers_lost;
     double

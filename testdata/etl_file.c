@@ -43,7 +43,7 @@ static void write_buffer(struct etl_output *output, size_t cpu, uint32_t sequenc
     buffer->used = 0;
     put(buffer, 4, size);
     put(buffer, 20, is_windows_7 && sequence == 0 ? 0 : used);
-    put(buffer, 16, sequence);
+    put(buffer, 16, sequence > 0 ? sequence + (uint64_t)scenario->first_buffer : 0);
     put(buffer, 4, is_windows_7 ? cpu | 0x0200 : cpu); /* Windows 7 adds a logger ID */
     put(buffer, 4, sequence == 0 ? codec_numbers[scenario->codec] : 0);
     put(buffer, 4, used);

@@ -69,7 +69,7 @@ static void add_compact_switch(struct session *session, const struct sim_event *
     }
     uint64_t index = 0;
     uint64_t priority = (uint64_t)event->old->priority;
-    uint64_t state = event->old_waits ? 6 : 0x27 + 1;
+    uint64_t state = event->old_waits ? 6 : (uint64_t)session->scenario->wait_reasons + 1;
     while (index < batch->tid_count && batch->tids[index] != sim_tid(event->old))
         index++;
     batch->tid_count = MAX(batch->tid_count, index + 1);

@@ -21,6 +21,7 @@ enum sim_event_kind {
     SIM_EVENT_IMAGE,
     SIM_EVENT_METHOD,
     SIM_EVENT_HOST,
+    SIM_EVENT_PROCESSOR,
 };
 
 /* Which record of a process, thread or image an event is. The values are the kernel's. */
@@ -46,7 +47,8 @@ struct sim_event {
     const char *text;
     int64_t length; /* of a DPC, an ISR or the new interval */
     int64_t old_interval;
-    bool old_waits; /* `old` was switched out to wait; if false, it was preempted */
+    bool is_in_dpc, is_in_isr; /* of a sample */
+    bool old_waits;            /* `old` was switched out to wait; if false, it was preempted */
 };
 
 /* There is one writer for each file format. finish() frees the state that start() returned. */

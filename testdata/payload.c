@@ -5,7 +5,6 @@
 
 enum {
     POINTER = 0,
-    CPU_MHZ = 3000,
     LONGEST_TEXT = 300,
 };
 
@@ -18,7 +17,7 @@ uint64_t sim_timestamp(const struct scenario *scenario, int64_t time)
     if (scenario->clock == CLOCK_SYSTEM || scenario->format == FORMAT_XML)
         return (uint64_t)(SIM_START_FILETIME + time * 10);
     int64_t rate =
-        scenario->clock == CLOCK_CYCLES ? CPU_MHZ * INT64_C(1000000) : scenario->frequency;
+        scenario->clock == CLOCK_CYCLES ? scenario->mhz * INT64_C(1000000) : scenario->frequency;
     return (uint64_t)(INT64_C(987654321000) + time / 1000000 * rate +
                       time % 1000000 * rate / 1000000);
 }
@@ -62,18 +61,24 @@ void payload_of_header(struct payload *payload, uint32_t buffers_written)
     payload_add(payload, "BufferSize", 4, (uint64_t)scenario->buffer_kb * 1024);
     payload_add(payload, "Version", 4, 0x0501000A);
     payload_add(payload, "ProviderVersion", 4, (uint64_t)scenario->build);
-    payload_add(payload, "NumberOfProcessors", 4, (uint64_t)scenario->cpus);
-    payload_add(payload, "EndTime", 8,
-                is_closed ? (uint64_t)(SIM_START_FILETIME + scenario->duration * 10) : 0);
+    payload_add(payload, "NumberOfProcessors", 4,
+                (uint64_t)(scenario->header_cpus ? scenario->header_cpus : scenario->cpus));
+    payload_add(
+        payload, "EndTime", 8,
+        is_closed ? (uint64_t)(SIM_START_FILETIME + (scenario->duration + scenario->late_end) * 10)
+                  : 0);
     payload_add(payload, "TimerResolution", 4, SIM_TICK * 10);
     payload_add(payload, "MaxFileSize", 4, 0);
     payload_add(payload, "LogFileMode", 4,
-                (scenario->ring ? 0x2U : 0x1U) | (scenario->codec ? 0x04000000U : 0));
+                (scenario->ring           ? 0x2U
+                 : scenario->first_buffer ? 0x8U
+                                          : 0x1U) |
+                    (scenario->codec ? 0x04000000U : 0));
     payload_add(payload, "BuffersWritten", 4, is_closed ? buffers_written : 0);
     payload_add(payload, "StartBuffers", 4, 1);
     payload_add(payload, "PointerSize", 4, (uint64_t)scenario->pointer_size);
     payload_add(payload, "EventsLost", 4, (uint64_t)scenario->events_lost);
-    payload_add(payload, "CPUSpeed", 4, CPU_MHZ);
+    payload_add(payload, "CPUSpeed", 4, (uint64_t)scenario->mhz);
     payload_add(payload, "LoggerName", POINTER, 0);
     payload_add(payload, "LogFileName", POINTER, 0);
     payload_add(payload, NULL, 176, 0); /* the time zone */
@@ -135,7 +140,10 @@ static void add_process(struct payload *payload, const struct sim_event *event)
     payload_add(payload, NULL, 2 * (size_t)payload->scenario->pointer_size, 0x7000);
     payload_add(payload, NULL, 8, 0x0500000000000101);
     payload_add(payload, NULL, 4, 18);
-    add_text(payload, "ImageFileName", 1, event->process->name);
+    char *name = text_format("%.*s", payload->scenario->cuts_names ? 14 : LONGEST_TEXT,
+                             event->process->name);
+    add_text(payload, "ImageFileName", 1, name);
+    free(name);
     add_text(payload, "CommandLine", 2, "private, \"command line");
 }
 
@@ -209,11 +217,11 @@ void payload_of(struct payload *payload, const struct sim_event *event)
 {
     enum sim_event_kind kind = event->kind;
     if (kind == SIM_EVENT_SAMPLE) {
-        payload_start(payload, 0x0F2E, 2);
+        payload_start(payload, payload->scenario->is_counter_driven ? 0x0F2F : 0x0F2E, 2);
         payload_add(payload, "InstructionPointer", POINTER, event->function->address);
         payload_add(payload, "ThreadId", 4, sim_tid(event->thread));
         payload_add(payload, "Count", 2, 1);
-        payload_add(payload, "Reserved", 2, 64);
+        payload_add(payload, "Reserved", 2, 64U + event->is_in_dpc + 2U * event->is_in_isr);
     } else if (kind == SIM_EVENT_SWITCH) {
         add_switch(payload, event);
     } else if (kind == SIM_EVENT_READY) {
@@ -229,11 +237,16 @@ void payload_of(struct payload *payload, const struct sim_event *event)
         add_interval(payload, event);
     } else if (kind == SIM_EVENT_MARK) {
         payload_start(payload, 0x0F22, 2);
-        add_text(payload, "Message", 1, event->text);
+        add_text(payload, "Message", payload->scenario->has_wide_marks ? 2 : 1, event->text);
     } else if (kind == SIM_EVENT_HOST) {
         payload_start(payload, 0x0B0A, 3);
-        payload_add(payload, NULL, 20, CPU_MHZ);
+        payload_add(payload, NULL, 20, (uint64_t)payload->scenario->mhz);
         add_text(payload, "ComputerName", 2, event->text);
+    } else if (kind == SIM_EVENT_PROCESSOR) {
+        payload_start(payload, 0x0B23, 2);
+        payload_add(payload, NULL, 8, 0);
+        payload_add(payload, NULL, 4, (uint64_t)payload->scenario->mhz);
+        add_text(payload, NULL, 2, event->text);
     } else if (kind == SIM_EVENT_PROCESS) {
         add_process(payload, event);
     } else if (kind == SIM_EVENT_THREAD) {

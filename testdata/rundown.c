@@ -82,4 +82,6 @@ void log_rundown(const struct simulation *sim, enum sim_opcode opcode)
                                       .old_interval = sim->interval});
     if (opcode == SIM_END_RUNDOWN)
         log_event(sim, (struct sim_event){SIM_EVENT_HOST, .text = scenario->host});
+    if (opcode == SIM_END_RUNDOWN && scenario->model && scenario->format == FORMAT_ETL)
+        log_event(sim, (struct sim_event){SIM_EVENT_PROCESSOR, .text = scenario->model});
 }

@@ -32,8 +32,10 @@ struct setting {
     }
 
 static const struct setting machine_settings[] = {
-    MACHINE("host", host, ""),   MACHINE("cpus", cpus, NULL),   MACHINE("duration", duration, NULL),
-    MACHINE("seed", seed, NULL), MACHINE("build", build, NULL), {0},
+    MACHINE("host", host, ""),           MACHINE("cpus", cpus, NULL),
+    MACHINE("duration", duration, NULL), MACHINE("seed", seed, NULL),
+    MACHINE("build", build, NULL),       MACHINE("mhz", mhz, NULL),
+    MACHINE("model", model, ""),         {0},
 };
 
 static const struct setting sampler_settings[] = {
@@ -41,6 +43,9 @@ static const struct setting sampler_settings[] = {
     MACHINE("jitter", jitter, NULL),
     MACHINE("tickless", is_tickless, "no|yes"),
     MACHINE("cost", tracer_cost, NULL),
+    MACHINE("slowness", slowness, NULL),
+    MACHINE("source", is_counter_driven, "timer|counter"),
+    MACHINE("stated", lacks_interval, "yes|no"),
     MACHINE("from", samples_from, NULL),
     MACHINE("to", samples_to, NULL),
     {0},
@@ -58,6 +63,14 @@ static const struct setting file_settings[] = {
     MACHINE("ready", has_ready, "no|yes"),
     MACHINE("stacks", stacks, "plain|keys|none"),
     MACHINE("rundown", rundown, "both|end|none"),
+    MACHINE("threads", lacks_threads, "yes|no"),
+    MACHINE("interrupts", lacks_interrupts, "yes|no"),
+    MACHINE("late_end", late_end, NULL),
+    MACHINE("header_cpus", header_cpus, NULL),
+    MACHINE("first_buffer", first_buffer, NULL),
+    MACHINE("wait_reasons", wait_reasons, NULL),
+    MACHINE("marks", has_wide_marks, "utf8|utf16"),
+    MACHINE("names", cuts_names, "whole|cut"),
     MACHINE("buffer_kb", buffer_kb, NULL),
     MACHINE("ring", ring, NULL),
     MACHINE("closed", is_unclosed, "yes|no"),
@@ -262,6 +275,7 @@ static bool check(const struct scenario *scenario, struct error *error)
 {
     bool is_valid = scenario->cpus > 0 && scenario->cpus <= UINT16_MAX && scenario->buffer_kb > 0 &&
                     scenario->jitter * 2 < scenario->interval && scenario->frequency > 0 &&
+                    scenario->mhz > 0 && scenario->slowness >= 100 &&
                     (scenario->pointer_size == 4 || scenario->pointer_size == 8) &&
                     !(scenario->ring && scenario->codec);
     ARRAY_EACH (const struct sim_thread, thread, &scenario->threads)
@@ -280,7 +294,10 @@ bool scenario_parse(struct scenario *scenario, const char *text, struct error *e
         .duration = 1000000,
         .seed = 1,
         .build = 19045,
+        .mhz = 3000,
         .interval = 1000,
+        .slowness = 100,
+        .wait_reasons = 39,
         .samples_to = FOREVER,
         .pointer_size = 8,
         .frequency = 10000000,

@@ -59,6 +59,8 @@ struct sim_process {
 /* A thread's true figures, as far as the trace can show them. README.md has the rules. */
 struct sim_truth {
     int64_t cpu_usage, dpc_isr, samples, ticks;
+    int64_t run_time; /* all that it ran, logged or not */
+    int64_t dpc_samples, isr_samples;
     int64_t ready, ready_delays, worst_ready; /* the sum, number and maximum of its ready delays */
     int64_t waiting;
     int64_t off_cpu;
@@ -68,6 +70,7 @@ struct sim_truth {
 /* What became of the switches that were not logged. */
 struct sim_loss_truth {
     int64_t breaks;
+    int64_t lost_switches;       /* by a `loss` line */
     int64_t undetectable_losses; /* with any of these, no reader can match the threads' truth */
 };
 
@@ -103,12 +106,15 @@ struct sim_injection {
 
 struct scenario {
     const char *host;
-    int64_t cpus, duration, seed, build;
+    int64_t cpus, duration, seed, build, mhz;
+    const char *model;
     int64_t interval, jitter, is_tickless, tracer_cost, samples_from, samples_to;
-    int64_t switches_from, has_ready;
+    int64_t slowness, is_counter_driven;
+    int64_t switches_from, has_ready, lacks_threads, lacks_interval, lacks_interrupts;
 
     int64_t format, pointer_size, clock, frequency, codec, headers, switches, stacks, rundown;
     int64_t buffer_kb, ring, is_unclosed, events_lost;
+    int64_t late_end, header_cpus, first_buffer, wait_reasons, has_wide_marks, cuts_names;
 
     UT_array processes, threads, modules, injections;
     struct sim_loss_truth truth;

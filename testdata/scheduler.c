@@ -82,6 +82,7 @@ static void switch_out(struct simulation *sim, struct processor *processor, bool
     struct task *task = processor->running;
     struct sim_truth *truth = &task->thread->truth;
     task->work_left -= sim->now - processor->switched_at;
+    truth->run_time += sim->now - processor->switched_at;
     truth->ticks += sim->now / SIM_TICK - processor->switched_at / SIM_TICK;
     if (is_logged && processor->was_logged) {
         truth->cpu_usage += sim->now - processor->switched_at;
@@ -127,6 +128,7 @@ void scheduler_dispatch(struct simulation *sim, size_t cpu)
     const struct sim_thread *new_thread = new ? new->thread : NULL;
     bool is_logged = scenario->switches != SWITCHES_NONE &&
                      sim->now >= MAX(scenario->switches_from, processor->loses_switches_until);
+    sim->scenario->truth.lost_switches += sim->now < processor->loses_switches_until;
     if (old)
         switch_out(sim, processor, is_logged);
     if (new)

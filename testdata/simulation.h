@@ -20,11 +20,12 @@ struct task {
 struct processor {
     struct task *running; /* NULL for Idle */
     int64_t switched_at;
-    bool was_logged;       /* whether the switch at `switched_at` is in the trace */
-    int64_t dpc_isr_time;  /* since that switch */
-    UT_array queue;        /* the ready queue: struct task *, in order of arrival */
-    int64_t busy_until;    /* the end of the DPCs and ISRs in progress */
-    int64_t stalled_until; /* no samples are logged before this */
+    bool was_logged;              /* whether the switch at `switched_at` is in the trace */
+    int64_t dpc_isr_time;         /* since that switch */
+    UT_array queue;               /* the ready queue: struct task *, in order of arrival */
+    int64_t busy_until;           /* the end of the DPCs and ISRs in progress */
+    int64_t dpc_until, isr_until; /* likewise, but of one kind, and not the sampler's own */
+    int64_t stalled_until;        /* no samples are logged before this */
     int64_t loses_switches_until;
     int64_t next_tick;
 };
@@ -48,6 +49,12 @@ struct simulation {
 
 static inline void log_event(const struct simulation *sim, struct sim_event event)
 {
+    const struct scenario *scenario = sim->scenario;
+    if ((event.kind == SIM_EVENT_THREAD && scenario->lacks_threads) ||
+        (event.kind == SIM_EVENT_INTERVAL && scenario->lacks_interval) ||
+        ((event.kind == SIM_EVENT_DPC || event.kind == SIM_EVENT_ISR) &&
+         scenario->lacks_interrupts))
+        return;
     event.time = sim->now;
     sim->writer->write(sim->output, &event);
 }

@@ -48,6 +48,9 @@ static void inject(struct simulation *sim, size_t index)
                                      .length = injection->length, .old_interval = sim->interval});
         sim->interval = injection->length;
     } else {
+        int64_t *until =
+            injection->kind == INJECT_DPC ? &processor->dpc_until : &processor->isr_until;
+        *until = MAX(*until, sim->now + injection->length);
         begin_interrupt(sim, injection->cpu, injection->length, index);
     }
 }
@@ -67,11 +70,15 @@ static const struct code_stack *choose_stack(const UT_array *stacks, uint64_t *r
 static void log_sample(struct simulation *sim, size_t cpu, struct task *task)
 {
     struct sim_event sample = {SIM_EVENT_SAMPLE, .cpu = (int64_t)cpu, .function = sim->idle_loop};
+    sample.is_in_isr = sim->now < sim->processors[cpu].isr_until;
+    sample.is_in_dpc = sim->now < sim->processors[cpu].dpc_until && !sample.is_in_isr;
     if (task) {
         sample.thread = task->thread;
         sample.stack = task->stacks ? choose_stack(task->stacks, &sim->sampler_random) : NULL;
         sample.function = sample.stack ? sample.stack->frames[0] : task->entry;
         task->thread->truth.samples++;
+        task->thread->truth.dpc_samples += sample.is_in_dpc;
+        task->thread->truth.isr_samples += sample.is_in_isr;
     }
     for (size_t i = 0; task && task->thread->sampled_as && i < array_count(&sim->scenario->threads);
          i++) {
@@ -87,7 +94,7 @@ static void take_sample(struct simulation *sim, size_t cpu)
     struct processor *processor = &sim->processors[cpu];
     struct task *task = processor->running;
     uint64_t *random = &sim->sampler_random;
-    processor->next_tick += sim->interval;
+    processor->next_tick += sim->interval * scenario->slowness / 100;
     timer_queue_add(&sim->timers,
                     processor->next_tick + random_between(random, 0, scenario->jitter),
                     TIMER_SAMPLE, cpu);

@@ -231,9 +231,9 @@ TEST(very_many_breaks_are_joined_but_never_forgotten)
     const int64_t count = 600 * 1000;
     struct breaks breaks = NO_BREAKS;
     for (int64_t i = 0; i < count; i++)
-        breaks_add(&breaks, (struct span){i * i, i * i + 1});
+        span_set_add(&breaks.all, (struct span){i * i, i * i + 1});
     breaks_finish(&breaks);
-    assert_in_range(array_count(&breaks.spans), 1, 250 * 1000);
+    assert_in_range(array_count(&breaks.all.spans), 1, 250 * 1000);
     for (int64_t i = 0; i < count; i += 7)
         assert_true(breaks_overlap(&breaks, (struct span){i * i, i * i + 1}));
     assert_false(breaks_overlap(&breaks, (struct span){count * count, ALL_TIME.end}));

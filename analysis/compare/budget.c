@@ -31,26 +31,67 @@ static struct budget_result without_figures(enum unfit_reason reason)
     return (struct budget_result){BUDGET_UNFIT, reason, .percent = NAN};
 }
 
+/* False if no process matches. */
+static bool find_figures(const struct budget *budget, const struct run_record *record,
+                         struct figures *figures)
+{
+    *figures = budget->pattern ? (struct figures){0} : run_record_selected_total(record).figures;
+    return !budget->pattern || add_up(record, budget->pattern, figures);
+}
+
+/* A share of the busy or the selected time is of a whole that has unseen time too. */
+static double whole_with_unseen(const struct budget_gate *gate, const struct run_record *record)
+{
+    struct unseen unseen = {0};
+    if (gate->percent_of == PERCENT_OF_BUSY)
+        unseen = record->busy.unseen;
+    else if (gate->percent_of == PERCENT_OF_SELECTION)
+        unseen = run_record_selected_total(record).figures.unseen;
+    return budget_percent_base(gate, record) +
+           (double)unseen_time(&unseen, best_measure(&record->has), record->unowned);
+}
+
+struct obstacles budget_obstacles(const struct budget_gate *gate, const struct budget *budget,
+                                  const struct run_record *record)
+{
+    struct obstacles obstacles = {0};
+    struct figures figures;
+    find_figures(budget, record, &figures);
+    enum measure measure = best_measure(&record->has);
+    double time = (double)figures_measure(&figures, measure);
+    double missed = (double)figures.unseen.missed[measure];
+    double unowned = (double)unseen_unowned(&figures.unseen, record->unowned);
+    double limit = budget->is_percent ? budget->percent / 100 * whole_with_unseen(gate, record)
+                                      : (double)budget->time;
+    obstacles_add_run(&obstacles, record, measure, gate->allowed_loss, time, missed);
+    obstacles.second_look = time + missed + unowned;
+    obstacles.fails_second_look = missed + unowned > 0 && obstacles.second_look > limit;
+    if (obstacles.fails_second_look && missed > unowned / 10)
+        obstacles_add(&obstacles, OBSTACLE_UNSEEN,
+                      (struct obstacle){.run = record, .time = missed});
+    if (obstacles.fails_second_look && unowned > missed / 10)
+        obstacles_add(&obstacles, OBSTACLE_UNOWNED,
+                      (struct obstacle){.run = record, .time = unowned});
+    return obstacles;
+}
+
 static struct budget_result judge_budget(const struct budget_gate *gate,
                                          const struct budget *budget,
                                          const struct run_record *record)
 {
-    struct figures figures = {0};
-    if (!budget->pattern)
-        figures = run_record_selected_total(record).figures;
-    else if (!add_up(record, budget->pattern, &figures))
-        return without_figures(UNFIT_NO_MATCH);
+    struct figures figures;
     /* Without a sample, its samples may have been filtered out. */
-    if (!record->has.cpu_usage && figures.weight == 0)
+    if (!find_figures(budget, record, &figures) || (!record->has.cpu_usage && figures.weight == 0))
         return without_figures(UNFIT_NO_MATCH);
 
+    struct obstacles obstacles = budget_obstacles(gate, budget, record);
     const struct selector *held = &record->coverage.held;
     double whole = budget_percent_base(gate, record);
     int64_t time = figures_time(&figures, &record->has);
     struct budget_result result = {BUDGET_UNFIT, .has_time = true, .time = time,
                                    .percent = whole > 0 ? 100 * (double)time / whole : (double)NAN};
-    if (!run_record_allows_gate(record, !record->has.cpu_usage, gate->allowed_loss))
-        result.reason = UNFIT_DAMAGE;
+    if (obstacles_prevent_judging(&obstacles))
+        result.reason = UNFIT_OBSTACLES;
     else if (budget->is_percent && isnan(result.percent))
         result.reason = selector_narrows(held) && gate->percent_of == PERCENT_OF_BUSY
                             ? UNFIT_NOT_HELD
@@ -62,6 +103,8 @@ static struct budget_result judge_budget(const struct budget_gate *gate,
     else if (budget->pattern && !array_count(&held->threads) &&
              !selector_covers_process(held, budget->pattern))
         result = without_figures(UNFIT_NOT_HELD);
+    else if (obstacles_prevent_passing(&obstacles))
+        result.reason = UNFIT_OBSTACLES;
     else
         result.state = BUDGET_WITHIN;
     return result;

@@ -1,7 +1,7 @@
 /* The gate that holds one run to fixed limits. */
 #pragma once
 
-#include "analysis/compare/run_record.h"
+#include "analysis/compare/obstacles.h"
 
 struct budget {
     char *pattern; /* of the processes that it covers; NULL for the whole selection */
@@ -26,7 +26,7 @@ enum budget_state {
 enum unfit_reason {
     UNFIT_NONE,
     UNFIT_NO_MATCH,
-    UNFIT_DAMAGE,
+    UNFIT_OBSTACLES,
     UNFIT_UNKNOWN_RANGE,
     UNFIT_UNKNOWN_USAGE, /* of one of its processes */
     UNFIT_NOT_HELD,      /* a saved summary may lack some of its processes */
@@ -50,6 +50,9 @@ enum run_status {
 /* Fills in one result for each budget. */
 enum run_status budget_gate_judge(const struct budget_gate *gate, const struct run_record *record,
                                   struct budget_result *results);
+/* For a result with UNFIT_OBSTACLES. They borrow from the record. */
+struct obstacles budget_obstacles(const struct budget_gate *gate, const struct budget *budget,
+                                  const struct run_record *record);
 /* Of a run with this status and these results, which may be NULL. */
 enum budget_state budget_gate_state(const struct budget_gate *gate, enum run_status status,
                                     const struct budget_result *results);

@@ -7,7 +7,8 @@ struct comparison *comparison_create(const struct comparison_request *request)
     size_t runs = request->run_count;
     return NEW(struct comparison, *request, .runs = memory_alloc(runs, sizeof(struct run_record *)),
                .sides = memory_alloc(runs, sizeof(enum side)),
-               .groups = memory_alloc(runs, sizeof(size_t)), .rows = MAP_OF(struct compared_row),
+               .groups = memory_alloc(runs, sizeof(size_t)),
+               .scales = memory_alloc(runs, sizeof(double)), .rows = MAP_OF(struct compared_row),
                .diagnostics = NO_DIAGNOSTICS, .programs = ARRAY_OF(struct compared_row *));
 }
 
@@ -18,6 +19,7 @@ void comparison_free(struct comparison *comparison)
             array_free(&row->details[kind]);
         free(row->values[0]);
         free(row->presences);
+        free(row->obstacles);
         free(row->name);
     }
     for (size_t run = 0; run < comparison->added; run++)
@@ -28,6 +30,7 @@ void comparison_free(struct comparison *comparison)
     free(comparison->runs);
     free(comparison->sides);
     free(comparison->groups);
+    free(comparison->scales);
     free(comparison);
 }
 
@@ -59,17 +62,19 @@ static bool add_figures(struct comparison *comparison, struct compared_row *row,
 {
     size_t run = comparison->added - 1;
     const struct run_record *record = comparison->runs[run];
-    double scale =
-        comparison->request.is_per_second ? 1 / to_seconds(MAX(record->coverage.length, 1)) : 1;
-    double weight = (double)figures->weight * scale;
+    double weight = (double)figures->weight;
+    double term_scale =
+        comparison->request.is_per_second ? 1 / to_seconds(MAX(record->recorded_length, 1)) : 1;
     struct presence *presence = &row->presences[run];
     bool is_first = !presence->is_present;
-    row->values[QUANTITY_CPU_USAGE][run] += (double)figures->cpu_usage * scale;
+    row->values[QUANTITY_CPU_USAGE][run] += (double)figures->cpu_usage;
     row->values[QUANTITY_WEIGHT][run] += weight;
-    row->values[QUANTITY_WEIGHT_VARIANCE][run] += weight * (double)record->interval * scale;
+    row->values[QUANTITY_WEIGHT_VARIANCE][run] += weight * (double)record->interval;
     for (size_t term = 0; term < TERMS; term++)
-        row->term_sums[comparison->sides[run]][term] += (double)figures->ledger.terms[term] * scale;
+        row->term_sums[comparison->sides[run]][term] +=
+            (double)figures->ledger.terms[term] * term_scale;
     presence->is_present = true;
+    unseen_add(&presence->unseen, &figures->unseen);
     presence->lacks[QUANTITY_CPU_USAGE] |= figures->lacks_cpu_usage;
     presence->lacks[QUANTITY_WEIGHT] |= figures->lacks_weight;
     return is_first;
@@ -82,12 +87,24 @@ static void add_bands(struct compared_row *row, enum side side, const struct ban
         row->band_sums[side].shares[band] += bands->shares[band];
 }
 
+static void add_lifetime(struct presence *presence, const struct recorded_process *process)
+{
+    struct span *alive = &presence->alive;
+    presence->is_open_ended |= process->is_open_ended;
+    if (span_length(*alive) == 0)
+        *alive = process->alive;
+    else if (span_length(process->alive) > 0)
+        *alive = (struct span){MIN(alive->start, process->alive.start),
+                               MAX(alive->end, process->alive.end)};
+}
+
 static void add_process(struct comparison *comparison, enum side side,
                         const struct recorded_process *process)
 {
     struct compared_row *program = find_row(comparison, &comparison->programs, process->name, true);
     if (add_figures(comparison, program, &process->figures))
         add_bands(program, side, &process->bands);
+    add_lifetime(&program->presences[comparison->added - 1], process);
     program->is_selected |= process->is_selected && comparison->judges_selection;
     program->is_active |= figures_show_activity(&process->figures);
     program->is_phase_locked |= process->is_phase_locked;
@@ -143,6 +160,15 @@ void comparison_add(struct comparison *comparison, enum side side, struct run_re
     run_record_drop_processes(record);
 }
 
+bool compared_is_missing(const struct comparison *comparison, const struct compared_row *row,
+                         size_t run)
+{
+    const struct presence *presence = &row->presences[run];
+    /* A process without a sample may have had them filtered out. */
+    return !presence->is_present || presence->lacks[comparison->measure] ||
+           (comparison->measure == MEASURE_WEIGHT && row->values[QUANTITY_WEIGHT][run] == 0);
+}
+
 struct bands compared_bands(const struct comparison *comparison, const struct compared_row *row,
                             enum side side)
 {
@@ -165,8 +191,16 @@ bool compared_measures_disagree(const struct comparison *comparison, const struc
     double weight = row->estimates[QUANTITY_WEIGHT].change;
     bool has_both = comparison->has[QUANTITY_CPU_USAGE] && comparison->has[QUANTITY_WEIGHT] &&
                     !row->lacks[QUANTITY_CPU_USAGE] && !row->lacks[QUANTITY_WEIGHT];
-    return has_both && !comparison->is_damaged &&
-           fabs(weight - usage) > fmax(row->judgement.threshold, fabs(usage) / 4);
+    return has_both && fabs(weight - usage) > fmax(row->judgement.threshold, fabs(usage) / 4);
+}
+
+bool compared_usage_missed_work(const struct comparison *comparison, const struct compared_row *row)
+{
+    double by_usage = compared_unseen(comparison, row, MEASURE_CPU_USAGE).change;
+    double disagreement =
+        row->estimates[QUANTITY_WEIGHT].change - row->estimates[QUANTITY_CPU_USAGE].change;
+    enum term term = compared_main_term(comparison, row);
+    return term == TERM_LOST || term == TERM_OWNERSHIP || by_usage / disagreement > 0.25;
 }
 
 static double term_change(const struct comparison *comparison, const struct compared_row *row,

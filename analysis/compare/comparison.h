@@ -2,19 +2,22 @@
 #pragma once
 
 #include "analysis/compare/judgement.h"
-#include "analysis/compare/run_record.h"
+#include "analysis/compare/obstacles.h"
 
 enum quantity {
-    QUANTITY_CPU_USAGE,
-    QUANTITY_WEIGHT,
+    QUANTITY_CPU_USAGE = MEASURE_CPU_USAGE,
+    QUANTITY_WEIGHT = MEASURE_WEIGHT,
     QUANTITY_WEIGHT_VARIANCE, /* from sampling */
     QUANTITIES
 };
 
-/* Whether one run has a row. */
+/* Whether one run has a row, and how much of it was seen. */
 struct presence {
     bool is_present;
     bool lacks[QUANTITIES]; /* one of its summary tables had no row for it */
+    struct unseen unseen;
+    struct span alive;  /* from the first of a program's instances to the last */
+    bool is_open_ended; /* one of them is */
 };
 
 /* A program, the total, or one of a program's threads, modules or functions. */
@@ -39,11 +42,14 @@ struct compared_row {
     size_t runs_with_bands[SIDES];
     UT_array details[DETAIL_LISTS]; /* struct compared_row *, largest change first */
     struct judgement judgement;
+    struct obstacles *obstacles; /* NULL unless it is judged */
 };
 
 struct comparison_request {
     size_t run_count;
     bool is_per_second;
+    bool judges_totals; /* whatever the runs' lengths */
+    bool allows_any_hardware;
     double allowed_loss;
     struct gate_rule rule;
 };
@@ -55,23 +61,25 @@ struct comparison {
     struct run_record **runs; /* without their processes, which are in the rows */
     enum side *sides;
     size_t *groups;
+    double *scales; /* what each run's times are multiplied by; set by comparison_finish() */
     struct map rows;
     struct compared_row *selected_total; /* the total, if the runs hold different processes */
     struct diagnostics diagnostics;
     size_t runs_added[SIDES];
 
     /* After comparison_finish(). */
-    bool lacks_selected;
+    const struct run_record *lacks_selected; /* one with no match for some pattern, or NULL */
+    bool lacks_common_hardware;
     struct design design;
     size_t runs_used[SIDES];
     bool has[QUANTITIES];
     bool has_ledger;
+    bool has_unseen; /* every run states it */
     bool has_details[DETAIL_KINDS];
-    enum quantity measure;
+    enum measure measure;
     struct compared_row *total;
     UT_array programs; /* struct compared_row *, largest change first */
     size_t rows_judged;
-    bool is_damaged;
     enum outcome_kind outcome;
 };
 
@@ -83,6 +91,24 @@ void comparison_add(struct comparison *comparison, enum side side, struct run_re
 /* After every run, with at least one a side. Fails if they share no measure. */
 bool comparison_finish(struct comparison *comparison, struct error *error);
 
+static inline bool comparison_uses(const struct comparison *comparison, size_t run)
+{
+    return comparison->groups[run] != NO_GROUP;
+}
+
+/* groups.c: sets `groups`, `design` and `runs_used`, and notes how the runs are unlike. */
+void comparison_form_groups(struct comparison *comparison);
+void comparison_note_differences(struct comparison *comparison);
+/* second_look.c: for a row that has its judgement so far. */
+struct obstacles compared_obstacles(const struct comparison *comparison,
+                                    const struct compared_row *row);
+/* The means of the time that a measure missed of a row, on each side. */
+struct estimate compared_unseen(const struct comparison *comparison, const struct compared_row *row,
+                                enum measure measure);
+
+/* Whether the run has no figure for it in the measure that is judged. */
+bool compared_is_missing(const struct comparison *comparison, const struct compared_row *row,
+                         size_t run);
 /* The mean over a side's runs, if they all have them. */
 struct bands compared_bands(const struct comparison *comparison, const struct compared_row *row,
                             enum side side);
@@ -90,6 +116,9 @@ struct bands compared_bands(const struct comparison *comparison, const struct co
 double compared_sampling_error(const struct comparison *comparison, const struct compared_row *row);
 /* Whether Weight changed by much more or much less than CPU Usage did. */
 bool compared_measures_disagree(const struct comparison *comparison,
+                                const struct compared_row *row);
+/* If they do: whether that is because CPU Usage missed more of the work on one side. */
+bool compared_usage_missed_work(const struct comparison *comparison,
                                 const struct compared_row *row);
 /* The ledger term that changed most. */
 enum term compared_main_term(const struct comparison *comparison, const struct compared_row *row);

@@ -3,7 +3,10 @@ analysis_sources += files(
   'comparison.c',
   'conclusion.c',
   'coverage.c',
+  'groups.c',
   'judgement.c',
+  'obstacles.c',
   'run_record.c',
+  'second_look.c',
   'statistics.c',
 )

@@ -39,10 +39,15 @@ static void add_process(struct run_record *record, const struct run_source *sour
                         const struct process *process, struct bands bands)
 {
     const struct summary *summary = source->summary;
+    struct span span = usage_recorded(summary->usage).bounds;
     struct recorded_process *recorded = array_push(&record->processes);
     *recorded = (struct recorded_process){
         .life = process->life,
         .name = text_copy(process->name),
+        .alive = span_clip(process->alive, span),
+        .is_open_ended = span_length(span) == 0 ||
+                         (process->alive.start <= span.start && process->alive.end > span.start) ||
+                         (process->alive.start < span.end && process->alive.end >= span.end),
         .is_selected = selection_has_process(summary->scope.selection, process),
         .is_phase_locked = process_usage(summary, process)->verdict.kind == VERDICT_PHASE_LOCK,
         .figures = *process_figures(summary, process),
@@ -63,6 +68,15 @@ static void drop_whole_process_details(struct run_record *record)
         process->bands = (struct bands){0};
 }
 
+static struct hardware hardware_of(const struct run_source *source)
+{
+    const struct machine *machine = source->summary->scope.machine;
+    /* An inferred count lacks any CPUs that logged nothing. */
+    bool is_counted = !diagnostics_have(source->diagnostics, DIAGNOSTIC_INFERRED_CPUS);
+    return (struct hardware){is_counted ? machine->info.cpus : 0, machine->info.cpu_mhz,
+                             text_copy(machine->cpu_model)};
+}
+
 struct run_record *run_record_create(const struct run_source *source)
 {
     const struct summary *summary = source->summary;
@@ -71,13 +85,17 @@ struct run_record *run_record_create(const struct run_source *source)
     const bool *has_hotspots = source->hotspots->has;
     struct run_record *record = NEW(
         struct run_record, .name = text_copy(source->name), .host = text_copy(machine->host),
-        .cpus = machine->info.cpus, .os_build = machine->info.os_build,
-        .interval = usage->sampler.interval, .coverage = coverage_copy(source->coverage),
-        .has = usage->has,
+        .hardware = hardware_of(source), .is_summary = usage->is_stated, .unowned = usage->unowned,
+        .os_build = machine->info.os_build, .interval = usage->sampler.interval,
+        .coverage = coverage_copy(source->coverage), .has = usage->has,
         .has_details = {has_hotspots[HOTSPOT_MODULE], has_hotspots[HOTSPOT_FUNCTION],
                         !usage->lacks_threads},
         .loss = usage->loss, .diagnostics = NO_DIAGNOSTICS, .busy = usage->busy,
         .busy_bands = summary_busy_bands(summary), .processes = ARRAY_OF(struct recorded_process));
+    struct range recorded = usage_recorded(usage);
+    record->recorded_length = usage->has.unseen ? range_length(&recorded) : record->coverage.length;
+    record->seen_length = usage->has.unseen ? usage->seen_length : record->coverage.length;
+    memcpy(record->complete, usage->complete, sizeof record->complete);
     memcpy(record->percent_bases, summary->percent_bases, sizeof record->percent_bases);
     /* A summary that was saved with a selection does not know how busy the machine was. */
     if (selector_narrows(&record->coverage.held))
@@ -119,19 +137,16 @@ void run_record_free(struct run_record *record)
     diagnostics_free(&record->diagnostics);
     free(record->name);
     free(record->host);
+    free(record->hardware.model);
     free(record);
 }
 
-bool run_record_allows_gate(const struct run_record *record, bool judges_weight,
-                            double allowed_loss)
+bool hardware_is_alike(const struct hardware *a, const struct hardware *b)
 {
-    enum gate_effect worst = GATE_UNAFFECTED;
-    ARRAY_EACH (const struct diagnostic, diagnostic, &record->diagnostics.items) {
-        const struct diagnostic_spec *spec = &diagnostic_specs[diagnostic->kind];
-        worst = MAX(worst, judges_weight ? spec->on_weight : spec->on_cpu_usage);
-    }
-    return worst == GATE_UNAFFECTED ||
-           (worst == GATE_LOSS && allowed_loss > 0 && record->loss <= allowed_loss);
+    /* Windows measures the speed at each start, so it varies a little on one machine. */
+    bool is_as_fast = MAX(a->mhz, b->mhz) - MIN(a->mhz, b->mhz) <= a->mhz / 100;
+    return (!a->cpus || !b->cpus || a->cpus == b->cpus) && (!a->mhz || !b->mhz || is_as_fast) &&
+           (!a->model || !b->model || strcmp(a->model, b->model) == 0);
 }
 
 static bool is_busier(const struct run_record *record, const struct recorded_process *a,
@@ -147,9 +162,12 @@ struct selected_total run_record_selected_total(const struct run_record *record)
     bool narrows = selector_narrows(&record->coverage.selected);
     struct selected_total total = {.has = record->has};
     ARRAY_EACH (const struct recorded_process, process, &record->processes) {
-        if (!process->is_selected || !figures_show_activity(&process->figures) ||
-            (recorded_process_is_idle(process) && !narrows))
+        if (!process->is_selected || (recorded_process_is_idle(process) && !narrows))
             continue;
+        if (!figures_show_activity(&process->figures)) {
+            unseen_add(&total.figures.unseen, &process->figures.unseen);
+            continue;
+        }
         figures_add(&total.figures, &process->figures);
         if (!total.busiest || is_busier(record, process, total.busiest))
             total.busiest = process;

@@ -28,6 +28,8 @@ struct recorded_detail {
 struct recorded_process {
     struct lifetime life;
     char *name;
+    struct span alive;  /* within what was recorded of the range */
+    bool is_open_ended; /* it was alive at either end of that */
     bool is_selected;
     bool is_phase_locked;
     struct figures figures;         /* of its selected threads, if the selection names threads */
@@ -35,10 +37,17 @@ struct recorded_process {
     UT_array details[DETAIL_LISTS]; /* those that are selected and active */
 };
 
+/* Zero or NULL is unknown. */
+struct hardware {
+    uint32_t cpus;
+    uint32_t mhz;
+    char *model;
+};
+
 struct run_record {
     char *name;
     char *host; /* may be NULL */
-    uint32_t cpus;
+    struct hardware hardware;
     uint32_t os_build;
     int64_t interval;
 
@@ -47,6 +56,13 @@ struct run_record {
     bool has_details[DETAIL_KINDS];
     double loss; /* the share of the trace that its faults affect */
     struct diagnostics diagnostics;
+    bool is_summary;
+
+    /* Without `has.unseen`, these lengths are the range's, and every process is open-ended. */
+    int64_t recorded_length; /* of the range, up to when the recording was stopped */
+    int64_t seen_length;     /* this and the next two are the usage's */
+    struct span complete[MEASURES];
+    int64_t unowned;
 
     struct figures busy; /* of every process that it holds, but Idle */
     struct bands busy_bands;
@@ -74,9 +90,8 @@ static inline bool recorded_process_is_idle(const struct recorded_process *proce
     return process->life.id == 0;
 }
 
-/* Whether a gate can rely on one of the measures, if it accepts the loss of so large a share. */
-bool run_record_allows_gate(const struct run_record *record, bool judges_weight,
-                            double allowed_loss);
+/* Whether nothing that is known of them differs. */
+bool hardware_is_alike(const struct hardware *a, const struct hardware *b);
 
 struct selected_total {
     struct figures figures;

@@ -4,8 +4,8 @@
 
 enum {
     MANAGED_MODULES = REGION_KINDS,
-    /* Regions overlap only where one is loaded again. This bounds the time of one search. */
-    MOST_OVERLAPS = 20 * 1000,
+    /* One search tries this many base addresses. Real images overlap at far fewer. */
+    MOST_BASES = 20 * 1000,
 };
 
 /* What was last said of one base address, for one kind of region. */
@@ -218,8 +218,13 @@ void address_map_finish(struct address_map *map)
     for (size_t kind = 0; map && kind < REGION_KINDS; kind++) {
         uint64_t max_end = 0;
         array_sort(&map->regions[kind], compare_regions);
-        ARRAY_EACH (struct region, region, &map->regions[kind]) {
+        struct region *regions = array_first(&map->regions[kind]);
+        for (uint32_t i = 0, first = 0; i < array_count(&map->regions[kind]); i++) {
+            struct region *region = &regions[i];
             uint64_t end = region->base + MIN(region->size, UINT64_MAX - region->base);
+            if (region->base != regions[first].base)
+                first = i;
+            region->first_at_base = first;
             region->max_end = max_end = MAX(max_end, end);
         }
     }
@@ -237,25 +242,37 @@ void address_map_free(struct address_map **map)
     *map = NULL;
 }
 
+/* The regions at one base follow each other in time, however often an image is loaded again. */
+static const struct region *region_at_time(const struct region *regions, size_t count, int64_t time,
+                                           struct span *valid)
+{
+    size_t next;
+    FIND_FIRST(next, count, regions[next].loaded.start > time);
+    if (next < count)
+        valid->end = MIN(valid->end, regions[next].loaded.start);
+    if (next == 0)
+        return NULL;
+    const struct region *region = &regions[next - 1];
+    bool is_loaded = time < region->loaded.end;
+    *valid = span_clip(*valid, is_loaded ? region->loaded
+                                         : (struct span){region->loaded.end, ALL_TIME.end});
+    return is_loaded ? region : NULL;
+}
+
 static void search(const UT_array *sorted, uint64_t address, int64_t time,
                    const struct region **found, struct span *valid)
 {
     const struct region *regions = array_first(sorted);
     size_t end;
     FIND_FIRST(end, array_count(sorted), regions[end].base > address);
-    for (size_t i = end; i-- > 0 && regions[i].max_end > address && end - i < MOST_OVERLAPS;) {
-        const struct region *region = &regions[i];
-        if (address - region->base >= region->size)
-            continue;
-        if (time < region->loaded.start) {
-            valid->end = MIN(valid->end, region->loaded.start);
-        } else if (time >= region->loaded.end) {
-            valid->start = MAX(valid->start, region->loaded.end);
-        } else {
-            *valid = span_clip(*valid, region->loaded);
-            if (!*found || (*found)->loaded.start < region->loaded.start)
-                *found = region;
-        }
+    for (size_t tried = 0; end > 0 && regions[end - 1].max_end > address && tried < MOST_BASES;
+         tried++) {
+        size_t first = regions[end - 1].first_at_base;
+        const struct region *region = region_at_time(&regions[first], end - first, time, valid);
+        if (region && address - region->base < region->size &&
+            (!*found || (*found)->loaded.start < region->loaded.start))
+            *found = region;
+        end = first;
     }
 }
 

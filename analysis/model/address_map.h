@@ -56,6 +56,7 @@ struct region {
     const struct pdb_record *pdb; /* may be NULL */
     uint64_t module_id;           /* of a method */
     uint32_t order;               /* of its record */
+    uint32_t first_at_base;       /* the index of the first region with the same base */
     uint64_t max_end;             /* the highest end of this and the regions sorted before it */
 };
 

@@ -19,6 +19,8 @@ struct sample {
     uint64_t address;
     const struct thread *thread; /* NULL outside the range */
     uint16_t cpu;
+    uint8_t flags; /* enum sample_flag */
+    bool is_idle;  /* known outside the range too */
 };
 
 /* A thread's time on a CPU, from one switch to the next. It is not clipped to the range. */
@@ -100,6 +102,8 @@ ALWAYS_INLINE void cpu_take_sample(struct cpu *cpu, const struct event *event,
         .previous = cpu->last_sample,
         .address = event->sample.address,
         .cpu = cpu->number,
+        .flags = event->sample.flags,
+        .is_idle = event->sample.tid == 0,
     };
     if (range_holds(&cpu->range, time))
         sample.thread =

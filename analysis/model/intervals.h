@@ -6,6 +6,10 @@
 /* The time of something that has not happened yet, such as the sample before a CPU's first. */
 #define NEVER (-2 * TIME_LIMIT)
 
+enum {
+    PAUSE_INTERVALS = 100 /* so long without a sample is a pause */
+};
+
 /* Whether samples this far apart have none missing between them. */
 static inline bool is_within_interval(int64_t distance, int64_t interval)
 {
@@ -15,6 +19,12 @@ static inline bool is_within_interval(int64_t distance, int64_t interval)
 static inline int64_t sample_weight(int64_t previous_sample, int64_t time, int64_t interval)
 {
     return is_within_interval(time - previous_sample, interval) ? time - previous_sample : interval;
+}
+
+/* Whether a whole sample is missing between two this far apart, which is more than lateness. */
+static inline bool is_skip(int64_t distance, int64_t interval)
+{
+    return distance * 2 >= interval * 3;
 }
 
 struct interval_change {

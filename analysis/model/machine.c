@@ -4,6 +4,9 @@ enum {
     MAX_MARKS = 100 * 1000
 };
 
+/* A header's end time can lie this long after the recording was stopped. */
+#define LATEST_END (3 * SECOND / 2)
+
 struct machine *machine_create(const struct trace_info *info, bool keeps_code)
 {
     struct machine *machine = memory_alloc(1, sizeof *machine);
@@ -12,6 +15,8 @@ struct machine *machine_create(const struct trace_info *info, bool keeps_code)
     machine->marks = ARRAY_OF(struct mark);
     machine->breaks = NO_BREAKS;
     machine->pauses = ARRAY_OF(struct span);
+    machine->cpu_pauses = NO_SPANS;
+    machine->cpu_edges = ARRAY_OF(struct cpu_edges);
     machine->record_counts = ARRAY_OF(struct record_count);
     intervals_start(&machine->intervals, info->interval ? info->interval : DEFAULT_INTERVAL);
     process_table_start(&machine->table, keeps_code);
@@ -26,15 +31,21 @@ void machine_free(struct machine *machine)
     array_free(&machine->intervals.changes);
     breaks_free(&machine->breaks);
     array_free(&machine->pauses);
+    span_set_free(&machine->cpu_pauses);
+    array_free(&machine->cpu_edges);
     array_free(&machine->record_counts);
     process_table_free(&machine->table);
     free((char *)machine->info.member);
     free(machine->host);
+    free(machine->cpu_model);
     free(machine);
 }
 
 void machine_apply(struct machine *machine, const struct fact *fact)
 {
+    machine->was_sampler_on |= fact->kind == FACT_SAMPLER_ON || fact->kind == FACT_INTERVAL;
+    if (fact->kind == FACT_THREAD && fact->stage == STAGE_END_RUNDOWN && !machine->end_rundown)
+        machine->end_rundown = fact->time;
     if (fact->kind == FACT_INTERVAL)
         intervals_set(&machine->intervals, fact->time, fact->interval.new_interval);
     else if (fact->kind == FACT_MARK && array_count(&machine->marks) == MAX_MARKS)
@@ -43,13 +54,29 @@ void machine_apply(struct machine *machine, const struct fact *fact)
         array_append(&machine->marks, &(struct mark){fact->time, text_decode(fact->name)}, 1);
     else if (fact->kind == FACT_HOST && !machine->host && fact->name.size > 0)
         machine->host = text_decode(fact->name);
+    else if (fact->kind == FACT_CPU_MODEL && !machine->cpu_model && fact->name.size > 0)
+        machine->cpu_model = text_decode(fact->name);
     else
         process_table_apply(&machine->table, fact);
+}
+
+static int64_t stop_time(const struct machine *machine)
+{
+    const struct trace_info *info = &machine->info;
+    int64_t last_event = machine_events(machine).end;
+    if (info->stopped_at > 0)
+        return info->stopped_at;
+    /* Stopping a recording is what starts its end rundown. */
+    if (machine->end_rundown > 0 && last_event > 0)
+        return MAX(machine->end_rundown, last_event);
+    bool is_near_end = info->duration - last_event <= MIN(LATEST_END, info->duration / 2);
+    return is_near_end && info->unread_share == 0 ? last_event : info->duration;
 }
 
 void machine_freeze(struct machine *machine, struct trace_info info)
 {
     machine->info = info;
     machine->info.member = text_copy(info.member);
+    machine->recorded = (struct span){info.range_start, MIN(stop_time(machine), info.duration)};
     process_table_finish(&machine->table);
 }

@@ -12,20 +12,46 @@
 #include "etl/trace.h"
 
 /* The facts that machine_apply() needs. It also takes CODE_FACTS if the machine keeps code. */
-#define MACHINE_FACTS \
-    (PROCESS_FACTS | WANT_FACT(FACT_INTERVAL) | WANT_FACT(FACT_MARK) | WANT_FACT(FACT_HOST))
+#define MACHINE_FACTS                                                                         \
+    (PROCESS_FACTS | WANT_FACT(FACT_INTERVAL) | WANT_FACT(FACT_MARK) | WANT_FACT(FACT_HOST) | \
+     WANT_FACT(FACT_CPU_MODEL) | WANT_FACT(FACT_SAMPLER_ON))
+
+/*
+ * The times from one of a CPU's samples to its next that are over 1.1 intervals. A skip is one of
+ * 1.5 intervals or more, in which a whole sample is missing.
+ */
+struct sample_delays {
+    uint64_t count; /* these three leave out the pauses */
+    double sum;     /* in intervals */
+    double squares;
+    uint64_t skips;      /* pauses included */
+    int64_t short_skips; /* the time that has no Weight: in skips of a few intervals, */
+    int64_t long_skips;  /* in longer ones, */
+    int64_t pauses;      /* and in those of PAUSE_INTERVALS or more */
+};
+
+/* How one CPU's events begin and end. A time is NEVER if there is no such event. */
+struct cpu_edges {
+    struct span sampled;
+    struct span switched;
+    uint32_t first_tid;               /* the thread that the first switch leaves */
+    const struct thread *last_thread; /* the one that the last switch starts; may be NULL */
+};
 
 /* Of the whole trace, whatever the range. */
 struct trace_counts {
     uint64_t samples;
+    uint64_t idle_samples;
     uint64_t steady_samples; /* those that follow another with none missing */
     int64_t jitter_sum;      /* how far the time between those was from the interval, in all */
     struct span sampled;     /* from the first sample to the last */
+    struct sample_delays delays;
 
     uint64_t switches;
     uint64_t breaks;
     int64_t break_time;
-    struct span switched; /* from the latest of the CPUs' first switches to the earliest last */
+    struct span switched;     /* from the latest of the CPUs' first switches to the earliest last */
+    struct span any_switched; /* from the first switch on any CPU to the last */
 
     uint64_t interrupts; /* DPCs and ISRs */
     uint64_t overlong_interrupts;
@@ -37,14 +63,21 @@ struct trace_counts {
 struct machine {
     struct trace_info info; /* its `member` is the machine's own copy */
     char *host;             /* may be NULL */
-    UT_array marks;         /* struct mark, in time order */
+    char *cpu_model;        /* likewise */
+    /* From the start to when the recording was stopped, which can be before the trace's end. */
+    struct span recorded;
+    int64_t end_rundown; /* when it began; 0 if there is none */
+    bool was_sampler_on;
+    UT_array marks; /* struct mark, in time order */
     uint64_t marks_left_out;
     struct intervals intervals;
     struct trace_counts counts;
     struct breaks breaks;
     UT_array pauses; /* struct span: no CPU was sampled for at least `shortest_pause` */
     int64_t shortest_pause;
-    UT_array record_counts; /* struct record_count, if they were asked for */
+    struct span_set cpu_pauses; /* likewise, but for any one CPU */
+    UT_array cpu_edges;         /* struct cpu_edges, by CPU; empty if there are no events */
+    UT_array record_counts;     /* struct record_count, if they were asked for */
     struct process_table table;
 };
 
@@ -72,6 +105,22 @@ static inline size_t machine_process_count(const struct machine *machine)
 static inline size_t machine_thread_count(const struct machine *machine)
 {
     return array_count(&machine->table.threads);
+}
+
+/* Only merging an ETL file adds the records that identify its images' PDB files. */
+static inline bool machine_is_unmerged(const struct machine *machine)
+{
+    const struct code_store *code = &machine->table.code;
+    return !machine->info.is_text_export && code->keeps_history &&
+           map_count(&code->spellings) > 0 && map_count(&code->pdbs) == 0;
+}
+
+/* From the first sample or switch to the last. */
+static inline struct span machine_events(const struct machine *machine)
+{
+    const struct trace_counts *counts = &machine->counts;
+    return (struct span){MIN(counts->sampled.start, counts->any_switched.start),
+                         MAX(counts->sampled.end, counts->any_switched.end)};
 }
 
 /* When the sampler was running and every CPU's switches were being logged. May be empty. */

@@ -13,6 +13,8 @@ analysis_sources += files(
   'selection.c',
   'selector.c',
   'sites.c',
+  'span_set.c',
+  'stack_owners.c',
   'trace_counts.c',
   'waits.c',
 )

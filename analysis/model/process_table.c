@@ -2,7 +2,14 @@
 
 #include "base/pattern.h"
 
+#include <strings.h>
+
 #define OPEN_END (ALL_TIME.end)
+
+enum {
+    /* The kernel keeps only this much of an image's name, and some process records have no more. */
+    CUT_NAME_LENGTH = 14
+};
 
 /* The lifetimes that one ID has had. Most have one, for which a UT_array would take 128 bytes. */
 struct id_history {
@@ -52,6 +59,7 @@ static struct process *begin_process(struct process_table *table, uint32_t pid, 
     struct process *process =
         begin_lifetime(find_history(&table->pids, pid), &table->processes, sizeof *process, time);
     process->threads = ARRAY_OF(struct thread *);
+    process->alive = ALL_TIME;
     return process;
 }
 
@@ -75,11 +83,26 @@ static struct thread *begin_thread(struct process_table *table, uint32_t tid, in
     return thread;
 }
 
+/* Adds a lifetime before all of the ID's others. */
+static struct thread *prepend_thread(struct process_table *table, struct id_history *history)
+{
+    struct lifetime *latest = lifetime_at(history, OPEN_END);
+    struct thread *thread = begin_thread(table, history->id, latest->span.end);
+    thread->life.span = (struct span){ALL_TIME.start, history->lifetimes[0]->span.start};
+    memmove(history->lifetimes + 1, history->lifetimes,
+            (history->count - 1) * sizeof(struct lifetime *));
+    history->lifetimes[0] = &thread->life;
+    return thread;
+}
+
 struct thread *process_table_note_thread(struct process_table *table, uint32_t tid, int64_t time)
 {
-    struct thread *thread = lifetime_at(find_history(&table->tids, tid), time);
+    struct id_history *history = find_history(&table->tids, tid);
+    struct thread *thread = lifetime_at(history, time);
     if (!thread)
         thread = begin_thread(table, tid, time);
+    else if (time < thread->life.span.start)
+        thread = prepend_thread(table, history);
     return table->recent[recent_slot(tid)] = thread;
 }
 
@@ -183,17 +206,27 @@ static bool is_garbled(const char *name)
     return !name || strchr(name, '?') || strstr(name, TEXT_REPLACEMENT);
 }
 
+/* Whether `name` is what a process record kept of `whole`. */
+static bool is_cut_from(const char *name, const char *whole)
+{
+    size_t length = name ? strlen(name) : 0;
+    return length >= CUT_NAME_LENGTH && whole && strlen(whole) > length &&
+           strncasecmp(name, whole, length) == 0;
+}
+
 static void apply_process(struct process_table *table, const struct fact *fact)
 {
     if (fact->pid == 0 || fact->pid == ID_UNKNOWN)
         return;
     struct process *process = note_process(table, fact->pid, fact->time);
-    if (fact->stage == STAGE_START && process->life.is_recorded)
+    if (fact->stage == STAGE_START && process->life.is_recorded) {
+        process->alive.end = MIN(process->alive.end, fact->time); /* its end record may be lost */
         process = begin_process(table, fact->pid, fact->time);
+    }
     if (!process->life.is_recorded) {
         uint32_t parent = fact->process.parent_pid;
         char *name = text_decode(fact->name);
-        if (*name && (!process->name || !is_garbled(name))) {
+        if (*name && (!process->name || !is_garbled(name)) && !is_cut_from(name, process->name)) {
             free(process->name);
             process->name = text_copy(name);
         }
@@ -204,17 +237,21 @@ static void apply_process(struct process_table *table, const struct fact *fact)
             process->parent = note_process(
                 table, parent, fact->stage == STAGE_START ? fact->time : ALL_TIME.start);
     }
-    if (fact->stage == STAGE_END)
+    if (fact->stage == STAGE_START)
+        process->alive.start = fact->time;
+    if (fact->stage == STAGE_END) {
+        process->alive.end = fact->time;
         end_process(table, process);
+    }
 }
 
-/* A process without a usable name takes that of its .exe image. */
+/* A process without a usable, whole name takes that of its .exe image. */
 static void apply_code(struct process_table *table, const struct fact *fact)
 {
     struct process *process = note_process(table, fact->pid, fact->time);
     const char *name = address_map_apply(&process->code, &table->code, fact);
-    if (name && is_garbled(process->name) && text_ends_with(name, ".exe") &&
-        fact->pid != ID_UNKNOWN) {
+    if (name && (is_garbled(process->name) || is_cut_from(process->name, name)) &&
+        text_ends_with(name, ".exe") && fact->pid != ID_UNKNOWN) {
         free(process->name);
         process->name = text_copy(name);
     }
@@ -238,12 +275,15 @@ static void apply_thread(struct process_table *table, const struct fact *fact)
 {
     if (fact->thread.tid == 0 || fact->thread.tid == ID_UNKNOWN)
         return;
-    struct thread *thread = process_table_note_thread(table, fact->thread.tid, fact->time);
     bool starts = fact->kind == FACT_THREAD && fact->stage == STAGE_START;
+    struct thread *thread =
+        starts ? NULL : process_table_note_thread(table, fact->thread.tid, fact->time);
     /* In another process, it is a new thread whose start record was lost. */
-    if ((thread->life.is_recorded && starts) ||
-        (thread->process && thread->process->life.id != fact->pid))
+    if (starts || (thread->process && thread->process->life.id != fact->pid)) {
         thread = begin_thread(table, fact->thread.tid, fact->time);
+        /* Any earlier work under this ID was another thread's. */
+        thread->life.span.start = fact->time;
+    }
     if (!thread->process)
         add_to_process(thread, note_process(table, fact->pid, fact->time));
     thread->life.is_recorded = true;
@@ -264,7 +304,7 @@ static void apply_thread(struct process_table *table, const struct fact *fact)
         locate_start(table, thread);
 }
 
-/* An export of part of a trace lacks process and thread records, but its rows name the owners. */
+/* Where process and thread records are missing, an export's rows or the stacks name the owners. */
 static void apply_owner(struct process_table *table, const struct fact *fact)
 {
     struct thread *thread = process_table_note_thread(table, fact->thread.tid, fact->time);

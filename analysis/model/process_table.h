@@ -1,7 +1,8 @@
 /*
  * Processes and threads. Windows reuses IDs within seconds, so each is an ID and a lifetime. An ID
  * belongs to its latest lifetime until a new one starts, and before any record to the first one
- * that names it. The table owns everything here, and nothing in it moves.
+ * that names it, unless that is a thread's start record. The table owns everything here, and
+ * nothing in it moves.
  */
 #pragma once
 
@@ -30,6 +31,7 @@ struct process {
     struct lifetime life; /* its ID is ID_UNKNOWN for the threads that no record names */
     char *name;
     const struct process *parent; /* may be NULL */
+    struct span alive;            /* between its start and end records; open where there is none */
     UT_array threads;             /* struct thread * */
     bool has_cycles;
     uint64_t cycles;
@@ -109,6 +111,13 @@ static inline const struct thread *thread_at(const struct process_table *table, 
 static inline bool process_is_idle(const struct process *process)
 {
     return process && process->life.id == 0;
+}
+
+/* Whether it stands for the threads that no record gives a process. */
+static inline bool process_is_unowned(const struct process *process)
+{
+    /* A summary table can have names without PIDs. */
+    return process->life.id == ID_UNKNOWN && strcmp(process->name, "Unknown") == 0;
 }
 
 /* By index only as a last resort, since that depends on the order in which the CPUs were read. */

@@ -108,6 +108,8 @@ ALWAYS_INLINE void take_event(struct replay *replay, const struct event *event)
         NOTIFY(replay, stack_key, event->stack);
     } else if (event->kind == EVENT_READY) {
         take_ready(replay, event);
+    } else {
+        NOTIFY(replay, gap, event);
     }
 }
 
@@ -154,7 +156,7 @@ static void begin(struct replay *replay, struct trace *trace)
         wanted |= records_for(one);
         if (one->stack && !one->ignores_idle_stacks)
             wanted &= ~WANT_NO_IDLE_STACKS;
-        if (one->needs_time_order || needs_activities(one) || one->stack || one->fact)
+        if (one->needs_time_order || needs_activities(one) || one->stack || one->gap || one->fact)
             order = ORDER_TIME;
         if (needs_activities(one) && !replay->activities)
             replay->activities =

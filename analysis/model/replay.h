@@ -42,7 +42,8 @@ struct consumer {
     void (*stack)(void *context, const struct thread *thread, uint16_t cpu,
                   const struct stack_event *stack);
     void (*stack_key)(void *context, const struct stack_event *definition);
-    bool ignores_idle_stacks; /* so that a reader can skip them */
+    bool ignores_idle_stacks;                            /* so that a reader can skip them */
+    void (*gap)(void *context, const struct event *gap); /* an EVENT_GAP */
     void (*fact)(void *context, const struct fact *fact);
     uint32_t facts; /* the kinds that `fact` needs, as WANT_FACT() */
 

@@ -9,32 +9,39 @@ struct counter {
     struct machine *machine;
     struct trace_counts counts;
     int64_t steady_since[TRACE_MAX_CPUS]; /* no sample is missing from this one to the last */
-    bool is_in_gap[TRACE_MAX_CPUS];       /* its latest event is an EVENT_GAP */
+    struct cpu_edges edges[TRACE_MAX_CPUS];
+    bool is_in_gap[TRACE_MAX_CPUS]; /* its latest event is an EVENT_GAP */
     struct pause_finder pause_finder;
 };
 
-static inline void counter_add_sample(struct counter *counter, const struct sample *sample)
+/* For a CPU's first sample, or one that comes late. */
+void counter_add_unsteady(struct counter *counter, const struct sample *sample);
+
+/* Returns whether it follows the CPU's previous sample with none missing. */
+static inline bool counter_add_sample(struct counter *counter, const struct sample *sample)
 {
     struct trace_counts *counts = &counter->counts;
     counts->samples++;
-    if (sample->weight == sample->time - sample->previous) {
-        counts->steady_samples++;
-        counts->jitter_sum += MIN(llabs(sample->weight - sample->interval), sample->interval >> 2);
-        return;
+    counts->idle_samples += sample->is_idle;
+    if (sample->weight != sample->time - sample->previous) {
+        counter_add_unsteady(counter, sample);
+        return false;
     }
-    int64_t *steady_since = &counter->steady_since[sample->cpu];
-    if (sample->previous != NEVER)
-        pauses_add_samples(&counter->pause_finder, *steady_since, sample->previous);
-    *steady_since = sample->time;
+    counts->steady_samples++;
+    counts->jitter_sum += MIN(llabs(sample->weight - sample->interval), sample->interval >> 2);
+    return true;
 }
 
-static inline void counter_add_span(struct counter *counter, const struct cpu_span *span)
+static inline void counter_add_span(struct counter *counter, const struct cpu_span *span,
+                                    const struct switch_event *record)
 {
     counter->counts.switches++;
     if (span->kind == SPAN_BREAK) {
         counter->counts.breaks++;
         counter->counts.break_time += span_length(span->run.span);
-        breaks_add(&counter->machine->breaks, span->run.span);
+        span_set_add(&counter->machine->breaks.all, span->run.span);
+    } else if (span->kind == SPAN_EDGE) {
+        counter->edges[span->run.cpu].first_tid = record->old_tid;
     }
 }
 

@@ -19,6 +19,17 @@ struct span timeline_bucket_span(const struct timeline *timeline, size_t bucket)
     return span_clip((struct span){start, start + timeline->width}, timeline->span);
 }
 
+bool timeline_knows(const struct timeline *timeline, size_t series, size_t bucket,
+                    enum measure measure)
+{
+    const struct usage *usage = timeline->summary->usage;
+    const struct bucket *sums = &timeline->buckets[series * timeline->count + bucket];
+    struct span span = span_clip(timeline_bucket_span(timeline, bucket), usage->machine->recorded);
+    struct range missed = span_set_range(&usage->missed[measure]);
+    return (measure == MEASURE_WEIGHT ? sums->samples > 0 : sums->cpu_usage > 0) ||
+           range_overlap(&missed, span) < span_length(span);
+}
+
 /* What lies just outside the trace's stated span goes in the nearest bucket. */
 static size_t bucket_at(const struct timeline *timeline, int64_t time)
 {

@@ -18,6 +18,7 @@ struct account {
     struct late_runs *late_runs;
     struct phase_evidence *phases;
     struct usage_windows windows;
+    int64_t skipped; /* the time without Weight just before its samples, but for pauses */
 };
 
 /* The part of a run in one span of the range. Its samples cut it into pieces. */

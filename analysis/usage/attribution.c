@@ -4,6 +4,7 @@ struct foreign_samples {
     size_t account;
     int64_t weight;
     uint64_t well_inside; /* how many of them are not near a switch */
+    bool is_idle;
 };
 
 ALWAYS_INLINE void start_part(struct sampled_run *part, const struct range *range, int64_t time)
@@ -24,6 +25,8 @@ void attribution_start(struct attribution *attribution, const struct machine *ma
                                         NOT_SAMPLED,
                                         by_cpu,
                                         ARRAY_OF(struct account),
+                                        .unswitched = NO_SPANS,
+                                        .unsampled_breaks = NO_SPANS,
                                         .spans = memory_alloc(cpus, sizeof(struct open_span)),
                                         .cpus = cpus};
     for (uint32_t cpu = 0; cpu < cpus; cpu++) {
@@ -46,6 +49,8 @@ void attribution_free(struct attribution *attribution)
     ARRAY_EACH (struct account, account, &attribution->accounts)
         account_free(account);
     array_free(&attribution->accounts);
+    span_set_free(&attribution->unswitched);
+    span_set_free(&attribution->unsampled_breaks);
     free(attribution->spans);
 }
 
@@ -92,6 +97,8 @@ void attribution_add_foreign(struct attribution *attribution, struct open_span *
     if (open->start == NEVER) {
         /* This is sure to be an edge, and in a trace without switches it is every sample. */
         named->ledger.terms[TERM_EDGES] += held->weight;
+        named->ledger.edge_weight += held->weight;
+        open->has_busy_edge |= held->thread->life.id != 0;
         return;
     }
     /* Newer builds give each CPU's idle thread an ID of its own, beside 0. */
@@ -99,7 +106,19 @@ void attribution_add_foreign(struct attribution *attribution, struct open_span *
                          process_is_idle(held->thread->process);
     struct foreign_samples *sum = map_get(&open->foreign, &account, sizeof account);
     *sum = (struct foreign_samples){account, sum->weight + held->weight,
-                                    sum->well_inside + (is_well_inside && !are_both_idle)};
+                                    sum->well_inside + (is_well_inside && !are_both_idle),
+                                    held->thread->life.id == 0};
+}
+
+void attribution_add_unusual(struct attribution *attribution, const struct sample *sample)
+{
+    struct account *account =
+        account_at(attribution, account_index(attribution, sample->cpu, sample->thread));
+    int64_t delay = sample->time - sample->previous;
+    account->figures.dpc_samples += (sample->flags & SAMPLE_IN_DPC) != 0;
+    account->figures.isr_samples += (sample->flags & SAMPLE_IN_ISR) != 0;
+    if (delay < PAUSE_INTERVALS * sample->interval && is_skip(delay, sample->interval))
+        account->skipped += delay - sample->interval;
 }
 
 ALWAYS_INLINE struct account *add_own_samples(struct attribution *attribution,
@@ -111,21 +130,43 @@ ALWAYS_INLINE struct account *add_own_samples(struct attribution *attribution,
     return account;
 }
 
-/* The samples in a break or at an edge go in that term of their own threads' ledgers. */
-static void add_unowned_samples(struct attribution *attribution, struct open_span *open,
-                                enum term term)
+static void add_to_term(struct account *account, enum term term, int64_t weight)
 {
+    account->figures.ledger.terms[term] += weight;
+    if (term == TERM_EDGES)
+        account->figures.ledger.edge_weight += weight;
+}
+
+/* The samples in a break or at an edge go in that term of their own threads' ledgers. */
+static void add_samples_outside_runs(struct attribution *attribution, struct open_span *open,
+                                     enum term term, int64_t end)
+{
+    struct span span = {open->start, end};
+    int64_t weight = open->own_weight;
+    bool is_busy = open->has_busy_edge || (weight > 0 && open->running->life.id != 0);
     if (open->running)
-        add_own_samples(attribution, open)->figures.ledger.terms[term] += open->own_weight;
-    MAP_EACH (const struct foreign_samples, sample, &open->foreign)
-        account_at(attribution, sample->account)->figures.ledger.terms[term] += sample->weight;
+        add_to_term(add_own_samples(attribution, open), term, open->own_weight);
+    MAP_EACH (const struct foreign_samples, sample, &open->foreign) {
+        add_to_term(account_at(attribution, sample->account), term, sample->weight);
+        weight += sample->weight;
+        is_busy |= !sample->is_idle;
+    }
+    open->has_busy_edge = false;
+    if (term == TERM_EDGES && is_busy)
+        span_set_add(&attribution->unswitched, span);
+    int64_t margin = 2 * interval_at(&attribution->machine->intervals, end);
+    if (term == TERM_LOST &&
+        weight + weight / 20 + margin < range_overlap(&attribution->range, span))
+        span_set_add(&attribution->unsampled_breaks, span);
 }
 
 /* A sample in another thread's run counts for the thread that it names, and against the other. */
 static void add_foreign_samples(struct attribution *attribution, const struct open_span *open,
-                                struct figures *running)
+                                struct span run, struct figures *running)
 {
     MAP_EACH (const struct foreign_samples, sample, &open->foreign) {
+        if (sample->well_inside > 0)
+            span_set_add(&attribution->unswitched, run);
         struct figures *named = &account_at(attribution, sample->account)->figures;
         named->ledger.terms[TERM_OWNERSHIP] += sample->weight;
         named->contradicted += sample->well_inside;
@@ -157,7 +198,7 @@ static void add_part(struct attribution *attribution, const struct open_span *op
 static void add_run(struct attribution *attribution, struct open_span *open, const struct run *run)
 {
     struct account *account = add_own_samples(attribution, open);
-    add_foreign_samples(attribution, open, &account->figures);
+    add_foreign_samples(attribution, open, run->span, &account->figures);
     account->figures.tick_usage += span_length(span_clip(run->span, run->thread->tick_span));
     account->figures.dpc_isr += open->dpc_isr;
     account->figures.tracer += open->tracer;
@@ -188,7 +229,8 @@ void attribution_add_span(void *context, const struct cpu_span *span)
     if (span->kind == SPAN_RUN)
         add_run(attribution, open, &span->run);
     else
-        add_unowned_samples(attribution, open, span->kind == SPAN_BREAK ? TERM_LOST : TERM_EDGES);
+        add_samples_outside_runs(attribution, open,
+                                 span->kind == SPAN_BREAK ? TERM_LOST : TERM_EDGES, time);
 
     open->start = time;
     open->running = span->next;
@@ -208,14 +250,41 @@ void attribution_add_interrupted_run(void *context, const struct run *part)
         range_overlap(&attribution->range, part->span);
 }
 
+static void replay_sample(void *context, const struct sample *sample)
+{
+    struct attribution *attribution = context;
+    attribution_add_sample(attribution, &attribution->spans[sample->cpu], sample);
+    attribution_add_unusual(attribution, sample);
+}
+
+static void replay_interrupt(void *context, const struct interrupt *interrupt)
+{
+    struct attribution *attribution = context;
+    attribution_add_interrupt(&attribution->spans[interrupt->cpu], interrupt);
+}
+
+struct consumer attribution_consumer(struct attribution *attribution, void (*finish)(void *))
+{
+    attribution->sampled = attribution->machine->counts.sampled;
+    return (struct consumer){attribution,
+                             .sample = replay_sample,
+                             .span = attribution_add_span,
+                             .interrupt = replay_interrupt,
+                             .interrupted_run = attribution_add_interrupted_run,
+                             .finish = finish};
+}
+
 void attribution_finish(struct attribution *attribution)
 {
     for (struct open_span *open = attribution->spans; open < attribution->spans + attribution->cpus;
          open++) {
         if (open->held.thread)
             attribution_place_held(attribution, open, false);
-        add_unowned_samples(attribution, open, TERM_EDGES);
+        add_samples_outside_runs(attribution, open, TERM_EDGES, ALL_TIME.end);
     }
+    span_set_add_all(&attribution->unswitched, &attribution->machine->breaks.all);
+    span_set_finish(&attribution->unswitched);
+    span_set_finish(&attribution->unsampled_breaks);
     account_at(attribution, attribution->by_cpu ? attribution->cpus
                                                 : machine_thread_count(attribution->machine) - 1);
     ARRAY_EACH (struct account, account, &attribution->accounts)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "analysis/model/cpu.h"
+#include "analysis/model/replay.h"
 #include "analysis/model/selection.h"
 #include "analysis/usage/account.h"
 
@@ -28,6 +28,7 @@ struct open_span {
     struct map foreign; /* the samples that name other threads, by their account's index */
     int64_t dpc_isr;
     int64_t tracer;
+    bool has_busy_edge; /* before the first switch, it has samples of a thread other than Idle */
 
     /* The latest sample waits, since a switch with the same time would put it in the next span. */
     struct held_sample {
@@ -56,7 +57,11 @@ struct attribution {
     const struct selection *by_cpu;
     UT_array accounts;
     struct agreement agreement;
-    struct open_span *spans; /* by CPU */
+    /* The breaks, and the edges and runs in which the samples show work that the switches do not.
+     */
+    struct span_set unswitched;
+    struct span_set unsampled_breaks; /* the breaks that lack some samples too */
+    struct open_span *spans;          /* by CPU */
     uint32_t cpus;
 };
 
@@ -72,6 +77,8 @@ void attribution_advance_part(const struct attribution *attribution, struct open
                               int64_t time);
 void attribution_add_foreign(struct attribution *attribution, struct open_span *open,
                              bool is_well_inside);
+/* For a sample that is flagged, or that does not follow the one before it steadily. */
+void attribution_add_unusual(struct attribution *attribution, const struct sample *sample);
 
 /* Puts the held sample in the open span, once it is clear whether a switch follows closely. */
 ALWAYS_INLINE void attribution_place_held(struct attribution *attribution, struct open_span *open,
@@ -110,6 +117,8 @@ static inline void attribution_add_interrupt(struct open_span *open,
         open->tracer += interrupt->since_switch;
 }
 
-/* These two can be a consumer's functions, so they take the attribution as `context`. */
+/* For an attribution that a replay fills in, and `finish` closes. It is that function's context. */
+struct consumer attribution_consumer(struct attribution *attribution, void (*finish)(void *));
+/* These two are a consumer's functions too, so they take the attribution as `context`. */
 void attribution_add_span(void *context, const struct cpu_span *span);
 void attribution_add_interrupted_run(void *context, const struct run *part);

@@ -1,46 +1,28 @@
 #include "analysis/usage/health.h"
 
+#include "analysis/usage/sampling.h"
+
 #include <inttypes.h>
 
 enum {
     /* Undamaged captures have no contradictions, so these only allow for a rare slow switch. */
     CONTRADICTIONS_ALLOWED = 4,
     CONTRADICTIONS_ALLOWED_ONE_IN = 100,
-    /* A thread that runs for this many intervals is practically always sampled. */
-    SURELY_SAMPLED = 20,
 };
 
-/* Rundowns at both ends of a short, undamaged capture can take this much of it. */
+/* A measure that misses more of the range than this gets a note. */
 #define MOST_UNCOVERED 0.2
 
 bool health_has_cpu_events(const struct usage *usage, struct error *error)
 {
-    return usage->has.weight || usage->has.cpu_usage ||
-           error_set(error, ERROR_UNFIT,
-                     "no samples or context switches; record with: " RECORD_BOTH_XPERF);
-}
-
-/* The pauses of the sampler that are still long once they are clipped to the range. */
-struct pauses {
-    uint64_t count;
-    int64_t total;
-    struct span longest;
-};
-
-static struct pauses pauses_in_range(const struct usage *usage)
-{
-    struct pauses pauses = {0};
-    ARRAY_EACH (const struct span, whole, &usage->machine->pauses) {
-        RANGE_EACH_PART (part, &usage->request.range, *whole) {
-            if (span_length(part) < usage->machine->shortest_pause)
-                continue;
-            pauses.count++;
-            pauses.total += span_length(part);
-            if (span_length(part) > span_length(pauses.longest))
-                pauses.longest = part;
-        }
-    }
-    return pauses;
+    const struct machine *machine = usage->machine;
+    if (usage->has.weight || usage->has.cpu_usage)
+        return true;
+    char *why = sampling_why_none(machine);
+    error_set(error, ERROR_UNFIT, "no %ssamples or context switches: %s",
+              machine->info.counter_samples > 0 ? "timer " : "", why);
+    free(why);
+    return false;
 }
 
 static void check_measures(struct usage *usage)
@@ -48,9 +30,13 @@ static void check_measures(struct usage *usage)
     if (usage->has.weight && !usage->has.cpu_usage)
         diagnostics_add(&usage->diagnostics, DIAGNOSTIC_NO_SWITCHES,
                         "no context switches, so no CPU Usage; record with: " RECORD_BOTH_XPERF);
-    if (usage->has.cpu_usage && !usage->has.weight)
+    if (usage->has.cpu_usage && !usage->has.weight) {
+        char *why = sampling_why_none(usage->machine);
         diagnostics_add(&usage->diagnostics, DIAGNOSTIC_NO_SAMPLES,
-                        "no samples, so no Weight; record with: " RECORD_BOTH_XPERF);
+                        "no %ssamples, so no Weight: %s",
+                        usage->machine->info.counter_samples > 0 ? "timer " : "", why);
+        free(why);
+    }
     if (usage->request.excludes_dpc_isr && usage->has.cpu_usage && !usage->has.dpc_isr)
         diagnostics_add(
             &usage->diagnostics, DIAGNOSTIC_NO_DPC_ISR,
@@ -89,64 +75,14 @@ static void check_switches(struct usage *usage)
                 : "trust neither figure");
 }
 
-static void check_sampler(struct usage *usage)
+static void check_owners(struct usage *usage)
 {
-    struct pauses pauses = pauses_in_range(usage);
-    size_t changes = array_count(&usage->machine->intervals.changes) - 1;
-    if (changes > 0 && usage->has.weight) {
-        const struct interval_change *first = array_at(&usage->machine->intervals.changes, 1);
-        diagnostics_add(
-            &usage->diagnostics, DIAGNOSTIC_INTERVAL_CHANGED,
-            "the sampling interval changes from %g ms to %g ms at %.3f s%s: Weight allows "
-            "for that, but Count does not",
-            to_milliseconds(first[-1].interval), to_milliseconds(first->interval),
-            to_seconds(first->time), changes > 1 ? ", and again later" : "");
-    }
-    if (pauses.count > 0 && !usage->has_filtered_samples)
-        diagnostics_add(
-            &usage->diagnostics, DIAGNOSTIC_SAMPLER_PAUSED,
-            "no CPU was sampled from %.3f s to %.3f s%s: the sampler paused or the whole "
-            "machine slept, and Weight misses whatever ran then",
-            to_seconds(pauses.longest.start), to_seconds(pauses.longest.end),
-            pauses.count > 1 ? ", the longest of several such spans" : "");
-}
-
-static bool is_idle_sampled(const struct usage *usage)
-{
-    const struct group_usage *idle =
-        array_at(&usage->processes, usage->machine->table.idle->life.index);
-    return idle->figures.samples > 0;
-}
-
-/* Idle's samples may be missing because it slept; a busy process's may not. */
-static void check_filtering(struct usage *usage)
-{
-    int64_t enough = SURELY_SAMPLED * usage->sampler.interval;
-    size_t sampled = 0;
-    size_t unsampled = 0;
-    int64_t unsampled_time = 0;
-    if (is_idle_sampled(usage) || usage->busy.samples < SURELY_SAMPLED)
-        return;
-    EACH_PROCESS (process, usage->machine) {
-        const struct group_usage *whole = array_at(&usage->processes, process->life.index);
-        const struct figures *figures = &whole->figures;
-        int64_t covered = figures->ledger.samplable - figures->ledger.terms[TERM_SILENT];
-        sampled += figures->samples > 0;
-        if (figures->samples == 0 && covered >= enough && !process_is_idle(process) &&
-            whole->verdict.kind != VERDICT_PHASE_LOCK) {
-            unsampled++;
-            unsampled_time += covered;
-        }
-    }
-    usage->has_filtered_samples = usage->has.cpu_usage ? unsampled > 0 : sampled == 1;
-    if (usage->has_filtered_samples && usage->has.cpu_usage)
-        diagnostics_add(&usage->diagnostics, DIAGNOSTIC_FILTERED_SAMPLES,
-                        "the capture seems to keep the samples of only %zu process%s: others ran "
-                        "for %.2f ms without one, so their Weight means nothing",
-                        sampled, sampled == 1 ? "" : "es", to_milliseconds(unsampled_time));
-    else if (usage->has_filtered_samples)
-        diagnostics_add(&usage->diagnostics, DIAGNOSTIC_FILTERED_SAMPLES,
-                        "every sample is of one process, so the capture may have kept no others");
+    if (usage->unowned >= SURELY_SAMPLED * usage->sampler.interval)
+        diagnostics_add(&usage->diagnostics, DIAGNOSTIC_UNOWNED_THREADS,
+                        "no record gives a process to threads that took about %.2f ms; they are "
+                        "under Unknown (-1), and any process may lack that time; record "
+                        "unfiltered, with PROC_THREAD",
+                        to_milliseconds(usage->unowned));
 }
 
 static void check_edges(struct usage *usage)
@@ -176,44 +112,49 @@ static void check_edges(struct usage *usage)
     free(advice);
 }
 
-static void warn_of_part(struct usage *usage, enum diagnostic_kind kind, const char *what,
-                         double share)
+static void warn_of_part(struct usage *usage, enum measure measure, double share)
 {
-    diagnostics_add(
-        &usage->diagnostics, kind,
-        "the %s miss about %.0f%% of the range, so no gate judges by them; narrow it with "
-        "%s and %s",
-        what, 100 * share, setting_name(SETTING_RANGE_START), setting_name(SETTING_RANGE_END));
+    struct span complete = usage->complete[measure];
+    char *advice = span_length(complete) > 0
+                       ? text_format("they are complete in %s %.6fs %s %.6fs",
+                                     setting_name(SETTING_RANGE_START),
+                                     to_seconds(complete.start + MICROSECOND / 2),
+                                     setting_name(SETTING_RANGE_END), to_seconds(complete.end))
+                       : text_copy("at no time do they cover every CPU");
+    diagnostics_add(&usage->diagnostics,
+                    measure == MEASURE_WEIGHT ? DIAGNOSTIC_PARTIAL_SAMPLES
+                                              : DIAGNOSTIC_PARTIAL_SWITCHES,
+                    "the %s miss about %.0f%% of the range; %s",
+                    measure == MEASURE_WEIGHT ? "samples" : "switches", 100 * share, advice);
+    free(advice);
 }
 
-/* If a measure misses much of the range, its total is too low and would pass for an improvement. */
+/* If a measure misses much of the range, its totals are far too low. */
 static void check_coverage(struct usage *usage)
 {
     const struct trace_counts *counts = &usage->machine->counts;
-    double length = (double)MAX(range_length(&usage->range), 1);
+    struct range recorded = usage_recorded(usage);
+    double length = (double)range_length(&recorded);
     double unswitched = 0;
     double unsampled = 0;
     bool has_wrapped = diagnostics_have(&usage->diagnostics, DIAGNOSTIC_WRAPPED);
-    EACH_THREAD (thread, usage->machine) {
-        if (!process_is_idle(thread->process))
-            unswitched += (double)MAX(thread_figures(usage, thread)->ledger.terms[TERM_EDGES], 0);
+    if (length == 0)
+        return;
+    if (usage->busy.ledger.edge_weight >= SURELY_SAMPLED * usage->sampler.interval)
+        unswitched = (double)usage->busy.ledger.edge_weight / (double)usage->busy.weight;
+    if (usage->sampling == SAMPLING_ALWAYS)
+        unsampled =
+            1 - (double)(range_overlap(&recorded, counts->sampled) - sampling_paused_time(usage)) /
+                    length;
+    if (has_wrapped) {
+        struct range overwritten = span_set_range(&usage->machine->breaks.gaps);
+        unswitched = unsampled = (double)range_overlap(&overwritten, recorded.bounds) / length;
     }
-    unswitched = unswitched < (double)(SURELY_SAMPLED * usage->sampler.interval)
-                     ? 0
-                     : unswitched / (double)MAX(usage->busy.weight, 1);
-    if (has_wrapped)
-        unswitched = 1 - (double)range_overlap(
-                             &usage->range, (struct span){counts->switched.start, ALL_TIME.end}) /
-                             length;
-    /* Where Idle is never sampled, a quiet span has no samples either. */
-    if (has_wrapped || is_idle_sampled(usage))
-        unsampled = 1 - (double)(range_overlap(&usage->range, counts->sampled) -
-                                 pauses_in_range(usage).total) /
-                            length;
-    if (usage->has.cpu_usage && unswitched > (has_wrapped ? 0 : MOST_UNCOVERED))
-        warn_of_part(usage, DIAGNOSTIC_PARTIAL_SWITCHES, "switches", unswitched);
-    if (usage->has.weight && unsampled > (has_wrapped ? 0.01 : MOST_UNCOVERED))
-        warn_of_part(usage, DIAGNOSTIC_PARTIAL_SAMPLES, "samples", unsampled);
+    double most = has_wrapped ? 0.005 : MOST_UNCOVERED;
+    if (usage->has.cpu_usage && unswitched > most)
+        warn_of_part(usage, MEASURE_CPU_USAGE, unswitched);
+    if (usage->has.weight && unsampled > most)
+        warn_of_part(usage, MEASURE_WEIGHT, unsampled);
 }
 
 static double share_lost(const struct usage *usage)
@@ -233,9 +174,9 @@ void health_check(struct usage *usage)
 {
     check_measures(usage);
     check_switches(usage);
-    check_filtering(usage);
-    check_sampler(usage);
+    usage->loss = share_lost(usage);
+    sampling_check(usage);
+    check_owners(usage);
     check_edges(usage);
     check_coverage(usage);
-    usage->loss = share_lost(usage);
 }

@@ -8,8 +8,11 @@ analysis_sources += files(
   'hotspots.c',
   'per_cpu.c',
   'phase_lock.c',
+  'missed_spans.c',
+  'sampling.c',
   'summary.c',
   'trust.c',
+  'unseen.c',
   'usage.c',
   'verdict.c',
 )

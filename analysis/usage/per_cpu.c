@@ -1,17 +1,5 @@
 #include "analysis/usage/per_cpu.h"
 
-static void add_sample(void *context, const struct sample *sample)
-{
-    struct attribution *attribution = context;
-    attribution_add_sample(attribution, &attribution->spans[sample->cpu], sample);
-}
-
-static void add_interrupt(void *context, const struct interrupt *interrupt)
-{
-    struct attribution *attribution = context;
-    attribution_add_interrupt(&attribution->spans[interrupt->cpu], interrupt);
-}
-
 static void finish(void *context)
 {
     struct per_cpu *per_cpu = context;
@@ -25,13 +13,7 @@ struct per_cpu *per_cpu_create(const struct summary *summary)
     const struct scope *scope = &summary->scope;
     struct per_cpu *per_cpu = NEW(struct per_cpu, .usage = summary->usage);
     attribution_start(&per_cpu->attribution, scope->machine, scope->range, scope->selection);
-    per_cpu->attribution.sampled = scope->machine->counts.sampled;
-    per_cpu->consumer = (struct consumer){per_cpu,
-                                          .sample = add_sample,
-                                          .span = attribution_add_span,
-                                          .interrupt = add_interrupt,
-                                          .interrupted_run = attribution_add_interrupted_run,
-                                          .finish = finish};
+    per_cpu->consumer = attribution_consumer(&per_cpu->attribution, finish);
     return per_cpu;
 }
 

@@ -147,8 +147,29 @@ static bool predicts(const struct segment *window, int64_t placement)
     return placement > 0 ? window->predicted >= placement / 3 : window->predicted <= placement / 3;
 }
 
+/* From the longest stretch of the lock in which no switch is missing. 0 if there is none. */
+static int64_t find_period(const struct phase_evidence *evidence, struct span lock,
+                           const struct span_set *unswitched)
+{
+    struct segment longest = {0};
+    struct segment stretch = {0};
+    for (int i = 0; i < evidence->count; i++) {
+        const struct segment *segment = &evidence->segments[i];
+        if (segment->runs == 0 || segment->starts.start < lock.start ||
+            segment->starts.end > lock.end)
+            continue;
+        segment_add(&stretch, segment);
+        if (span_set_touches(unswitched, stretch.starts))
+            stretch =
+                span_set_touches(unswitched, segment->starts) ? (struct segment){0} : *segment;
+        if (stretch.waits > longest.waits)
+            longest = stretch;
+    }
+    return longest.waits > 1 ? span_length(longest.starts) / (longest.waits - 1) : 0;
+}
+
 bool phase_find_lock(const struct phase_evidence *evidence, int64_t placement,
-                     struct phase_lock *lock)
+                     const struct span_set *unswitched, struct phase_lock *lock)
 {
     if (!evidence)
         return false;
@@ -178,7 +199,7 @@ bool phase_find_lock(const struct phase_evidence *evidence, int64_t placement,
 
     *lock = (struct phase_lock){.span = best.starts, .interval = evidence->interval};
     lock->is_partial = best.runs < all_runs - all_runs / 10;
-    lock->period = best.waits > 1 ? span_length(best.starts) / (best.waits - 1) : 0;
+    lock->period = find_period(evidence, best.starts, unswitched);
     locate_cluster(&best, lock);
     return true;
 }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/clock.h"
+#include "analysis/model/span_set.h"
 
 struct phase_evidence;
 
@@ -30,7 +30,7 @@ struct phase_lock {
 
 /* True if the runs cluster in phase, in a way that predicts much of `placement`. */
 bool phase_find_lock(const struct phase_evidence *evidence, int64_t placement,
-                     struct phase_lock *lock);
+                     const struct span_set *unswitched, struct phase_lock *lock);
 
 /* An interval near the present one, at which the thread would no longer be locked. */
 int64_t phase_breaking_interval(const struct phase_lock *lock);

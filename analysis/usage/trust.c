@@ -2,7 +2,7 @@
 
 bool process_is_filtered_out(const struct summary *summary, const struct process *process)
 {
-    return summary->usage->has_filtered_samples && process &&
+    return summary->usage->sampling == SAMPLING_FILTERED && process &&
            process_figures(summary, process)->samples == 0;
 }
 
@@ -23,14 +23,23 @@ struct trust trust_decide(const struct summary *summary, const struct process *p
         return info->has_compact_switches ? (struct trust){TRUST_WEIGHT, REASON_COMPACT_SWITCHES}
                                           : (struct trust){TRUST_NEITHER, REASON_CONTRADICTION};
     }
-    if (matters(figures, terms[TERM_LOST]))
-        return (struct trust){TRUST_WEIGHT, REASON_BREAKS};
-    if (matters(figures, llabs(terms[TERM_EDGES])))
+    /* The main cause always decides, so that one cause has the same advice in every row. */
+    enum term cause = ledger_largest_term(&figures->ledger, 0);
+    bool is_idle = process_is_idle(process);
+    if (cause == TERM_LOST || matters(figures, terms[TERM_LOST]))
+        return cause != TERM_SILENT ? (struct trust){TRUST_WEIGHT, REASON_BREAKS}
+                                    : (struct trust){TRUST_NEITHER, REASON_BOTH_MISS};
+    /* Where switches are missing, whatever ran is either nobody's or taken for Idle. */
+    struct range breaks = span_set_range(&summary->scope.machine->breaks.all);
+    if (is_idle && summary->scope.machine->counts.breaks > 0 &&
+        range_overlap(&breaks, summary->usage->range.bounds) > 0)
+        return (struct trust){TRUST_NEITHER, REASON_BOTH_MISS};
+    if (cause == TERM_EDGES || matters(figures, llabs(terms[TERM_EDGES])))
         return (struct trust){terms[TERM_EDGES] > 0 ? TRUST_WEIGHT : TRUST_CPU_USAGE, REASON_EDGES};
     /* Missing samples are normal for Idle, and a CPU's row may be mostly Idle. */
-    bool is_silence_odd =
-        process && !process_is_idle(process) && !process_is_filtered_out(summary, process);
-    return (struct trust){TRUST_CPU_USAGE, is_silence_odd && matters(figures, -terms[TERM_SILENT])
+    bool is_silence_odd = process && !is_idle && !process_is_filtered_out(summary, process);
+    return (struct trust){TRUST_CPU_USAGE, is_silence_odd && (cause == TERM_SILENT ||
+                                                              matters(figures, -terms[TERM_SILENT]))
                                                ? REASON_SILENCE
                                                : REASON_SWITCHES_ARE_EXACT};
 }

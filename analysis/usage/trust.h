@@ -15,6 +15,7 @@ enum trust_reason {
     REASON_COMPACT_SWITCHES,   /* they contradict each other, and the switches may be misread */
     REASON_CONTRADICTION,      /* they do so for no known cause */
     REASON_BREAKS,
+    REASON_BOTH_MISS, /* switches are missing, and the samples cannot make up for them */
     REASON_EDGES,
     REASON_SILENCE, /* much of the run time has no samples, so the CPU may have stalled */
 };

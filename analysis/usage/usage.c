@@ -1,14 +1,17 @@
 #include "analysis/usage/usage.h"
 
 #include "analysis/usage/health.h"
+#include "analysis/usage/sampling.h"
+#include "analysis/usage/unseen.h"
 
 struct usage *usage_create(const struct machine *machine)
 {
     return NEW(struct usage, .machine = machine, .request.range = WHOLE_TRACE,
                .sampler.interval = machine->intervals.latest.interval,
                .accounts = ARRAY_OF(struct account), .verdicts = ARRAY_OF(struct verdict),
-               .processes = ARRAY_OF(struct group_usage), .diagnostics = NO_DIAGNOSTICS,
-               .stated_hotspots = NO_HOTSPOTS, .stated_bands = ARRAY_OF(struct bands));
+               .processes = ARRAY_OF(struct group_usage), .missed = {NO_SPANS, NO_SPANS},
+               .diagnostics = NO_DIAGNOSTICS, .stated_hotspots = NO_HOTSPOTS,
+               .stated_bands = ARRAY_OF(struct bands));
 }
 
 void usage_free(struct usage *usage)
@@ -21,6 +24,8 @@ void usage_free(struct usage *usage)
     array_free(&usage->verdicts);
     array_free(&usage->processes);
     array_free(&usage->stated_bands);
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        span_set_free(&usage->missed[measure]);
     hotspots_free(&usage->stated_hotspots);
     diagnostics_free(&usage->diagnostics);
     free(usage);
@@ -76,31 +81,42 @@ static void count_ticks(const struct usage *usage, const struct thread *thread,
     figures->tick_time = figures->has_ticks ? (int64_t)ticks * info->tick : 0;
 }
 
-static void finish_thread(struct usage *usage, const struct thread *thread)
+static void finish_thread(struct usage *usage, const struct thread *thread,
+                          const struct span_set *unswitched)
 {
     struct account *account = array_at(&usage->accounts, thread->life.index);
     struct verdict *verdict = usage_edit_verdict(usage, thread);
     usage_adjust(usage, &account->figures);
     count_ticks(usage, thread, &account->figures);
-    if (!process_is_idle(thread->process)) {
-        figures_add(&usage->busy, &account->figures);
-        if (usage->has.ledger)
-            *verdict = verdict_on_thread(thread->life.id, &account->figures.ledger, account->phases,
-                                         usage->sampler);
-    }
+    if (!process_is_idle(thread->process) && usage->has.ledger)
+        *verdict = verdict_on_thread(thread->life.id, &account->figures.ledger, account->phases,
+                                     unswitched, usage->sampler);
     free(account->phases);
     account->phases = NULL;
 }
 
-struct usage *usage_of_accounts(struct attribution *attribution, bool excludes_dpc_isr,
-                                const struct diagnostics *from_reader)
+static void sum_processes(struct usage *usage)
+{
+    usage->busy = (struct figures){0};
+    EACH_PROCESS (process, usage->machine) {
+        struct group_usage *sum = usage_edit_process(usage, process);
+        *sum = usage_sum_threads(usage, process, NULL);
+        if (!process_is_idle(process))
+            figures_add(&usage->busy, &sum->figures);
+    }
+}
+
+struct usage *usage_of_accounts(struct attribution *attribution, struct trace *trace,
+                                bool excludes_dpc_isr, const struct diagnostics *from_reader,
+                                struct error *error)
 {
     const struct machine *machine = attribution->machine;
     const struct trace_counts *counts = &machine->counts;
     struct usage *usage = usage_create(machine);
     usage->request = (struct usage_request){attribution->range, excludes_dpc_isr};
     usage->range = attribution->range;
-    usage->range.bounds = span_clip(usage->range.bounds, (struct span){0, machine->info.duration});
+    usage->range.bounds = span_clip(
+        usage->range.bounds, (struct span){machine->info.range_start, machine->info.duration});
     usage->capacity = (double)range_length(&usage->range) * machine->info.cpus;
     usage->sampler = (struct sampler){intervals_usual(&machine->intervals, &usage->range),
                                       counts->jitter_sum / (int64_t)MAX(counts->steady_samples, 1)};
@@ -111,15 +127,21 @@ struct usage *usage_of_accounts(struct attribution *attribution, bool excludes_d
         .dpc_isr = counts->interrupts > 0 && counts->switches > 0,
         .tracer = counts->has_sampling_isr,
         .ledger = counts->samples > 0 && counts->switches > 0,
+        .sample_flags = counts->samples > 0 && !machine->info.is_text_export,
+        .unseen = counts->samples > 0 || counts->switches > 0,
     };
     usage->agreement = attribution->agreement;
     usage->accounts = attribution->accounts;
     attribution->accounts = ARRAY_OF(struct account);
     EACH_THREAD (thread, machine)
-        finish_thread(usage, thread);
-    EACH_PROCESS (process, machine)
-        *usage_edit_process(usage, process) = usage_sum_threads(usage, process, NULL);
+        finish_thread(usage, thread, &attribution->unswitched);
+    sum_processes(usage);
     diagnostics_add_all(&usage->diagnostics, from_reader);
+    usage->sampling = sampling_find(usage);
+    if (usage->has.unseen && !unseen_estimate(usage, attribution, trace, error)) {
+        usage_free(usage);
+        return NULL;
+    }
     health_check(usage);
     return usage;
 }
@@ -136,6 +158,7 @@ struct group_usage usage_sum_threads(const struct usage *usage, const struct pro
         figures_add(&sum.figures, figures);
         verdict_group_add(&group, &figures->ledger, thread_verdict(usage, thread));
     }
+    unseen_add_unowned(usage, process, &sum.figures.unseen);
     if (!process_is_idle(process))
         sum.verdict = usage->has.ledger
                           ? verdict_on_group(&group, usage->sampler)

@@ -19,6 +19,13 @@ struct group_usage {
     struct verdict verdict;
 };
 
+/* What it means that a CPU has no samples for a while. */
+enum sampling {
+    SAMPLING_ALWAYS,   /* idle CPUs are sampled too, so those samples are missing */
+    SAMPLING_AWAKE,    /* idle CPUs sleep, so it was probably idle */
+    SAMPLING_FILTERED, /* only some processes' samples were kept, so it means nothing */
+};
+
 struct usage {
     const struct machine *machine;
     struct usage_request request;
@@ -33,7 +40,12 @@ struct usage {
     struct figures busy; /* of every process but Idle */
 
     struct agreement agreement;
-    bool has_filtered_samples;
+    enum sampling sampling;
+    /* The parts of the range in which each measure may lack some CPU's work. */
+    struct span_set missed[MEASURES];
+    struct span complete[MEASURES]; /* the longest span without any; empty if unknown */
+    int64_t seen_length; /* how much of the range the recording is known to have gone on for */
+    int64_t unowned;     /* the CPU time of the threads that have no process */
     bool is_contradicted;
     double loss; /* the share of the trace that its faults affect: 0 without any, 1 if unknown */
     struct diagnostics diagnostics;
@@ -53,10 +65,12 @@ void usage_free(struct usage *usage);
 
 /*
  * Takes the accounts of a finished first pass, once the machine is frozen. `from_reader` is what
- * the trace's reader had to say.
+ * the trace's reader had to say. Where events are missing, it reads the trace again, and returns
+ * NULL if that fails.
  */
-struct usage *usage_of_accounts(struct attribution *attribution, bool excludes_dpc_isr,
-                                const struct diagnostics *from_reader);
+struct usage *usage_of_accounts(struct attribution *attribution, struct trace *trace,
+                                bool excludes_dpc_isr, const struct diagnostics *from_reader,
+                                struct error *error);
 /* Applies what is known only after the pass: the request, and whether there is a sampling ISR. */
 void usage_adjust(const struct usage *usage, struct figures *figures);
 
@@ -83,6 +97,21 @@ static inline const struct verdict *thread_verdict(const struct usage *usage,
                                                    const struct thread *thread)
 {
     return array_at(&usage->verdicts, thread->life.index);
+}
+
+static inline const struct figures *usage_idle(const struct usage *usage)
+{
+    const struct group_usage *idle =
+        array_at(&usage->processes, usage->machine->table.idle->life.index);
+    return &idle->figures;
+}
+
+/* The part of the range that lies before the recording was stopped. */
+static inline struct range usage_recorded(const struct usage *usage)
+{
+    struct range recorded = usage->range;
+    recorded.bounds = span_clip(recorded.bounds, usage->machine->recorded);
+    return recorded;
 }
 
 /* The sum of a process's selected threads, or of all of them if `selection` is NULL. */

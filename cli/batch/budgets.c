@@ -2,6 +2,9 @@
 #include "cli/batch/batch.h"
 #include "cli/options/values.h"
 #include "cli/output/numbers.h"
+#include "cli/views/obstacles.h"
+
+#include <math.h>
 
 bool budgets_parse(struct batch_job *job, struct error *error)
 {
@@ -28,12 +31,24 @@ void budgets_free(struct batch_job *job)
     array_free(&job->gate.budgets);
 }
 
+static void explain_obstacles(const struct batch_job *job, size_t index,
+                              const struct run_record *record, struct batch_result *result)
+{
+    struct obstacles obstacles =
+        budget_obstacles(&job->gate, array_at(&job->gate.budgets, index), record);
+    char *second_look = text_format("With that it comes to %s, which is over the budget.",
+                                    show_ms(llround(obstacles.second_look)).text);
+    char *text = obstacles_explain(&obstacles, best_measure(&record->has), second_look);
+    result_note(result, "%s cannot be judged. %s", budget_text(job, index), text);
+    free(second_look);
+    free(text);
+}
+
 void budgets_explain(const struct batch_job *job, const struct run_record *record,
                      struct batch_result *result)
 {
     static const char *const reasons[] = {
         [UNFIT_NO_MATCH] = "matches no process with a figure",
-        [UNFIT_DAMAGE] = "cannot be judged: the trace is damaged or incomplete",
         [UNFIT_UNKNOWN_RANGE] = "cannot be judged: the range is unknown",
         [UNFIT_UNKNOWN_USAGE] = "covers a process whose CPU Usage is unknown",
         [UNFIT_NOT_HELD] =
@@ -42,7 +57,9 @@ void budgets_explain(const struct batch_job *job, const struct run_record *recor
     for (size_t i = 0; i < array_count(&job->gate.budgets); i++) {
         const struct budget *budget = array_at(&job->gate.budgets, i);
         const struct budget_result *used = &result->budgets[i];
-        if (used->state == BUDGET_UNFIT)
+        if (used->reason == UNFIT_OBSTACLES)
+            explain_obstacles(job, i, record, result);
+        else if (used->state == BUDGET_UNFIT)
             result_note(result, "%s %s", budget_text(job, i), reasons[used->reason]);
         else if (used->state == BUDGET_EXCEEDED && budget->is_percent)
             result_note(result, "%s is exceeded, at %.2f%%", budget_text(job, i), used->percent);

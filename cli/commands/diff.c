@@ -19,6 +19,8 @@ static bool list_runs(struct file_list sides[SIDES], const struct arguments *arg
                   : operands != 2)
         return error_set(error, ERROR_USAGE,
                          "diff takes BASE NEW, or --base FILE... --new FILE...");
+    if (option_is_set(arguments, OPTION_TOTAL) && option_is_set(arguments, OPTION_PER_SECOND))
+        return error_set(error, ERROR_USAGE, "give either --total or --per-second");
     for (size_t side = 0; side < SIDES; side++) {
         const UT_array *given =
             &arguments->values[side == SIDE_BASE ? OPTION_BASE : OPTION_NEW].texts;
@@ -38,7 +40,7 @@ static bool list_runs(struct file_list sides[SIDES], const struct arguments *arg
 static void introduce(const struct diff *diff, struct document *document)
 {
     const struct comparison *comparison = diff->comparison;
-    bool is_weight = comparison->measure == QUANTITY_WEIGHT;
+    bool is_weight = comparison->measure == MEASURE_WEIGHT;
     struct table *record = document_table(document, record_create(""));
     record_add(record, NULL, "verdict", COLUMN_TEXT, cell_text(outcome_name(comparison->outcome)));
     record_add(record, NULL, "is_gate", COLUMN_FLAG, cell_integer(diff->is_gate));
@@ -59,7 +61,9 @@ static void introduce(const struct diff *diff, struct document *document)
                  !is_weight && comparison->has[QUANTITY_WEIGHT] ? " (W. is Weight)" : "",
                  show_many(comparison->runs_used[SIDE_BASE], "base run").text,
                  show_many(comparison->runs_used[SIDE_NEW], "new run").text,
-                 comparison->design.group_count > 1 ? ", compared within each host" : "");
+                 comparison->design.group_count > 1
+                     ? ", compared within each host or kind of hardware"
+                     : "");
     document_say(document, "Only %s judged.%s",
                  comparison->judges_selection ? "the selected rows are" : "the total is",
                  diff->is_gate ? ""
@@ -111,6 +115,8 @@ static enum exit_code compare(struct diff *diff, const struct file_list sides[SI
     diff->comparison = comparison_create(&(struct comparison_request){
         .run_count = array_count(&sides[SIDE_BASE].paths) + array_count(&sides[SIDE_NEW].paths),
         .is_per_second = option_is_set(arguments, OPTION_PER_SECOND),
+        .judges_totals = option_is_set(arguments, OPTION_TOTAL),
+        .allows_any_hardware = option_is_set(arguments, OPTION_ANY_HOST),
         .allowed_loss = option_percent(arguments, OPTION_ALLOW_LOSS, 0) / 100,
         .rule = {percent / 100, (double)option_integer(arguments, OPTION_MIN, DEFAULT_LEAST)},
     });
@@ -152,7 +158,7 @@ const struct command diff_command = {
     .summary = "Compare traces or saved summaries, and gate on regressions",
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(TOP) |
                TAKES(SYMBOLS) | TAKES(BASE) | TAKES(NEW) | TAKES(FAIL_OVER) | TAKES(MIN) |
-               TAKES(PER_SECOND) | TAKES(ALLOW_LOSS),
+               TAKES(PER_SECOND) | TAKES(TOTAL) | TAKES(ANY_HOST) | TAKES(ALLOW_LOSS),
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown|html|junit"},
     .examples = {{"What changed", "diff base.etl new.etl"},
                  {"A gate on one process, against a saved baseline",

@@ -3,6 +3,7 @@
 #include "base/calendar.h"
 #include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
+#include "cli/views/completeness.h"
 #include "cli/views/header.h"
 
 enum {
@@ -37,11 +38,14 @@ static void add_system(const struct usage *usage, struct table *record)
     record_add(record, "CPUs", NULL, COLUMN_COUNT, cell_count(trace->cpus));
     record_add(record, "CPU speed (MHz)", "cpu_mhz", COLUMN_COUNT,
                cell_if(trace->cpu_mhz, cell_count(trace->cpu_mhz)));
+    record_add(record, "CPU model", NULL, COLUMN_TEXT, cell_text(usage->machine->cpu_model));
     record_add(record, "Pointer size", "pointer_size", COLUMN_COUNT,
                cell_if(trace->pointer_size, cell_count(trace->pointer_size)));
     record_add(record, "Start", NULL, COLUMN_TEXT,
                cell_if(trace->start_filetime, cell_taking(calendar_format(trace->start_filetime))));
     record_add(record, "Duration (s)", NULL, COLUMN_MOMENT, cell_integer(trace->duration));
+    record_add(record, "Stopped at (s)", NULL, COLUMN_MOMENT,
+               cell_if(usage->has.unseen, cell_integer(usage->machine->recorded.end)));
     record_add(record, "Clock", "clock", COLUMN_TEXT, cell_text(trace->clock));
     record_add(record, "Clock rate (Hz)", "clock_hz", COLUMN_COUNT,
                cell_if(trace->clock_frequency, cell_count(trace->clock_frequency)));
@@ -110,6 +114,8 @@ static void add_missing_symbols(const struct profile *profile, size_t limit,
                                     : NULL));
     }
     table_hide_if_empty(table);
+    if (shown > 0 && machine_is_unmerged(profile->scope.machine))
+        document_say(document, "There are no keys, since " NEEDS_MERGING ".");
     array_free(&binaries);
 }
 
@@ -122,7 +128,7 @@ static bool has_records(const UT_array *counts, const char *prefix)
     return false;
 }
 
-static void add_analyses(const struct usage *usage, struct document *document)
+static void add_analyses(const struct usage *usage, bool is_for_programs, struct document *document)
 {
     const UT_array *counts = &usage->machine->record_counts;
     const struct measures *has = &usage->has;
@@ -130,6 +136,7 @@ static void add_analyses(const struct usage *usage, struct document *document)
         const char *name;
         bool is_supported;
         const char *flags;
+        bool is_for_programs_only;
     } analyses[] = {
         {"Weight", has->weight, "PROFILE"},
         {"CPU Usage", has->cpu_usage, "CSWITCH"},
@@ -139,7 +146,9 @@ static void add_analyses(const struct usage *usage, struct document *document)
         {"Modules and functions",
          has->weight && (has_records(counts, "Image ") || has_records(counts, "I-")),
          "PROFILE+LOADER"},
-        {"Stacks", has_records(counts, "Stack"), "-stackwalk Profile+CSwitch"},
+        {"Stacks", has_records(counts, "Stack"), "-stackwalk Profile+CSwitch", true},
+        {"Sample stacks", usage->machine->info.has_sample_stacks, "-stackwalk Profile"},
+        {"Wait stacks", usage->machine->info.has_wait_stacks, "-stackwalk CSwitch"},
         {"Ready and wait time", has->cpu_usage && has_records(counts, "ReadyThread"),
          "CSWITCH+DISPATCHER"},
     };
@@ -150,6 +159,8 @@ static void add_analyses(const struct usage *usage, struct document *document)
                   {"Supported", "is_supported", COLUMN_FLAG},
                   {"Needs xperf's", "xperf_flags", COLUMN_TEXT});
     for (size_t i = 0; i < COUNT_OF(analyses); i++) {
+        if (analyses[i].is_for_programs_only && !is_for_programs)
+            continue;
         TABLE_CELLS(table, cell_text(analyses[i].name), cell_integer(analyses[i].is_supported),
                     cell_text(analyses[i].flags));
         lacks_any = lacks_any || !analyses[i].is_supported;
@@ -219,7 +230,7 @@ static enum exit_code describe(struct input *input, const struct arguments *argu
     struct table *record = document_table(document, record_create(""));
     add_system(usage, record);
     add_health(input, record);
-    add_analyses(usage, document);
+    add_analyses(usage, is_for_programs(arguments), document);
     if (usage->has.weight)
         add_missing_symbols(profile, row_limit(arguments, SHOWN_MODULES), document);
     add_records(usage, document);

@@ -246,11 +246,11 @@ static void note_missing_records(const struct view *view, struct diagnostics *di
     if (summary->scope.machine->counts.interrupts == 0)
         diagnostics_add(diagnostics, DIAGNOSTIC_NO_INTERRUPTS,
                         "no DPC or ISR records; add DPC+INTERRUPT to xperf's flags");
-    if (summary->scope.machine->info.has_compact_switches)
-        diagnostics_add(
-            diagnostics, DIAGNOSTIC_UNCERTAIN_STATES,
-            "compact switches encode thread states in a way that varies by build, so wait "
-            "reasons and preemptions are uncertain");
+    if (summary->scope.machine->info.has_unknown_states)
+        diagnostics_add(diagnostics, DIAGNOSTIC_UNCERTAIN_STATES,
+                        "the compact switches do not show how this build encodes thread states, so "
+                        "a preemption "
+                        "counts as a wait for an unknown reason; record plain switches (CSWITCH)");
 }
 
 static void list_threads(struct view *view)

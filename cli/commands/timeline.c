@@ -40,10 +40,12 @@ static void make_bucket_row(struct table *table, size_t index, const void *conte
     const struct measures *has = &view->summary->usage->has;
     const struct bucket *bucket = &view->timeline->buckets[index];
     struct span span = timeline_bucket_span(view->timeline, index);
+    bool has_weight = timeline_knows(view->timeline, 0, index, MEASURE_WEIGHT);
+    bool has_usage = timeline_knows(view->timeline, 0, index, MEASURE_CPU_USAGE);
     TABLE_CELLS(table, cell_integer(span.start), cell_integer(span.end),
-                cell_if(has->weight, cell_count(bucket->samples)),
-                cell_if(has->weight, cell_integer(bucket->weight)),
-                cell_if(has->cpu_usage, cell_integer(bucket->cpu_usage)),
+                cell_if(has_weight, cell_count(bucket->samples)),
+                cell_if(has_weight, cell_integer(bucket->weight)),
+                cell_if(has_usage, cell_integer(bucket->cpu_usage)),
                 cell_if(has->ledger, cell_integer(bucket->diverges)),
                 cell_text(bucket->diverges ? "!" : ""), cell_taking(bar_of(view, index)),
                 view->notes[index] ? cell_text(view->notes[index]) : BLANK);
@@ -62,7 +64,7 @@ static void add_chart(struct view *view, struct document *document)
     document_say(document, "Times in ms, in buckets of %s. A full bar is %.1f%% of one core.",
                  show_length(timeline->width).text, 100 * view->tallest);
     document_say(document, "# is both measures, c is CPU Usage alone, w is Weight alone, and ! is "
-                           "a gap beyond chance.");
+                           "a gap beyond chance. - is time that was not recorded.");
     struct table *table = document->csv_table = document_table(document, table_create("buckets"));
     TABLE_COLUMNS(table, {"From (s)", "from_ms", COLUMN_MOMENT}, {NULL, "to_ms", COLUMN_MOMENT},
                   {NULL, "samples", COLUMN_COUNT}, {"Weight", "weight_ms", COLUMN_TIME},

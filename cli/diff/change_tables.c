@@ -40,10 +40,10 @@ static void add_change_columns(struct table *table, const char *heading)
 }
 
 static void add_change_cells(struct table *table, const struct compared_row *row,
-                             enum quantity quantity)
+                             enum measure measure)
 {
-    const struct estimate *estimate = &row->estimates[quantity];
-    bool is_known = !row->lacks[quantity];
+    const struct estimate *estimate = &row->estimates[measure];
+    bool is_known = !row->lacks[measure];
     TABLE_CELLS(table, cell_text(row->name), cell_text(presence_of(row)),
                 time_if(is_known, estimate->means[SIDE_BASE]),
                 time_if(is_known, estimate->means[SIDE_NEW]), time_if(is_known, estimate->change),
@@ -56,19 +56,19 @@ static struct table *detail_table(const struct comparison *comparison,
 {
     static const char *const keys[] = {"modules", "functions", "threads"};
     static const char *const headings[] = {"Module (Weight)", "Function (Weight)", "Thread"};
-    enum quantity quantity = kind == DETAIL_THREAD ? comparison->measure : QUANTITY_WEIGHT;
+    enum measure measure = kind == DETAIL_THREAD ? comparison->measure : MEASURE_WEIGHT;
     struct table *table = table_create(keys[kind]);
     add_change_columns(table, headings[kind]);
-    TABLE_COLUMNS(
-        table, {quantity == QUANTITY_WEIGHT ? "Sampling sd" : NULL, "sampling_sd_ms", COLUMN_TIME},
-        {"", NULL, COLUMN_TEXT});
+    TABLE_COLUMNS(table,
+                  {measure == MEASURE_WEIGHT ? "Sampling sd" : NULL, "sampling_sd_ms", COLUMN_TIME},
+                  {"", NULL, COLUMN_TEXT});
     for (size_t i = 0; i < MIN(array_count(&program->details[kind]), limit); i++) {
         const struct compared_row *row =
             *(struct compared_row **)array_at(&program->details[kind], i);
         double error = compared_sampling_error(comparison, row);
-        bool is_noise = quantity == QUANTITY_WEIGHT && row->rank < 2 * error;
-        add_change_cells(table, row, quantity);
-        TABLE_CELLS(table, time_if(quantity == QUANTITY_WEIGHT, error),
+        bool is_noise = measure == MEASURE_WEIGHT && row->rank < 2 * error;
+        add_change_cells(table, row, measure);
+        TABLE_CELLS(table, time_if(measure == MEASURE_WEIGHT, error),
                     is_noise                 ? cell_text("within noise")
                     : !is_on_both_sides(row) ? cell_text(presence_of(row))
                                              : BLANK);
@@ -98,7 +98,7 @@ static struct table *band_table(const struct comparison *comparison, const struc
 static void add_program_columns(struct table *table, const struct comparison *comparison)
 {
     bool shows_weight =
-        comparison->measure == QUANTITY_CPU_USAGE && comparison->has[QUANTITY_WEIGHT];
+        comparison->measure == MEASURE_CPU_USAGE && comparison->has[QUANTITY_WEIGHT];
     add_change_columns(table, "Process");
     TABLE_COLUMNS(table, {NULL, "lower_bound_ms", COLUMN_TIME},
                   {NULL, "upper_bound_ms", COLUMN_TIME}, {NULL, "threshold_ms", COLUMN_TIME},
@@ -107,7 +107,9 @@ static void add_program_columns(struct table *table, const struct comparison *co
                   {shows_weight ? "W. new" : NULL, "weight.new_ms", COLUMN_TIME},
                   {shows_weight ? "W. change" : NULL, "weight.change_ms", COLUMN_TIME_CHANGE},
                   {NULL, "weight.sampling_sd_ms", COLUMN_TIME}, {NULL, "verdict", COLUMN_TEXT},
-                  {NULL, "explanation", COLUMN_TEXT}, {"Verdict", NULL, COLUMN_TEXT});
+                  {NULL, "explanation", COLUMN_TEXT}, {"Verdict", NULL, COLUMN_TEXT},
+                  {NULL, "base_unseen_ms", COLUMN_TIME}, {NULL, "new_unseen_ms", COLUMN_TIME},
+                  {NULL, "second_look_ms", COLUMN_TIME});
 }
 
 static void add_program_cells(struct table *table, const struct comparison *comparison,
@@ -132,6 +134,11 @@ static void add_program_cells(struct table *table, const struct comparison *comp
                 verdict                  ? cell_text(verdict)
                 : !is_on_both_sides(row) ? cell_text(presence_of(row))
                                          : BLANK);
+    struct estimate unseen = compared_unseen(comparison, row, comparison->measure);
+    TABLE_CELLS(table, time_if(comparison->has_unseen, unseen.means[SIDE_BASE]),
+                time_if(comparison->has_unseen, unseen.means[SIDE_NEW]),
+                row->obstacles && !row->is_missing ? time_if(true, row->obstacles->second_look)
+                                                   : UNKNOWN);
 }
 
 static void make_program_row(struct table *table, size_t index, const void *context)

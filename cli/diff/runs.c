@@ -43,8 +43,9 @@ static bool add_record(struct diff *diff, enum side side, size_t side_runs, stru
     comparison_add(diff->comparison, side, record);
     diff->lacks_stacks |= !profile;
     if (diff->stacks && profile) {
-        double seconds =
-            diff->comparison->request.is_per_second ? to_seconds(record->coverage.length) : 1;
+        double seconds = diff->comparison->request.is_per_second
+                             ? to_seconds(MAX(record->recorded_length, 1))
+                             : 1;
         call_tree_add(diff->stacks, profile, usage, side, 1 / (double)side_runs / seconds);
     }
 

@@ -1,15 +1,13 @@
 /* What diff says in words. */
 #include "cli/diff/diff.h"
 #include "cli/output/numbers.h"
+#include "cli/views/obstacles.h"
 
 #include <math.h>
 
 enum {
     FEW_ROWS = 3
 };
-
-#define LACKS_SELECTED \
-    "Some run has no match for part of the selection, so the gate cannot pass; see the warnings."
 
 const char *outcome_name(enum outcome_kind outcome)
 {
@@ -40,32 +38,88 @@ static void explain_noise(char **text, const struct compared_row *row,
         text_append(text, " That is too noisy to judge with any likely number of runs.");
 }
 
+static char *explain_lacking_selection(const struct comparison *comparison)
+{
+    const struct run_record *run = comparison->lacks_selected;
+    char *text = NULL;
+    for (size_t i = 0; run && i < array_count(&run->diagnostics.items); i++) {
+        const struct diagnostic *diagnostic = array_at(&run->diagnostics.items, i);
+        if (diagnostic->kind == DIAGNOSTIC_NO_MATCH)
+            text_append(&text, "In %s, %s. ", run->name, diagnostic->message);
+    }
+    text_append(&text,
+                "The gate cannot pass without all that it was told to judge; select only what "
+                "every run has.");
+    return text;
+}
+
+static char *explain_missing(const struct comparison *comparison, const struct compared_row *row)
+{
+    size_t first = 0;
+    size_t count = 0;
+    for (size_t run = comparison->added; run-- > 0;) {
+        if (comparison_uses(comparison, run) && compared_is_missing(comparison, row, run)) {
+            first = run;
+            count++;
+        }
+    }
+    char *text =
+        text_format("It %s%s in %s", row->presences[first].is_present ? "has no " : "is not",
+                    row->presences[first].is_present ? measure_name(comparison->measure) : "",
+                    comparison->runs[first]->name);
+    if (count > 1)
+        text_append(&text, " or in %s", show_many(count - 1, "other run").text);
+    text_append(&text, ", so it cannot be judged; select only what every run has.");
+    return text;
+}
+
+static char *explain_obstacles(const struct comparison *comparison, const struct compared_row *row)
+{
+    char *second_look =
+        text_format("Allowing for that, the change is %s, which is over twice the threshold.",
+                    change_of(row->obstacles->second_look).text);
+    char *text = obstacles_explain(row->obstacles, comparison->measure, second_look);
+    free(second_look);
+    return text;
+}
+
+/* A regression stays one, but the base's own unseen time is a reason to look again. */
+static void explain_unseen_base(char **text, const struct comparison *comparison,
+                                const struct compared_row *row)
+{
+    double more = -compared_unseen(comparison, row, comparison->measure).change;
+    if (more > row->estimates[comparison->measure].change / 4)
+        text_append(
+            text,
+            " But the base's recording missed about %s more of its work than the new one did.",
+            show_ms(llround(fmin(more, LONGEST_TIME))).text);
+}
+
 static char *explain_outcome(const struct comparison *comparison, const struct compared_row *row)
 {
     const struct estimate *estimate = &row->estimates[comparison->measure];
-    const size_t *runs = row->runs_with_it;
     if (row->judgement.outcome == OUTCOME_NOT_JUDGED)
         return NULL;
-    if (comparison->is_damaged)
-        return text_copy(
-            "A trace is damaged or incomplete, so nothing can be judged; see the warnings. "
-            "--allow-loss accepts a little loss.");
-    size_t used = comparison->runs_used[SIDE_BASE] + comparison->runs_used[SIDE_NEW];
-    if (row->is_missing && runs[SIDE_BASE] + runs[SIDE_NEW] == used)
-        return text_copy("Some run has no figure for it, so it cannot be judged.");
+    if (obstacles_prevent_judging(row->obstacles))
+        return explain_obstacles(comparison, row);
     if (row->is_missing)
-        return text_format("It is in only %zu of the base runs and %zu of the new ones, out of %zu "
-                           "in all, so it cannot be judged.",
-                           runs[SIDE_BASE], runs[SIDE_NEW], used);
-    char *text = text_format("%s changed by %s",
-                             comparison->measure == QUANTITY_WEIGHT ? "Weight" : "CPU Usage",
+        return explain_missing(comparison, row);
+    char *text = text_format("%s changed by %s", measure_name(comparison->measure),
                              change_of(estimate->change).text);
     if (estimate->means[SIDE_BASE] > 0)
         text_append(&text, " (%s)",
                     show_percent_change(100 * estimate->change / estimate->means[SIDE_BASE]).text);
     text_append(&text, ", against a threshold of %s.",
                 show_ms(llround(fmin(row->judgement.threshold, LONGEST_TIME))).text);
+    if (row->judgement.outcome == OUTCOME_UNFIT && obstacles_prevent_passing(row->obstacles)) {
+        char *obstacles = explain_obstacles(comparison, row);
+        text_append(&text, " %s", obstacles);
+        free(obstacles);
+        return text;
+    }
     explain_noise(&text, row, estimate);
+    if (row->judgement.outcome == OUTCOME_REGRESSION)
+        explain_unseen_base(&text, comparison, row);
     return text;
 }
 
@@ -90,13 +144,18 @@ static const char *cause_of_difference(const struct comparison *comparison,
 
 static char *explain_measures(const struct comparison *comparison, const struct compared_row *row)
 {
-    if (!compared_measures_disagree(comparison, row))
+    if (!compared_measures_disagree(comparison, row) ||
+        (row->obstacles && obstacles_prevent_judging(row->obstacles)))
         return NULL;
-    return text_format("Weight changed by %s but CPU Usage by %s, mostly because %s. Go by CPU "
-                       "Usage: the difference is in the measuring, not in the work.",
+    const char *advice = "Go by CPU Usage: the difference is in the measuring, not in the work.";
+    if (!comparison->has_ledger)
+        advice = "Compare the traces to see which to believe.";
+    else if (compared_usage_missed_work(comparison, row))
+        advice = "CPU Usage has part of the work wrong, so Weight is nearer to the real change.";
+    return text_format("Weight changed by %s but CPU Usage by %s, mostly because %s. %s",
                        change_of(row->estimates[QUANTITY_WEIGHT].change).text,
                        change_of(row->estimates[QUANTITY_CPU_USAGE].change).text,
-                       cause_of_difference(comparison, row));
+                       cause_of_difference(comparison, row), advice);
 }
 
 char *diff_explain(const struct comparison *comparison, const struct compared_row *row)
@@ -116,7 +175,7 @@ char *diff_gate_message(const struct comparison *comparison)
         if (!row && (*program)->judgement.outcome == comparison->outcome)
             row = *program;
     }
-    char *reason = row ? explain_outcome(comparison, row) : text_copy(LACKS_SELECTED);
+    char *reason = row ? explain_outcome(comparison, row) : explain_lacking_selection(comparison);
     char *text = text_format("%s: %s: %s",
                              comparison->outcome == OUTCOME_REGRESSION ? "the gate failed"
                                                                        : "unfit to judge",
@@ -158,7 +217,8 @@ void diff_add_verdicts(const struct diff *diff, struct document *document)
             others += add_verdict(diff, *row, document);
     }
     if (comparison->lacks_selected || comparison->rows_judged == 0) {
-        document_case(document, CASE_ERROR, "The selection", text_copy(LACKS_SELECTED));
-        document_item(document, text_copy("The selection: unfit"), text_copy(LACKS_SELECTED));
+        document_case(document, CASE_ERROR, "The selection", explain_lacking_selection(comparison));
+        document_item(document, text_copy("The selection: unfit"),
+                      explain_lacking_selection(comparison));
     }
 }

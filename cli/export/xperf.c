@@ -4,14 +4,17 @@
 #include "cli/output/visible.h"
 #include "etl/text/code_name.h"
 #include "etl/text/dump_layout.h"
+#include "etl/text/own_rows.h"
 #include "etl/text/state_names.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 struct dumper {
     FILE *out;
     const struct machine *machine;
     struct range range;
+    struct span span; /* the range's bounds, within the trace */
     struct profile *names;
     struct stack_parts parts; /* it has read ahead, so each key is resolved where it is used */
 };
@@ -221,7 +224,11 @@ static void write_fact(void *context, const struct fact *fact)
 {
     const struct dumper *dumper = context;
     const struct process *process = process_at(&dumper->machine->table, fact->pid, fact->time);
-    int64_t time = MIN(fact->time, dumper->machine->info.duration);
+    int64_t time = MIN(fact->time, dumper->span.end);
+    /* At the range's end, these would seem to have happened there. */
+    if (fact->time > time && dumper->span.end < dumper->machine->info.duration &&
+        (fact->kind == FACT_MARK || (fact->kind == FACT_INTERVAL && fact->stage == STAGE_START)))
+        return;
     char *name = text_decode(fact->name);
     if (fact->kind == FACT_PROCESS) {
         begin_row(dumper, DUMP_PROCESS, fact->stage, time);
@@ -260,6 +267,8 @@ static void write_header(const struct dumper *dumper, const char *name)
     for (size_t i = 0; i < DUMP_KINDS; i++)
         fprintf(dumper->out, "%23s, %s\r\n", dump_kinds[i].name,
                 dump_usual_columns(&dump_kinds[i]));
+    fprintf(dumper->out, "%23s, %s\r\n%23s, %s\r\n%23s, %s\r\n", TRACE_ROW, TRACE_ROW_COLUMNS,
+            WARNING_ROW, WARNING_ROW_COLUMNS, GAP_ROW, GAP_ROW_COLUMNS);
     fprintf(dumper->out,
             "EndHeader\r\nOS Version: %s.%" PRIu32 ", Trace Size: -1KB, Events Lost: %" PRId64
             ", Buffers lost: %" PRId64 ", Trace Start: %" PRId64 ", Trace Length: %" PRId64
@@ -270,11 +279,55 @@ static void write_header(const struct dumper *dumper, const char *name)
                                       : "6.1",
             trace->os_build, trace->reports_loss ? (int64_t)trace->events_lost : -1,
             trace->reports_loss ? (int64_t)trace->buffers_lost : -1, trace->start_filetime,
-            trace->duration / SECOND, trace->pointer_size == 4 ? 4 : 8);
+            dumper->span.end / SECOND, trace->pointer_size == 4 ? 4 : 8);
     put_text(dumper, ", Trace Name: ", 0, text_base_name(name), "\r\n");
     fprintf(dumper->out,
             "FirstReliableEventTimeStamp, 0\r\nFirstReliableCSwitchEventTimeStamp, %" PRId64 "\r\n",
             microseconds(dumper->machine->counts.switched.start));
+}
+
+static void write_trace_row(const struct dumper *dumper, const struct input *input)
+{
+    const struct machine *machine = dumper->machine;
+    bool is_counted = !diagnostics_have(&input->diagnostics, DIAGNOSTIC_INFERRED_CPUS) ||
+                      !machine->info.is_text_export;
+    fprintf(dumper->out,
+            "%23s, %10" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRIu32 ", %" PRIu32 ", %.0f",
+            TRACE_ROW, microseconds(dumper->span.start), microseconds(dumper->span.end),
+            microseconds(machine->recorded.end), is_counted ? machine->info.cpus : 0,
+            machine->info.cpu_mhz, ceil(1e6 * machine->info.unread_share));
+    put_text(dumper, ", ", 0, machine->cpu_model ? machine->cpu_model : "", "\r\n");
+}
+
+/* What the file's reader found wrong. All that the events show, the dump's will show again. */
+static void write_warnings(const struct dumper *dumper, const struct input *input)
+{
+    struct diagnostics found = NO_DIAGNOSTICS;
+    trace_add_diagnostics(input->trace, &found);
+    ARRAY_EACH (const struct diagnostic, diagnostic, &found.items) {
+        bool matters = diagnostic_specs[diagnostic->kind].on_weight != GATE_UNAFFECTED ||
+                       diagnostic->kind == DIAGNOSTIC_WRAPPED ||
+                       diagnostic->kind == DIAGNOSTIC_NOT_CLOSED;
+        /* The header has the numbers of lost events and buffers. */
+        if (!matters || !diagnostics_have(&input->diagnostics, diagnostic->kind) ||
+            (diagnostic->kind == DIAGNOSTIC_LOST_EVENTS &&
+             dumper->machine->info.events_lost + dumper->machine->info.buffers_lost > 0))
+            continue;
+        fprintf(dumper->out, "%23s, %10d", WARNING_ROW, 0);
+        put_text(dumper, ", ", 0, diagnostic_code(diagnostic),
+                 diagnostic_is_fault(diagnostic) ? ", 1" : ", 0");
+        put_text(dumper, ", ", 0, diagnostic->message, "\r\n");
+    }
+    diagnostics_free(&found);
+}
+
+/* One from before the range stays, in case it is that CPU's last row there. */
+static void write_gap(void *context, const struct event *gap)
+{
+    const struct dumper *dumper = context;
+    if (gap->time < dumper->span.end)
+        fprintf(dumper->out, "%23s, %10" PRId64 ", %3d\r\n", GAP_ROW, microseconds(gap->time),
+                gap->cpu);
 }
 
 static bool write_rows(struct dumper *dumper, struct input *input, struct error *error)
@@ -287,17 +340,19 @@ static bool write_rows(struct dumper *dumper, struct input *input, struct error 
         .logged_switch = write_switch,
         .stack = write_stack,
         .stack_key = define_key,
+        .gap = write_gap,
         .fact = write_fact,
         .facts = WANT_FACT(FACT_PROCESS) | WANT_FACT(FACT_THREAD) | WANT_FACT(FACT_THREAD_NAME) |
                  WANT_FACT(FACT_IMAGE) | WANT_FACT(FACT_INTERVAL) | WANT_FACT(FACT_MARK),
         .output = dumper->out,
     };
     write_header(dumper, input->name);
+    write_trace_row(dumper, input);
+    write_warnings(dumper, input);
     stack_parts_rewind(&dumper->parts);
     bool is_read = input_replay(input, &consumer, 1, error);
     /* The header gives only whole seconds, so readers take the duration from the last row. */
-    write_fact(dumper,
-               &(struct fact){dumper->machine->info.duration, FACT_PROCESS, STAGE_END_RUNDOWN});
+    write_fact(dumper, &(struct fact){dumper->span.end, FACT_PROCESS, STAGE_END_RUNDOWN});
     return is_read;
 }
 
@@ -308,7 +363,8 @@ bool export_xperf(struct input *input, FILE *out, struct error *error)
         return error_set(error, ERROR_USAGE,
                          "a dump of only some threads would have a broken switch chain; leave out "
                          "--process and --thread");
-    struct dumper dumper = {out, scope->machine, scope->range, .parts = stack_parts_create()};
+    struct dumper dumper = {out, scope->machine, scope->range, input->summary->usage->range.bounds,
+                            .parts = stack_parts_create()};
     struct consumer read_ahead = {&dumper, .stack = write_stack, .stack_key = define_key};
     dumper.parts.keeps_keys = true;
     dumper.names = input_profile(

@@ -40,8 +40,8 @@ static bool open_trace(struct input *input, struct error *error)
         diagnostics_add_all(&input->diagnostics, &of_range);
     }
     diagnostics_free(&of_range);
-    return recording && range_check(*bounds, recording_machine(recording)->info.duration,
-                                    &input->diagnostics, error);
+    return recording &&
+           range_check(*bounds, recording_machine(recording), &input->diagnostics, error);
 }
 
 static bool open_summary(struct input *input, const struct source *source, struct error *error)

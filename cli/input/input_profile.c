@@ -2,7 +2,9 @@
 #include "cli/input/input.h"
 
 #include "analysis/usage/health.h"
+#include "analysis/usage/sampling.h"
 #include "base/platform.h"
+#include "cli/views/completeness.h"
 
 static bool read_symbol_path(struct input *input, struct symbol_path *path, struct error *error)
 {
@@ -26,8 +28,11 @@ struct profile *input_profile(struct input *input, struct profile_request reques
     bool is_waits = request.kind == PROFILE_WAITS;
     bool is_empty = is_waits ? !has->cpu_usage : !has->weight;
     if (is_empty && !request.may_be_empty) {
-        error_set(error, ERROR_UNFIT, "the trace has no %s; record with: " RECORD_ALL_XPERF,
-                  is_waits ? "context switches" : "samples");
+        char *why = is_waits ? text_copy("record with: " RECORD_ALL_XPERF)
+                             : sampling_why_none(input->summary->scope.machine);
+        error_set(error, ERROR_UNFIT, "the trace has no %s %s",
+                  is_waits ? "context switches;" : "timer samples:", why);
+        free(why);
         return NULL;
     }
     profile_free(input->profile);
@@ -44,6 +49,9 @@ struct profile *input_profile(struct input *input, struct profile_request reques
                        &(struct search_options){&path, trace_archive(input->trace),
                                                 input->request->options.progress},
                        &input->diagnostics);
+    if (is_read && array_count(&path.places) > 0 &&
+        machine_is_unmerged(input->profile->scope.machine))
+        diagnostics_add(&input->diagnostics, DIAGNOSTIC_UNMERGED, "%s", NEEDS_MERGING);
     array_free(&consumers);
     symbol_path_free(&path);
     return is_read ? input->profile : NULL;

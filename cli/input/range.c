@@ -77,15 +77,23 @@ bool range_resolve(struct trace *trace, const char *from, const char *to, struct
     return true;
 }
 
-bool range_check(struct span range, int64_t duration, struct diagnostics *diagnostics,
+bool range_check(struct span range, const struct machine *machine, struct diagnostics *diagnostics,
                  struct error *error)
 {
+    int64_t duration = machine->info.duration;
     if (range.start >= duration)
         return error_set(error, ERROR_USAGE, "--from is at %s, but the trace ends at %s",
                          show_moment(range.start).text, show_moment(duration).text);
+    if (range.end <= machine->info.range_start)
+        return error_set(error, ERROR_USAGE, "--to is at %s, but the export begins at %s",
+                         show_moment(range.end).text, show_moment(machine->info.range_start).text);
     if (range.end != ALL_TIME.end && range.end > duration)
         diagnostics_add(diagnostics, DIAGNOSTIC_RANGE_CLIPPED,
                         "--to is at %s, but the trace ends at %s, and so does the range",
                         show_moment(range.end).text, show_moment(duration).text);
+    else if (range.end != ALL_TIME.end && range.end > machine->recorded.end)
+        diagnostics_add(diagnostics, DIAGNOSTIC_RANGE_CLIPPED,
+                        "--to is at %s, but the recording was stopped at %s",
+                        show_moment(range.end).text, show_moment(machine->recorded.end).text);
     return true;
 }

@@ -25,25 +25,33 @@ static void write_text(FILE *out, const char *text)
     free(visible);
 }
 
+static void write_cell(FILE *out, const struct table *table, const struct column *column,
+                       size_t row)
+{
+    if (row == HEADING_ROW) {
+        for (const char *at = column->key; *at; at++)
+            fputc(*at == '.' ? '_' : *at, out);
+        return;
+    }
+    const struct cell *cell = table_cell(table, column);
+    if (cell->state == CELL_KNOWN && column->type == COLUMN_TEXT)
+        write_text(out, cell->text);
+    else if (cell->state == CELL_KNOWN)
+        fputs(cell_for_programs(cell, column->type).text, out);
+}
+
 static void write_row(FILE *out, struct table *table, size_t row)
 {
     const char *separator = "";
     table_seek(table, row);
-    ARRAY_EACH (const struct column, column, &table->columns) {
-        if (!column->key)
-            continue;
-        fputs(separator, out);
-        separator = ",";
-        if (row == HEADING_ROW) {
-            for (const char *at = column->key; *at; at++)
-                fputc(*at == '.' ? '_' : *at, out);
-            continue;
+    for (int is_last = 0; is_last <= 1; is_last++) {
+        ARRAY_EACH (const struct column, column, &table->columns) {
+            if (!column->key || column->is_last_in_csv != is_last)
+                continue;
+            fputs(separator, out);
+            separator = ",";
+            write_cell(out, table, column, row);
         }
-        const struct cell *cell = table_cell(table, column);
-        if (cell->state == CELL_KNOWN && column->type == COLUMN_TEXT)
-            write_text(out, cell->text);
-        else if (cell->state == CELL_KNOWN)
-            fputs(cell_for_programs(cell, column->type).text, out);
     }
     fputc('\n', out);
 }

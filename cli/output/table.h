@@ -26,8 +26,9 @@ struct column {
     const char *heading; /* for people; NULL keeps the column from them */
     const char *key;     /* for programs, likewise; in JSON, adjacent "a.b" and "a.c" nest in "a" */
     enum column_type type;
-    bool is_optional;  /* it gives way where text would be too wide */
-    bool is_never_cut; /* it is there to be copied, so it may make text too wide */
+    bool is_optional;    /* it gives way where text would be too wide */
+    bool is_never_cut;   /* it is there to be copied, so it may make text too wide */
+    bool is_last_in_csv; /* it was added later than the others, which keep their places */
 };
 
 enum cell_state {

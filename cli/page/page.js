@@ -126,7 +126,8 @@ function enhanceTable(table) {
 // Both measures over time
 
 /**
- * @typedef {{name: string, weight: number[], usage: number[]}} Series
+ * @typedef {(number | null)[]} Times By bucket; null where nothing was recorded.
+ * @typedef {{name: string, weight: Times, usage: Times}} Series
  * @param {{from: number, to: number, width: number, series: Series[], marks: {time: number, text: string}[],
  *          divergences: {from: number, to: number}[]}} data
  */
@@ -138,26 +139,37 @@ function timeline(data) {
   let view = { first: 0, end: count };
   const timeOf = (/** @type {number} */ bucket) => Math.min(data.from + bucket * data.width, data.to);
 
-  /** Merges buckets until each is some pixels wide. @param {number[]} values @param {number} stride */
-  function steps(values, stride) {
-    const merged = [];
+  const known = (/** @type {Times} */ values) => /** @type {number[]} */ (values.filter((value) => value !== null));
+
+  /**
+   * Merges buckets until each is some pixels wide. Time that was not recorded ends a line of steps.
+   * @param {Times} values @param {number} stride
+   */
+  function lines(values, stride) {
+    /** @type {{from: number, to: number, percent: number}[][]} */
+    const all = [[]];
     for (let i = view.first; i < view.end && values.length; i += stride) {
-      const [from, to] = [timeOf(i), timeOf(Math.min(i + stride, view.end))];
-      merged.push({ from, to, percent: (100 * sum(values.slice(i, Math.min(i + stride, view.end)))) / (to - from || 1) });
+      const end = Math.min(i + stride, view.end);
+      const [from, to, times] = [timeOf(i), timeOf(end), known(values.slice(i, end))];
+      if (times.length) all[all.length - 1].push({ from, to, percent: (100 * sum(times)) / (((to - from) * times.length) / (end - i) || 1) });
+      else all.push([]);
     }
-    return merged;
+    return all.filter((steps) => steps.length);
   }
 
   const chart = picture("CPU Usage and Weight over time", (width) => {
     const series = data.series[chooser.selectedIndex];
     const stride = Math.ceil((view.end - view.first) / (width / 12));
-    const [usage, weight] = [steps(series.usage, stride), steps(series.weight, stride)];
+    const [usage, weight] = [lines(series.usage, stride), lines(series.weight, stride)];
     const [from, to] = [timeOf(view.first), timeOf(view.end)];
-    const tallest = Math.max(0.01, ...[...usage, ...weight].map((step) => step.percent)) * 1.05;
+    const tallest = Math.max(0.01, ...[...usage, ...weight].flat().map((step) => step.percent)) * 1.05;
     const x = (/** @type {number} */ time) => left + ((Math.min(Math.max(time, from), to) - from) / (to - from || 1)) * (width - left - 16);
     const y = (/** @type {number} */ percent) => height - bottom - (percent / tallest) * (height - bottom - top);
-    const outline = (/** @type {typeof usage} */ list) => list.map((step) => `${x(step.from)},${y(step.percent)} ${x(step.to)},${y(step.percent)}`).join(" ");
-    const total = (/** @type {number[]} */ values) => (values.length ? `${number(sum(values.slice(view.first, view.end)))} ms` : "unknown");
+    const outline = (/** @type {(typeof usage)[0]} */ list) => list.map((step) => `${x(step.from)},${y(step.percent)} ${x(step.to)},${y(step.percent)}`).join(" ");
+    const total = (/** @type {Times} */ values) => {
+      const times = known(values.slice(view.first, view.end));
+      return times.length ? `${number(sum(times))} ms` : "-";
+    };
     readout.textContent = `${number(from / 1000, 3)} s to ${number(to / 1000, 3)} s: CPU Usage ${total(series.usage)}, Weight ${total(series.weight)}`;
     return [height, [
       ...ticks(0, tallest, 5).flatMap((value) => [
@@ -165,8 +177,9 @@ function timeline(data) {
         svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, `${tickLabel(value)}%`),
       ]),
       ...ticks(from, to, width / 90).map((time) => svg("text", { x: x(time), y: height - 6, "text-anchor": "middle" }, `${tickLabel(time / 1000)} s`)),
-      svg("polygon", { class: "usage", points: `${left},${y(0)} ${outline(usage)} ${x(to)},${y(0)}` }),
-      svg("polyline", { class: "weight", points: outline(weight) }),
+      ...usage.map((steps) =>
+        svg("polygon", { class: "usage", points: `${x(steps[0].from)},${y(0)} ${outline(steps)} ${x(steps[steps.length - 1].to)},${y(0)}` })),
+      ...weight.map((steps) => svg("polyline", { class: "weight", points: outline(steps) })),
       ...(chooser.selectedIndex ? [] : data.divergences).map((span) =>
         svg("rect", { class: "shade", x: x(span.from), width: x(span.to) - x(span.from), y: top, height: 10 })),
       ...data.marks.filter(({ time }) => from <= time && time <= to).flatMap(({ time, text }) => [
@@ -199,7 +212,7 @@ function timeline(data) {
     html("div", { class: "controls" }, chooser, button("Zoom in", move(0, 0.5)), button("Zoom out", move(0, 2)),
       button("Earlier", move(-0.5, 1)), button("Later", move(0.5, 1)), button("All", move(0, Infinity))),
     chart.node, readout,
-    html("p", { class: "hint" }, "In percent of one core. The filled area is CPU Usage, and the dashed line is Weight. A grey bar on top is where they part by more than chance. Drag to zoom."),
+    html("p", { class: "hint" }, "In percent of one core. The filled area is CPU Usage, and the dashed line is Weight; both stop where nothing was recorded. A grey bar on top is where they part by more than chance. Drag to zoom."),
   ];
 }
 

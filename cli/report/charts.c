@@ -17,11 +17,13 @@ static void write_series(struct json_writer *json, const struct report *report, 
     json_open(json, NULL, "{");
     json_open(json, "weight", "[");
     for (size_t i = 0; has->weight && i < timeline->count; i++)
-        chart_time(json, NULL, (double)buckets[i].weight);
+        chart_time_if(json, NULL, timeline_knows(timeline, index, i, MEASURE_WEIGHT),
+                      (double)buckets[i].weight);
     json_close(json, "]");
     json_open(json, "usage", "[");
     for (size_t i = 0; has->cpu_usage && i < timeline->count; i++)
-        chart_time(json, NULL, (double)buckets[i].cpu_usage);
+        chart_time_if(json, NULL, timeline_knows(timeline, index, i, MEASURE_CPU_USAGE),
+                      (double)buckets[i].cpu_usage);
     json_close(json, "]");
     if (index > 0)
         chart_taking(json, "name", process_label(report->charted[index - 1]));

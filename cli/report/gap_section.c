@@ -1,4 +1,5 @@
 /* What goes under the table: explanations and, with --explain, the ledger and the other clocks. */
+#include "analysis/usage/sampling.h"
 #include "cli/output/numbers.h"
 #include "cli/report/report.h"
 #include "cli/views/explanation.h"
@@ -21,8 +22,9 @@ static void add_explanation(const struct report *report, const struct row *row,
     if (!text)
         return;
     char *title = row_label(row);
-    text_append(&title, "   CPU Usage %s   Weight %s", show_ms(figures->cpu_usage).text,
-                show_ms(figures->weight).text);
+    if (report->summary->usage->has.cpu_usage)
+        text_append(&title, "   CPU Usage %s", show_ms(figures->cpu_usage).text);
+    text_append(&title, "   Weight %s", show_ms(figures->weight).text);
     if (figures->cpu_usage > 0)
         text_append(
             &title, "   %s",
@@ -66,6 +68,9 @@ static void explain_those_that_matter(const struct report *report, struct docume
 {
     UT_array candidates = ARRAY_OF(struct row);
     list_candidates(report, &candidates);
+    /* Without switches, there is nothing to say of Idle but how much it slept. */
+    ARRAY_KEEP_IF(struct row, row, &candidates,
+                  !row->holds_idle || report->summary->usage->has.cpu_usage);
     ARRAY_EACH (struct row, row, &candidates)
         row->rank =
             llabs(figures_gap(row->figures)) / 2 + (is_beyond_chance(row) ? INT64_MAX / 2 : 0);
@@ -115,14 +120,15 @@ static void add_clocks(const struct report *report, struct document *document)
     struct table *table = document_table(document, table_create(NULL));
     TABLE_COLUMNS(table, {report_row_heading(report), NULL, COLUMN_TEXT},
                   {"Drivers' DPC/ISR", NULL, COLUMN_TIME}, {"Tracer", NULL, COLUMN_TIME},
-                  {"Tick time", NULL, COLUMN_TIME}, {"CPU Usage in span", NULL, COLUMN_TIME},
-                  {"Cycles", NULL, COLUMN_COUNT});
+                  {"DPC/ISR samples", NULL, COLUMN_COUNT}, {"Tick time", NULL, COLUMN_TIME},
+                  {"CPU Usage in span", NULL, COLUMN_TIME}, {"Cycles", NULL, COLUMN_COUNT});
     ARRAY_EACH (const struct row, row, &report->rows) {
         const struct figures *figures = row->figures;
         TABLE_CELLS(
             table, cell_taking(report_row_label(report, row)),
             cell_if(has->dpc_isr, cell_integer(figures->dpc_isr - figures->tracer)),
             cell_if(has->dpc_isr && has->tracer, cell_integer(figures->tracer)),
+            cell_if(has->sample_flags, cell_count(figures->dpc_samples + figures->isr_samples)),
             cell_if(figures->has_ticks, cell_integer(figures->tick_time)),
             cell_if(figures->has_ticks && has->cpu_usage, cell_integer(figures->tick_usage)),
             row->kind != ROW_PROCESS
@@ -131,9 +137,23 @@ static void add_clocks(const struct report *report, struct document *document)
     }
 }
 
+/* With switches, Idle's own explanation covers this. */
+static void explain_sleep(const struct usage *usage, struct document *document)
+{
+    double share = sampling_sleep_share(usage);
+    if (share > 0)
+        document_item(
+            document, text_format("Without samples: %.0f%% of the machine", 100 * share),
+            text_copy(
+                "A CPU in low-power sleep logs no samples, so that time was most likely sleep. "
+                "It is idle time that Idle's Weight and the total lack; other processes' "
+                "Weight is not affected."));
+}
+
 void report_add_explanations(const struct report *report, struct document *document)
 {
     bool explains_all = report->options.explains_all;
+    explain_sleep(report->summary->usage, document);
     ARRAY_EACH (const struct row, row, &report->rows) {
         if (was_asked_for(report, row) && figures_show_activity(row->figures))
             add_explanation(report, row, document);

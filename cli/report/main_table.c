@@ -74,7 +74,7 @@ void report_add_main_table(const struct report *report, struct document *documen
     free(scale);
     if (summary->usage->has.ledger && report->options.kind != ROW_CPU)
         document_say(document,
-                     "A verdict is on the part of the gap that depends on where the samples fell.");
+                     "Cause is what makes up most of the gap; --explain shows all its terms.");
     if (summary->usage->request.excludes_dpc_isr && summary->usage->has.dpc_isr)
         document_say(document, "CPU Usage leaves out DPC and ISR time.");
     if (report->options.kind == ROW_CPU)

@@ -1,7 +1,7 @@
 #include "cli/saved/read.h"
 
+#include "analysis/usage/unseen.h"
 #include "base/map.h"
-
 #include "cli/output/document.h"
 #include "cli/saved/fields.h"
 #include "cli/saved/keys.h"
@@ -58,10 +58,19 @@ static void read_header(struct loader *loader, json_object *root)
         .cpus = (uint32_t)saved_number(in, trace, "cpus", 0, TRACE_MAX_CPUS),
         .duration = saved_time(in, trace, "duration_ms"),
         .interval = saved_time(in, trace, "usual_interval_ms"),
+        .cpu_mhz = (uint32_t)saved_number(in, trace, "cpu_mhz", 0, UINT32_MAX),
+        .stopped_at = saved_time(in, trace, "stopped_ms"),
     };
     loader->machine = machine_create(&info, false);
     struct usage *usage = loader->usage = usage_create(loader->machine);
     loader->machine->host = text_copy(saved_text(in, trace, "host"));
+    loader->machine->cpu_model = text_copy(saved_text(in, trace, "cpu_model"));
+    usage->has.unseen = saved_has(range, "seen_ms");
+    usage->seen_length = saved_time(in, range, "seen_ms");
+    usage->unowned = saved_time(in, range, "unowned_ms");
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        usage->complete[measure] = (struct span){saved_time(in, range, complete_keys[measure][0]),
+                                                 saved_time(in, range, complete_keys[measure][1])};
     usage->loss = saved_number(in, trace, "loss_percent", 0, 100) / 100;
     usage->range.bounds.start = saved_time(in, range, "from_ms");
     usage->range.bounds.end = saved_time(in, range, "to_ms");
@@ -73,11 +82,24 @@ static void read_header(struct loader *loader, json_object *root)
         json_object *diagnostic = json_object_array_get_idx(diagnostics, i);
         const char *code = saved_text(in, diagnostic, "code");
         const char *message = saved_text(in, diagnostic, "message");
+        /* The selection is made again, and may be another one. */
+        if (code && strcmp(code, diagnostic_specs[DIAGNOSTIC_NO_MATCH].code) == 0)
+            continue;
         diagnostics_add_saved(&usage->diagnostics, code ? code : "",
                               saved_flag(in, diagnostic, "is_fault") ? SEVERITY_FAULT
                                                                      : SEVERITY_NOTE,
                               message ? message : "");
     }
+}
+
+static struct unseen read_unseen(struct saved_reader *in, json_object *row)
+{
+    int64_t unowned = saved_time(in, row, "unowned_ms");
+    struct unseen unseen = {.overcounted = saved_time(in, row, "overcounted_ms"),
+                            .unowned = unowned};
+    unseen.missed[MEASURE_CPU_USAGE] = MAX(saved_time(in, row, "unseen_ms") - unowned, 0);
+    unseen.missed[MEASURE_WEIGHT] = MAX(saved_time(in, row, "unseen_weight_ms") - unowned, 0);
+    return unseen;
 }
 
 static void read_figures(struct loader *loader, json_object *row, struct figures *figures,
@@ -95,6 +117,7 @@ static void read_figures(struct loader *loader, json_object *row, struct figures
         .cpu_usage = saved_time(in, row, "cpu_usage_ms"),
         .lacks_weight = !saved_has(row, "weight_ms"),
         .lacks_cpu_usage = !saved_has(row, "cpu_usage_ms"),
+        .unseen = read_unseen(in, row),
     };
     for (size_t term = 0; term < TERMS; term++)
         figures->ledger.terms[term] = saved_time_change(in, row, term_keys[term]);
@@ -183,10 +206,17 @@ static void read_process(struct loader *loader, json_object *row, bool is_active
     *entry = process;
     *(struct bands *)array_reach(&loader->usage->stated_bands, process->life.index) =
         read_bands(&loader->in, row);
-    if (!is_active)
-        return;
+    if (saved_has(row, "start_ms"))
+        process->alive.start = saved_time_change(&loader->in, row, "start_ms");
+    if (saved_has(row, "end_ms"))
+        process->alive.end = saved_time_change(&loader->in, row, "end_ms");
     struct group_usage *stated = usage_edit_process(loader->usage, process);
+    if (!is_active) {
+        stated->figures.unseen = read_unseen(&loader->in, row);
+        return;
+    }
     read_figures(loader, row, &stated->figures, &stated->verdict);
+    stated->figures.unseen.holds_unowned = process_is_unowned(process);
     read_threads(loader, row, process);
     read_hotspots(loader, row, process);
 }
@@ -211,6 +241,8 @@ static void read_processes(struct loader *loader, json_object *root)
     loader->usage->stated_busy_bands = read_bands(&loader->in, root);
     machine_freeze(loader->machine, loader->machine->info);
     usage_finish_stated(loader->usage);
+    if (!loader->usage->has.unseen)
+        unseen_estimate_from_totals(loader->usage);
 }
 
 /* A null marks a row as lacking a measure only if other rows have that measure. */

@@ -44,7 +44,8 @@ static void add_identity_columns(struct table *table)
 {
     columns_add_process(table);
     TABLE_COLUMNS(table, {NULL, "pid_reused_at_ms", COLUMN_TIME}, {NULL, "parent_pid", COLUMN_ID},
-                  {NULL, "parent_pid_reused_at_ms", COLUMN_TIME});
+                  {NULL, "parent_pid_reused_at_ms", COLUMN_TIME}, {NULL, "start_ms", COLUMN_TIME},
+                  {NULL, "end_ms", COLUMN_TIME});
 }
 
 static void add_identity(struct table *table, const struct process *process)
@@ -52,7 +53,9 @@ static void add_identity(struct table *table, const struct process *process)
     const struct process *parent = process->parent;
     cells_add_process(table, process);
     TABLE_CELLS(table, start_of(process),
-                parent ? cell_integer(id_number(parent->life.id)) : UNKNOWN, start_of(parent));
+                parent ? cell_integer(id_number(parent->life.id)) : UNKNOWN, start_of(parent),
+                cell_if(process->alive.start != ALL_TIME.start, cell_integer(process->alive.start)),
+                cell_if(process->alive.end != ALL_TIME.end, cell_integer(process->alive.end)));
 }
 
 static void make_process_row(struct table *table, size_t index, const void *context)
@@ -75,17 +78,20 @@ static void make_process_row(struct table *table, size_t index, const void *cont
     table_add_detail(table, inactive_thread_table(report->summary, row->process));
 }
 
-/* They are no part of any figure, but can be the ancestors that --children starts from. */
+/* They can have unseen time, or be the ancestors that --children starts from. */
 static struct table *inactive_process_table(const struct report *report)
 {
     struct table *table = table_create("inactive_processes");
     add_identity_columns(table);
+    columns_add_unseen(table);
     columns_add_bands(table);
     table_hide_from_people(table);
     EACH_PROCESS (process, report->summary->scope.machine) {
         if (!report->summary->scope.selection->narrows && process->life.is_recorded &&
             !process_is_active(report->summary, process)) {
             add_identity(table, process);
+            cells_add_unseen(table, report->summary->usage,
+                             &process_figures(report->summary, process)->unseen);
             cells_add_bands(table, &report->program_bands[process->life.index]);
         }
     }

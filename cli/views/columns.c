@@ -48,6 +48,30 @@ char *scale_describe(const struct scale *scale)
                        show_many(info->cpus, "CPU").text, length.text);
 }
 
+void columns_add_unseen(struct table *table)
+{
+    static const char *const keys[] = {"unseen_ms", "unseen_weight_ms", "unowned_ms",
+                                       "overcounted_ms"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        TABLE_COLUMNS(table, {NULL, keys[i], COLUMN_TIME, .is_last_in_csv = true});
+}
+
+void cells_add_unseen(struct table *table, const struct usage *usage, const struct unseen *unseen)
+{
+    static const struct unseen none;
+    const struct measures *has = &usage->has;
+    bool is_known = has->unseen && unseen;
+    if (!is_known)
+        unseen = &none;
+    TABLE_CELLS(
+        table,
+        cell_if(is_known, cell_integer(unseen_time(unseen, best_measure(has), usage->unowned))),
+        cell_if(is_known && has->weight,
+                cell_integer(unseen_time(unseen, MEASURE_WEIGHT, usage->unowned))),
+        cell_if(is_known, cell_integer(unseen_unowned(unseen, usage->unowned))),
+        cell_if(is_known && has->cpu_usage, cell_integer(unseen->overcounted)));
+}
+
 void columns_add_figures(struct table *table)
 {
     TABLE_COLUMNS(table, {"Count", "samples", COLUMN_COUNT}, {"Weight", "weight_ms", COLUMN_TIME},
@@ -61,7 +85,12 @@ void columns_add_figures(struct table *table)
     for (size_t term = 0; term < TERMS; term++)
         TABLE_COLUMNS(table, {NULL, term_keys[term], COLUMN_TIME_CHANGE});
     TABLE_COLUMNS(table, {NULL, "gap.chance_sd_ms", COLUMN_TIME},
-                  {"Verdict", "gap.verdict", COLUMN_TEXT}, {NULL, "gap.explanation", COLUMN_TEXT});
+                  {NULL, "gap.verdict", COLUMN_TEXT}, {NULL, "gap.explanation", COLUMN_TEXT},
+                  {"Cause", "gap.cause", COLUMN_TEXT, .is_last_in_csv = true},
+                  {NULL, "gap.trust", COLUMN_TEXT, .is_last_in_csv = true},
+                  {NULL, "dpc_samples", COLUMN_COUNT, .is_last_in_csv = true},
+                  {NULL, "isr_samples", COLUMN_COUNT, .is_last_in_csv = true});
+    columns_add_unseen(table);
 }
 
 static void add_gap(struct table *table, const struct summary *summary, const struct row *row,
@@ -77,8 +106,15 @@ static void add_gap(struct table *table, const struct summary *summary, const st
     for (size_t term = 0; term < TERMS; term++)
         TABLE_CELLS(table, cell_if(has_ledger, cell_integer(figures->ledger.terms[term])));
     TABLE_CELLS(table, cell_if(has_ledger, cell_integer(ledger_chance_sd(&figures->ledger))),
-                row->kind == ROW_SUM ? BLANK : cell_text(verdict),
-                cell_taking(with_explanation ? explain_gap(summary, row) : NULL));
+                cell_text(verdict),
+                cell_taking(with_explanation && has_gap ? explain_gap(summary, row) : NULL));
+    enum term cause = has_ledger ? ledger_largest_term(&figures->ledger, 0) : TERM_PLACEMENT;
+    TABLE_CELLS(
+        table,
+        row->kind == ROW_SUM ? BLANK
+                             : cell_text(cause == TERM_PLACEMENT ? verdict : term_names[cause]),
+        cell_text(has_gap ? trust_names[trust_decide(summary, row->process, figures).measure]
+                          : NULL));
 }
 
 void cells_add_figures(struct table *table, const struct scale *scale, const struct row *row,
@@ -103,6 +139,9 @@ void cells_add_figures(struct table *table, const struct scale *scale, const str
         cell_if(figures->has_ticks, cell_integer(figures->tick_time)),
         cell_if(figures->has_ticks && has_usage, cell_integer(figures->tick_usage)));
     add_gap(table, scale->summary, row, with_explanation);
+    TABLE_CELLS(table, cell_if(has->sample_flags, cell_count(figures->dpc_samples)),
+                cell_if(has->sample_flags, cell_count(figures->isr_samples)));
+    cells_add_unseen(table, scale->summary->usage, row->process ? &figures->unseen : NULL);
 }
 
 void columns_add_process(struct table *table)

@@ -24,6 +24,10 @@ void columns_add_figures(struct table *table);
 void cells_add_figures(struct table *table, const struct scale *scale, const struct row *row,
                        bool with_explanation);
 
+/* The estimates of unseen time, which the figures include. They are unknown for NULL. */
+void columns_add_unseen(struct table *table);
+void cells_add_unseen(struct table *table, const struct usage *usage, const struct unseen *unseen);
+
 void columns_add_process(struct table *table);
 void cells_add_process(struct table *table, const struct process *process);
 /* Beside a process's name, the thread's needs another key. `profile` may be NULL. */

@@ -10,10 +10,12 @@ static void mention_missing_symbols(struct document *document, const struct prof
     ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks)
         unnamed += stack_leaf(stack)->function->is_named ? 0 : stack->count;
     if (unnamed > profile->count / 10)
-        document_say(document,
-                     "%.0f%% are in code without symbols, shown as module!0xOFFSET. --symbols "
-                     "finds PDB files, and \"etlcmp info\" lists those that are needed.",
-                     100 * (double)unnamed / (double)profile->count);
+        document_say(
+            document, "%.0f%% are in code without symbols, shown as module!0xOFFSET%s.",
+            100 * (double)unnamed / (double)profile->count,
+            machine_is_unmerged(profile->scope.machine)
+                ? "; " NEEDS_MERGING
+                : ". --symbols finds PDB files, and \"etlcmp info\" lists those that are needed");
 }
 
 void document_stack_coverage(struct document *document, const struct profile *profile)

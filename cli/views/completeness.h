@@ -4,6 +4,10 @@
 #include "analysis/stacks/profile.h"
 #include "cli/output/document.h"
 
+#define NEEDS_MERGING                                                                       \
+    "the trace identifies no PDB, so none can match: it needs merging on the machine that " \
+    "recorded it, with: xperf -merge TRACE MERGED.etl"
+
 /* Says what share of the profile has stacks, and symbols. */
 void document_stack_coverage(struct document *document, const struct profile *profile);
 /* If the machine has breaks, says how many waits are left out for them. */

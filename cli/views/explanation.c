@@ -7,7 +7,8 @@
 #include <math.h>
 
 enum {
-    FEW_SAMPLES = 30
+    FEW_SAMPLES = 30,
+    FEW_FLAGGED = 5,
 };
 
 struct explanation {
@@ -200,6 +201,25 @@ static void explain_interrupts(struct explanation *explanation)
     SAY(". ");
 }
 
+/* Clock ticks leave out DPCs and ISRs, which is often most of their difference from Weight. */
+static void explain_flagged_samples(struct explanation *explanation)
+{
+    const struct figures *figures = explanation->figures;
+    uint64_t flagged = MIN(figures->dpc_samples + figures->isr_samples, figures->samples);
+    if (explanation->is_idle || flagged < FEW_FLAGGED || flagged * 50 < figures->samples)
+        return;
+    SAY("Of its %s, %s fell in a DPC and %s in an ISR", show_many(figures->samples, "sample").text,
+        show_count(figures->dpc_samples).text, show_count(figures->isr_samples).text);
+    double rest = (double)figures->weight * (1 - (double)flagged / (double)figures->samples);
+    if (figures->has_ticks)
+        SAY(", which Weight includes and tick time does not: the others weigh %s, against %s of "
+            "tick time",
+            show_ms(llround(rest)).text, show_ms(figures->tick_time).text);
+    else
+        SAY(", which Weight includes: the others weigh %s", show_ms(llround(rest)).text);
+    SAY(". ");
+}
+
 static void advise_range(struct explanation *explanation)
 {
     struct span both = span_clip(machine_fully_recorded(explanation->usage->machine),
@@ -237,6 +257,8 @@ static void explain_trust(struct explanation *explanation)
         [REASON_CONTRADICTION] = ", and record again",
         [REASON_BREAKS] =
             ", since CPU Usage lacks those spans; record unfiltered, with more or larger buffers",
+        [REASON_BOTH_MISS] = ", since switches are missing and the samples do not make up for "
+                             "them; record unfiltered, with more or larger buffers",
         [REASON_EDGES] = ", which covers more of the trace",
         [REASON_SILENCE] =
             " for how long it held a CPU; if that CPU stalled, Weight is nearer to the work done",
@@ -273,9 +295,27 @@ static void explain_from_totals(struct explanation *explanation)
             gap.text, sd.text, show_length(explanation->interval).text);
 }
 
+static void explain_weight_alone(struct explanation *explanation)
+{
+    const struct figures *figures = explanation->figures;
+    const struct usage *usage = explanation->usage;
+    int64_t unseen = unseen_time(&figures->unseen, MEASURE_WEIGHT, usage->unowned);
+    if (explanation->is_idle || !explanation->row->process || figures->samples == 0)
+        return;
+    SAY("Its Weight rests on %s, so by chance it can be off by %s (one sd, at most). ",
+        show_many(figures->samples, "sample").text,
+        show_ms(llround(sqrt((double)figures->weight * (double)explanation->interval))).text);
+    if (unseen * 50 > figures->weight && unseen > explanation->interval)
+        SAY("The samples may have missed about %s more. ", show_ms(unseen).text);
+    explain_flagged_samples(explanation);
+    explanation->text[strlen(explanation->text) - 1] = '\0';
+}
+
 char *explain_gap(const struct summary *summary, const struct row *row)
 {
-    if (!figures_have_gap(row->figures, &summary->usage->has))
+    const struct measures *has = &summary->usage->has;
+    bool has_only_samples = has->unseen && !has->cpu_usage;
+    if (!figures_have_gap(row->figures, has) && !has_only_samples)
         return NULL;
     struct explanation explanation = {
         .summary = summary,
@@ -288,13 +328,14 @@ char *explain_gap(const struct summary *summary, const struct row *row)
         .is_idle = process_is_idle(row->process),
         .is_filtered_out = process_is_filtered_out(summary, row->process),
     };
-    if (!summary->usage->has.ledger) {
-        explain_from_totals(&explanation);
+    if (!has->ledger) {
+        (has_only_samples ? explain_weight_alone : explain_from_totals)(&explanation);
         return explanation.text;
     }
     explain_unsampled(&explanation);
     explain_causes(&explanation);
     explain_interrupts(&explanation);
+    explain_flagged_samples(&explanation);
     explain_trust(&explanation);
     return explanation.text;
 }

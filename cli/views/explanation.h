@@ -3,7 +3,10 @@
 
 #include "cli/views/rows.h"
 
-/* NULL unless both measures are known. The caller frees it. */
+/*
+ * For a trace with samples alone, it says how far Weight can be trusted. NULL if there is nothing
+ * to say. The caller frees it.
+ */
 char *explain_gap(const struct summary *summary, const struct row *row);
 
 #define WHY_TICKS_DIFFER                                                                          \

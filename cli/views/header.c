@@ -1,7 +1,9 @@
 #include "cli/views/header.h"
 
+#include "analysis/usage/sampling.h"
 #include "base/calendar.h"
 #include "cli/output/numbers.h"
+#include "cli/saved/keys.h"
 
 static void add(struct table *record, const char *key, enum column_type type, bool is_known,
                 struct cell cell)
@@ -33,6 +35,10 @@ static struct table *trace_record(const struct usage *usage)
     add(record, "break_ms", COLUMN_TIME, counts->switches, cell_integer(counts->break_time));
     add(record, "events_lost", COLUMN_COUNT, trace->reports_loss, cell_count(trace->events_lost));
     add(record, "buffers_lost", COLUMN_COUNT, trace->reports_loss, cell_count(trace->buffers_lost));
+    add(record, "cpu_mhz", COLUMN_COUNT, trace->cpu_mhz, cell_count(trace->cpu_mhz));
+    add(record, "cpu_model", COLUMN_TEXT, true, cell_text(usage->machine->cpu_model));
+    add(record, "stopped_ms", COLUMN_TIME, usage->has.unseen,
+        cell_integer(usage->machine->recorded.end));
     return record;
 }
 
@@ -40,10 +46,20 @@ static struct table *range_record(const struct usage *usage, const struct covera
 {
     struct table *record = record_create("range");
     bool is_known = usage->machine->info.duration > 0;
+    double sleep = sampling_sleep_share(usage);
     add(record, "from_ms", COLUMN_TIME, is_known, cell_integer(usage->range.bounds.start));
     add(record, "to_ms", COLUMN_TIME, is_known, cell_integer(usage->range.bounds.end));
     add(record, "is_whole_trace", COLUMN_FLAG, true, cell_integer(!coverage->has_range));
     add(record, "as_given", COLUMN_TEXT, true, cell_text(coverage->range_text));
+    add(record, "seen_ms", COLUMN_TIME, usage->has.unseen, cell_integer(usage->seen_length));
+    add(record, "sleep_percent", COLUMN_NUMBER, sleep > 0, cell_real(100 * sleep));
+    add(record, "unowned_ms", COLUMN_TIME, usage->has.unseen, cell_integer(usage->unowned));
+    for (enum measure measure = 0; measure < MEASURES; measure++) {
+        struct span span = usage->complete[measure];
+        record_add(record, NULL, complete_keys[measure][0], COLUMN_TIME,
+                   span_length(span) > 0 ? cell_integer(span.start) : ABSENT);
+        record_add(record, NULL, complete_keys[measure][1], COLUMN_TIME, cell_integer(span.end));
+    }
     return record;
 }
 
@@ -71,8 +87,11 @@ static char *title_of(const struct input *input)
     if (trace->duration)
         text_append(&title, ", %s", show_moment(trace->duration).text);
     if (machine->counts.samples > 0)
-        text_append(&title, ", sampled every %s",
-                    show_length(input->summary->usage->sampler.interval).text);
+        text_append(&title, ", sampled every %s%s",
+                    show_length(input->summary->usage->sampler.interval).text,
+                    diagnostics_have(&input->diagnostics, DIAGNOSTIC_INFERRED_INTERVAL)
+                        ? " (not stated)"
+                        : "");
     return title;
 }
 

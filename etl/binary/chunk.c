@@ -39,7 +39,7 @@ static void chunk_reset(struct chunk *chunk, size_t size)
         chunk->facts = ARRAY_OF(struct fact);
         chunk->compact_batches = ARRAY_OF(struct compact_batch);
     }
-    chunk->event_count = chunk->arena_used = chunk->record_count = 0;
+    chunk->event_count = chunk->arena_used = chunk->record_count = chunk->counter_samples = 0;
     chunk->has_compact_switches = chunk->ends_in_gap = false;
     chunk->damage = (struct damage){0};
     array_truncate(&chunk->facts, 0);
@@ -167,6 +167,8 @@ static void decode_non_event(const struct context *context, const struct record 
         }
         return;
     }
+    chunk->counter_samples +=
+        record->family == RECORD_KERNEL && record->hook == HOOK_COUNTER_SAMPLE;
     struct fact fact;
     enum fact_result result = fact_decode(record, decoder->wanted, &fact);
     fact.time = time;

@@ -31,6 +31,7 @@ struct chunk {
     bool has_compact_switches;
     bool ends_in_gap;
     uint64_t record_count;
+    uint64_t counter_samples;
     struct damage damage;
 
     uint8_t *arena; /* what the events, facts and batches point to */

@@ -7,23 +7,59 @@ enum packet_kind {
     PACKET_FULL,
 };
 
-/*
- * One field holds either a wait reason or, from this value up, a thread state. The value seems to
- * vary between builds of Windows.
- */
 enum {
-    STATE_BASE = 0x27
+    /* The kernel has had these numbers of wait reasons. */
+    FEWEST_WAIT_REASONS = 39,
+    WITH_PHYSICAL_FAULT = 40,
+    WITH_IO_RING = 43,
+    FIRST_BUILD_WITH_IO_RING = 22000,
+    THREAD_TERMINATED = 4,
 };
+
+static bool explains_codes(const uint64_t *codes, uint32_t wait_reasons)
+{
+    for (uint32_t code = wait_reasons; code < COMPACT_STATE_CODES; code++) {
+        uint8_t state = (uint8_t)(code - wait_reasons);
+        if (codes[code] > 0 && !thread_state_is_ready(state) && state != THREAD_TERMINATED)
+            return false;
+    }
+    return true;
+}
+
+uint32_t compact_usual_wait_reasons(uint32_t os_build)
+{
+    return os_build >= FIRST_BUILD_WITH_IO_RING ? WITH_IO_RING : FEWEST_WAIT_REASONS;
+}
+
+uint32_t compact_wait_reasons(const uint64_t codes[COMPACT_STATE_CODES], uint32_t os_build)
+{
+    uint32_t commonest = FEWEST_WAIT_REASONS;
+    for (uint32_t code = commonest; code < COMPACT_STATE_CODES; code++) {
+        if (codes[code] > codes[commonest])
+            commonest = code;
+    }
+    if (codes[commonest] == 0)
+        return compact_usual_wait_reasons(os_build); /* all are waits, so any number will do */
+    /* A thread that is switched out without waiting is nearly always Ready. */
+    uint32_t count = commonest - THREAD_READY;
+    bool is_known = count == FEWEST_WAIT_REASONS || count == WITH_PHYSICAL_FAULT ||
+                    (count == WITH_IO_RING && os_build >= FIRST_BUILD_WITH_IO_RING);
+    return is_known && explains_codes(codes, count) ? count : 0;
+}
 
 static uint32_t bits(uint32_t word, unsigned first, unsigned count)
 {
     return word >> first & ((UINT32_C(1) << count) - 1);
 }
 
-static void set_old_state(struct switch_event *change, uint32_t state)
+static void set_old_state(struct compact_reader *reader, struct switch_event *change, uint32_t code)
 {
-    change->old_state = state < STATE_BASE ? THREAD_WAITING : (uint8_t)(state - STATE_BASE);
-    change->old_wait_reason = state < STATE_BASE ? (uint8_t)state : WAIT_REASON_UNKNOWN;
+    bool waits = code < MAX(reader->wait_reasons, FEWEST_WAIT_REASONS);
+    reader->state_codes[code]++;
+    change->old_wait_reason = waits ? (uint8_t)code : WAIT_REASON_UNKNOWN;
+    change->old_state = waits                  ? THREAD_WAITING
+                        : reader->wait_reasons ? (uint8_t)(code - reader->wait_reasons)
+                                               : THREAD_STATE_UNKNOWN;
 }
 
 /* Returns the time since the previous switch, in raw timestamp units. */
@@ -44,14 +80,14 @@ static uint32_t decode_packet(struct compact_reader *reader, struct switch_event
         uint32_t thread = bits(word, 2, 4);
         change->old_tid = reader->tids[thread];
         change->old_priority = (int8_t)(reader->base_priorities[thread] + (int)bits(word, 6, 3));
-        set_old_state(change, bits(word, 9, 6));
+        set_old_state(reader, change, bits(word, 9, 6));
         return bits(word, 15, 17);
     }
     if (kind == PACKET_FULL) {
         uint32_t second = cursor_u32(&reader->packets);
         change->old_tid = reader->tids[bits(second, 0, 4)];
         change->old_priority = (int8_t)bits(second, 10, 5);
-        set_old_state(change, bits(second, 4, 6));
+        set_old_state(reader, change, bits(second, 4, 6));
     }
     return bits(word, 2, 30);
 }
@@ -142,6 +178,7 @@ bool compact_advance(struct compact_reader *reader, struct decoder *decoder, str
 bool compact_start(struct compact_reader *reader, const struct buffer *first,
                    struct decoder *decoder, struct error *error)
 {
-    *reader = (struct compact_reader){.next_buffer = first};
+    *reader = (struct compact_reader){.next_buffer = first,
+                                      .wait_reasons = decoder->header->wait_reasons};
     return read_following(reader, decoder, error) && compact_advance(reader, decoder, error);
 }

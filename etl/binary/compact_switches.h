@@ -7,7 +7,8 @@
 #include "etl/binary/chunk.h"
 
 enum {
-    COMPACT_THREADS = 16
+    COMPACT_THREADS = 16,
+    COMPACT_STATE_CODES = 64,
 };
 
 struct compact_reader {
@@ -16,6 +17,7 @@ struct compact_reader {
     struct chunk chunk;
     size_t next_batch;
     bool gap_is_pending;
+    uint32_t wait_reasons; /* the header's */
 
     struct cursor packets; /* what is left of the current batch */
     uint32_t tids[COMPACT_THREADS];
@@ -32,6 +34,7 @@ struct compact_reader {
     bool has_current;
     bool has_following;
     struct damage damage;
+    uint64_t state_codes[COMPACT_STATE_CODES]; /* how often each was read */
 };
 
 /*
@@ -41,3 +44,12 @@ struct compact_reader {
 bool compact_start(struct compact_reader *reader, const struct buffer *first,
                    struct decoder *decoder, struct error *error);
 bool compact_advance(struct compact_reader *reader, struct decoder *decoder, struct error *error);
+
+/*
+ * One code gives either a wait reason or, from the kernel's number of wait reasons up, a thread
+ * state. No record states that number, so this finds it from how often each code occurs. It
+ * returns 0 if the codes do not settle it.
+ */
+uint32_t compact_wait_reasons(const uint64_t codes[COMPACT_STATE_CODES], uint32_t os_build);
+/* What a first pass assumes. */
+uint32_t compact_usual_wait_reasons(uint32_t os_build);

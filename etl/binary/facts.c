@@ -81,15 +81,48 @@ static bool decode_interval(struct cursor *in, const struct record *record, stru
     return is_timer;
 }
 
-/* A mark may be 8-bit text or UTF-16. Only UTF-16 has more text after its first zero byte. */
+/* Whether 8-bit text is valid UTF-8 without control characters. */
+static bool is_readable(struct raw_text raw)
+{
+    char *text = text_decode(raw);
+    bool is_readable = !strstr(text, TEXT_REPLACEMENT);
+    for (const char *at = text; *at; at++)
+        is_readable = is_readable && ((uint8_t)*at >= ' ' || strchr("\t\r\n", *at));
+    free(text);
+    return is_readable;
+}
+
+/*
+ * A mark may be 8-bit text or UTF-16. Only UTF-16 has more text after its first zero byte. In most
+ * scripts but Latin it has no zero byte before its end, and is then unreadable as 8-bit text.
+ */
 static bool decode_mark(struct cursor *in, const struct record *record, struct fact *fact)
 {
     fact->name = cursor_text(in);
-    if (cursor_text(in).size > 0) {
+    bool ends_as_utf16 = in->left > 0 && record->payload.size % 2 == 0;
+    if (cursor_text(in).size > 0 || (ends_as_utf16 && !is_readable(fact->name))) {
         *in = cursor_over(record->payload);
         fact->name = cursor_utf16(in);
     }
     return true;
+}
+
+static bool decode_sampler_on(struct cursor *in, const struct record *record, struct fact *fact)
+{
+    enum {
+        SAMPLES_MASK = 0x2
+    };
+    (void)record, (void)fact;
+    cursor_skip(in, 4);
+    return cursor_u32(in) & SAMPLES_MASK;
+}
+
+static bool decode_cpu_model(struct cursor *in, const struct record *record, struct fact *fact)
+{
+    (void)record;
+    cursor_skip(in, 12);
+    fact->name = cursor_utf16(in);
+    return !in->overrun;
 }
 
 static bool decode_host(struct cursor *in, const struct record *record, struct fact *fact)
@@ -155,6 +188,8 @@ static fact_decoder *const decoders[FACT_KINDS] = {
     [FACT_INTERVAL] = decode_interval,
     [FACT_MARK] = decode_mark,
     [FACT_HOST] = decode_host,
+    [FACT_CPU_MODEL] = decode_cpu_model,
+    [FACT_SAMPLER_ON] = decode_sampler_on,
     [FACT_CYCLES] = decode_cycles,
     [FACT_PDB] = decode_pdb,
     [FACT_METHOD] = decode_method,
@@ -178,6 +213,7 @@ static const struct fact_type kernel_types[] = {
     {HOOK_INTERVAL_START_RUNDOWN, FACT_INTERVAL, STAGE_START_RUNDOWN, "Interval start rundown"},
     {HOOK_INTERVAL_SET, FACT_INTERVAL, STAGE_START, "Interval set"},
     {HOOK_MARK, FACT_MARK, STAGE_START, "Mark"},
+    {HOOK_PROCESSOR, FACT_CPU_MODEL, STAGE_START, "Processor"},
     {HOOK_MACHINE, FACT_HOST, STAGE_START, "Machine"},
     {HOOK_THREAD_NAME, FACT_THREAD_NAME, STAGE_START, "Thread name"},
     {HOOK_THREAD_END_RUNDOWN, FACT_THREAD, STAGE_END_RUNDOWN, "Thread end rundown"},
@@ -190,6 +226,7 @@ static const struct fact_type kernel_types[] = {
     {HOOK_PROCESS_START_RUNDOWN, FACT_PROCESS, STAGE_START_RUNDOWN, "Process start rundown"},
     {HOOK_PROCESS_END, FACT_PROCESS, STAGE_END, "Process end"},
     {HOOK_PROCESS_START, FACT_PROCESS, STAGE_START, "Process start"},
+    {HOOK_SESSION_SETTINGS, FACT_SAMPLER_ON, STAGE_START, "Session settings"},
     {0},
 };
 

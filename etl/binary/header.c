@@ -7,6 +7,7 @@
 
 enum {
     MODE_CIRCULAR = 0x2,
+    MODE_SERIES = 0x8,
     MODE_COMPRESSED = 0x04000000,
 };
 
@@ -108,6 +109,7 @@ bool header_read(struct bytes head, struct file_header *header, struct trace_inf
     info->duration = header->duration;
     info->reports_mode = true;
     info->is_circular = header->is_circular = mode & MODE_CIRCULAR;
+    header->is_of_series = mode & MODE_SERIES;
     info->start_filetime = start_filetime < INT64_MAX / 2 ? (int64_t)start_filetime : 0;
     info->reports_loss = true;
     info->format = "ETL";

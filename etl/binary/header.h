@@ -14,6 +14,8 @@ struct file_header {
     uint32_t buffers_written;
     int64_t duration; /* 0 if the file was never closed */
     bool is_circular;
+    bool is_of_series;     /* the recording went on in a new file whenever one was full */
+    uint32_t wait_reasons; /* the result of compact_wait_reasons(); not in the file */
 };
 
 /*

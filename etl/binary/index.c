@@ -12,7 +12,7 @@ static bool fits_file(const struct buffer *buffer, const struct file_header *hea
 {
     /* Incompressible data grows by up to an eighth when compressed, plus a Huffman table. */
     uint32_t longest = header->buffer_size + (header->codec ? header->buffer_size / 4 + 512 : 0);
-    return buffer->cpu < header->cpus && buffer->used <= header->buffer_size &&
+    return buffer->cpu < TRACE_MAX_CPUS && buffer->used <= header->buffer_size &&
            buffer->size <= longest;
 }
 
@@ -72,6 +72,34 @@ static bool skip_damage(struct buffer_index *index, const struct source *source,
     return true;
 }
 
+/*
+ * A header can give too few CPUs. A lone buffer of a further CPU more likely has a damaged number,
+ * so it takes two: of one CPU, or of the next two CPUs.
+ */
+static uint32_t count_cpus(const struct buffer_index *index, uint32_t stated, uint32_t given)
+{
+    uint32_t buffers[TRACE_MAX_CPUS + 1] = {0};
+    uint32_t cpus = stated;
+    ARRAY_EACH (const struct buffer, buffer, &index->buffers)
+        buffers[buffer->cpu]++;
+    for (uint32_t cpu = stated; cpu < TRACE_MAX_CPUS; cpu++) {
+        bool is_next = cpu == cpus && (cpus > stated || buffers[cpu + 1] > 0);
+        if (buffers[cpu] > 1 || (buffers[cpu] == 1 && (is_next || cpu < given)))
+            cpus = cpu + 1;
+    }
+    return cpus;
+}
+
+static void drop_buffers_of_no_cpu(struct buffer_index *index, uint32_t cpus)
+{
+    ARRAY_EACH (const struct buffer, buffer, &index->buffers) {
+        if (buffer->cpu >= cpus)
+            damage_note(&index->damage, DAMAGE_BETWEEN_BUFFERS, buffer->offset,
+                        MIN(buffer->size, index->file_size - buffer->offset));
+    }
+    ARRAY_KEEP_IF(struct buffer, buffer, &index->buffers, buffer->cpu < cpus);
+}
+
 static int compare_sequence(const void *left, const void *right)
 {
     const struct buffer *a = left;
@@ -114,9 +142,14 @@ void index_find_gaps(struct buffer_index *index, const struct file_header *heade
     uint64_t *holes_seen = memory_alloc(header->cpus, sizeof *holes_seen);
     bool *reported_loss = memory_alloc(header->cpus, sizeof *reported_loss);
     uint64_t expected = 0;
-    index->missing = index->overwritten = index->flagged = 0;
+    index->missing = index->overwritten = index->in_earlier_files = index->flagged = 0;
 
     ARRAY_EACH (struct buffer, buffer, &index->buffers) {
+        /* A later file of a series goes on from the last one's numbers, at or after its header. */
+        if (header->is_of_series && expected <= 1 && buffer->sequence > expected) {
+            index->in_earlier_files = buffer->sequence - expected;
+            expected = buffer->sequence;
+        }
         if (buffer->sequence > expected)
             note_missing(index, header, expected, buffer->sequence - expected);
         holes += buffer->sequence > expected || buffer->has_uncertain_cpu;
@@ -135,7 +168,7 @@ void index_find_gaps(struct buffer_index *index, const struct file_header *heade
 }
 
 bool index_build(struct buffer_index *index, const struct source *source,
-                 const struct file_header *header, struct error *error)
+                 struct file_header *header, uint32_t given_cpus, struct error *error)
 {
     *index = (struct buffer_index){ARRAY_OF(struct buffer), .file_size = source_size(source)};
     for (uint64_t offset = 0; offset < index->file_size;) {
@@ -144,7 +177,8 @@ bool index_build(struct buffer_index *index, const struct source *source,
         struct buffer buffer;
         if (!source_read(source, offset, probe, sizeof probe, &read, error))
             return false;
-        if (!buffer_parse(read, offset, &buffer) || !fits_file(&buffer, header)) {
+        if (!buffer_parse(read, offset, &buffer) || !fits_file(&buffer, header) ||
+            (buffer.cpu >= header->cpus && !is_surely_buffer(read, header))) {
             if (!skip_damage(index, source, header, &offset, error))
                 return false;
             continue;
@@ -156,6 +190,8 @@ bool index_build(struct buffer_index *index, const struct source *source,
         index->ends_in_buffer = buffer.size > index->file_size - offset;
         offset += buffer.size;
     }
+    header->cpus = count_cpus(index, header->cpus, given_cpus);
+    drop_buffers_of_no_cpu(index, header->cpus);
     link_buffers(index, header->cpus);
     index_find_gaps(index, header);
     return true;
@@ -171,7 +207,8 @@ static void warn_if_truncated(const struct buffer_index *index, const struct fil
                               struct diagnostics *diagnostics)
 {
     size_t found = array_count(&index->buffers);
-    bool is_short = !header->is_circular && found + index->missing < header->buffers_written;
+    bool is_short = !header->is_circular &&
+                    found + index->missing + index->in_earlier_files < header->buffers_written;
     if (!index->ends_in_buffer &&
         (!is_short || index->damage.of[DAMAGE_BETWEEN_BUFFERS].places > 0))
         return;
@@ -189,7 +226,12 @@ void index_add_diagnostics(const struct buffer_index *index, const struct file_h
                            struct diagnostics *diagnostics)
 {
     warn_if_truncated(index, header, diagnostics);
-    if (index->missing > 0)
+    if (index->in_earlier_files > 0)
+        diagnostics_add(diagnostics, DIAGNOSTIC_LATER_FILE,
+                        "this is a later file of a series, so it holds only part of the recording");
+    /* Some user-mode sessions skip numbers, and yet write every buffer that the header counts. */
+    bool has_all = !header->is_circular && array_count(&index->buffers) == header->buffers_written;
+    if (index->missing > 0 && !has_all)
         diagnostics_add(diagnostics, DIAGNOSTIC_MISSING_BUFFERS,
                         "%" PRIu64 " buffer%s missing from the sequence, first number %" PRIu64
                         "; time that may cross one belongs to no thread",

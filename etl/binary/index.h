@@ -13,13 +13,17 @@ struct buffer_index {
     bool ends_in_buffer;
     uint64_t missing; /* sequence numbers that no buffer has */
     uint64_t first_missing;
-    uint64_t overwritten; /* buffers that a circular file overwrote; not in `missing` */
-    uint64_t flagged;     /* buffers that report loss */
+    uint64_t overwritten;      /* buffers that a circular file overwrote; not in `missing` */
+    uint64_t in_earlier_files; /* of a series; not in `missing` either */
+    uint64_t flagged;          /* buffers that report loss */
 };
 
-/* Reads every buffer's header. Call index_free() whether this succeeds or not. */
+/*
+ * Reads every buffer's header, and raises the header's CPU count if they show it to be too low.
+ * `given_cpus` is the user's count, or 0. Call index_free() whether this succeeds or not.
+ */
 bool index_build(struct buffer_index *index, const struct source *source,
-                 const struct file_header *header, struct error *error);
+                 struct file_header *header, uint32_t given_cpus, struct error *error);
 void index_free(struct buffer_index *index);
 
 /* Sets each buffer's `follows_gap`. Call it again after setting any `has_uncertain_cpu`. */

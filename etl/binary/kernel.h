@@ -12,6 +12,7 @@
  */
 enum hook {
     HOOK_FILE_HEADER = 0x0000,
+    HOOK_SESSION_SETTINGS = 0x0005,
     HOOK_PROCESS_START = 0x0301,
     HOOK_PROCESS_END = 0x0302,
     HOOK_PROCESS_START_RUNDOWN = 0x0303,
@@ -27,6 +28,7 @@ enum hook {
     HOOK_READY = 0x0532,
     HOOK_THREAD_NAME = 0x0548,
     HOOK_MACHINE = 0x0B0A,
+    HOOK_PROCESSOR = 0x0B23,
     HOOK_MARK = 0x0F22,
     HOOK_SAMPLE = 0x0F2E,
     HOOK_COUNTER_SAMPLE = 0x0F2F,
@@ -82,6 +84,8 @@ ALWAYS_INLINE bool kernel_decode_sample(const struct record *record, struct even
     event->kind = EVENT_SAMPLE;
     event->sample.address = cursor_pointer(&in, record->pointer_size);
     event->sample.tid = cursor_u32(&in);
+    cursor_skip(&in, 2);
+    event->sample.flags = cursor_u8(&in) & (SAMPLE_IN_DPC | SAMPLE_IN_ISR);
     return !in.overrun;
 }
 

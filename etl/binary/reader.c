@@ -2,16 +2,20 @@
 
 #include "etl/binary/interleave.h"
 
+#include <inttypes.h>
+
 struct etl_file {
     const struct source *source;
     const struct trace_options *options;
     struct trace_info *info;
     struct file_header header;
+    uint32_t stated_cpus;
     struct buffer_index index;
     struct pass pass;
     struct interleaver *interleaver;
     UT_array *record_counts;
     bool has_checked_overlap;
+    bool has_read_state_codes;
 };
 
 static void end_pass(struct etl_file *file)
@@ -37,8 +41,12 @@ static void *open_file(const struct source *source, struct bytes head,
 {
     struct etl_file *file = NEW(struct etl_file, source, options, info);
     if (header_read(head, &file->header, info, error) &&
-        index_build(&file->index, source, &file->header, error))
+        index_build(&file->index, source, &file->header, options->cpus, error)) {
+        file->stated_cpus = info->cpus;
+        info->cpus = file->header.cpus;
+        file->header.wait_reasons = compact_usual_wait_reasons(info->os_build);
         return file;
+    }
     close_file(file);
     return NULL;
 }
@@ -64,13 +72,25 @@ static double unread_share(const struct etl_file *file)
 {
     const struct buffer_index *index = &file->index;
     double found = (double)array_count(&index->buffers);
-    double absent = file->header.is_circular ? 0 : file->header.buffers_written - found;
+    double absent = file->header.is_circular
+                        ? 0
+                        : file->header.buffers_written - found - (double)index->in_earlier_files;
     double lost = MAX(absent, (double)index->missing) + (double)file->info->buffers_lost +
                   index->ends_in_buffer;
     if (index->ends_in_buffer && file->header.duration == 0)
         return 1;
     return lost / (found + lost + 1) +
            damage_share(&file->pass.damage, index->file_size, file->pass.record_count);
+}
+
+/* Returns whether the pass misread any thread state. */
+static bool settle_state_codes(struct etl_file *file)
+{
+    uint32_t assumed = file->header.wait_reasons;
+    file->has_read_state_codes = true;
+    file->header.wait_reasons = compact_wait_reasons(file->pass.state_codes, file->info->os_build);
+    file->info->has_unknown_states = file->header.wait_reasons == 0;
+    return file->header.wait_reasons != assumed;
 }
 
 static enum trace_step next(void *state, struct batch *batch, struct error *error)
@@ -96,11 +116,15 @@ static enum trace_step next(void *state, struct batch *batch, struct error *erro
             return TRACE_AGAIN;
         }
     }
+    if (step == TRACE_END && file->pass.look_ahead.wanted && !file->has_read_state_codes &&
+        settle_state_codes(file))
+        return TRACE_AGAIN;
+    file->info->counter_samples = file->pass.counter_samples;
     file->info->records = file->pass.record_count;
     if (step == TRACE_END)
         file->info->unread_share = unread_share(file);
     if (step == TRACE_END && file->pass.decoder.counter)
-        record_counter_list(file->pass.decoder.counter, file->record_counts);
+        record_counter_list(file->pass.decoder.counter, file->record_counts, file->info);
     return step;
 }
 
@@ -111,6 +135,11 @@ static void add_diagnostics(const void *state, struct diagnostics *diagnostics)
     damage_add(&damage, &file->pass.damage);
     damage_add_diagnostics(&damage, diagnostics);
     index_add_diagnostics(&file->index, &file->header, diagnostics);
+    if (file->header.cpus > file->stated_cpus)
+        diagnostics_add(diagnostics, DIAGNOSTIC_INFERRED_CPUS,
+                        "the header's CPU count is %" PRIu32 ", but the buffers are of %" PRIu32
+                        " CPUs",
+                        file->stated_cpus, file->header.cpus);
     if (file->header.duration == 0)
         diagnostics_add(diagnostics, DIAGNOSTIC_NOT_CLOSED,
                         "the file was never closed: its last event stands in for its end, and "

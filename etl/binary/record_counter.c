@@ -3,7 +3,6 @@
 #include "base/map.h"
 #include "etl/binary/facts.h"
 #include "etl/binary/kernel.h"
-#include "etl/trace.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,6 +22,12 @@ struct record_counter {
     uint64_t hooks[UINT16_MAX + 1];
     struct map providers; /* uint64_t, by struct provider_key */
     uint64_t others;
+
+    /* A stack follows its event in the same buffer, and begins with that event's timestamp. */
+    enum event_kind latest_kind; /* a sample or a switch */
+    uint64_t latest_timestamp;
+    bool has_sample_stacks;
+    bool has_wait_stacks;
 };
 
 struct record_counter *record_counter_create(void)
@@ -39,10 +44,24 @@ void record_counter_free(struct record_counter *counter)
     free(counter);
 }
 
+static void note_stack_owner(struct record_counter *counter, const struct record *record)
+{
+    enum event_kind kind = kernel_event_kind(record->hook);
+    struct cursor in = cursor_over(record->payload);
+    if (kind == EVENT_SAMPLE || kind == EVENT_SWITCH) {
+        counter->latest_kind = kind;
+        counter->latest_timestamp = record->timestamp;
+    } else if (kind == EVENT_STACK && cursor_u64(&in) == counter->latest_timestamp) {
+        counter->has_sample_stacks |= counter->latest_kind == EVENT_SAMPLE;
+        counter->has_wait_stacks |= counter->latest_kind == EVENT_SWITCH;
+    }
+}
+
 void record_counter_add(struct record_counter *counter, const struct record *record)
 {
     if (record->family == RECORD_KERNEL) {
         counter->hooks[record->hook]++;
+        note_stack_owner(counter, record);
     } else if (record->family == RECORD_OTHER) {
         counter->others++;
     } else {
@@ -113,8 +132,11 @@ static void list_unknown_provider(UT_array *record_counts, struct bytes guid, ui
                       third, rest >> 48, rest & UINT64_C(0xFFFFFFFFFFFF));
 }
 
-void record_counter_list(const struct record_counter *counter, UT_array *record_counts)
+void record_counter_list(const struct record_counter *counter, UT_array *record_counts,
+                         struct trace_info *info)
 {
+    info->has_sample_stacks = counter->has_sample_stacks;
+    info->has_wait_stacks = counter->has_wait_stacks;
     for (uint32_t hook = 0; hook <= UINT16_MAX; hook++) {
         uint64_t count = counter->hooks[hook];
         if (count == 0)

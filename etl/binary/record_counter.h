@@ -1,8 +1,8 @@
 /* How many records of each kind a file holds, decoded or not. */
 #pragma once
 
-#include "base/array.h"
 #include "etl/binary/record.h"
+#include "etl/trace.h"
 
 struct record_counter;
 
@@ -16,5 +16,6 @@ const char *kernel_hook_name(uint16_t hook);
 /* Adds `count` to the struct record_count with the formatted name, appending one if needed. */
 void record_counts_add(UT_array *record_counts, uint64_t count, bool is_decoded, const char *format,
                        ...) PRINTF_LIKE(4);
-/* Appends a struct record_count for each kind. */
-void record_counter_list(const struct record_counter *counter, UT_array *record_counts);
+/* Appends a struct record_count for each kind, and says in `info` which events have stacks. */
+void record_counter_list(const struct record_counter *counter, UT_array *record_counts,
+                         struct trace_info *info);

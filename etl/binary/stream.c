@@ -95,6 +95,7 @@ static bool load_chunk(struct stream *stream, struct pass *pass, struct error *e
         return false;
     damage_add(&pass->damage, &chunk->damage);
     pass->record_count += chunk->record_count;
+    pass->counter_samples += chunk->counter_samples;
     pass->bytes_read += buffer->size;
     pass->saw_compact_switches = pass->saw_compact_switches || chunk->has_compact_switches;
 
@@ -163,6 +164,8 @@ bool stream_advance(struct stream *stream, struct pass *pass, struct error *erro
             return merge_switches(stream, TIME_LIMIT, pass, error);
         if (compact)
             damage_add(&pass->damage, &compact->damage);
+        for (size_t code = 0; compact && code < COMPACT_STATE_CODES; code++)
+            pass->state_codes[code] += compact->state_codes[code];
         stream->is_finished = true;
         return true;
     }

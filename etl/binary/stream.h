@@ -15,7 +15,9 @@ struct pass {
     struct span sampled;
     struct damage damage;
     uint64_t record_count;
+    uint64_t counter_samples;
     uint64_t bytes_read;
+    uint64_t state_codes[COMPACT_STATE_CODES]; /* how often compact switches had each */
     bool saw_compact_switches;
     bool saw_overlap;
 };

@@ -10,8 +10,8 @@ enum {
 
 /*
  * trace.c does what all formats share. It applies the overrides in the options to `info` after
- * every call, and it settles `info->interval` from the first FACT_INTERVAL, which it always asks
- * for.
+ * every call, and it settles `info->interval` from the first FACT_INTERVAL or else from the
+ * samples.
  */
 struct reader {
     bool is_text_export;

@@ -2,7 +2,6 @@
 
 #include "etl/binary/record_counter.h"
 #include "etl/format/reader.h"
-#include "etl/text/interval_estimator.h"
 #include "etl/text/rejections.h"
 
 #include <inttypes.h>
@@ -41,7 +40,6 @@ struct collector {
     uint32_t cpus;
     /* The record count at which to restart the pass with more CPUs. 0 if no restart is needed. */
     uint64_t restart_after;
-    struct interval_estimator estimator;
 };
 
 struct collector *collector_create(struct export_metadata *metadata, uint32_t wanted,
@@ -160,8 +158,6 @@ void collector_add_event(struct collector *collector, const struct event *event)
         return;
     collector->previous_event = event->time;
     collector->latest_event = MAX(collector->latest_event, event->time);
-    if (event->kind == EVENT_SAMPLE && !collector->metadata->has_inferred_interval)
-        estimator_add(&collector->estimator, event->cpu, event->time);
     if (event->kind == EVENT_SWITCH) {
         /*
          * After one rejected switch, the next one's old thread does not match, which shows the
@@ -171,7 +167,7 @@ void collector_add_event(struct collector *collector, const struct event *event)
             insert(collector, (struct item){{event->time, event->cpu, EVENT_GAP}});
         collector->lost_switches_seen[event->cpu] = collector->lost_switches;
     }
-    if (collector_wants(collector, WANT_EVENT(event->kind)))
+    if (event->kind == EVENT_GAP || collector_wants(collector, WANT_EVENT(event->kind)))
         insert(collector, (struct item){*event});
 }
 
@@ -233,10 +229,6 @@ static bool update_info(struct collector *collector, bool has_ended)
     struct trace_info *info = metadata->info;
     info->records = collector->records;
     info->unread_share = (double)collector->rejections.count / (double)(collector->records + 1);
-    if (!metadata->has_inferred_interval && (has_ended || estimator_full(&collector->estimator))) {
-        metadata->has_inferred_interval = true;
-        info->interval = estimator_get(&collector->estimator);
-    }
     if (has_ended && !metadata->has_duration)
         info->duration = MAX(collector->latest_event, collector->latest_row);
     if (!collector->restart_after || (collector->records < collector->restart_after && !has_ended))

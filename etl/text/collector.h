@@ -14,7 +14,6 @@ struct export_metadata {
     const struct trace_options *options;
     bool has_cpu_count;
     bool has_duration;
-    bool has_inferred_interval;
 };
 
 struct collector;

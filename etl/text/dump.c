@@ -1,6 +1,7 @@
 #include "etl/text/dump_rows.h"
 #include "etl/text/lines.h"
 #include "etl/text/numbers.h"
+#include "etl/text/own_rows.h"
 #include "etl/text/readers.h"
 
 #include <inttypes.h>
@@ -16,6 +17,8 @@ struct dump {
     bool has_assumed_layout;
     bool is_cut_in_row;
     int64_t stated_length;
+    const struct dump_kind *stack_owner; /* the latest row that can have a stack; may be NULL */
+    struct own_rows own_rows;
     struct dump_layout layouts[DUMP_KINDS];
     struct fields fields;
 };
@@ -56,6 +59,7 @@ static void end_pass(struct dump *dump)
     row_decoder_free(dump->decoder);
     collector_free(dump->collector);
     lines_free(&dump->lines);
+    diagnostics_free(&dump->own_rows.diagnostics);
 }
 
 static void *open_dump(const struct source *source, struct bytes head,
@@ -66,8 +70,7 @@ static void *open_dump(const struct source *source, struct bytes head,
     struct dump *dump = memory_alloc(1, sizeof *dump);
     dump->source = source;
     dump->metadata = (struct export_metadata){info, options};
-    *info = (struct trace_info){"xperf dump", .cpus = 1, .resolution = MICROSECOND,
-                                .may_infer_interval = true};
+    *info = (struct trace_info){"xperf dump", .cpus = 1, .resolution = MICROSECOND};
     return dump;
 }
 
@@ -82,7 +85,7 @@ static void begin(void *state, uint32_t wanted, enum trace_order order, UT_array
     (void)order;
     struct dump *dump = state;
     end_pass(dump);
-    *dump = (struct dump){dump->source, dump->metadata};
+    *dump = (struct dump){dump->source, dump->metadata, .own_rows.diagnostics = NO_DIAGNOSTICS};
     lines_start(&dump->lines, dump->source, dump->metadata.options->encoding);
     dump->collector = collector_create(&dump->metadata, wanted, record_counts);
     dump->decoder = row_decoder_create(dump->collector);
@@ -131,6 +134,9 @@ static void read_other_line(struct dump *dump, struct slice line, struct slice n
     } else if (slice_starts_with(name, "OS Version:")) {
         fields_split(&dump->fields, line, separator);
         read_summary_line(dump);
+    } else if (!dump->is_in_header && slice_starts_with(name, OWN_ROW_PREFIX)) {
+        fields_split(&dump->fields, line, separator);
+        own_rows_read(&dump->own_rows, name, &dump->fields, dump->collector, dump->metadata.info);
     } else if (!dump->is_in_header && slice_length(name) > 0 && *name.start != '#' &&
                !slice_starts_with(name, "FirstReliable")) {
         /* Banners and the rest of a broken command line have no timestamp. */
@@ -138,6 +144,18 @@ static void read_other_line(struct dump *dump, struct slice line, struct slice n
         fields_split(&dump->fields, line, separator);
         if (parse_unsigned(fields_at(&dump->fields, 1), &time))
             collector_count(dump->collector, name, false);
+    }
+}
+
+/* A stack's rows follow that of its event. */
+static void note_stack_owner(struct dump *dump, const struct dump_kind *kind)
+{
+    struct trace_info *info = dump->metadata.info;
+    if (kind->type != DUMP_STACK) {
+        dump->stack_owner = kind;
+    } else if (dump->stack_owner) {
+        info->has_sample_stacks |= dump->stack_owner->type == DUMP_SAMPLE;
+        info->has_wait_stacks |= dump->stack_owner->type == DUMP_SWITCH;
     }
 }
 
@@ -167,6 +185,7 @@ static bool read_row(struct dump *dump, const struct dump_kind *kind, struct sli
                          kind->name, layout->missing);
 
     collector_count(dump->collector, slice_of(kind->name), true);
+    note_stack_owner(dump, kind);
     dump->is_cut_in_row =
         !dump->lines.has_newline && kind->type != DUMP_STACK && fields->all < layout->width;
     if (dump->is_cut_in_row)
@@ -195,7 +214,7 @@ static bool read_line(struct dump *dump, struct slice line, struct error *error)
 static bool is_short(const struct dump *dump)
 {
     return dump->metadata.info->duration <
-           dump->stated_length - dump->stated_length / 100 - SECOND / 2;
+           MAX(dump->stated_length - dump->stated_length / 100 - SECOND / 2, dump->own_rows.end);
 }
 
 static enum trace_step next(void *state, struct batch *batch, struct error *error)
@@ -217,6 +236,9 @@ static enum trace_step next(void *state, struct batch *batch, struct error *erro
     progress_report(&dump->metadata.options->progress, "reading",
                     decoding_offset(dump->lines.decoding), source_size(dump->source));
     enum trace_step step = collector_deliver(dump->collector, dump->has_ended, batch);
+    if (step == TRACE_END && dump->own_rows.end > 0 && !is_short(dump))
+        dump->metadata.has_duration = true;
+    dump->metadata.info->unread_share += dump->own_rows.unread_share;
     if (dump->has_ended && !dump->lines.has_newline && (dump->is_cut_in_row || is_short(dump)))
         dump->metadata.info->unread_share = 1;
     return step;
@@ -225,6 +247,7 @@ static enum trace_step next(void *state, struct batch *batch, struct error *erro
 static void add_diagnostics(const void *state, struct diagnostics *diagnostics)
 {
     const struct dump *dump = state;
+    diagnostics_add_all(diagnostics, &dump->own_rows.diagnostics);
     collector_add_diagnostics(dump->collector, diagnostics);
     decoding_add_diagnostics(dump->lines.decoding, diagnostics);
     int64_t length = dump->metadata.info->duration;
@@ -235,8 +258,8 @@ static void add_diagnostics(const void *state, struct diagnostics *diagnostics)
     if (is_short(dump))
         diagnostics_add(
             diagnostics, dump->lines.has_newline ? DIAGNOSTIC_SHORT_DUMP : DIAGNOSTIC_CUT_DUMP,
-            "the dump is cut, or of a range: its rows end at %.3f s of the %.0f s that it states",
-            to_seconds(length), to_seconds(dump->stated_length));
+            "the dump is cut, or of a range: its rows end at %.3f s of the %g s that it states",
+            to_seconds(length), to_seconds(MAX(dump->stated_length, dump->own_rows.end)));
     if (dump->has_assumed_layout)
         diagnostics_add(diagnostics, DIAGNOSTIC_NO_HEADER,
                         "some rows have no header line, so xperf's usual columns are assumed");

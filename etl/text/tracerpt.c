@@ -169,8 +169,7 @@ static void *open_file(const struct source *source, struct bytes head,
     file->source = source;
     file->metadata = (struct export_metadata){info, options};
     file->encoding = options->encoding ? text_copy(options->encoding) : declared_encoding(head);
-    *info = (struct trace_info){"tracerpt XML", .cpus = 1, .resolution = FILETIME_UNIT,
-                                .may_infer_interval = true};
+    *info = (struct trace_info){"tracerpt XML", .cpus = 1, .resolution = FILETIME_UNIT};
     return file;
 }
 

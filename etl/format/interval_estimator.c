@@ -1,4 +1,4 @@
-#include "etl/text/interval_estimator.h"
+#include "etl/format/interval_estimator.h"
 
 enum {
     MIN_CLUSTER_SIZE = 4

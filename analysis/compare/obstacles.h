@@ -1,0 +1,54 @@
+/* What keeps a gate from passing one row, and what would let it judge that row. */
+#pragma once
+
+#include "analysis/compare/run_record.h"
+
+enum obstacle_kind {
+    /* With any of these, the figures cannot be judged at all. */
+    OBSTACLE_BLOCKED, /* these three are diagnostics with that effect on a gate */
+    OBSTACLE_LOSS,
+    OBSTACLE_PARTIAL,
+    OBSTACLE_CLIPPED, /* the run ends well inside the range that was asked for */
+    OBSTACLE_NO_DPC,  /* it has no DPC or ISR time to exclude, and the other run has */
+    /* With the rest, a row can still fail. */
+    OBSTACLE_HARDWARE,
+    OBSTACLE_UNSEEN,
+    OBSTACLE_UNOWNED,
+    OBSTACLE_OVERCOUNTED,
+    OBSTACLE_SHORTER, /* than the base, while the row was running */
+    OBSTACLE_CUT_OFF, /* by the recording's start or end, and not so in the base */
+    OBSTACLE_KINDS
+};
+
+/* It borrows all that it points to. */
+struct obstacle {
+    bool is_present;
+    const struct run_record *run;   /* the one that has it most; NULL if it is of no one run */
+    const struct run_record *other; /* one that it is unlike */
+    const char *text;               /* a diagnostic's message, or a program's name */
+    double time;                    /* in that run, or the length that it falls short of */
+};
+
+/* Starts zeroed. */
+struct obstacles {
+    struct obstacle of[OBSTACLE_KINDS];
+    bool fails_second_look;
+    double second_look; /* the change or, for a budget, the time that it finds */
+
+    /* Over all the runs. */
+    size_t run_count;
+    double loss;          /* the allowance that they need; 0 if the gate has enough */
+    struct span complete; /* a span in which the measure misses nothing; may be empty */
+    bool has_summaries;
+};
+
+/* Adds what one run's diagnostics mean for a row with this time, which it has unseen. */
+void obstacles_add_run(struct obstacles *obstacles, const struct run_record *run,
+                       enum measure measure, double allowed_loss, double time, double unseen);
+/* Keeps the one with the most time. */
+void obstacles_add(struct obstacles *obstacles, enum obstacle_kind kind, struct obstacle obstacle);
+
+bool obstacles_prevent_judging(const struct obstacles *obstacles);
+bool obstacles_prevent_passing(const struct obstacles *obstacles);
+/* Whether the row could be judged within `complete`, which has none of its obstacles. */
+bool obstacles_lie_outside_complete(const struct obstacles *obstacles, enum measure measure);

@@ -1,0 +1,248 @@
+/*
+ * A row passes only if it would also pass with what the new side did not record: its unseen time,
+ * and what it would have used in a recording as long as the base's.
+ */
+#include "analysis/compare/comparison.h"
+
+#include <math.h>
+
+/* Something that each run has a value of, for one row. */
+typedef double run_value(const struct run_record *run, const struct presence *presence,
+                         enum measure measure);
+
+static double missed_in(const struct run_record *run, const struct presence *presence,
+                        enum measure measure)
+{
+    (void)run;
+    return (double)presence->unseen.missed[measure];
+}
+
+static double unowned_in(const struct run_record *run, const struct presence *presence,
+                         enum measure measure)
+{
+    (void)measure;
+    return (double)unseen_unowned(&presence->unseen, run->unowned);
+}
+
+static double overcounted_in(const struct run_record *run, const struct presence *presence,
+                             enum measure measure)
+{
+    (void)run;
+    return measure == MEASURE_CPU_USAGE ? (double)presence->unseen.overcounted : 0;
+}
+
+static double length_of(const struct run_record *run, const struct presence *presence,
+                        enum measure measure)
+{
+    (void)presence, (void)measure;
+    return (double)run->seen_length;
+}
+
+static double life_in(const struct run_record *run, const struct presence *presence,
+                      enum measure measure)
+{
+    (void)measure;
+    return (double)MIN(span_length(presence->alive), run->seen_length);
+}
+
+static struct estimate means_of(const struct comparison *comparison, const struct compared_row *row,
+                                run_value *value, enum measure measure)
+{
+    double *values = memory_alloc(comparison->added, sizeof *values);
+    for (size_t run = 0; run < comparison->added; run++)
+        values[run] =
+            value(comparison->runs[run], &row->presences[run], measure) * comparison->scales[run];
+    struct estimate estimate = estimate_change(&comparison->design, values);
+    free(values);
+    return estimate;
+}
+
+struct estimate compared_unseen(const struct comparison *comparison, const struct compared_row *row,
+                                enum measure measure)
+{
+    return means_of(comparison, row, missed_in, measure);
+}
+
+static bool is_on_side(const struct comparison *comparison, size_t run, enum side side)
+{
+    return comparison_uses(comparison, run) && comparison->sides[run] == side;
+}
+
+/* With a range, totals are meant, unless a new run was stopped before the range's end. */
+static bool do_lengths_matter(const struct comparison *comparison)
+{
+    bool matter = !comparison->runs[0]->coverage.has_range;
+    for (size_t run = 0; run < comparison->added; run++)
+        matter |= is_on_side(comparison, run, SIDE_NEW) &&
+                  diagnostics_have(&comparison->runs[run]->diagnostics, DIAGNOSTIC_RANGE_CLIPPED);
+    return matter && !comparison->request.is_per_second && !comparison->request.judges_totals;
+}
+
+/* The first run of a side in which a program is alive at either end, or NULL. */
+static const struct run_record *open_ended_run(const struct comparison *comparison,
+                                               const struct compared_row *program, enum side side)
+{
+    for (size_t run = 0; run < comparison->added; run++) {
+        if (is_on_side(comparison, run, side) && program->presences[run].is_open_ended)
+            return comparison->runs[run];
+    }
+    return NULL;
+}
+
+/* What a program would have used in the time by which the new recordings are shorter. */
+static double unrecorded_time(const struct comparison *comparison,
+                              const struct compared_row *program, const struct estimate *lengths)
+{
+    enum measure measure = comparison->measure;
+    const struct run_record *open_base = open_ended_run(comparison, program, SIDE_BASE);
+    /* An older summary has no lifetimes, so the new side's decide. */
+    bool is_open_ended =
+        open_ended_run(comparison, program, SIDE_NEW) || (open_base && open_base->has.unseen);
+    if (!is_open_ended || lengths->change >= 0 || lengths->means[SIDE_NEW] <= 0)
+        return 0;
+    struct estimate lives = means_of(comparison, program, life_in, measure);
+    double share = -lengths->change / lengths->means[SIDE_NEW];
+    /* One that starts late loses a larger share of its life than the recording does. */
+    if (lives.means[SIDE_NEW] > 0)
+        share = fmax(share, fmin(-lengths->change, -lives.change) / lives.means[SIDE_NEW]);
+    return share * (program->estimates[measure].means[SIDE_NEW] +
+                    compared_unseen(comparison, program, measure).means[SIDE_NEW]);
+}
+
+/* If the base has all of a program's life and the new side only part, no rate gives the rest. */
+static void check_cut_off(const struct comparison *comparison, const struct compared_row *program,
+                          double least, struct obstacles *obstacles)
+{
+    const double *means = program->estimates[comparison->measure].means;
+    const struct run_record *run = open_ended_run(comparison, program, SIDE_NEW);
+    if (run && run->has.unseen && means[SIDE_BASE] > least &&
+        !open_ended_run(comparison, program, SIDE_BASE))
+        obstacles_add(
+            obstacles, OBSTACLE_CUT_OFF,
+            (struct obstacle){.run = run, .text = program->name, .time = means[SIDE_BASE]});
+}
+
+/* Returns the time that the row lacks for the new side's being shorter. */
+static double look_at_lengths(const struct comparison *comparison, const struct compared_row *row,
+                              const struct estimate *lengths, struct obstacles *obstacles)
+{
+    bool is_total = row == comparison->total;
+    const struct compared_row *const *programs =
+        is_total ? array_first(&comparison->programs) : &row;
+    double time = 0;
+    for (size_t i = 0; i < (is_total ? array_count(&comparison->programs) : 1); i++) {
+        time += unrecorded_time(comparison, programs[i], lengths);
+        check_cut_off(comparison, programs[i], row->judgement.threshold, obstacles);
+    }
+    return time;
+}
+
+/* The used run of a side with the highest value or, if `sign` is -1, the lowest. */
+static struct obstacle most_of(const struct comparison *comparison, const struct compared_row *row,
+                               run_value *value, enum side side, double sign)
+{
+    struct obstacle most = {0};
+    for (size_t run = 0; run < comparison->added; run++) {
+        double time = value(comparison->runs[run], &row->presences[run], comparison->measure);
+        if (is_on_side(comparison, run, side) && (!most.run || sign * time > sign * most.time))
+            most = (struct obstacle){.run = comparison->runs[run], .time = time};
+    }
+    return most;
+}
+
+static void look_again(const struct comparison *comparison, const struct compared_row *row,
+                       struct obstacles *obstacles)
+{
+    static const struct {
+        enum obstacle_kind kind;
+        run_value *value;
+        enum side side;
+    } parts[] = {{OBSTACLE_UNSEEN, missed_in, SIDE_NEW},
+                 {OBSTACLE_UNOWNED, unowned_in, SIDE_NEW},
+                 {OBSTACLE_OVERCOUNTED, overcounted_in, SIDE_BASE}};
+    enum measure measure = comparison->measure;
+    struct estimate lengths = means_of(comparison, row, length_of, measure);
+    double unrecorded =
+        do_lengths_matter(comparison) ? look_at_lengths(comparison, row, &lengths, obstacles) : 0;
+    double times[COUNT_OF(parts)];
+    double added = unrecorded;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        added += times[i] = means_of(comparison, row, parts[i].value, measure).means[parts[i].side];
+    obstacles->second_look = row->estimates[measure].change + added;
+    obstacles->fails_second_look =
+        added > 0 && obstacles->second_look >= 2 * row->judgement.threshold;
+    if (!obstacles->fails_second_look)
+        return;
+
+    /* Only the parts that matter are named. */
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (times[i] > added / 10)
+            obstacles_add(obstacles, parts[i].kind,
+                          most_of(comparison, row, parts[i].value, parts[i].side, 1));
+    }
+    if (unrecorded > added / 10)
+        obstacles_add(
+            obstacles, OBSTACLE_SHORTER,
+            (struct obstacle){.run = most_of(comparison, row, length_of, SIDE_NEW, -1).run,
+                              .time = lengths.means[SIDE_BASE]});
+}
+
+/* The first used run that has a diagnostic or, unless `has_it`, that lacks it. May be NULL. */
+static const struct run_record *run_with(const struct comparison *comparison,
+                                         enum diagnostic_kind kind, bool has_it)
+{
+    for (size_t run = 0; run < comparison->added; run++) {
+        if (comparison_uses(comparison, run) &&
+            diagnostics_have(&comparison->runs[run]->diagnostics, kind) == has_it)
+            return comparison->runs[run];
+    }
+    return NULL;
+}
+
+static const struct run_record *first_run(const struct comparison *comparison, enum side side)
+{
+    size_t run = 0;
+    while (!is_on_side(comparison, run, side))
+        run++;
+    return comparison->runs[run];
+}
+
+static void check_likeness(const struct comparison *comparison, struct obstacles *obstacles)
+{
+    const struct run_record *without_dpcs = run_with(comparison, DIAGNOSTIC_NO_DPC_ISR, true);
+    const struct run_record *with_dpcs = run_with(comparison, DIAGNOSTIC_NO_DPC_ISR, false);
+    const struct run_record *clipped = run_with(comparison, DIAGNOSTIC_RANGE_CLIPPED, true);
+    if (without_dpcs && with_dpcs && comparison->measure == MEASURE_CPU_USAGE)
+        obstacles_add(obstacles, OBSTACLE_NO_DPC,
+                      (struct obstacle){.run = without_dpcs, .other = with_dpcs});
+    if (clipped && diagnostics_have(&comparison->diagnostics, DIAGNOSTIC_DIFFERENT_LENGTHS) &&
+        !comparison->request.judges_totals)
+        obstacles_add(obstacles, OBSTACLE_CLIPPED, (struct obstacle){.run = clipped});
+    if (comparison->lacks_common_hardware && !comparison->request.allows_any_hardware)
+        obstacles_add(obstacles, OBSTACLE_HARDWARE,
+                      (struct obstacle){.run = first_run(comparison, SIDE_NEW),
+                                        .other = first_run(comparison, SIDE_BASE)});
+    ARRAY_EACH (const struct diagnostic, diagnostic, &comparison->diagnostics.items) {
+        if (diagnostic->kind == DIAGNOSTIC_MISSING_RESULTS)
+            obstacles_add(obstacles, OBSTACLE_BLOCKED,
+                          (struct obstacle){.text = diagnostic->message});
+    }
+}
+
+struct obstacles compared_obstacles(const struct comparison *comparison,
+                                    const struct compared_row *row)
+{
+    struct obstacles obstacles = {0};
+    enum measure measure = comparison->measure;
+    for (size_t i = 0; i < comparison->added; i++) {
+        const struct run_record *run = comparison->runs[i];
+        /* A truncated trace can lose its host name and so be left out. It still blocks the gate. */
+        if (comparison_uses(comparison, i) || !run->host)
+            obstacles_add_run(&obstacles, run, measure, comparison->request.allowed_loss,
+                              row->values[measure][i] / comparison->scales[i],
+                              missed_in(run, &row->presences[i], measure));
+    }
+    check_likeness(comparison, &obstacles);
+    look_again(comparison, row, &obstacles);
+    return obstacles;
+}

@@ -1,0 +1,318 @@
+#include "analysis/usage/unseen.h"
+
+#include "analysis/usage/missed_spans.h"
+
+#include <math.h>
+
+/* A rate is carried over to at most this many times the span that shows it. */
+#define MOST_EXTRAPOLATED 9.0
+/* Missed spans under this share of the range are not worth a second pass. */
+#define NEGLIGIBLE 0.005
+
+/* Spans, with the sums that give their overlap with any span at once. */
+struct measured_spans {
+    const struct span *spans;
+    size_t count;
+    int64_t *before; /* the length of the spans before each */
+};
+
+static struct measured_spans measure_spans(const struct span_set *set)
+{
+    struct measured_spans measured = {array_first(&set->spans), array_count(&set->spans)};
+    measured.before = memory_alloc(measured.count + 1, sizeof *measured.before);
+    for (size_t i = 0; i < measured.count; i++)
+        measured.before[i + 1] = measured.before[i] + span_length(measured.spans[i]);
+    return measured;
+}
+
+static int64_t length_until(const struct measured_spans *measured, int64_t time)
+{
+    size_t next;
+    FIND_FIRST(next, measured->count, measured->spans[next].end > time);
+    return measured->before[next] +
+           (next < measured->count ? MAX(time - measured->spans[next].start, 0) : 0);
+}
+
+static double overlap(const struct measured_spans *measured, struct span span)
+{
+    return (double)MAX(length_until(measured, span.end) - length_until(measured, span.start), 0);
+}
+
+struct estimator {
+    const struct usage *usage;
+    struct range recorded;
+    struct span_set blind_set; /* the spans that every measure missed on some CPU */
+    struct measured_spans blind;
+    struct measured_spans unswitched;
+    struct attribution inside; /* of the blind spans alone; without accounts if they are few */
+    bool has_sampler_gaps;
+    int64_t *edge_runs; /* by thread index */
+};
+
+/* One process's life within the recorded range. */
+struct life {
+    double length;
+    double blind;
+    double unswitched;
+    double most; /* that one of its threads can have run */
+    uint64_t runs;
+    uint64_t samples;
+};
+
+/* Whether its runs have too few samples for those outside its runs to be a fair count. */
+static bool is_undersampled(const struct ledger *ledger)
+{
+    int64_t covered = ledger->samplable - ledger->terms[TERM_SILENT];
+    int64_t weight = ledger->samplable + ledger->terms[TERM_PLACEMENT];
+    return weight + 3 * ledger_chance_sd(ledger) < covered - covered / 10;
+}
+
+/* The time that one measure lacks and the other shows. */
+static int64_t shown_by_ledger(const struct ledger *ledger, enum measure measure)
+{
+    const int64_t *terms = ledger->terms;
+    if (measure == MEASURE_CPU_USAGE)
+        return ledger->edge_weight + terms[TERM_LOST] + MAX(terms[TERM_OWNERSHIP], 0);
+    return ledger->edge_weight - terms[TERM_EDGES] - terms[TERM_SILENT] +
+           MAX(-terms[TERM_OWNERSHIP], 0) +
+           (is_undersampled(ledger) ? MAX(-terms[TERM_PLACEMENT], 0) : 0);
+}
+
+/* The same, or without switches the samples that the sampler evidently skipped. */
+static int64_t shown_missing(const struct usage *usage, const struct account *account,
+                             enum measure measure)
+{
+    if (usage->has.ledger)
+        return shown_by_ledger(&account->figures.ledger, measure);
+    return usage->has.weight && usage->sampling == SAMPLING_ALWAYS ? account->skipped : 0;
+}
+
+/* What `time` comes to in `missed`, at the rate that it had in the rest of a life. */
+static double at_own_rate(double time, double missed, const struct life *life)
+{
+    return missed <= 0 ? 0
+                       : time * missed / fmax(life->length - missed, missed / MOST_EXTRAPOLATED);
+}
+
+static bool is_mostly_blind(const struct life *life)
+{
+    return life->blind > MOST_EXTRAPOLATED * (life->length - life->blind);
+}
+
+/* A span is missed if any CPU is, so the thread may have been seen there on another. */
+static double in_blind_spans(const struct estimator *estimator, const struct thread *thread,
+                             enum measure measure, double known, const struct life *life)
+{
+    double inside = 0;
+    if (array_count(&estimator->inside.accounts) > 0 && !is_mostly_blind(life)) {
+        struct account account =
+            *(const struct account *)array_at(&estimator->inside.accounts, thread->life.index);
+        usage_adjust(estimator->usage, &account.figures);
+        inside = (double)(figures_measure(&account.figures, measure) +
+                          shown_missing(estimator->usage, &account, measure));
+    }
+    return fmax(at_own_rate(known - inside, life->blind, life) - inside, 0);
+}
+
+/* Whether the samples would show any of the thread's runs that the switches lack. */
+static bool do_samples_vouch(const struct estimator *estimator, const struct figures *figures)
+{
+    return estimator->usage->has.weight && !estimator->has_sampler_gaps &&
+           !is_undersampled(&figures->ledger);
+}
+
+/*
+ * Lost events may leave no trace but their number. If nothing would show whose they were, they are
+ * all taken for this process's. Otherwise it gets its share of them.
+ */
+static double in_lost_events(const struct estimator *estimator, const struct figures *figures,
+                             enum measure measure, const struct life *life)
+{
+    const struct usage *usage = estimator->usage;
+    const struct trace_info *info = &usage->machine->info;
+    double time = (double)figures_measure(figures, measure);
+    double lost = (double)info->events_lost;
+    double share = lost / ((double)info->records + 1);
+    if (span_set_is_empty(&usage->machine->breaks.gaps))
+        share += info->unread_share;
+    if (measure == MEASURE_CPU_USAGE && !do_samples_vouch(estimator, figures))
+        share = fmax(share, lost / 2 / (double)MAX(life->runs, 1));
+    if (measure == MEASURE_WEIGHT && !usage->has.cpu_usage && usage->sampling != SAMPLING_ALWAYS)
+        share = fmax(share, lost / (double)MAX(life->samples, 1));
+    return time * share;
+}
+
+static int64_t missed_by(const struct estimator *estimator, const struct thread *thread,
+                         enum measure measure, const struct life *life)
+{
+    const struct usage *usage = estimator->usage;
+    const struct account *account = thread_account(usage, thread);
+    const struct figures *figures = &account->figures;
+    double time = (double)figures_measure(figures, measure);
+    double shown = (double)shown_missing(usage, account, measure);
+    if (measure == MEASURE_CPU_USAGE && !do_samples_vouch(estimator, figures))
+        shown = fmax(shown, (double)estimator->edge_runs[thread->life.index]);
+    double guessed = in_blind_spans(estimator, thread, measure, time + shown, life);
+    if (measure == MEASURE_CPU_USAGE && usage->has.weight && is_undersampled(&figures->ledger))
+        guessed = fmax(guessed, at_own_rate(time, life->unswitched, life) - shown);
+    guessed += in_lost_events(estimator, figures, measure, life);
+    return llround(shown + fmin(guessed, fmax(life->most - time - shown, 0)));
+}
+
+/* If the switches that a loss took began and ended with this thread, they left one long run. */
+static int64_t overcounted(const struct estimator *estimator, const struct figures *figures)
+{
+    const int64_t *terms = figures->ledger.terms;
+    int64_t doubted = 0;
+    if (estimator->usage->machine->info.events_lost > 0)
+        doubted = estimator->usage->has.weight && !estimator->has_sampler_gaps
+                      ? MIN(-terms[TERM_SILENT], figures->longest_run)
+                      : figures->longest_run;
+    return MIN(MAX(-terms[TERM_OWNERSHIP], 0) + doubted, figures->cpu_usage);
+}
+
+static void estimate_process(const struct estimator *estimator, struct usage *usage,
+                             const struct process *process)
+{
+    struct figures *sum = &usage_edit_process(usage, process)->figures;
+    struct life life = {(double)range_overlap(&estimator->recorded, process->alive),
+                        overlap(&estimator->blind, process->alive),
+                        overlap(&estimator->unswitched, process->alive), .runs = sum->runs,
+                        .samples = sum->samples};
+    life.most = life.length * (process_is_idle(process) ? usage->machine->info.cpus : 1);
+    /* A process that was never seen has no rate, so it may have kept a CPU busy. */
+    bool has_no_rate = !figures_show_activity(sum) && is_mostly_blind(&life);
+    EACH_THREAD_OF (thread, process) {
+        struct figures *figures = usage_edit_thread(usage, thread);
+        for (enum measure measure = 0; measure < MEASURES; measure++)
+            figures->unseen.missed[measure] =
+                has_no_rate ? llround(life.blind) : missed_by(estimator, thread, measure, &life);
+        has_no_rate = false;
+        figures->unseen.overcounted = overcounted(estimator, figures);
+        unseen_add(&sum->unseen, &figures->unseen);
+    }
+}
+
+/* The thread that a CPU's first switch leaves was running before it, and so on at the end. */
+static int64_t *find_edge_runs(const struct estimator *estimator)
+{
+    const struct machine *machine = estimator->usage->machine;
+    int64_t *times = memory_alloc(machine_thread_count(machine), sizeof *times);
+    ARRAY_EACH (const struct cpu_edges, cpu, &machine->cpu_edges) {
+        if (cpu->switched.start == NEVER)
+            continue;
+        const struct thread *threads[] = {
+            thread_at(&machine->table, cpu->first_tid, cpu->switched.start), cpu->last_thread};
+        struct span spans[] = {{machine->counts.any_switched.start, cpu->switched.start},
+                               {cpu->switched.end, ALL_TIME.end}};
+        for (size_t i = 0; i < COUNT_OF(threads); i++) {
+            if (threads[i])
+                times[threads[i]->life.index] += range_overlap(
+                    &estimator->recorded, span_clip(spans[i], threads[i]->process->alive));
+        }
+    }
+    return times;
+}
+
+static void finish_inside(void *context)
+{
+    attribution_finish(context);
+}
+
+/* Counts what each thread was seen to do during the blind spans. */
+static bool look_inside(struct estimator *estimator, struct trace *trace, struct error *error)
+{
+    const struct machine *machine = estimator->usage->machine;
+    struct range blind = span_set_range(&estimator->blind_set);
+    attribution_start(&estimator->inside, machine, blind, NULL);
+    struct consumer consumer = attribution_consumer(&estimator->inside, finish_inside);
+    return overlap(&estimator->blind, machine_events(machine)) <=
+               NEGLIGIBLE * (double)range_length(&estimator->recorded) ||
+           replay_trace(trace, machine, blind, &consumer, 1, error) != TRACE_FAILED;
+}
+
+static void add_up(struct usage *usage)
+{
+    EACH_PROCESS (process, usage->machine) {
+        const struct figures *figures = &usage_edit_process(usage, process)->figures;
+        enum measure measure = best_measure(&usage->has);
+        if (process_is_unowned(process))
+            usage->unowned += figures_measure(figures, measure) + figures->unseen.missed[measure];
+    }
+    usage->busy.unseen = (struct unseen){.holds_unowned = true};
+    EACH_PROCESS (process, usage->machine) {
+        struct unseen *unseen = &usage_edit_process(usage, process)->figures.unseen;
+        unseen_add_unowned(usage, process, unseen);
+        if (!process_is_idle(process))
+            unseen_add(&usage->busy.unseen, unseen);
+    }
+}
+
+bool unseen_estimate(struct usage *usage, const struct attribution *attribution,
+                     struct trace *trace, struct error *error)
+{
+    missed_spans_find(usage, attribution);
+    struct estimator estimator = {.usage = usage,
+                                  .recorded = usage_recorded(usage),
+                                  .blind_set = missed_by_all(usage, attribution),
+                                  .unswitched = measure_spans(&usage->missed[MEASURE_CPU_USAGE])};
+    struct range unsampled = span_set_range(&usage->missed[MEASURE_WEIGHT]);
+    estimator.blind = measure_spans(&estimator.blind_set);
+    estimator.edge_runs = find_edge_runs(&estimator);
+    estimator.has_sampler_gaps = (double)range_overlap(&unsampled, machine_events(usage->machine)) >
+                                 NEGLIGIBLE * (double)range_length(&estimator.recorded);
+    bool is_read = look_inside(&estimator, trace, error);
+    if (is_read) {
+        EACH_PROCESS (process, usage->machine)
+            estimate_process(&estimator, usage, process);
+        add_up(usage);
+    }
+    attribution_free(&estimator.inside);
+    span_set_free(&estimator.blind_set);
+    free(estimator.blind.before);
+    free(estimator.unswitched.before);
+    free(estimator.edge_runs);
+    return is_read;
+}
+
+void unseen_add_unowned(const struct usage *usage, const struct process *process,
+                        struct unseen *unseen)
+{
+    struct range recorded = usage_recorded(usage);
+    unseen->holds_unowned = process_is_unowned(process);
+    if (usage->unowned > 0 && !process_is_idle(process))
+        unseen->unowned = MIN(usage->unowned, range_overlap(&recorded, process->alive) *
+                                                  (int64_t)MAX(usage->machine->info.cpus, 1));
+}
+
+/* If Idle is sampled and the samples cover most of the machine, the rest was not recorded. */
+static double unsampled_share(const struct usage *usage)
+{
+    double weight = (double)usage->busy.weight + (double)usage_idle(usage)->weight;
+    double covered =
+        fmax(weight, (double)usage->busy.cpu_usage + (double)usage_idle(usage)->cpu_usage);
+    bool is_always_sampled = usage_idle(usage)->samples > 0 && weight > 0.7 * usage->capacity;
+    return is_always_sampled ? fmax(usage->capacity / covered - 1, 0) : 0;
+}
+
+static void estimate_from_totals(const struct usage *usage, double share, struct figures *figures)
+{
+    struct ledger *ledger = &figures->ledger;
+    ledger->edge_weight = MAX(ledger->terms[TERM_EDGES], 0);
+    for (enum measure measure = 0; measure < MEASURES; measure++) {
+        double shown = usage->has.ledger ? (double)shown_by_ledger(ledger, measure) : 0;
+        double time = (double)figures_measure(figures, measure);
+        figures->unseen.missed[measure] = llround(fmin(shown + (time + shown) * share, 1e18));
+    }
+    figures->unseen.overcounted = MAX(-ledger->terms[TERM_OWNERSHIP], 0);
+}
+
+void unseen_estimate_from_totals(struct usage *usage)
+{
+    double share = unsampled_share(usage) + usage->loss;
+    ARRAY_EACH (struct account, account, &usage->accounts)
+        estimate_from_totals(usage, share, &account->figures);
+    ARRAY_EACH (struct group_usage, process, &usage->processes)
+        estimate_from_totals(usage, share, &process->figures);
+    add_up(usage);
+}

@@ -1,0 +1,138 @@
+#include "cli/views/obstacles.h"
+
+#include "analysis/usage/health.h"
+#include "cli/output/numbers.h"
+
+#include <math.h>
+
+#define SAY(...) text_append(text, __VA_ARGS__)
+
+static void describe_hardware(char **text, const struct run_record *run)
+{
+    const struct hardware *hardware = &run->hardware;
+    SAY("%s is from %s", run->name,
+        hardware->cpus ? show_many(hardware->cpus, "CPU").text : "CPUs");
+    if (hardware->mhz)
+        SAY(" at %s MHz", show_count(hardware->mhz).text);
+    if (hardware->model)
+        SAY(" (%s)", hardware->model);
+}
+
+static void describe(char **text, enum obstacle_kind kind, const struct obstacle *obstacle,
+                     enum measure measure)
+{
+    const char *run = obstacle->run ? obstacle->run->name : "a folder";
+    struct shown time = show_ms(llround(obstacle->time));
+    switch (kind) {
+    case OBSTACLE_CLIPPED:
+        SAY("The recording of %s ends inside the range", run);
+        break;
+    case OBSTACLE_NO_DPC:
+        SAY("There are no DPC or ISR records to exclude in %s, as there are in %s", run,
+            obstacle->other->name);
+        break;
+    case OBSTACLE_HARDWARE:
+        SAY("The sides have no hardware in common: ");
+        describe_hardware(text, obstacle->run);
+        SAY(", and ");
+        describe_hardware(text, obstacle->other);
+        break;
+    case OBSTACLE_UNSEEN:
+        SAY("In %s, %s missed about %s of its work", run, measure_name(measure), time.text);
+        break;
+    case OBSTACLE_UNOWNED:
+        SAY("In %s, threads with no known process took %s, which may be its own", run, time.text);
+        break;
+    case OBSTACLE_OVERCOUNTED:
+        SAY("In %s, lost switches may have added %s to its CPU Usage", run, time.text);
+        break;
+    case OBSTACLE_SHORTER:
+        SAY("The recording of %s covers %s, against the base's %s, and cuts its work short", run,
+            show_moment(obstacle->run->seen_length).text,
+            show_moment(llround(obstacle->time)).text);
+        break;
+    case OBSTACLE_CUT_OFF:
+        SAY("The base has all of the life of %s, but the recording of %s only part", obstacle->text,
+            run);
+        break;
+    default:
+        SAY("In %s, %s", run, obstacle->text);
+    }
+    SAY(". ");
+}
+
+static bool has(const struct obstacles *obstacles, enum obstacle_kind kind)
+{
+    return obstacles->of[kind].is_present;
+}
+
+/* Rounded inwards to whole milliseconds. */
+static void add_range(char **text, struct span span)
+{
+    if (span.start > 0)
+        SAY(" --from %.3fs",
+            to_seconds((span.start + MILLISECOND - 1) / MILLISECOND * MILLISECOND));
+    SAY(" --to %.3fs", to_seconds(span.end / MILLISECOND * MILLISECOND));
+}
+
+/* Rounded up to two digits. */
+static void add_allowance(char **text, double loss)
+{
+    double percent = fmax(100 * loss, 0.001);
+    double unit = pow(10, floor(log10(percent)) - 1);
+    SAY(" --allow-loss %g%%", (floor(percent / unit) + 1) * unit);
+}
+
+static void advise(char **text, const struct obstacles *obstacles, enum measure measure)
+{
+    bool misses_work = has(obstacles, OBSTACLE_PARTIAL) || has(obstacles, OBSTACLE_UNSEEN) ||
+                       has(obstacles, OBSTACLE_OVERCOUNTED);
+    bool is_shorter = has(obstacles, OBSTACLE_CLIPPED) || has(obstacles, OBSTACLE_SHORTER) ||
+                      has(obstacles, OBSTACLE_CUT_OFF);
+    bool has_range =
+        (misses_work || is_shorter) && obstacles_lie_outside_complete(obstacles, measure);
+    if (has(obstacles, OBSTACLE_UNOWNED)) {
+        SAY("Only the total of all processes can be judged; to judge one, record "
+            "with: " RECORD_BOTH_XPERF);
+        return;
+    }
+    if (has(obstacles, OBSTACLE_BLOCKED) || (misses_work && !has_range)) {
+        SAY("No option makes up for that: make the file again%s.",
+            obstacles->has_summaries ? ", or judge the traces in place of their summaries" : "");
+        return;
+    }
+    char *options = NULL;
+    if (has(obstacles, OBSTACLE_LOSS))
+        add_allowance(&options, obstacles->loss);
+    if (has(obstacles, OBSTACLE_HARDWARE))
+        text_append(&options, " --any-host");
+    if (has_range)
+        add_range(&options, obstacles->complete);
+    else if (is_shorter)
+        text_append(&options, " --total");
+    SAY("To judge %s, ", has_range ? "the part that is complete" : "it all the same");
+    if (has(obstacles, OBSTACLE_NO_DPC))
+        SAY("leave out --exclude-dpc-isr%s", options ? " and " : "");
+    if (options)
+        SAY("give%s", options);
+    if (obstacles->has_summaries && (has_range || has(obstacles, OBSTACLE_NO_DPC)))
+        SAY(", with the traces in place of their summaries");
+    if (has_range && is_shorter && !misses_work)
+        SAY("; if each run did all its work, give --total in place of that range");
+    SAY(".");
+    free(options);
+}
+
+char *obstacles_explain(const struct obstacles *obstacles, enum measure measure,
+                        const char *second_look)
+{
+    char *text = NULL;
+    for (enum obstacle_kind kind = 0; kind < OBSTACLE_KINDS; kind++) {
+        if (has(obstacles, kind))
+            describe(&text, kind, &obstacles->of[kind], measure);
+    }
+    if (second_look && obstacles->fails_second_look)
+        text_append(&text, "%s ", second_look);
+    advise(&text, obstacles, measure);
+    return text;
+}

@@ -1,0 +1,13 @@
+/* Says why a gate cannot pass a row: which run, what it lacks, and the options that would help. */
+#pragma once
+
+#include "analysis/compare/obstacles.h"
+
+/* Whole sentences, which the caller frees. `second_look` is one on what that found, or NULL. */
+char *obstacles_explain(const struct obstacles *obstacles, enum measure measure,
+                        const char *second_look);
+
+static inline const char *measure_name(enum measure measure)
+{
+    return measure == MEASURE_WEIGHT ? "Weight" : "CPU Usage";
+}
