@@ -21,6 +21,14 @@ bool platform_is_folder(const char *path)
     return platform_path_status(path, &status) && status.kind == FILE_FOLDER;
 }
 
+bool platform_is_same_file(const char *a, const char *b)
+{
+    struct file_status first;
+    struct file_status second;
+    return platform_path_status(a, &first) && platform_path_status(b, &second) &&
+           file_id_equals(first.id, second.id);
+}
+
 bool platform_make_folders(const char *path)
 {
     char *partial = text_format("%s/", path);

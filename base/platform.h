@@ -31,10 +31,22 @@ enum file_kind {
     FILE_STREAM, /* a pipe, terminal or device: it cannot be read twice */
 };
 
+/* The same under all of a file's names. */
+struct file_id {
+    uint64_t volume;
+    uint64_t index; /* 0 if the file system gives none */
+};
+
+static inline bool file_id_equals(struct file_id a, struct file_id b)
+{
+    return a.index != 0 && a.index == b.index && a.volume == b.volume;
+}
+
 struct file_status {
     enum file_kind kind;
     uint64_t size;
     int64_t modified_ns;
+    struct file_id id;
 };
 
 int platform_open(const char *path);
@@ -58,6 +70,14 @@ bool platform_remove(const char *path);
 bool platform_list_folder(const char *path, UT_array *names);
 /* Makes the folder and any missing parents. */
 bool platform_make_folders(const char *path);
+/*
+ * If the process was started with `path` open for writing, as /dev/stdout is, sets `*stream` to a
+ * new stream that writes where that descriptor does. Otherwise it sets NULL. It fails if the
+ * process has opened the file itself: /dev/fd/3 can be the trace that it is reading.
+ */
+bool platform_open_inherited(const char *path, FILE **stream);
+/* After a failed write: whether the stream is a pipe whose reader has gone. */
+bool platform_is_closed_pipe(FILE *stream);
 
 /*
  * An output file that is written atomically. The bytes go to a temporary file, which replaces

@@ -63,7 +63,8 @@ struct atomic_file *atomic_file_open(const char *path)
     struct atomic_file *file = memory_alloc(1, sizeof *file);
     struct file_status old;
     bool exists = platform_path_status(path, &old);
-    if (exists && old.kind != FILE_REGULAR) {
+    /* A link to nothing is written through, not replaced: it may be a closed /dev/stdout. */
+    if (exists ? old.kind != FILE_REGULAR : platform_is_link(path)) {
         file->stream = system_open_device(path);
     } else {
         /* Replace the file that a symbolic link names, not the link. */

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
@@ -22,12 +23,12 @@ int platform_open_temporary(void)
 {
     const char *folder = getenv("TMPDIR");
     char *path = text_format("%s/etlcmp-XXXXXX", folder && *folder ? folder : "/tmp");
-    /* A signal between mkstemp() and unlink() would leave the file behind. */
+    /* A signal between mkostemp() and unlink() would leave the file behind. */
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    int file = mkstemp(path);
+    int file = mkostemp(path, O_CLOEXEC);
     if (file >= 0)
         unlink(path);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -43,7 +44,8 @@ void platform_close(int file)
 
 static struct file_status status_from(const struct stat *system)
 {
-    struct file_status status = {FILE_STREAM, (uint64_t)system->st_size};
+    struct file_status status = {FILE_STREAM, (uint64_t)system->st_size,
+                                 .id = {(uint64_t)system->st_dev, (uint64_t)system->st_ino}};
     if (S_ISREG(system->st_mode))
         status.kind = FILE_REGULAR;
     if (S_ISDIR(system->st_mode))
@@ -73,15 +75,6 @@ bool platform_path_status(const char *path, struct file_status *status)
         return false;
     *status = status_from(&system);
     return true;
-}
-
-bool platform_is_same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 &&
-           (S_ISREG(first.st_mode) || S_ISDIR(first.st_mode)) && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
 }
 
 int64_t system_read(int file, int64_t offset, char *buffer, size_t size)
@@ -131,6 +124,40 @@ bool platform_list_folder(const char *path, UT_array *names)
             *(char **)array_push(names) = text_copy(entry->d_name);
     }
     return folder && closedir(folder) == 0;
+}
+
+bool platform_open_inherited(const char *path, FILE **stream)
+{
+    struct file_status wanted;
+    UT_array numbers = ARRAY_OF(char *);
+    int writer = -1;
+    bool is_own = false;
+    if (platform_path_status(path, &wanted))
+        platform_list_folder("/dev/fd", &numbers);
+    ARRAY_EACH (char *, number, &numbers) {
+        int file = (int)strtol(*number, NULL, 10);
+        struct file_status status;
+        if (!platform_status(file, &status) || !file_id_equals(status.id, wanted.id))
+            continue;
+        /* This program sets FD_CLOEXEC on its inputs, and no inherited descriptor can have it. */
+        if (fcntl(file, F_GETFD) & FD_CLOEXEC)
+            is_own = true;
+        else if (writer < 0 && (fcntl(file, F_GETFL) & O_ACCMODE) != O_RDONLY)
+            writer = file;
+    }
+    texts_free(&numbers);
+    *stream = writer < 0 ? NULL : fdopen(dup(writer), "wb");
+    if (writer >= 0)
+        return *stream != NULL;
+    errno = EBADF;
+    return !is_own;
+}
+
+/* errno cannot tell, since the write that failed may be long past. */
+bool platform_is_closed_pipe(FILE *stream)
+{
+    struct pollfd state = {fileno(stream), POLLOUT};
+    return poll(&state, 1, 0) > 0 && state.revents & (POLLERR | POLLHUP);
 }
 
 bool system_make_folder(const char *path)

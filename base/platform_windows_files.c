@@ -138,6 +138,7 @@ bool platform_status(int file, struct file_status *status)
     HANDLE handle = windows_handle(file);
     FILE_BASIC_INFO basic;
     FILE_STANDARD_INFO standard;
+    BY_HANDLE_FILE_INFORMATION info;
     *status = (struct file_status){FILE_STREAM};
     if (GetFileType(handle) != FILE_TYPE_DISK)
         return true;
@@ -149,6 +150,9 @@ bool platform_status(int file, struct file_status *status)
     status->size = (uint64_t)standard.EndOfFile.QuadPart;
     status->modified_ns =
         (int64_t)((uint64_t)(basic.LastWriteTime.QuadPart - FILE_TIME_OF_1970) * 100);
+    if (GetFileInformationByHandle(handle, &info))
+        status->id = (struct file_id){info.dwVolumeSerialNumber,
+                                      (uint64_t)info.nFileIndexHigh << 32 | info.nFileIndexLow};
     return true;
 }
 
@@ -158,25 +162,6 @@ bool platform_path_status(const char *path, struct file_status *status)
     bool is_known = file >= 0 && platform_status(file, status);
     platform_close(file);
     return is_known;
-}
-
-static bool identify(const char *path, BY_HANDLE_FILE_INFORMATION *info)
-{
-    int file = open_entry(path);
-    bool is_known = file >= 0 && GetFileType(windows_handle(file)) == FILE_TYPE_DISK &&
-                    GetFileInformationByHandle(windows_handle(file), info);
-    platform_close(file);
-    return is_known;
-}
-
-bool platform_is_same_file(const char *a, const char *b)
-{
-    BY_HANDLE_FILE_INFORMATION first;
-    BY_HANDLE_FILE_INFORMATION second;
-    return identify(a, &first) && identify(b, &second) &&
-           first.dwVolumeSerialNumber == second.dwVolumeSerialNumber &&
-           first.nFileIndexHigh == second.nFileIndexHigh &&
-           first.nFileIndexLow == second.nFileIndexLow;
 }
 
 /* A negative offset reads at the file's own position. */
@@ -243,6 +228,30 @@ bool platform_list_folder(const char *path, UT_array *names)
     free(wide);
     free(pattern);
     return is_open && FindClose(search);
+}
+
+/* No path names a descriptor on Windows, so only the standard streams' own files can be meant. */
+bool platform_open_inherited(const char *path, FILE **stream)
+{
+    const int standard[] = {_fileno(stdout), _fileno(stderr)};
+    *stream = NULL;
+    for (size_t i = 0; i < COUNT_OF(standard); i++) {
+        struct file_status status;
+        struct file_status wanted;
+        if (standard[i] >= 0 && platform_status(standard[i], &status) &&
+            status.kind == FILE_REGULAR && platform_path_status(path, &wanted) &&
+            file_id_equals(status.id, wanted.id)) {
+            *stream = _fdopen(_dup(standard[i]), "wb");
+            return *stream != NULL;
+        }
+    }
+    return true;
+}
+
+/* The C library reports a closed pipe as EINVAL, so any failed write to a pipe counts. */
+bool platform_is_closed_pipe(FILE *stream)
+{
+    return GetFileType(windows_handle(_fileno(stream))) == FILE_TYPE_PIPE;
 }
 
 bool system_make_folder(const char *path)

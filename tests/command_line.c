@@ -157,6 +157,117 @@ TEST(an_output_file_is_replaced_only_by_a_whole_one)
                 "standard output: cannot write");
 }
 
+static void need_posix(void)
+{
+    if (is_under_wine())
+        skip();
+}
+
+TEST(output_to_a_file_that_the_shell_opened_is_added_to_it)
+{
+    static const char *const endings[] = {
+        "/dev/stdout >> log",     "/dev/stderr 2>> log", "/dev/fd/7 7>> log",
+        "link 7>> log",           "log >> log",          "log 2>> log",
+#ifdef __linux__
+        "/proc/self/fd/1 >> log",
+#endif
+    };
+    static const char *const commands[] = {"", "info", "export", "batch", "diff \"$2\""};
+    need_posix();
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const char *start =
+            FORMAT("cd \"$1\"; ln -sf /dev/fd/7 link; \"$0\" %s \"$2\"", commands[i]);
+        struct outcome plain = run_shell(start, scratch_path(""), demo_trace());
+        for (size_t j = 0; j < COUNT_OF(endings); j++) {
+            const char *log = write_text("log", "earlier\n");
+            assert_status(
+                run_shell(FORMAT("%s -o %s", start, endings[j]), scratch_path(""), demo_trace()),
+                EXITED_DONE);
+            assert_contains(read_text(log), FORMAT("earlier\n%s", output_of(plain)));
+        }
+    }
+}
+
+TEST(what_follows_the_output_on_standard_output_is_kept)
+{
+    need_posix();
+    assert_string_equal(
+        run_shell("echo before; \"$0\" \"$1\" -o /dev/stdout; echo after", demo_trace()).out,
+        FORMAT("before\n%safter\n", output_of(run_etlcmp(demo_trace()))));
+}
+
+TEST(the_output_never_replaces_standard_input)
+{
+    static const char *const commands[] = {"-",
+                                           "info -",
+                                           "stacks -",
+                                           "timeline -",
+                                           "latency -",
+                                           "export -",
+                                           "batch -",
+                                           "batch --list -",
+                                           "diff - \"$2\"",
+                                           "diff --base \"$2\" --new -",
+                                           "--sampled -",
+                                           "--precise -"};
+    const char *path = write_text("input", "a capture");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        assert_ends(
+            run_shell(FORMAT("\"$0\" %s -o \"$1\" < \"$1\"", commands[i]), path, demo_trace()),
+            EXITED_ERROR, "would replace an input");
+    assert_string_equal(read_text(path), "a capture");
+    assert_status(run_shell("\"$0\" - -o \"$1\" < \"$2\"", path, demo_trace()), EXITED_DONE);
+}
+
+/* The trace gets the lowest free descriptor, which is the one that -o names here. */
+TEST(output_to_a_descriptor_that_is_not_open_fails)
+{
+    need_posix();
+    const char *trace = family();
+    size_t size = read_file(trace).size;
+    assert_ends(run_shell("\"$0\" \"$1\" -o /dev/fd/3 3>&-", trace), EXITED_ERROR, "cannot write");
+    assert_ends(run_shell("cat \"$1\" | \"$0\" - -o /dev/fd/3 3>&-", trace), EXITED_ERROR,
+                "cannot write");
+    assert_int_equal(read_file(trace).size, size);
+    assert_ends(run_shell("ln -s /dev/fd/9 \"$2\"; \"$0\" \"$1\" -o \"$2\" 9>&-", trace,
+                          scratch_path("closed")),
+                EXITED_ERROR, "cannot write");
+}
+
+/* Its standard output is a pipe whose reader has gone before it starts. */
+static struct outcome run_into_closed_pipe(const char *arguments)
+{
+    return run_shell(FORMAT("rm -f \"$2\"; mkfifo \"$2\"; true < \"$2\" & exec > \"$2\"; wait; "
+                            "\"$0\" %s",
+                            arguments),
+                     demo_trace(), scratch_path("pipe"));
+}
+
+TEST(a_closed_pipe_ends_the_output_quietly)
+{
+    static const char *const commands[] = {"--help",
+                                           "\"$1\"",
+                                           "\"$1\" --format html -o /dev/stdout",
+                                           "batch \"$1\" --format junit",
+                                           "timeline \"$1\" --format json",
+                                           "export \"$1\" --format pprof",
+                                           "export \"$1\" --format perfetto",
+                                           "export \"$1\" --format xperf-csv"};
+    need_posix();
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        struct outcome run = run_into_closed_pipe(commands[i]);
+        assert_string_equal(run.err, "");
+        assert_status(run, EXITED_DONE);
+    }
+}
+
+TEST(a_closed_pipe_leaves_a_gate_its_exit_code)
+{
+    need_posix();
+    assert_status(run_into_closed_pipe("batch \"$1\" --budget 1ms"), EXITED_GATE_FAILED);
+    assert_status(run_into_closed_pipe("batch \"$1\" --budget typo=1s 2>&1"), EXITED_UNFIT);
+}
+
 TEST(info_describes_the_trace)
 {
     json_object *info = etlcmp_json("info", demo_trace());
@@ -175,4 +286,10 @@ TEST(info_describes_the_trace)
 RUN_CASES(CASE(processes_by_name_pid_and_glob), CASE(threads_by_tid_and_name),
           CASE(sorting_and_cutting), CASE(ranges_by_time_mark_and_date), CASE(each_denominator),
           CASE(one_measure_alone_leaves_the_other_unknown), CASE(bad_input), CASE(bad_usage),
-          CASE(an_output_file_is_replaced_only_by_a_whole_one), CASE(info_describes_the_trace))
+          CASE(an_output_file_is_replaced_only_by_a_whole_one),
+          CASE(output_to_a_file_that_the_shell_opened_is_added_to_it),
+          CASE(what_follows_the_output_on_standard_output_is_kept),
+          CASE(the_output_never_replaces_standard_input),
+          CASE(output_to_a_descriptor_that_is_not_open_fails),
+          CASE(a_closed_pipe_ends_the_output_quietly),
+          CASE(a_closed_pipe_leaves_a_gate_its_exit_code), CASE(info_describes_the_trace))

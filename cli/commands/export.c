@@ -16,9 +16,10 @@ static enum exit_code write_export(struct input *input, const struct arguments *
         output_file_discard(&output);
         return input_fail(input, &error);
     }
-    enum exit_code code = deliver_diagnostics(arguments, input->name, &input->diagnostics);
+    bool is_saved = output_file_commit(&output, &error);
     console_clear_progress();
-    return output_file_commit(&output, &error) ? code : console_fail(NULL, &error);
+    enum exit_code code = deliver_diagnostics(arguments, input->name, &input->diagnostics);
+    return is_saved ? code : console_fail(NULL, &error);
 }
 
 static enum exit_code run(const struct arguments *arguments)

@@ -102,9 +102,17 @@ bool check_output_is_no_input(const UT_array *paths, const struct arguments *arg
                               struct error *error)
 {
     const char *output = option_text(arguments, OPTION_OUTPUT);
-    ARRAY_EACH (const char *const, path, paths) {
-        if (output && platform_is_same_file(output, *path))
-            return error_set(error, ERROR_USAGE, "-o %s would replace an input", output);
+    struct file_status written;
+    if (!output || strcmp(output, "-") == 0 || !platform_path_status(output, &written) ||
+        written.kind == FILE_STREAM)
+        return true;
+    ARRAY_EACH_POINTER (const char, path, paths) {
+        struct file_status read;
+        bool exists = strcmp(path, "-") == 0 ? platform_status(PLATFORM_STANDARD_INPUT, &read)
+                                             : platform_path_status(path, &read);
+        if (exists && file_id_equals(read.id, written.id))
+            return error_set(error, ERROR_USAGE, "-o %s would replace an input; name another file",
+                             output);
     }
     return true;
 }

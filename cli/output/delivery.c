@@ -17,41 +17,62 @@ static bool fail_to_write(const struct output_file *output, struct error *error)
     return error_locate(error, output->path);
 }
 
-bool output_file_open(struct output_file *output, const char *path, struct error *error)
+static bool open_replacement(struct output_file *output, const char *path, struct error *error)
 {
-    *output = (struct output_file){stdout, NULL, "standard output"};
-    if (!path || strcmp(path, "-") == 0)
-        return true;
-    output->path = path;
-    output->file = atomic_file_open(path);
+    *output = (struct output_file){NULL, atomic_file_open(path), path};
     if (!output->file)
         return fail_to_write(output, error);
     output->stream = atomic_file_stream(output->file);
     return true;
 }
 
+bool output_file_open(struct output_file *output, const char *path, struct error *error)
+{
+    *output = (struct output_file){stdout, NULL, "standard output"};
+    if (!path || strcmp(path, "-") == 0)
+        return true;
+    output->path = path;
+    /* Replacing a file that the shell has opened would lose what else is written to it. */
+    if (!platform_open_inherited(path, &output->stream))
+        return fail_to_write(output, error);
+    return output->stream || open_replacement(output, path, error);
+}
+
 bool output_file_commit(struct output_file *output, struct error *error)
 {
-    bool is_written = output->file ? atomic_file_commit(output->file)
-                                   : fflush(output->stream) == 0 && !ferror(output->stream);
-    output->file = NULL;
-    return is_written || fail_to_write(output, error);
+    bool is_done = fflush(output->stream) == 0 && !ferror(output->stream);
+    if (is_done && output->file) {
+        is_done = atomic_file_commit(output->file) || fail_to_write(output, error);
+        *output = (struct output_file){0};
+        return is_done;
+    }
+    is_done = is_done || platform_is_closed_pipe(output->stream) || fail_to_write(output, error);
+    output_file_discard(output);
+    return is_done;
 }
 
 void output_file_discard(struct output_file *output)
 {
-    atomic_file_discard(output->file);
-    output->file = NULL;
+    if (output->file)
+        atomic_file_discard(output->file);
+    else if (output->stream != stdout)
+        fclose(output->stream);
+    *output = (struct output_file){0};
+}
+
+static bool write_document(const struct document *document, renderer *render,
+                           struct output_file *output, struct error *error)
+{
+    render(document, output->stream);
+    return output_file_commit(output, error);
 }
 
 bool document_save(const struct document *document, renderer *render, const char *path,
                    struct error *error)
 {
     struct output_file output;
-    if (!output_file_open(&output, path, error))
-        return false;
-    render(document, output.stream);
-    return output_file_commit(&output, error);
+    return open_replacement(&output, path, error) &&
+           write_document(document, render, &output, error);
 }
 
 bool is_for_programs(const struct arguments *arguments)
@@ -85,8 +106,9 @@ enum exit_code deliver(const struct arguments *arguments, const char *file,
     while (!option_is(arguments, OPTION_FORMAT, formats[format].name))
         format++;
     console_clear_progress();
-    bool is_saved = document_save(document, formats[format].render,
-                                  option_text(arguments, OPTION_OUTPUT), &error);
+    struct output_file output;
+    bool is_saved = output_file_open(&output, option_text(arguments, OPTION_OUTPUT), &error) &&
+                    write_document(document, formats[format].render, &output, &error);
     /* Last, so that on a terminal a long table does not scroll them away. */
     enum exit_code code = deliver_diagnostics(arguments, file, &document->diagnostics);
     document_free(document);

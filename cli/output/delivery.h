@@ -6,15 +6,17 @@
 
 struct output_file {
     FILE *stream;
-    struct atomic_file *file; /* NULL for standard output */
+    struct atomic_file *file; /* NULL for a file that was open already, such as standard output */
     const char *path;
 };
 
 /* NULL and "-" are standard output. */
 bool output_file_open(struct output_file *output, const char *path, struct error *error);
+/* A reader that stops early, as head does, is no failure, so the exit code stays the result's. */
 bool output_file_commit(struct output_file *output, struct error *error);
 void output_file_discard(struct output_file *output);
 
+/* Replaces the file atomically. */
 bool document_save(const struct document *document, renderer *render, const char *path,
                    struct error *error);
 
