@@ -95,6 +95,8 @@ FILE *atomic_file_stream(const struct atomic_file *file);
 /* Both close the stream and free their argument. */
 bool atomic_file_commit(struct atomic_file *file);
 void atomic_file_discard(struct atomic_file *file);
+/* Removes a temporary file, unless the process that writes it is still running, on any host. */
+void platform_remove_abandoned(const char *path);
 
 /*
  * Call this once, first, with main()'s arguments. It makes the arguments, file names and the

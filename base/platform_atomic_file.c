@@ -38,12 +38,18 @@ static bool register_path(struct atomic_file *file)
     return false;
 }
 
-static void release(struct atomic_file *file)
+static void forget_path(struct atomic_file *file)
 {
     /* If a signal handler has emptied the slot, it may still be using the path: do not free it. */
     bool tracked = file->path && file->slot < COUNT_OF(temporary_paths);
     if (!tracked || atomic_exchange(&temporary_paths[file->slot], NULL))
         free(file->path);
+    file->path = NULL;
+}
+
+static void release(struct atomic_file *file)
+{
+    forget_path(file);
     free(file->target);
     free(file);
 }
@@ -52,10 +58,16 @@ static FILE *create_beside_target(struct atomic_file *file)
 {
     static atomic_uint serial;
     int folder_length = (int)(text_base_name(file->target) - file->target);
-    file->path = text_format("%.*s.%.180s" TEMPORARY_INFIX "%ld-%lld-%u.tmp", folder_length,
-                             file->target, text_base_name(file->target), (long)getpid(),
-                             (long long)time(NULL), atomic_fetch_add(&serial, 1));
-    return register_path(file) ? system_create(file->path, file->target) : NULL;
+    FILE *stream;
+    /* Processes on two hosts can have one ID. */
+    do {
+        forget_path(file);
+        file->path = text_format("%.*s.%.180s" TEMPORARY_INFIX "%ld-%lld-%u.tmp", folder_length,
+                                 file->target, text_base_name(file->target), (long)getpid(),
+                                 (long long)time(NULL), atomic_fetch_add(&serial, 1));
+        stream = register_path(file) ? system_create(file->path, file->target) : NULL;
+    } while (!stream && errno == EEXIST);
+    return stream;
 }
 
 struct atomic_file *atomic_file_open(const char *path)
@@ -88,9 +100,13 @@ FILE *atomic_file_stream(const struct atomic_file *file)
 bool atomic_file_commit(struct atomic_file *file)
 {
     bool written = fflush(file->stream) == 0 && !ferror(file->stream);
+    /* The file stays open until it has its final name, or it would look abandoned. */
+    int held = dup(fileno(file->stream));
     written = fclose(file->stream) == 0 && written;
     written = written && (!file->path || system_replace(file->path, file->target));
     int cause = errno;
+    if (held >= 0)
+        close(held);
     if (!written && file->path)
         platform_remove(file->path);
     release(file);

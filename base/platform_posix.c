@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -179,9 +180,29 @@ FILE *system_create(const char *path, const char *target)
 {
     struct stat old;
     FILE *stream = fopen(path, "wbx");
-    if (stream && stat(target, &old) == 0)
+    if (!stream)
+        return NULL;
+    /* Where the file system has no locks this fails, and so does platform_remove_abandoned(). */
+    flock(fileno(stream), LOCK_EX);
+    /* Before it was locked, another process may have taken it for abandoned. */
+    if (access(path, F_OK) != 0) {
+        fclose(stream);
+        errno = EEXIST;
+        return NULL;
+    }
+    if (stat(target, &old) == 0)
         fchmod(fileno(stream), old.st_mode & 0777);
     return stream;
+}
+
+void platform_remove_abandoned(const char *path)
+{
+    int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
+        return;
+    if (flock(file, LOCK_SH | LOCK_NB) == 0)
+        unlink(path);
+    close(file);
 }
 
 bool system_replace(const char *path, const char *target)

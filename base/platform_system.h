@@ -16,7 +16,8 @@ char *system_writable_target(const char *path);
 FILE *system_open_device(const char *path);
 /*
  * Creates a file, and fails if it exists. On POSIX it gets the permissions of `target`, which it
- * will replace. It can be removed while it is open.
+ * will replace. It can be removed while it is open, but not by platform_remove_abandoned(). After
+ * EEXIST, try another name.
  */
 FILE *system_create(const char *path, const char *target);
 /* Renames `path` to `target` atomically, so that `target` is never missing or half written. */

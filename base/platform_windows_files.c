@@ -300,6 +300,17 @@ FILE *system_create(const char *path, const char *target)
     return open_stream(path, CREATE_NEW);
 }
 
+/* An open that shares nothing fails while the writer has the file open. */
+void platform_remove_abandoned(const char *path)
+{
+    wchar_t *wide = widen_path(path);
+    HANDLE handle =
+        CreateFileW(wide, DELETE, 0, NULL, OPEN_EXISTING, FILE_FLAG_DELETE_ON_CLOSE, NULL);
+    if (handle != INVALID_HANDLE_VALUE)
+        CloseHandle(handle);
+    free(wide);
+}
+
 bool system_replace(const char *path, const char *target)
 {
     wchar_t *from = widen_path(path);

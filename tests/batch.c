@@ -167,6 +167,19 @@ TEST(the_temporary_file_of_a_killed_run_is_removed)
     assert_no_temporary_file(out);
 }
 
+TEST(the_temporary_file_of_a_running_writer_is_kept)
+{
+    if (is_under_wine())
+        skip(); /* this writer is no Windows program */
+    const char *trace = good_trace();
+    const char *out = scratch_path("shared");
+    assert_status(run_etlcmp("batch", trace, "--out-dir", out), EXITED_DONE);
+    struct atomic_file *file = atomic_file_open(FORMAT("%s/%s", out, only_file_in("shared")));
+    assert_non_null(file);
+    assert_status(run_etlcmp("batch", trace, "--out-dir", out), EXITED_DONE);
+    assert_true(atomic_file_commit(file));
+}
+
 struct large_batch {
     const char *folder;
     const char *json; /* of one undisturbed run */
@@ -226,5 +239,6 @@ RUN_CASES(CASE(one_bad_file_never_stops_the_rest), CASE(one_unfit_trace_makes_th
           CASE(in_junit_a_trace_over_budget_is_a_failure_and_an_unfit_one_an_error),
           CASE(a_kept_result_is_reused_until_the_options_or_the_trace_change),
           CASE(the_temporary_file_of_a_killed_run_is_removed),
+          CASE(the_temporary_file_of_a_running_writer_is_kept),
           CASE(a_batch_that_is_killed_and_resumed_gives_the_same_results),
           CASE(a_batch_that_is_sharded_and_merged_gives_the_same_results))

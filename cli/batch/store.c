@@ -35,12 +35,12 @@ bool store_prepare(const char *folder, const UT_array *paths, struct error *erro
         map_get_text(&ours, name);
         free(name);
     }
-    /* Any other temporary file may be one that another shard is writing. */
+    /* Only its own shard's, since some network file systems keep each host's locks apart. */
     ARRAY_EACH (char *, name, &names) {
         const char *end = strstr(*name + 1, TEMPORARY_INFIX);
         if (**name == '.' && end && map_find(&ours, *name + 1, (size_t)(end - *name - 1))) {
             char *path = text_format("%s/%s", folder, *name);
-            platform_remove(path);
+            platform_remove_abandoned(path);
             free(path);
         }
     }
