@@ -22,6 +22,7 @@ cli_sources = files(
   'export/pprof.c',
   'export/xperf.c',
   'input/file_list.c',
+  'input/folder_search.c',
   'input/input.c',
   'input/input_profile.c',
   'input/mismatch.c',

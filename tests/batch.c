@@ -27,7 +27,7 @@ TEST(one_bad_file_never_stops_the_rest)
     write_text("few/notes.txt", "not a trace either");
     struct outcome run = run_etlcmp("batch", folder, "--format", "json");
     json_object *batch = json_parse(run.out);
-    assert_ends(run, EXITED_ERROR, "passed over 1 file");
+    assert_ends(run, EXITED_ERROR, "skipped 1 file");
     assert_int_equal(json_length(batch, "results"), 5);
     assert_near(json_number(batch, "results/1/cpu_usage_ms"), 5.01, 0);
     assert_string_equal(json_text(batch, "results/2/status"), "error");
@@ -74,6 +74,82 @@ static const char *good_trace(void)
 static const char *lossy_trace(void)
 {
     return simulated("lossy", "file events_lost=1\n" APP);
+}
+
+/* Runs a script in a new folder, with etlcmp as a command. It holds in/1.etl to in/6.etl. */
+static struct outcome run_in_new_folder(const char *script)
+{
+    static int serial;
+    return run_shell(FORMAT("mkdir -p \"$1/in\"; cd \"$1\"; etlcmp() { \"$0\" \"$@\"; }; "
+                            "for i in 1 2 3 4 5 6; do cp \"$2\" in/$i.etl; done; %s",
+                            script),
+                     scratch_path(FORMAT("folder%d", serial++)), good_trace());
+}
+
+static const char *files_of(struct outcome run)
+{
+    json_object *batch = json_parse(run.out);
+    char *names = text_copy("");
+    for (size_t i = 0; i < json_length(batch, "results"); i++)
+        text_append(&names, "%s ", json_text(batch, FORMAT("results/%zu/file", i)));
+    return keep(names);
+}
+
+static void need_posix(void)
+{
+    if (is_under_wine())
+        skip();
+}
+
+TEST(linked_folders_are_searched_and_each_only_once)
+{
+    need_posix();
+    struct outcome run = run_in_new_folder(
+        "mkdir -p top/real far; mv in/1.etl top/real; mv in/2.etl far; ln -s real top/alias; "
+        "ln -s ../far top/link; ln -s ../far top/twin; ln -s ../top far/loop; ln -s gone top/lost; "
+        "etlcmp batch top far --format json");
+    assert_string_equal(files_of(run), "top/link/2.etl top/real/1.etl ");
+    assert_ends(run, EXITED_DONE, "skipped 3 folders in top (top/alias, top/twin, top/link/loop)");
+    assert_contains(run.err, "(top/lost): the target is missing");
+}
+
+TEST(a_pipe_is_opened_only_if_it_is_named)
+{
+    static const char *const operands[] = {"in", "'in/*'", "--list list"};
+    need_posix();
+    for (size_t i = 0; i < COUNT_OF(operands); i++) {
+        struct outcome run = run_in_new_folder(
+            FORMAT("mkfifo in/pipe.etl; ln -s /dev/null in/device.zip; echo 'in/*' > list; "
+                   "etlcmp batch %s",
+                   operands[i]));
+        assert_ends(run, EXITED_DONE, "in/pipe.etl");
+        assert_contains(run.err, "in/device.zip");
+        assert_contains(run.out, "6 traces");
+    }
+    assert_contains(output_of(run_in_new_folder("mkfifo p; cat in/1.etl > p & etlcmp batch p")),
+                    "1 trace");
+}
+
+TEST(hidden_traces_and_folders_are_noted)
+{
+    struct outcome run = run_in_new_folder(
+        "mkdir in/.old; mv in/1.etl in/.1.etl; echo text > in/.notes; etlcmp batch in");
+    assert_contains(output_of(run), "5 traces");
+    assert_contains(run.err, "1 hidden trace in in (in/.1.etl)");
+    assert_contains(run.err, "1 hidden folder in in (in/.old)");
+    assert_lacks(run.err, ".notes");
+    assert_ends(run_in_new_folder("mkdir a; mv in/1.etl a/.1.etl; etlcmp batch a"), EXITED_ERROR,
+                "a/.1.etl");
+}
+
+TEST(a_listed_name_can_start_as_a_comment_does)
+{
+    struct outcome run = run_in_new_folder(
+        "mv in/1.etl '#1.etl'; mv in/2.etl '#2.etl'; printf '%s\\n' '#1.etl' '#[2].etl' '#3.etl' "
+        "'\"#4.etl\"' '# not 5.etl' '#remark' > list; etlcmp batch --list list --format json");
+    assert_string_equal(files_of(run), "#1.etl #2.etl #4.etl ");
+    assert_ends(run, EXITED_ERROR, "list: line 3 is taken for a comment");
+    assert_int_equal(json_length(json_parse(run.out), "warnings"), 1);
 }
 
 TEST(without_a_budget_lost_events_matter_only_to_strict)
@@ -231,6 +307,9 @@ RUN_CASES(CASE(one_bad_file_never_stops_the_rest), CASE(one_unfit_trace_makes_th
           CASE(a_list_can_have_comments_quotes_and_globs),
           CASE(the_output_never_replaces_a_trace_in_an_input_folder),
           CASE(a_shard_past_the_last_is_an_error),
+          CASE(linked_folders_are_searched_and_each_only_once),
+          CASE(a_pipe_is_opened_only_if_it_is_named), CASE(hidden_traces_and_folders_are_noted),
+          CASE(a_listed_name_can_start_as_a_comment_does),
           CASE(without_a_budget_lost_events_matter_only_to_strict),
           CASE(a_budget_that_is_met_exactly_passes), CASE(a_budget_can_be_a_share_of_one_core),
           CASE(a_budget_that_matches_nothing_is_unfit),

@@ -78,12 +78,18 @@ static bool gather(struct file_list *files, const struct arguments *arguments, s
 {
     const char *folder = option_text(arguments, OPTION_OUT_DIR);
     const char *shard = option_text(arguments, OPTION_SHARD);
-    ARRAY_EACH (const char *const, operand, &arguments->operands)
-        file_list_add(files, *operand);
-    for (size_t i = 0; i < option_count(arguments, OPTION_LIST); i++) {
-        if (!file_list_add_list(files, option_texts(arguments, OPTION_LIST)[i], error))
-            return false;
+    ARRAY_EACH_POINTER (const char, operand, &arguments->operands) {
+        if (array_count(&arguments->matches) > 0)
+            file_list_add_match(files, operand);
+        else
+            file_list_add(files, operand);
     }
+    bool is_read = true;
+    for (size_t i = 0; is_read && i < option_count(arguments, OPTION_LIST); i++)
+        is_read = file_list_add_list(files, option_texts(arguments, OPTION_LIST)[i], error);
+    file_list_finish(files);
+    if (!is_read)
+        return false;
     if (array_count(&files->paths) == 0)
         return error_set(error, ERROR_USAGE,
                          "no trace or summary was found; see etlcmp batch --help");
@@ -143,6 +149,8 @@ static enum exit_code run(const struct arguments *arguments)
     bool is_ready = budgets_parse(&job, &error) && gather(&files, arguments, &error);
     if (is_ready)
         find_results(&job, &files);
+    else
+        console_warn(NULL, &diagnostics);
     enum exit_code code = is_ready ? conclude(&job, &files) : console_fail(NULL, &error);
     ARRAY_EACH (struct batch_result, result, &job.results)
         result_free(result);

@@ -1,6 +1,7 @@
 /* From files, folders, globs and lists to the paths of traces and saved summaries. */
 #pragma once
 
+#include "base/map.h"
 #include "cli/options/arguments.h"
 #include "etl/trace.h"
 
@@ -10,13 +11,18 @@ struct file_list {
     const struct trace_options *options;
     const char *excluded_folder; /* may be NULL */
     struct diagnostics *diagnostics;
+    struct map visited; /* the folders searched so far, by their struct file_id */
 };
 
 struct file_list file_list_create(const struct trace_options *options, const char *excluded_folder,
                                   struct diagnostics *diagnostics);
 /* A path or glob that matches no file is kept as it is, to fail when it is opened. */
 void file_list_add(struct file_list *list, const char *operand);
-/* Fails if -o names one of the paths, which are char *. */
+/* For a path that a glob has matched. Unlike one that is named, it is skipped if it is a pipe. */
+void file_list_add_match(struct file_list *list, const char *path);
+/* Call this once, after the last addition. The caller then has only `paths` to free. */
+void file_list_finish(struct file_list *list);
+/* Fails if -o names one of the paths, which are char *. "-" is standard input's file. */
 bool check_output_is_no_input(const UT_array *paths, const struct arguments *arguments,
                               struct error *error);
 bool file_list_add_list(struct file_list *list, const char *list_file, struct error *error);
