@@ -185,7 +185,7 @@ FILE *system_create(const char *path, const char *target)
     /* Where the file system has no locks this fails, and so does platform_remove_abandoned(). */
     flock(fileno(stream), LOCK_EX);
     /* Before it was locked, another process may have taken it for abandoned. */
-    if (access(path, F_OK) != 0) {
+    if (access(path, F_OK) != 0 && errno == ENOENT) {
         fclose(stream);
         errno = EEXIST;
         return NULL;

@@ -1,6 +1,7 @@
 cli_sources = files(
   'batch/budgets.c',
   'batch/chart.c',
+  'batch/plan.c',
   'batch/result.c',
   'batch/result_table.c',
   'batch/store.c',
@@ -26,6 +27,7 @@ cli_sources = files(
   'input/input.c',
   'input/input_profile.c',
   'input/mismatch.c',
+  'input/missing_results.c',
   'input/range.c',
   'input/request.c',
   'input/summary_tables.c',
@@ -58,6 +60,7 @@ cli_sources = files(
   'report/row_layout.c',
   'saved/fields.c',
   'saved/keys.c',
+  'saved/manifest.c',
   'saved/read.c',
   'saved/write.c',
   'views/columns.c',

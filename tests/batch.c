@@ -201,11 +201,11 @@ TEST(in_junit_a_trace_over_budget_is_a_failure_and_an_unfit_one_an_error)
 
 #define batch_usage_ms(...) json_number(etlcmp_json("batch", __VA_ARGS__), "results/0/cpu_usage_ms")
 
-/* The name of the one visible file in a scratch folder. */
+/* The name of the one summary in a scratch folder. */
 static const char *only_file_in(const char *folder)
 {
     glob_t found;
-    assert_int_equal(glob(scratch_path(FORMAT("%s/*", folder)), 0, NULL, &found), 0);
+    assert_int_equal(glob(scratch_path(FORMAT("%s/*[0-9a-f].json", folder)), 0, NULL, &found), 0);
     assert_int_equal(found.gl_pathc, 1);
     const char *name = keep(text_copy(text_base_name(found.gl_pathv[0])));
     globfree(&found);
@@ -303,6 +303,140 @@ TEST(a_batch_that_is_sharded_and_merged_gives_the_same_results)
     assert_status(merged, EXITED_ERROR); /* for broken.etl */
 }
 
+TEST(the_folder_of_a_killed_batch_is_unfit_until_it_is_resumed)
+{
+    static const char *const operands[] = {"out", "out/*.json", "'out/*'"};
+    need_posix();
+    /* The batch waits at the pipe, with 1.etl and 2.etl done, and the old summary of 3.etl left. */
+    const char *killed = "etlcmp batch in/3.etl --out-dir out > /dev/null; touch -t 200001010000 "
+                         "in/3.etl; mkfifo p; "
+                         "\"$0\" batch in/[12].etl p in/[3-6].etl --out-dir out --jobs 1 & "
+                         "exec 3> p; kill -9 $!; wait; rm p; ";
+    for (size_t i = 0; i < COUNT_OF(operands); i++) {
+        struct outcome run =
+            run_in_new_folder(FORMAT("%s etlcmp batch %s --budget 1s", killed, operands[i]));
+        assert_ends(run, EXITED_UNFIT, "its batch has not finished");
+        assert_contains(run.out, "3 traces: 3 passed, 0 over budget, 0 unfit, 0 unreadable; some");
+        assert_contains(run.err, "in/3.etl: its summary is out of date");
+        assert_contains(run.err, "in/6.etl: its summary is missing");
+        assert_lacks(run.err, "in/2.etl");
+    }
+    assert_status(run_in_new_folder(FORMAT("%s cp in/1.etl p; etlcmp batch p in --out-dir out && "
+                                           "etlcmp batch out --budget 1s",
+                                           killed)),
+                  EXITED_DONE);
+    /* Another batch in the same folder clears nothing. */
+    assert_ends(
+        run_in_new_folder(
+            FORMAT("%s etlcmp batch in/1.etl --out-dir out; etlcmp batch out --budget 1s", killed)),
+        EXITED_UNFIT, "in/6.etl: its summary is missing");
+}
+
+/* `steps` saves summaries under out/; "shard K N [PATH [FOLDER]]" runs one shard. */
+static struct outcome run_after(const char *steps, const char *command)
+{
+    return run_in_new_folder(
+        FORMAT("shard() { etlcmp batch ${3-in} --shard $1/$2 --out-dir out/$4 > /dev/null; }; "
+               "%s; etlcmp %s",
+               steps, command));
+}
+
+static struct outcome gate_after(const char *steps)
+{
+    return run_after(steps, "batch out --budget 1s");
+}
+
+static void assert_is_whole(const char *steps, int traces)
+{
+    struct outcome run = gate_after(steps);
+    assert_string_equal(run.err, "");
+    assert_contains(output_of(run), FORMAT("%d passed", traces));
+}
+
+TEST(a_missing_shard_is_unfit_and_its_traces_are_named)
+{
+    json_object *second =
+        json_output(run_in_new_folder("etlcmp batch in --shard 2/2 --format json"));
+    struct outcome run = gate_after("shard 1 2");
+    assert_ends(run, EXITED_UNFIT, "the batch over in/ lacks shard 2 of 2");
+    assert_true(json_length(second, "results") > 0);
+    for (size_t i = 0; i < json_length(second, "results"); i++)
+        assert_contains(run.err, json_text(second, FORMAT("results/%zu/file", i)));
+    assert_ends(gate_after("shard 2 9 in a; shard 4 9 in b"), EXITED_UNFIT,
+                "lacks shard 1, 3, 5 to 9 of 9");
+    assert_ends(gate_after("shard 1 1000000000"), EXITED_UNFIT, "lacks shard 2 to 1000000000");
+}
+
+TEST(missing_results_matter_only_to_a_gate_or_strict)
+{
+    const char *steps = "shard 1 1; rm out/4.etl-*";
+    struct outcome run = run_after(steps, "batch out --format json");
+    assert_ends(run, EXITED_DONE, "in/4.etl: its summary is missing");
+    assert_string_equal(json_text(json_parse(run.out), "warnings/0/code"), "missing_results");
+    assert_status(run_after(steps, "batch out --strict"), EXITED_UNFIT);
+    assert_status(run_after(steps, "batch out --budget 1ms"), EXITED_GATE_FAILED);
+    assert_contains(run_after(steps, "batch out --budget 1s --format junit").out,
+                    "<error message=\"unfit: in/4.etl: its summary is missing\"");
+    assert_status(run_after(steps, "batch out in/4.etl --budget 1s"), EXITED_DONE);
+    assert_ends(run_after("shard 1 1; rm out/?.etl-*", "batch out"), EXITED_UNFIT, "in/1.etl");
+}
+
+TEST(shards_are_whole_however_they_were_run)
+{
+    assert_is_whole("for k in 1 2 3 4 5 6 7 8; do shard $k 8; done", 6); /* some are empty */
+    assert_is_whole("shard 1 2 in a; shard 2 2 in b", 6);
+    assert_is_whole("shard 1 2; touch -t 200001010000 in/*; shard 2 2", 6);
+    assert_is_whole("cp -r in elsewhere; shard 1 2; shard 2 2 elsewhere", 6);
+    assert_is_whole("for k in 1 2; do shard $k 2 \"$(etlcmp batch in --shard $k/2 --format csv | "
+                    "grep -o '^in[^,]*')\"; done",
+                    6);
+    assert_is_whole("etlcmp in/1.etl --format json -o in/saved.json 2>&1; shard 1 2; shard 2 2", 6);
+}
+
+TEST(a_trace_that_its_own_shard_did_not_see_is_missing)
+{
+    assert_ends(gate_after("mv in/4.etl .; for k in 1 2; do cp 4.etl in; etlcmp batch in --shard "
+                           "$k/2 | grep -q 4.etl && rm in/4.etl; shard $k 2; done"),
+                EXITED_UNFIT, "in/4.etl: its summary is missing");
+}
+
+TEST(one_batch_does_not_stand_in_for_a_shard_of_another)
+{
+    assert_ends(gate_after("cp -r in new; shard 1 2; shard 2 2; shard 1 2 new"), EXITED_UNFIT,
+                "the batch over new/ lacks shard 2 of 2");
+}
+
+TEST(a_shard_that_is_not_run_again_for_new_traces_is_missing)
+{
+    const char *steps = "shard 1 2; shard 2 2; touch -t 200001010000 in/*; shard 1 2";
+    assert_ends(gate_after(steps), EXITED_UNFIT, "its summary is out of date");
+    assert_is_whole(FORMAT("%s; shard 2 2", steps), 6);
+}
+
+TEST(a_complete_rerun_clears_what_was_missing)
+{
+    assert_is_whole("shard 1 3; shard 1 1", 6);
+    assert_is_whole("shard 1 3; shard 1 2; shard 2 2", 6);
+    assert_is_whole("shard 1 1; rm in/4.etl out/4.etl-*; shard 1 1", 5);
+    assert_is_whole("shard 1 1; touch -t 200001010000 in/4.etl; shard 1 1 in/4.etl", 6);
+}
+
+TEST(a_damaged_manifest_is_unfit)
+{
+    assert_ends(gate_after("shard 1 1; for m in out/*.manifest.json; do echo {} > $m; done"),
+                EXITED_UNFIT, "cannot tell whether summaries are missing");
+}
+
+/* Release 62f9f39 saved it, as one of two shards. */
+TEST(a_folder_without_a_manifest_opens_whole)
+{
+    json_object *batch = etlcmp_json("batch", source_path("tests/fixtures/batch-v1"), "--budget",
+                                     "app=1s", "--strict");
+    assert_int_equal(json_length(batch, "warnings"), 0);
+    assert_string_equal(json_text(batch, "results/0/file"), "traces/a.etl");
+    assert_near(json_number(batch, "results/0/cpu_usage_ms"), 100, 0);
+}
+
 RUN_CASES(CASE(one_bad_file_never_stops_the_rest), CASE(one_unfit_trace_makes_the_batch_unfit),
           CASE(a_list_can_have_comments_quotes_and_globs),
           CASE(the_output_never_replaces_a_trace_in_an_input_folder),
@@ -320,4 +454,13 @@ RUN_CASES(CASE(one_bad_file_never_stops_the_rest), CASE(one_unfit_trace_makes_th
           CASE(the_temporary_file_of_a_killed_run_is_removed),
           CASE(the_temporary_file_of_a_running_writer_is_kept),
           CASE(a_batch_that_is_killed_and_resumed_gives_the_same_results),
-          CASE(a_batch_that_is_sharded_and_merged_gives_the_same_results))
+          CASE(a_batch_that_is_sharded_and_merged_gives_the_same_results),
+          CASE(the_folder_of_a_killed_batch_is_unfit_until_it_is_resumed),
+          CASE(a_missing_shard_is_unfit_and_its_traces_are_named),
+          CASE(missing_results_matter_only_to_a_gate_or_strict),
+          CASE(shards_are_whole_however_they_were_run),
+          CASE(a_trace_that_its_own_shard_did_not_see_is_missing),
+          CASE(one_batch_does_not_stand_in_for_a_shard_of_another),
+          CASE(a_shard_that_is_not_run_again_for_new_traces_is_missing),
+          CASE(a_complete_rerun_clears_what_was_missing), CASE(a_damaged_manifest_is_unfit),
+          CASE(a_folder_without_a_manifest_opens_whole))

@@ -4,11 +4,20 @@
 #include "analysis/compare/budget.h"
 #include "cli/input/input.h"
 #include "cli/output/document.h"
+#include "cli/saved/manifest.h"
+
+/* What became of an input in --out-dir. */
+enum store_outcome {
+    STORE_DONE,       /* its summary is there, or the note of its failure */
+    STORE_NOT_NEEDED, /* it is a summary itself */
+    STORE_FAILED,
+};
 
 struct batch_result {
     char *file;
     bool is_merged; /* it was read from a summary that an earlier batch saved */
     size_t place;   /* among the inputs */
+    enum store_outcome stored;
     enum run_status status;
     char *message; /* may be NULL */
     struct diagnostics diagnostics;
@@ -26,7 +35,14 @@ struct batch_job {
     struct input_request request;
     struct budget_gate gate; /* its budgets are in the order of the options */
     UT_array results;        /* struct batch_result, in the order of the inputs */
+    struct shard shard;
+    struct manifest manifest; /* with --out-dir; its own traces are in the order of the inputs */
 };
+
+static inline bool batch_is_gate(const struct batch_job *job)
+{
+    return array_count(&job->gate.budgets) > 0;
+}
 
 static inline const char *budget_text(const struct batch_job *job, size_t index)
 {
@@ -41,11 +57,17 @@ void budgets_explain(const struct batch_job *job, const struct run_record *recor
                      struct batch_result *result);
 
 /* store.c: the summaries in --out-dir. */
-/* Makes the folder, and removes what a killed run left of these traces' summaries. */
-bool store_prepare(const char *folder, const UT_array *paths, struct error *error);
+/* What a manifest says of the trace. */
+struct manifest_entry store_entry_for(const char *path, const struct arguments *arguments);
+/* Makes the folder, and removes the temporary files that a killed run of this shard left. */
+bool store_prepare(const char *folder, const struct manifest *manifest, struct error *error);
 /* As input_open(), but it reuses the trace's saved summary, or else saves one. */
 bool store_open(struct input *input, const char *path, const struct batch_job *job,
-                struct error *error);
+                enum store_outcome *outcome, struct error *error);
+
+/* plan.c: both write the job's manifest. `paths` are those of all shards. */
+bool plan_start(struct batch_job *job, const UT_array *paths, struct error *error);
+bool plan_finish(struct batch_job *job, struct error *error);
 
 /* result.c */
 void result_find(struct batch_result *result, const struct batch_job *job, const char *path);
@@ -65,4 +87,10 @@ static inline uint64_t stable_hash(const char *text)
     for (; *text; text++)
         hash = (hash ^ (uint8_t)*text) * UINT64_C(0x100000001B3);
     return hash ^ hash >> 32;
+}
+
+/* By the file's own name, so that neither other files nor where the folder is mounted matter. */
+static inline bool shard_has(struct shard shard, const char *path)
+{
+    return stable_hash(text_base_name(path)) % (uint64_t)shard.parts == (uint64_t)shard.part - 1;
 }

@@ -39,7 +39,7 @@ static struct run_record *record_of(struct input *input, const struct batch_job 
                                     struct error *error)
 {
     /* The summaries that batch saves all have the range that it was given. */
-    bool needs_whole_trace = array_count(&job->gate.budgets) > 0 && !input->source.file;
+    bool needs_whole_trace = batch_is_gate(job) && !input->source.file;
     enum mismatch mismatch =
         coverage_check_alone(&input->coverage, &job->request.asked, needs_whole_trace);
     if (!mismatch_check(mismatch, &input->coverage, NULL, error) || !input_select(input, error))
@@ -52,12 +52,14 @@ void result_find(struct batch_result *result, const struct batch_job *job, const
 {
     struct input input;
     struct error error;
+    enum store_outcome stored = STORE_NOT_NEEDED;
     bool is_open = option_is_set(job->arguments, OPTION_OUT_DIR)
-                       ? store_open(&input, path, job, &error)
+                       ? store_open(&input, path, job, &stored, &error)
                        : input_open(&input, path, &job->request, &error);
     struct run_record *record = is_open ? record_of(&input, job, &error) : NULL;
     *result = (struct batch_result){text_copy(input.source.file ? input.source.file : input.name),
-                                    input.source.file != NULL, .diagnostics = NO_DIAGNOSTICS};
+                                    input.source.file != NULL, .stored = stored,
+                                    .diagnostics = NO_DIAGNOSTICS};
     input_close(&input);
     if (record) {
         take_record(result, job, record);

@@ -20,7 +20,7 @@ static struct table *budget_table(const struct batch_job *job, const struct batc
 static const char *gate_of(const struct batch_job *job, const struct batch_result *result)
 {
     enum budget_state state = budget_gate_state(&job->gate, result->status, result->budgets);
-    return array_count(&job->gate.budgets) > 0 ? budget_names[state] : NULL;
+    return batch_is_gate(job) ? budget_names[state] : NULL;
 }
 
 static void make_row(struct table *table, size_t index, const void *context)
@@ -63,7 +63,7 @@ void batch_add_results(struct document *document, const struct batch_job *job)
                   {"Weight", "weight_ms", COLUMN_TIME}, {"CPU Usage", "cpu_usage_ms", COLUMN_TIME},
                   {"% CPU Usage", "cpu_usage_percent", COLUMN_NUMBER},
                   {"Busiest", "busiest_process", COLUMN_TEXT, .is_optional = true},
-                  {array_count(&job->gate.budgets) ? "Budgets" : NULL, "gate", COLUMN_TEXT},
+                  {batch_is_gate(job) ? "Budgets" : NULL, "gate", COLUMN_TEXT},
                   {NULL, "message", COLUMN_TEXT});
     table_make_rows(table, array_count(&job->results), make_row, job);
     ARRAY_EACH (const struct batch_result, result, &job->results) {
@@ -78,5 +78,10 @@ void batch_add_results(struct document *document, const struct batch_job *job)
                       text_format("%s%s%s", state, reason ? ": " : "", reason ? reason : ""));
         if (reason)
             document_item(document, text_format("%s: %s", result->file, state), text_copy(reason));
+    }
+    ARRAY_EACH (const struct diagnostic, diagnostic, &document->diagnostics.items) {
+        if (diagnostic->kind == DIAGNOSTIC_MISSING_RESULTS)
+            document_case(document, batch_is_gate(job) ? CASE_ERROR : CASE_SKIPPED,
+                          diagnostic->message, text_format("unfit: %s", diagnostic->message));
     }
 }

@@ -12,11 +12,17 @@
 
 #include <inttypes.h>
 
-/* Traces in different folders often share a name. */
-static char *name_for(const char *path)
+static const char *without_leading_dot(const char *path)
 {
     while (strncmp(path, "./", 2) == 0)
         path += 2;
+    return path;
+}
+
+/* Traces in different folders often share a name. */
+static char *name_for(const char *path)
+{
+    path = without_leading_dot(path);
     char *base = text_format("%.100s", text_base_name(path));
     char *whole = text_decode(text_as_raw(base + strspn(base, ".")));
     text_append(&whole, "-%012" PRIx64 ".json", stable_hash(path) >> 16);
@@ -24,26 +30,27 @@ static char *name_for(const char *path)
     return whole;
 }
 
-bool store_prepare(const char *folder, const UT_array *paths, struct error *error)
+bool store_prepare(const char *folder, const struct manifest *manifest, struct error *error)
 {
     struct map ours = MAP_OF(char);
     UT_array names = ARRAY_OF(char *);
     if (!platform_make_folders(folder) || !platform_list_folder(folder, &names))
         return error_from_errno(error, "cannot make the folder") || error_locate(error, folder);
-    ARRAY_EACH (char *, path, paths) {
-        char *name = name_for(*path);
-        map_get_text(&ours, name);
-        free(name);
-    }
+    ARRAY_EACH (const struct manifest_entry, entry, &manifest->own)
+        map_get_text(&ours, entry->summary);
+    char *prefix = text_format("." MANIFEST_PREFIX, manifest->shard.part, manifest->shard.parts);
     /* Only its own shard's, since some network file systems keep each host's locks apart. */
     ARRAY_EACH (char *, name, &names) {
         const char *end = strstr(*name + 1, TEMPORARY_INFIX);
-        if (**name == '.' && end && map_find(&ours, *name + 1, (size_t)(end - *name - 1))) {
+        if (**name == '.' && end &&
+            (map_find(&ours, *name + 1, (size_t)(end - *name - 1)) ||
+             strncmp(*name, prefix, strlen(prefix)) == 0)) {
             char *path = text_format("%s/%s", folder, *name);
             platform_remove_abandoned(path);
             free(path);
         }
     }
+    free(prefix);
     texts_free(&names);
     map_free(&ours);
     return true;
@@ -66,6 +73,12 @@ static char *stamp_for(const char *path, const struct arguments *arguments)
             text_append(&stamp, " --%s %s", option_specs[relevant[i]].name, value ? value : "");
     }
     return stamp;
+}
+
+struct manifest_entry store_entry_for(const char *path, const struct arguments *arguments)
+{
+    return (struct manifest_entry){text_decode(text_as_raw(without_leading_dot(path))),
+                                   name_for(path), stamp_for(path, arguments)};
 }
 
 /* A summary with the same stamp was made with the job's range and options, so it needs no check. */
@@ -114,32 +127,37 @@ static bool save_summary(struct input *input, const char *saved, const char *sta
 }
 
 /* `error` is the failure, and is replaced if the note cannot be written. */
-static void save_failure(const struct input *input, const char *saved, const char *stamp,
+static bool save_failure(const struct input *input, const char *saved, const char *stamp,
                          struct error *error)
 {
     struct document *document = document_create(NULL);
     struct table *record = document_table(document, record_create("failure"));
     record_add(record, NULL, "message", COLUMN_TEXT, cell_text(error->message));
     record_add(record, NULL, "is_unfit", COLUMN_FLAG, cell_integer(error->kind == ERROR_UNFIT));
-    save_document(document, input, saved, stamp, error);
+    return save_document(document, input, saved, stamp, error);
 }
 
 bool store_open(struct input *input, const char *path, const struct batch_job *job,
-                struct error *error)
+                enum store_outcome *outcome, struct error *error)
 {
     char *name = name_for(path);
     char *saved = text_format("%s/%s", option_text(job->arguments, OPTION_OUT_DIR), name);
     char *stamp = stamp_for(path, job->arguments);
     *input = (struct input){0};
+    *outcome = STORE_DONE;
     bool is_open = reuse(input, saved, stamp, &job->request);
     if (!is_open) {
         is_open = input_open(input, path, &job->request, error) &&
                   health_has_cpu_events(recording_usage(input->recording), error);
         bool is_summary = input->source.file || (input->recording && !input->trace);
-        if (is_open && !is_summary)
+        if (is_summary) {
+            *outcome = STORE_NOT_NEEDED;
+        } else if (is_open) {
             is_open = save_summary(input, saved, stamp, error);
-        else if (!is_summary)
-            save_failure(input, saved, stamp, error);
+            *outcome = is_open ? STORE_DONE : STORE_FAILED;
+        } else if (!save_failure(input, saved, stamp, error)) {
+            *outcome = STORE_FAILED;
+        }
     }
     free(name);
     free(saved);

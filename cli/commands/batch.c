@@ -49,35 +49,41 @@ static void find_results(struct batch_job *job, const struct file_list *files)
     thread_pool_finish(pool);
 }
 
-/* By the file's own name, so that neither other files nor where the folder is mounted matter. */
-static bool keep_shard(UT_array *paths, const char *shard, struct error *error)
+static bool parse_shard(struct batch_job *job, struct error *error)
 {
-    char *text = text_copy(shard);
+    const char *given = option_text(job->arguments, OPTION_SHARD);
+    char *text = text_copy(given ? given : "1/1");
     char *rest = text;
-    int64_t part;
-    int64_t parts;
+    int64_t part = 0;
+    int64_t parts = 0;
     bool is_valid = parse_count(text_cut(&rest, '/'), 1, &part, error) && rest &&
                     parse_count(rest, part, &parts, error);
     free(text);
-    if (!is_valid)
-        return error_set(error, ERROR_USAGE, "--shard: \"%s\" is not K/N, with K from 1 to N",
-                         shard);
+    job->shard = (struct shard){part, parts};
+    return is_valid ||
+           error_set(error, ERROR_USAGE, "--shard: \"%s\" is not K/N, with K from 1 to N", given);
+}
+
+static void keep_shard(UT_array *paths, struct shard shard)
+{
     char **kept = array_first(paths);
     size_t count = 0;
     ARRAY_EACH (char *, path, paths) {
-        if (stable_hash(text_base_name(*path)) % (uint64_t)parts == (uint64_t)part - 1)
+        if (shard_has(shard, *path))
             kept[count++] = *path;
         else
             free(*path);
     }
     array_truncate(paths, count);
-    return true;
+}
+
+static bool lacks_results(const struct file_list *files)
+{
+    return diagnostics_have(files->diagnostics, DIAGNOSTIC_MISSING_RESULTS);
 }
 
 static bool gather(struct file_list *files, const struct arguments *arguments, struct error *error)
 {
-    const char *folder = option_text(arguments, OPTION_OUT_DIR);
-    const char *shard = option_text(arguments, OPTION_SHARD);
     ARRAY_EACH_POINTER (const char, operand, &arguments->operands) {
         if (array_count(&arguments->matches) > 0)
             file_list_add_match(files, operand);
@@ -87,15 +93,13 @@ static bool gather(struct file_list *files, const struct arguments *arguments, s
     bool is_read = true;
     for (size_t i = 0; is_read && i < option_count(arguments, OPTION_LIST); i++)
         is_read = file_list_add_list(files, option_texts(arguments, OPTION_LIST)[i], error);
+    is_read = is_read && check_output_is_no_input(&files->paths, arguments, error) &&
+              check_output_is_no_input(&files->manifests, arguments, error);
     file_list_finish(files);
-    if (!is_read)
-        return false;
-    if (array_count(&files->paths) == 0)
+    if (is_read && array_count(&files->paths) == 0 && !lacks_results(files))
         return error_set(error, ERROR_USAGE,
                          "no trace or summary was found; see etlcmp batch --help");
-    return check_output_is_no_input(&files->paths, arguments, error) &&
-           (!shard || keep_shard(&files->paths, shard, error)) &&
-           (!folder || store_prepare(folder, &files->paths, error));
+    return is_read;
 }
 
 static int compare_files(const void *left, const void *right)
@@ -121,9 +125,12 @@ static enum exit_code conclude(struct batch_job *job, const struct file_list *fi
     if (is_merge)
         array_sort(&job->results, compare_files);
     char *counts_text =
-        text_format("%s: %zu passed, %zu over budget, %zu unfit, %zu unreadable",
+        text_format("%s: %zu passed, %zu over budget, %zu unfit, %zu unreadable%s",
                     show_many(array_count(&job->results), "trace").text, counts[EXIT_DONE],
-                    counts[EXIT_GATE_FAILED], counts[EXIT_UNFIT], counts[EXIT_ERROR]);
+                    counts[EXIT_GATE_FAILED], counts[EXIT_UNFIT], counts[EXIT_ERROR],
+                    lacks_results(files) ? "; some results are missing" : "");
+    if (lacks_results(files) && (batch_is_gate(job) || array_count(&job->results) == 0))
+        code = exit_code_worse(code, EXIT_UNFIT);
     struct document *document = document_create(text_copy(counts_text));
     diagnostics_add_all(&document->diagnostics, files->diagnostics);
     if (is_for_page(job->arguments))
@@ -136,25 +143,37 @@ static enum exit_code conclude(struct batch_job *job, const struct file_list *fi
     return exit_code_worse(code, written);
 }
 
+static enum exit_code run_job(struct batch_job *job, struct file_list *files)
+{
+    struct error error;
+    bool is_ready = budgets_parse(job, &error) && parse_shard(job, &error) &&
+                    gather(files, job->arguments, &error);
+    bool saves = option_is_set(job->arguments, OPTION_OUT_DIR) && array_count(&files->paths) > 0;
+    if (!is_ready || (saves && !plan_start(job, &files->paths, &error))) {
+        console_warn(NULL, files->diagnostics);
+        return console_fail(NULL, &error);
+    }
+    keep_shard(&files->paths, job->shard);
+    find_results(job, files);
+    bool is_saved = !saves || plan_finish(job, &error);
+    enum exit_code code = conclude(job, files);
+    return is_saved ? code : console_fail(NULL, &error);
+}
+
 static enum exit_code run(const struct arguments *arguments)
 {
     struct batch_job job = {arguments,
                             input_request_from(arguments, TAKES_SUMMARIES, (struct progress){0}),
-                            .results = ARRAY_OF(struct batch_result)};
+                            .results = ARRAY_OF(struct batch_result), .manifest = NO_MANIFEST};
     struct diagnostics diagnostics = NO_DIAGNOSTICS;
 
     struct file_list files = file_list_create(&job.request.options,
                                               option_text(arguments, OPTION_OUT_DIR), &diagnostics);
-    struct error error;
-    bool is_ready = budgets_parse(&job, &error) && gather(&files, arguments, &error);
-    if (is_ready)
-        find_results(&job, &files);
-    else
-        console_warn(NULL, &diagnostics);
-    enum exit_code code = is_ready ? conclude(&job, &files) : console_fail(NULL, &error);
+    enum exit_code code = run_job(&job, &files);
     ARRAY_EACH (struct batch_result, result, &job.results)
         result_free(result);
     array_free(&job.results);
+    manifest_free(&job.manifest);
     budgets_free(&job);
     coverage_free(&job.request.asked);
     texts_free(&files.paths);

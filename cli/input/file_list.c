@@ -3,6 +3,8 @@
 #include "base/paths.h"
 #include "base/platform.h"
 #include "cli/input/folder_search.h"
+#include "cli/input/missing_results.h"
+#include "cli/saved/manifest.h"
 #include "etl/container/container.h"
 #include "etl/text/lines.h"
 
@@ -11,18 +13,22 @@
 struct file_list file_list_create(const struct trace_options *options, const char *excluded_folder,
                                   struct diagnostics *diagnostics)
 {
-    return (struct file_list){ARRAY_OF(char *), true,        options,
-                              excluded_folder,  diagnostics, MAP_OF(bool)};
+    return (struct file_list){ARRAY_OF(char *), true,         options,         excluded_folder,
+                              diagnostics,      MAP_OF(bool), ARRAY_OF(char *)};
 }
 
 static void add_path(struct file_list *list, const char *path)
 {
     bool is_folder = platform_is_folder(path);
+    UT_array files = ARRAY_OF(char *);
     list->are_all_found &= is_folder;
     if (is_folder)
-        folder_search(list, path);
+        folder_search(list, path, &files);
     else
-        *(char **)array_push(&list->paths) = text_copy(path);
+        texts_append(&files, &path, 1);
+    ARRAY_EACH (char *, file, &files)
+        array_append(manifest_has_name(*file) ? &list->manifests : &list->paths, file, 1);
+    array_free(&files);
 }
 
 void file_list_add_match(struct file_list *list, const char *path)
@@ -61,6 +67,8 @@ void file_list_add(struct file_list *list, const char *operand)
 
 void file_list_finish(struct file_list *list)
 {
+    missing_results_find(&list->manifests, &list->paths, list->diagnostics);
+    texts_free(&list->manifests);
     map_free(&list->visited);
 }
 

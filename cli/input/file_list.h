@@ -12,6 +12,7 @@ struct file_list {
     const char *excluded_folder; /* may be NULL */
     struct diagnostics *diagnostics;
     struct map visited; /* the folders searched so far, by their struct file_id */
+    UT_array manifests; /* char *: the paths of earlier batches' manifests, which are no inputs */
 };
 
 struct file_list file_list_create(const struct trace_options *options, const char *excluded_folder,
@@ -20,7 +21,10 @@ struct file_list file_list_create(const struct trace_options *options, const cha
 void file_list_add(struct file_list *list, const char *operand);
 /* For a path that a glob has matched. Unlike one that is named, it is skipped if it is a pipe. */
 void file_list_add_match(struct file_list *list, const char *path);
-/* Call this once, after the last addition. The caller then has only `paths` to free. */
+/*
+ * Call this once, after the last addition. It adds DIAGNOSTIC_MISSING_RESULTS for what an earlier
+ * batch should have saved among the paths. The caller then has only `paths` to free.
+ */
 void file_list_finish(struct file_list *list);
 /* Fails if -o names one of the paths, which are char *. "-" is standard input's file. */
 bool check_output_is_no_input(const UT_array *paths, const struct arguments *arguments,

@@ -2,6 +2,7 @@
 
 #include "base/platform.h"
 #include "cli/output/numbers.h"
+#include "cli/saved/manifest.h"
 #include "cli/saved/read.h"
 
 enum skip_reason {
@@ -40,7 +41,7 @@ bool has_trace_extension(const char *path)
 /* A trace's extension is enough, whatever the file holds, so that a broken one fails the batch. */
 static bool is_input(const struct file_list *list, const char *path)
 {
-    if (has_trace_extension(path))
+    if (has_trace_extension(path) || manifest_has_name(path))
         return true;
     uint8_t space[64 * 1024];
     int file = platform_open(path);
@@ -138,7 +139,7 @@ static void note_skipped(const struct search *search, enum skip_reason reason, c
     free(names);
 }
 
-void folder_search(struct file_list *list, const char *top)
+void folder_search(struct file_list *list, const char *top, UT_array *paths)
 {
     struct search search = {list, ARRAY_OF(char *), ARRAY_OF(char *), ARRAY_OF(char *)};
     for (enum skip_reason reason = 0; reason < SKIP_REASONS; reason++)
@@ -153,7 +154,7 @@ void folder_search(struct file_list *list, const char *top)
             break;
     }
     texts_sort(&search.found);
-    array_append(&list->paths, array_first(&search.found), array_count(&search.found));
+    array_append(paths, array_first(&search.found), array_count(&search.found));
     for (enum skip_reason reason = 0; reason < SKIP_REASONS; reason++) {
         note_skipped(&search, reason, top);
         texts_free(&search.skipped[reason]);
