@@ -51,6 +51,7 @@ jobs:
         with: {repository: "${{ vars.ETLCMP_REPOSITORY }}", path: etlcmp}
       - uses: actions/download-artifact@v4
         with: {pattern: summaries-*, merge-multiple: true, path: summaries}
+      # Each shard's manifest comes with its summaries, so a lost shard makes the gate unfit.
       - run: |
           etlcmp/scripts/run diff --base summaries/base --new summaries/new \
             --process app.exe --fail-over 5% --format markdown >> "$GITHUB_STEP_SUMMARY"
