@@ -199,6 +199,25 @@ TEST(in_junit_a_trace_over_budget_is_a_failure_and_an_unfit_one_an_error)
     assert_contains(run.out, "tests=\"2\" failures=\"1\" errors=\"1\"");
 }
 
+TEST(only_a_gate_passes_anything)
+{
+    struct outcome run = run_etlcmp("batch", good_trace(), lossy_trace(), "--format", "junit");
+    assert_contains(output_of(run), "2 traces: 1 ok, 1 partial, 0 unfit, 0 unreadable");
+    assert_contains(run.out, "tests=\"2\" failures=\"0\" errors=\"0\" skipped=\"2\"");
+    run = run_etlcmp("batch", folder_of("few", 3));
+    assert_lacks(FORMAT("%s%s", run.out, run.err), "passed");
+    run = run_etlcmp("batch", good_trace(), "--budget", "1s", "--format", "junit");
+    assert_contains(output_of(run), "1 trace: 1 passed");
+    assert_contains(run.out, "skipped=\"0\"");
+}
+
+TEST(a_folder_that_was_saved_with_a_range_says_so)
+{
+    struct outcome run = run_in_new_folder("etlcmp batch in --to 500ms --out-dir out > /dev/null; "
+                                           "etlcmp batch out --budget 60ms --format json");
+    assert_contains(json_text(json_output(run), "results/0/message"), "saved with --to 500ms");
+}
+
 #define batch_usage_ms(...) json_number(etlcmp_json("batch", __VA_ARGS__), "results/0/cpu_usage_ms")
 
 /* The name of the one summary in a scratch folder. */
@@ -450,6 +469,7 @@ RUN_CASES(CASE(one_bad_file_never_stops_the_rest), CASE(one_unfit_trace_makes_th
           CASE(a_pattern_that_matches_nothing_is_named),
           CASE(under_a_budget_lost_events_are_unfit_unless_allowed),
           CASE(in_junit_a_trace_over_budget_is_a_failure_and_an_unfit_one_an_error),
+          CASE(only_a_gate_passes_anything), CASE(a_folder_that_was_saved_with_a_range_says_so),
           CASE(a_kept_result_is_reused_until_the_options_or_the_trace_change),
           CASE(the_temporary_file_of_a_killed_run_is_removed),
           CASE(the_temporary_file_of_a_running_writer_is_kept),

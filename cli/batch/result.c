@@ -27,6 +27,9 @@ static void take_record(struct batch_result *result, const struct batch_job *job
 
     if (record->coverage.excludes_dpc_isr && !job->request.asked.excludes_dpc_isr)
         result_note(result, "it was saved with --exclude-dpc-isr");
+    if (record->coverage.has_range && !job->request.asked.has_range)
+        result_note(result, "it was saved with %s, so it is not of the whole trace",
+                    record->coverage.range_text ? record->coverage.range_text : "a range");
     ARRAY_EACH (const struct diagnostic, diagnostic, &record->diagnostics.items) {
         if (diagnostic->kind == DIAGNOSTIC_NO_MATCH)
             result_note(result, "%s", diagnostic->message);

@@ -49,6 +49,14 @@ static const char *reason_of(const struct batch_result *result)
     return result->message;
 }
 
+/* Without a budget nothing is judged, so nothing passes. */
+static enum case_result case_of(const struct batch_job *job, enum exit_code code)
+{
+    if (code == EXIT_DONE)
+        return batch_is_gate(job) ? CASE_PASSED : CASE_SKIPPED;
+    return code == EXIT_GATE_FAILED ? CASE_FAILED : CASE_ERROR;
+}
+
 void batch_add_results(struct document *document, const struct batch_job *job)
 {
     static const char *const wholes[PERCENT_OF_KINDS] = {"machine", "range on one core",
@@ -70,18 +78,15 @@ void batch_add_results(struct document *document, const struct batch_job *job)
         enum exit_code code = result_exit_code(result, job);
         const char *reason = reason_of(result);
         const char *state = code == EXIT_GATE_FAILED ? "over budget" : status_names[result->status];
-        document_case(document,
-                      code == EXIT_DONE          ? CASE_PASSED
-                      : code == EXIT_GATE_FAILED ? CASE_FAILED
-                                                 : CASE_ERROR,
-                      result->file,
+        document_case(document, case_of(job, code), result->file,
                       text_format("%s%s%s", state, reason ? ": " : "", reason ? reason : ""));
         if (reason)
             document_item(document, text_format("%s: %s", result->file, state), text_copy(reason));
     }
+    bool is_strict = option_is_set(job->arguments, OPTION_STRICT);
     ARRAY_EACH (const struct diagnostic, diagnostic, &document->diagnostics.items) {
         if (diagnostic->kind == DIAGNOSTIC_MISSING_RESULTS)
-            document_case(document, batch_is_gate(job) ? CASE_ERROR : CASE_SKIPPED,
+            document_case(document, batch_is_gate(job) || is_strict ? CASE_ERROR : CASE_SKIPPED,
                           diagnostic->message, text_format("unfit: %s", diagnostic->message));
     }
 }

@@ -111,24 +111,40 @@ static int compare_files(const void *left, const void *right)
     return order ? order : COMPARE(a->place, b->place);
 }
 
+/* Only a gate passes anything, so without budgets it counts statuses. */
+static char *describe_counts(const struct batch_job *job)
+{
+    size_t codes[EXIT_UNFIT + 1] = {0};
+    size_t statuses[STATUS_ERROR + 1] = {0};
+    ARRAY_EACH (const struct batch_result, result, &job->results) {
+        codes[result_exit_code(result, job)]++;
+        statuses[result->status]++;
+    }
+    struct shown traces = show_many(array_count(&job->results), "trace");
+    if (batch_is_gate(job))
+        return text_format("%s: %zu passed, %zu over budget, %zu unfit, %zu unreadable",
+                           traces.text, codes[EXIT_DONE], codes[EXIT_GATE_FAILED],
+                           codes[EXIT_UNFIT], codes[EXIT_ERROR]);
+    /* Under --strict a partial result is unfit. */
+    return text_format("%s: %zu ok, %zu partial, %zu unfit, %zu unreadable", traces.text,
+                       statuses[STATUS_OK], codes[EXIT_DONE] - statuses[STATUS_OK],
+                       codes[EXIT_UNFIT], codes[EXIT_ERROR]);
+}
+
 static enum exit_code conclude(struct batch_job *job, const struct file_list *files)
 {
     enum exit_code code = EXIT_DONE;
-    size_t counts[EXIT_UNFIT + 1] = {0};
     bool is_merge = files->are_all_found && !option_is_set(job->arguments, OPTION_OUT_DIR);
     ARRAY_EACH (const struct batch_result, result, &job->results) {
-        counts[result_exit_code(result, job)]++;
         code = exit_code_worse(code, result_exit_code(result, job));
         is_merge = is_merge && result->is_merged;
     }
     /* Saved summaries lie in the order of their hashed names, which means nothing to a reader. */
     if (is_merge)
         array_sort(&job->results, compare_files);
-    char *counts_text =
-        text_format("%s: %zu passed, %zu over budget, %zu unfit, %zu unreadable%s",
-                    show_many(array_count(&job->results), "trace").text, counts[EXIT_DONE],
-                    counts[EXIT_GATE_FAILED], counts[EXIT_UNFIT], counts[EXIT_ERROR],
-                    lacks_results(files) ? "; some results are missing" : "");
+    char *counts_text = describe_counts(job);
+    if (lacks_results(files))
+        text_append(&counts_text, "; some results are missing");
     if (lacks_results(files) && (batch_is_gate(job) || array_count(&job->results) == 0))
         code = exit_code_worse(code, EXIT_UNFIT);
     struct document *document = document_create(text_copy(counts_text));
