@@ -54,8 +54,8 @@ static bool parse_shard(struct batch_job *job, struct error *error)
     const char *given = option_text(job->arguments, OPTION_SHARD);
     char *text = text_copy(given ? given : "1/1");
     char *rest = text;
-    int64_t part = 0;
-    int64_t parts = 0;
+    int64_t part = 1;
+    int64_t parts = 1;
     bool is_valid = parse_count(text_cut(&rest, '/'), 1, &part, error) && rest &&
                     parse_count(rest, part, &parts, error);
     free(text);
