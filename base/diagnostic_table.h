@@ -14,7 +14,7 @@ DIAGNOSTIC(DIAGNOSTIC_DAMAGED_ARCHIVE, "damaged_archive", "The trace unpacks onl
            LOSS_OF_BOTH)
 DIAGNOSTIC(DIAGNOSTIC_DAMAGED_SIBLING, "damaged_archive", "Another file in the archive is damaged")
 DIAGNOSTIC(DIAGNOSTIC_OTHER_TRACES, "other_traces", "The archive holds other traces too")
-DIAGNOSTIC(DIAGNOSTIC_OTHER_FILES, "other_files", "A folder holds files that are not traces")
+DIAGNOSTIC(DIAGNOSTIC_OTHER_FILES, "other_files", "Part of a folder, glob or list was skipped")
 DIAGNOSTIC(DIAGNOSTIC_MISSING_RESULTS, "missing_results", "A batch's folder lacks some summaries",
            SEVERITY_FAULT, GATE_BLOCKED, GATE_BLOCKED)
 DIAGNOSTIC(DIAGNOSTIC_NOT_CLOSED, "not_closed", "The recording was never stopped")

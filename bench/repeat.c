@@ -134,7 +134,7 @@ int main(int count, char **words)
     struct buffer_index index = {0};
     struct error error;
     bool is_read = header_read(repeater.input, &repeater.header, &info, &error) &&
-                   index_build(&index, source, &repeater.header, &error);
+                   index_build(&index, source, &repeater.header, 0, &error);
     if (is_read && (repeater.header.codec || index.ends_in_buffer))
         is_read = error_set(&error, ERROR_UNSUPPORTED, "the trace is compressed, cut or too long");
     if (is_read) {

@@ -442,7 +442,7 @@ TEST(a_complete_rerun_clears_what_was_missing)
 
 TEST(a_damaged_manifest_is_unfit)
 {
-    assert_ends(gate_after("shard 1 1; for m in out/*.manifest.json; do echo {} > $m; done"),
+    assert_ends(gate_after("shard 1 1; for m in out/*.manifest; do echo {} > $m; done"),
                 EXITED_UNFIT, "cannot tell whether summaries are missing");
 }
 

@@ -102,18 +102,18 @@ TEST(each_denominator)
 TEST(one_measure_alone_leaves_the_other_unknown)
 {
     const char *samples = simulated("s", scenario_text("sleep", "file switches=none"));
-    const char *switches = simulated("c", scenario_text("sleep", "sampler to=0"));
+    const char *switches = simulated("c", scenario_text("sleep", "sampler to=0 stated=no"));
     assert_null(json_at(etlcmp_json(samples), "processes/0/cpu_usage_ms"));
     assert_null(json_at(etlcmp_json(samples), "processes/0/gap"));
     assert_null(json_at(etlcmp_json(switches), "processes/0/weight_ms"));
     assert_null(json_at(etlcmp_json(switches), "processes/0/dpc_isr_ms"));
     assert_ends(run_etlcmp(samples), EXITED_DONE, "no CPU Usage; record with: xperf");
-    assert_ends(run_etlcmp(switches), EXITED_DONE, "no Weight; record with: xperf");
+    assert_ends(run_etlcmp(switches), EXITED_DONE, "switched on; record with: xperf");
 }
 
 TEST(bad_input)
 {
-    const char *no_cpu = simulated("n", "sampler to=0");
+    const char *no_cpu = simulated("n", "sampler to=0 stated=no");
     assert_ends(run_etlcmp(scratch_path("missing.etl")), EXITED_ERROR, "No such file");
     assert_ends(run_etlcmp(write_text("empty", "")), EXITED_ERROR, "is empty");
     assert_ends(run_etlcmp(write_text("text", "hello\n")), EXITED_ERROR, "not a trace");

@@ -39,6 +39,7 @@ test_programs = {
   'encodings': [],
   'exports': [],
   'gate': [],
+  'gate_faults': [],
   'gate_statistics': [],
   'limits': [],
   'manual': [cli],

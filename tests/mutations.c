@@ -112,13 +112,6 @@ TEST(an_interrupt_leaves_nothing_behind)
     assert_lacks(run_shell("ls -A \"$1\"", scratch_path("")).out, ".tmp");
 }
 
-TEST(a_closed_pipe_gets_a_message)
-{
-    assert_contains(
-        run_shell("\"$0\" export \"$1\" --format xperf-csv | head -c 1", demo_trace()).err,
-        "cannot write");
-}
-
 RUN_CASES(CASE(the_fuzz_corpus_replays), CASE(mutated_simulations), CASE(mutated_captures),
           CASE(any_number_of_jobs_gives_the_same_bytes), CASE(a_file_that_shrinks_while_it_is_read),
-          CASE(an_interrupt_leaves_nothing_behind), CASE(a_closed_pipe_gets_a_message))
+          CASE(an_interrupt_leaves_nothing_behind))

@@ -27,7 +27,7 @@ TEST(text_fits_100_columns_and_aligns)
     for (const char *line = out; *line;)
         assert_in_range(take_line_width(&line), 0, 100);
     const char *line = strstr(out, "Process / Thread");
-    size_t width = take_line_width(&line) - strlen("Verdict") + strlen("chance");
+    size_t width = take_line_width(&line) - strlen("Cause") + strlen("chance");
     for (int row = 0; row < 6; row++)
         assert_int_equal(take_line_width(&line), width);
     assert_contains(out, "\xE6\x97\xA5\xE6\x9C\xAC\xE8\xAA\x9E e\xCC\x81 \xF0\x9F\x8E\xB5");

@@ -16,11 +16,16 @@ static const char *without_file_names(json_object *diff)
     return json_object_to_json_string(diff);
 }
 
+static const char *on_six_cpus(uint64_t seed)
+{
+    return FORMAT("%s\nmachine cpus=6", random_scenario(seed));
+}
+
 TEST(two_summaries_give_the_same_diff_as_their_traces)
 {
     static const char *const selections[] = {"", "-p p1 -p short"};
-    const char *base = simulated("base", random_scenario(1));
-    const char *new = simulated("new", random_scenario(2));
+    const char *base = simulated("base", on_six_cpus(1));
+    const char *new = simulated("new", on_six_cpus(2));
     const char *saved_base = saved_summary(base, "--by function");
     const char *saved_new = saved_summary(new, "--by function");
     for (size_t i = 0; i < COUNT_OF(selections); i++)
@@ -30,8 +35,8 @@ TEST(two_summaries_give_the_same_diff_as_their_traces)
 
 TEST(a_thread_can_be_selected_from_a_summary)
 {
-    const char *base = simulated("base", random_scenario(1));
-    const char *new = simulated("new", random_scenario(2));
+    const char *base = simulated("base", on_six_cpus(1));
+    const char *new = simulated("new", on_six_cpus(2));
     assert_string_equal(
         run_etlcmp("diff", saved_summary(base, ""), new, "--thread", "t1", "--format", "csv").out,
         output_of(run_etlcmp("diff", base, new, "--thread", "t1", "--format", "csv")));

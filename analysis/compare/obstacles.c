@@ -16,7 +16,8 @@ void obstacles_add_run(struct obstacles *obstacles, const struct run_record *run
         struct obstacle obstacle = {.run = run, .text = diagnostic->message};
         if (effect == GATE_BLOCKED)
             obstacles_add(obstacles, OBSTACLE_BLOCKED, obstacle);
-        if (effect == GATE_LOSS && (allowed_loss == 0 || run->loss > allowed_loss)) {
+        if (effect == GATE_LOSS &&
+            (allowed_loss == 0 || run->loss > allowed_loss || run->loss >= 1)) {
             /* A loss of 1 is one of unknown size, or a contradiction. */
             obstacles_add(obstacles, run->loss < 1 ? OBSTACLE_LOSS : OBSTACLE_BLOCKED, obstacle);
             obstacles->loss = MAX(obstacles->loss, run->loss);

@@ -12,6 +12,7 @@ enum obstacle_kind {
     OBSTACLE_NO_DPC,  /* it has no DPC or ISR time to exclude, and the other run has */
     /* With the rest, a row can still fail. */
     OBSTACLE_HARDWARE,
+    OBSTACLE_UNSTEADY, /* its sampler may be slow, to judge by the other run's */
     OBSTACLE_UNSEEN,
     OBSTACLE_UNOWNED,
     OBSTACLE_OVERCOUNTED,

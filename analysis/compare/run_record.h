@@ -50,6 +50,7 @@ struct run_record {
     struct hardware hardware;
     uint32_t os_build;
     int64_t interval;
+    double steady_share; /* the usage's */
 
     struct coverage coverage;
     struct measures has;

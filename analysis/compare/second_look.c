@@ -207,6 +207,19 @@ static const struct run_record *first_run(const struct comparison *comparison, e
     return comparison->runs[run];
 }
 
+/* Where CPUs sleep, samples alone cannot tell short runs from a slow sampler. */
+static void check_steadiness(const struct comparison *comparison, struct obstacles *obstacles)
+{
+    const struct run_record *base = first_run(comparison, SIDE_BASE);
+    for (size_t i = 0; i < comparison->added && comparison->measure == MEASURE_WEIGHT; i++) {
+        const struct run_record *run = comparison->runs[i];
+        if (is_on_side(comparison, i, SIDE_NEW) && !run->has.cpu_usage &&
+            base->steady_share > 0.25 && run->steady_share < base->steady_share / 5)
+            obstacles_add(obstacles, OBSTACLE_UNSTEADY,
+                          (struct obstacle){.run = run, .other = base});
+    }
+}
+
 static void check_likeness(const struct comparison *comparison, struct obstacles *obstacles)
 {
     const struct run_record *without_dpcs = run_with(comparison, DIAGNOSTIC_NO_DPC_ISR, true);
@@ -243,6 +256,7 @@ struct obstacles compared_obstacles(const struct comparison *comparison,
                               missed_in(run, &row->presences[i], measure));
     }
     check_likeness(comparison, &obstacles);
+    check_steadiness(comparison, &obstacles);
     look_again(comparison, row, &obstacles);
     return obstacles;
 }

@@ -44,7 +44,8 @@ void machine_free(struct machine *machine)
 void machine_apply(struct machine *machine, const struct fact *fact)
 {
     machine->was_sampler_on |= fact->kind == FACT_SAMPLER_ON || fact->kind == FACT_INTERVAL;
-    if (fact->kind == FACT_THREAD && fact->stage == STAGE_END_RUNDOWN && !machine->end_rundown)
+    if ((fact->kind == FACT_THREAD || fact->kind == FACT_PROCESS) &&
+        fact->stage == STAGE_END_RUNDOWN && !machine->end_rundown)
         machine->end_rundown = fact->time;
     if (fact->kind == FACT_INTERVAL)
         intervals_set(&machine->intervals, fact->time, fact->interval.new_interval);

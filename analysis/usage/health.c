@@ -165,7 +165,10 @@ static double share_lost(const struct usage *usage)
     double breaks =
         (double)usage->machine->counts.break_time / ((double)trace->duration * trace->cpus + 1);
     double share = MAX(events + trace->unread_share, breaks);
-    if (!diagnostics_have_fault(&usage->diagnostics))
+    bool has_loss = false;
+    ARRAY_EACH (const struct diagnostic, diagnostic, &usage->diagnostics.items)
+        has_loss |= diagnostic_is_fault(diagnostic) && diagnostic->kind != DIAGNOSTIC_SLOW_SAMPLER;
+    if (!has_loss)
         return 0;
     return usage->is_contradicted || share == 0 ? 1 : MIN(share, 1);
 }

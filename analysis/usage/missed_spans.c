@@ -6,30 +6,28 @@ static bool has_one_process(const struct usage *usage)
     return usage->sampling == SAMPLING_FILTERED && !usage->has.cpu_usage;
 }
 
-/* Whether a CPU's last buffers may be missing, which leaves no later event to show the gap. */
-static bool may_lack_last_buffers(const struct usage *usage)
+/* A CPU's last buffers leave no later event to show that they are missing. */
+static bool lacks_buffers(const struct usage *usage)
 {
-    const struct trace_info *info = &usage->machine->info;
-    return diagnostics_have(&usage->diagnostics, DIAGNOSTIC_NOT_CLOSED) ||
-           diagnostics_have(&usage->diagnostics, DIAGNOSTIC_TRUNCATED) ||
+    return diagnostics_have(&usage->diagnostics, DIAGNOSTIC_TRUNCATED) ||
            diagnostics_have(&usage->diagnostics, DIAGNOSTIC_MISSING_BUFFERS) ||
-           info->buffers_lost > 0;
+           usage->machine->info.buffers_lost > 0;
 }
 
 /* The spans in which a CPU logged nothing at all, where that cannot be put down to sleep. */
 static void add_silent_edges(const struct usage *usage, struct span_set *set)
 {
     bool is_always_sampled = usage->sampling == SAMPLING_ALWAYS;
-    bool is_end_missing = may_lack_last_buffers(usage);
-    bool is_truncated = diagnostics_have(&usage->diagnostics, DIAGNOSTIC_TRUNCATED);
+    bool is_unclosed = diagnostics_have(&usage->diagnostics, DIAGNOSTIC_NOT_CLOSED);
+    bool may_lack_end = lacks_buffers(usage);
     ARRAY_EACH (const struct cpu_edges, cpu, &usage->machine->cpu_edges) {
         int64_t first = cpu->switched.start == NEVER ? cpu->sampled.start
                                                      : MIN(cpu->sampled.start, cpu->switched.start);
         int64_t last = MAX(cpu->sampled.end, cpu->switched.end);
         if (is_always_sampled)
             span_set_add(set, (struct span){NEVER, first});
-        /* A CPU without any event was parked, unless the file ends before its first buffer. */
-        if (last == NEVER ? is_truncated : is_always_sampled || is_end_missing)
+        /* A CPU without any event was parked, unless its buffers are the missing ones. */
+        if (may_lack_end || (last != NEVER && (is_always_sampled || is_unclosed)))
             span_set_add(set, (struct span){last + usage->sampler.interval, ALL_TIME.end});
     }
 }

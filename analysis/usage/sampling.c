@@ -188,8 +188,11 @@ static void check_interval(struct usage *usage)
 void sampling_check(struct usage *usage)
 {
     const struct trace_info *info = &usage->machine->info;
+    const struct trace_counts *counts = &usage->machine->counts;
     if (!usage->has.weight)
         return;
+    if (counts->samples >= ENOUGH_DELAYS)
+        usage->steady_share = (double)counts->steady_samples / (double)counts->samples;
     struct pauses pauses = pauses_in_range(usage);
     double rate = sampler_rate(usage);
     if (usage->sampling == SAMPLING_FILTERED)
@@ -202,7 +205,8 @@ void sampling_check(struct usage *usage)
             "machine slept, and Weight misses whatever ran then",
             to_seconds(pauses.longest.start), to_seconds(pauses.longest.end),
             pauses.count > 1 ? ", the longest of several such spans" : "");
-    if (rate < SLOW_RATE)
+    /* An export may have brought it along. */
+    if (rate < SLOW_RATE && !diagnostics_have(&usage->diagnostics, DIAGNOSTIC_SLOW_SAMPLER))
         diagnostics_add(&usage->diagnostics, DIAGNOSTIC_SLOW_SAMPLER,
                         "the sampler fired at about %.0f%% of its rate of one sample every %g ms, "
                         "as it can in a virtual machine, so Weight is too low; %s",
@@ -223,9 +227,10 @@ char *sampling_why_none(const struct machine *machine)
                            "time; record the timer's too, with: " RECORD_BOTH_XPERF,
                            machine->info.counter_samples);
     if (machine->was_sampler_on)
-        return text_copy("sampling was on, but never fired, as is reported of some virtual "
-                         "machines and hosted runners, and beside VTune's driver or Defender; "
-                         "record on another machine, or without those");
+        return text_format("sampling was on, but never fired, as is reported of some virtual "
+                           "machines and hosted runners, and beside VTune's driver or Defender; "
+                           "record on another machine or without those%s",
+                           machine->counts.switches > 0 ? "" : ", or add CSWITCH to xperf's flags");
     return text_copy(
         "the trace has no sign that sampling was switched on; record with: " RECORD_BOTH_XPERF);
 }

@@ -9,7 +9,7 @@ enum {
 
 /* These need the usage's figures. */
 enum sampling sampling_find(const struct usage *usage);
-/* Adds the diagnostics on the sampler. */
+/* Sets `steady_share`, and adds the diagnostics on the sampler. */
 void sampling_check(struct usage *usage);
 
 /* With samples alone: the share of the machine's time that has none as CPUs slept. Else 0. */

@@ -4,14 +4,16 @@
 #include "analysis/usage/sampling.h"
 #include "analysis/usage/unseen.h"
 
+#include <math.h>
+
 struct usage *usage_create(const struct machine *machine)
 {
     return NEW(struct usage, .machine = machine, .request.range = WHOLE_TRACE,
                .sampler.interval = machine->intervals.latest.interval,
                .accounts = ARRAY_OF(struct account), .verdicts = ARRAY_OF(struct verdict),
-               .processes = ARRAY_OF(struct group_usage), .missed = {NO_SPANS, NO_SPANS},
-               .diagnostics = NO_DIAGNOSTICS, .stated_hotspots = NO_HOTSPOTS,
-               .stated_bands = ARRAY_OF(struct bands));
+               .processes = ARRAY_OF(struct group_usage), .steady_share = NAN,
+               .missed = {NO_SPANS, NO_SPANS}, .diagnostics = NO_DIAGNOSTICS,
+               .stated_hotspots = NO_HOTSPOTS, .stated_bands = ARRAY_OF(struct bands));
 }
 
 void usage_free(struct usage *usage)

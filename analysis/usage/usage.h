@@ -41,6 +41,7 @@ struct usage {
 
     struct agreement agreement;
     enum sampling sampling;
+    double steady_share; /* of the samples, those one interval after another; NAN if unknown */
     /* The parts of the range in which each measure may lack some CPU's work. */
     struct span_set missed[MEASURES];
     struct span complete[MEASURES]; /* the longest span without any; empty if unknown */

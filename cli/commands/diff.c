@@ -28,6 +28,7 @@ static bool list_runs(struct file_list sides[SIDES], const struct arguments *arg
             file_list_add(&sides[side], path);
         if (!has_lists)
             file_list_add(&sides[side], *(const char **)array_at(&arguments->operands, side));
+        file_list_finish(&sides[side]);
         if (array_count(&sides[side].paths) == 0)
             return error_set(error, ERROR_USAGE, "the %s side has no trace or summary",
                              side == SIDE_BASE ? "base" : "new");

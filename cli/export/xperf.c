@@ -299,19 +299,30 @@ static void write_trace_row(const struct dumper *dumper, const struct input *inp
     put_text(dumper, ", ", 0, machine->cpu_model ? machine->cpu_model : "", "\r\n");
 }
 
-/* What the file's reader found wrong. All that the events show, the dump's will show again. */
+/* Whether a gate needs it, and neither the dump's header nor its events would show it. */
+static bool needs_row(const struct dumper *dumper, enum diagnostic_kind kind,
+                      const struct diagnostics *from_reader)
+{
+    const struct trace_info *info = &dumper->machine->info;
+    switch (kind) {
+    case DIAGNOSTIC_WRAPPED:
+    case DIAGNOSTIC_NOT_CLOSED:
+    case DIAGNOSTIC_SLOW_SAMPLER: /* it may show only in the tick counts */
+        return true;
+    case DIAGNOSTIC_LOST_EVENTS:
+        return info->events_lost + info->buffers_lost == 0;
+    default:
+        return diagnostic_specs[kind].on_weight != GATE_UNAFFECTED &&
+               diagnostics_have(from_reader, kind);
+    }
+}
+
 static void write_warnings(const struct dumper *dumper, const struct input *input)
 {
     struct diagnostics found = NO_DIAGNOSTICS;
     trace_add_diagnostics(input->trace, &found);
-    ARRAY_EACH (const struct diagnostic, diagnostic, &found.items) {
-        bool matters = diagnostic_specs[diagnostic->kind].on_weight != GATE_UNAFFECTED ||
-                       diagnostic->kind == DIAGNOSTIC_WRAPPED ||
-                       diagnostic->kind == DIAGNOSTIC_NOT_CLOSED;
-        /* The header has the numbers of lost events and buffers. */
-        if (!matters || !diagnostics_have(&input->diagnostics, diagnostic->kind) ||
-            (diagnostic->kind == DIAGNOSTIC_LOST_EVENTS &&
-             dumper->machine->info.events_lost + dumper->machine->info.buffers_lost > 0))
+    ARRAY_EACH (const struct diagnostic, diagnostic, &input->summary->usage->diagnostics.items) {
+        if (!needs_row(dumper, diagnostic->kind, &found))
             continue;
         fprintf(dumper->out, "%23s, %10d", WARNING_ROW, 0);
         put_text(dumper, ", ", 0, diagnostic_code(diagnostic),

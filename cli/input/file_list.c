@@ -65,8 +65,52 @@ void file_list_add(struct file_list *list, const char *operand)
         add_path(list, operand);
 }
 
+/* The path's folder with its last separator, or "". */
+static char *folder_of(const char *path)
+{
+    return text_format("%.*s", (int)(text_base_name(path) - path), path);
+}
+
+/* `folder` is as folder_of() gives it. */
+static void add_manifests_if_whole(struct file_list *list, const char *folder, size_t listed)
+{
+    UT_array names = ARRAY_OF(char *);
+    size_t summaries = 0;
+    if (platform_list_folder(*folder ? folder : ".", &names))
+        texts_sort(&names);
+    ARRAY_EACH_POINTER (const char, name, &names)
+        summaries += *name != '.' && text_ends_with(name, ".json");
+    ARRAY_EACH_POINTER (const char, name, &names) {
+        if (summaries == listed && manifest_has_name(name))
+            *(char **)array_push(&list->manifests) = text_format("%s%s", folder, name);
+    }
+    texts_free(&names);
+}
+
+/* All of a folder's summaries, as *.json gives them, stand for that folder. */
+static void add_manifests_beside_summaries(struct file_list *list)
+{
+    struct map folders = MAP_OF(size_t); /* how many of the paths are summaries in each */
+    ARRAY_EACH_POINTER (const char, path, &list->paths) {
+        char *folder = folder_of(path);
+        *(size_t *)map_get_text(&folders, folder) += text_ends_with(path, ".json");
+        free(folder);
+    }
+    ARRAY_EACH_POINTER (const char, path, &list->manifests) {
+        char *folder = folder_of(path);
+        *(size_t *)map_get_text(&folders, folder) = 0; /* its manifests are listed already */
+        free(folder);
+    }
+    MAP_EACH (const size_t, listed, &folders) {
+        if (*listed > 0)
+            add_manifests_if_whole(list, map_key(listed), *listed);
+    }
+    map_free(&folders);
+}
+
 void file_list_finish(struct file_list *list)
 {
+    add_manifests_beside_summaries(list);
     missing_results_find(&list->manifests, &list->paths, list->diagnostics);
     texts_free(&list->manifests);
     map_free(&list->visited);

@@ -9,9 +9,12 @@
 
 #include <stdint.h>
 
-/* A manifest's file is named by this, with its shard, and then a hash and the suffix. */
+/*
+ * A manifest's file is named by this, with its shard, and then a hash and the suffix. It holds
+ * JSON, but scripts take every *.json in the folder for a summary.
+ */
 #define MANIFEST_PREFIX "etlcmp-%lld-of-%lld-"
-#define MANIFEST_SUFFIX ".manifest.json"
+#define MANIFEST_SUFFIX ".manifest"
 
 /* The Kth of N parts. A batch without --shard is 1/1. */
 struct shard {

@@ -65,6 +65,8 @@ static void read_header(struct loader *loader, json_object *root)
     struct usage *usage = loader->usage = usage_create(loader->machine);
     loader->machine->host = text_copy(saved_text(in, trace, "host"));
     loader->machine->cpu_model = text_copy(saved_text(in, trace, "cpu_model"));
+    if (saved_has(trace, "steady_samples_percent"))
+        usage->steady_share = saved_number(in, trace, "steady_samples_percent", 0, 100) / 100;
     usage->has.unseen = saved_has(range, "seen_ms");
     usage->seen_length = saved_time(in, range, "seen_ms");
     usage->unowned = saved_time(in, range, "unowned_ms");

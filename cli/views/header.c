@@ -37,6 +37,8 @@ static struct table *trace_record(const struct usage *usage)
     add(record, "buffers_lost", COLUMN_COUNT, trace->reports_loss, cell_count(trace->buffers_lost));
     add(record, "cpu_mhz", COLUMN_COUNT, trace->cpu_mhz, cell_count(trace->cpu_mhz));
     add(record, "cpu_model", COLUMN_TEXT, true, cell_text(usage->machine->cpu_model));
+    add(record, "steady_samples_percent", COLUMN_NUMBER, true,
+        cell_real(100 * usage->steady_share));
     add(record, "stopped_ms", COLUMN_TIME, usage->has.unseen,
         cell_integer(usage->machine->recorded.end));
     return record;

@@ -37,6 +37,12 @@ static void describe(char **text, enum obstacle_kind kind, const struct obstacle
         SAY(", and ");
         describe_hardware(text, obstacle->other);
         break;
+    case OBSTACLE_UNSTEADY:
+        SAY("In %s, only %.0f%% of the samples come one interval after another, against %.0f%% in "
+            "%s, so its sampler may be slow",
+            run, 100 * obstacle->run->steady_share, 100 * obstacle->other->steady_share,
+            obstacle->other->name);
+        break;
     case OBSTACLE_UNSEEN:
         SAY("In %s, %s missed about %s of its work", run, measure_name(measure), time.text);
         break;
@@ -96,9 +102,15 @@ static void advise(char **text, const struct obstacles *obstacles, enum measure 
             "with: " RECORD_BOTH_XPERF);
         return;
     }
+    if (has(obstacles, OBSTACLE_UNSTEADY)) {
+        SAY("Only context switches can tell; record with: " RECORD_BOTH_XPERF);
+        return;
+    }
     if (has(obstacles, OBSTACLE_BLOCKED) || (misses_work && !has_range)) {
-        SAY("No option makes up for that: make the file again%s.",
-            obstacles->has_summaries ? ", or judge the traces in place of their summaries" : "");
+        SAY("No option makes up for that%s.",
+            !obstacles->has_summaries || has(obstacles, OBSTACLE_BLOCKED)
+                ? ""
+                : "; record it again, or judge the traces in place of their summaries");
         return;
     }
     char *options = NULL;

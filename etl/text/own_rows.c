@@ -21,12 +21,10 @@ static bool read_numbers(const struct fields *fields, int64_t *numbers, size_t c
 /* A row's last value can hold the separator. */
 static struct raw_text rest_from(const struct fields *fields, size_t first)
 {
-    size_t last = fields->count - 1;
-    while (last > first && slice_length(fields->cells[last]) == 0)
-        last--;
-    return slice_text(first < fields->count
-                          ? (struct slice){fields->cells[first].start, fields->cells[last].end}
-                          : fields_at(fields, first));
+    struct slice rest = fields_at(fields, first);
+    if (first < fields->count)
+        rest.end = fields->cells[fields->count - 1].end;
+    return slice_text(rest);
 }
 
 static bool read_trace(struct own_rows *rows, const struct fields *fields,

@@ -67,8 +67,10 @@ struct outcome run_program(const char *const *arguments)
 
 const char *thread_figures_csv(const char *trace)
 {
-    struct outcome run =
-        run_shell("\"$0\" \"$1\" --by thread --format csv | cut -d, -f1-4,8-15,18-", trace);
+    struct outcome run = run_shell(
+        "\"$0\" \"$1\" --by thread --format csv | cut -d, -f1-4,8-15,18- | "
+        "sed -E 's/(,[^,]*){2}((,[^,]*){4})$/\\2/; s/Of its [0-9,]+ samples.* Trust/Trust/'",
+        trace);
     assert_lacks(run.err, "warning:");
     if (!strstr(run.out, "chance"))
         FAIL("no report: %s", run.err);
