@@ -456,6 +456,15 @@ TEST(a_folder_without_a_manifest_opens_whole)
     assert_near(json_number(batch, "results/0/cpu_usage_ms"), 100, 0);
 }
 
+TEST(missing_results_show_through_a_glob_and_in_diff)
+{
+    static const char diff[] = "diff --base out --new out --fail-over 5%";
+    assert_ends(run_after("shard 1 2", "batch out/*.json --budget 1s"), EXITED_UNFIT,
+                "lacks shard 2 of 2");
+    assert_ends(run_after("shard 1 2", diff), EXITED_UNFIT, "lacks shard 2 of 2");
+    assert_status(run_after("shard 1 1", diff), EXITED_DONE);
+}
+
 RUN_CASES(CASE(one_bad_file_never_stops_the_rest), CASE(one_unfit_trace_makes_the_batch_unfit),
           CASE(a_list_can_have_comments_quotes_and_globs),
           CASE(the_output_never_replaces_a_trace_in_an_input_folder),
@@ -483,4 +492,5 @@ RUN_CASES(CASE(one_bad_file_never_stops_the_rest), CASE(one_unfit_trace_makes_th
           CASE(one_batch_does_not_stand_in_for_a_shard_of_another),
           CASE(a_shard_that_is_not_run_again_for_new_traces_is_missing),
           CASE(a_complete_rerun_clears_what_was_missing), CASE(a_damaged_manifest_is_unfit),
-          CASE(a_folder_without_a_manifest_opens_whole))
+          CASE(a_folder_without_a_manifest_opens_whole),
+          CASE(missing_results_show_through_a_glob_and_in_diff))

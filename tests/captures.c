@@ -122,7 +122,38 @@ TEST(powerpoint_verdicts_ticks_and_tracer)
     close_trace(opened);
 }
 
+TEST(samples_are_flagged_as_in_dpcs_and_isrs)
+{
+    json_object *report = etlcmp_json(shared_path("traces/win8-samples-only.etl.zip"));
+    assert_near(json_sum(report, "processes", "dpc_samples"), 107, 0);
+    assert_near(json_sum(report, "processes", "isr_samples"), 28, 0);
+    report = etlcmp_json(shared_path("traces/win7-powerpoint.zip"));
+    assert_near(json_sum(report, "processes", "dpc_samples"), 114, 0);
+    assert_near(json_sum(report, "processes", "isr_samples"), 429, 0);
+}
+
+TEST(a_capture_without_damage_passes_against_itself)
+{
+    static const char *const captures[][2] = {{"win7-powerpoint.zip", "*"},
+                                              {"win7-samples-and-pdbs.etl.zip", "Test*"},
+                                              {"win8-samples-only.etl.zip", "Test*"}};
+    for (size_t i = 0; i < COUNT_OF(captures); i++) {
+        const char *path = shared_path(FORMAT("traces/%s", captures[i][0]));
+        assert_status(run_etlcmp("diff", path, path, "--fail-over", "5%"), EXITED_DONE);
+        assert_status(run_etlcmp("diff", path, path, "--fail-over", "5%", "-p", captures[i][1]),
+                      EXITED_DONE);
+    }
+}
+
+TEST(idle_is_not_trusted_across_a_broken_chain)
+{
+    json_object *report = etlcmp_json(shared_path("traces/win11-filtered.etl"));
+    assert_string_equal(json_text(process_named(report, "Idle"), "gap/trust"), "neither");
+}
+
 RUN_CASES(CASE(windows_7_with_both_measures), CASE(windows_7_with_samples_only),
           CASE(windows_8_compressed), CASE(windows_11_filtered),
           CASE(windows_11_without_cpu_events), CASE(audiodg_ran_five_threads_and_one_was_sampled),
-          CASE(powerpoint_verdicts_ticks_and_tracer))
+          CASE(powerpoint_verdicts_ticks_and_tracer), CASE(samples_are_flagged_as_in_dpcs_and_isrs),
+          CASE(a_capture_without_damage_passes_against_itself),
+          CASE(idle_is_not_trusted_across_a_broken_chain))

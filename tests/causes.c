@@ -119,8 +119,43 @@ TEST(a_pause_of_the_sampler)
                 "no CPU was sampled from 1.999 s to 3.000 s");
 }
 
+TEST(the_main_cause_and_the_measure_to_trust_are_fields)
+{
+    static const char *const rows[][4] = {
+        {"chance", "app.exe", "chance", "cpu_usage"},
+        {"phase-lock", "missed.exe", "phase_lock", "cpu_usage"},
+        {"stall", "app.exe", "silent", "cpu_usage"},
+        {"lost", "app.exe", "lost", "weight"},
+        {"edges", "app.exe", "edges", "weight"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const char *path = trace_of(rows[i][0], "");
+        json_object *gap = gap_of(path, rows[i][1]);
+        assert_string_equal(json_text(gap, "cause"), rows[i][2]);
+        assert_string_equal(json_text(gap, "trust"), rows[i][3]);
+        assert_contains(run_etlcmp(path).out, FORMAT("%%  %s\n", rows[i][2]));
+    }
+}
+
+TEST(a_period_is_not_measured_across_a_break)
+{
+    const char *path = simulated("t", "machine cpus=1 duration=2s\nloss at=500ms length=300ms\n"
+                                      "process\nthread run=15300us period=20ms");
+    assert_contains(json_text(gap_of(path, "app.exe"), "explanation"), "period of 20.00 ms");
+}
+
+TEST(neither_measure_is_trusted_if_each_misses_much)
+{
+    json_object *gap = gap_of(trace_of("stall", "thread cpu=1 from=1750ms run=1s"), "app.exe");
+    assert_string_equal(json_text(gap, "cause"), "silent");
+    assert_says(gap, NULL, "Trust neither");
+}
+
 RUN_CASES(CASE(chance), CASE(phase_lock_and_the_interval_that_breaks_it),
           CASE(a_lock_for_part_of_the_trace), CASE(sleep_and_stall),
           CASE(drivers_are_kept_apart_from_the_tracer), CASE(lost_switches_and_edges),
           CASE(a_changed_interval), CASE(samples_of_one_process_only), CASE(contradiction),
-          CASE(unexplained), CASE(a_pause_of_the_sampler))
+          CASE(unexplained), CASE(a_pause_of_the_sampler),
+          CASE(the_main_cause_and_the_measure_to_trust_are_fields),
+          CASE(a_period_is_not_measured_across_a_break),
+          CASE(neither_measure_is_trusted_if_each_misses_much))

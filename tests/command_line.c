@@ -283,6 +283,22 @@ TEST(info_describes_the_trace)
     assert_null(json_at(etlcmp_json("info", simulated("t", "file format=dump")), "is_circular"));
 }
 
+static bool supports(const char *path, const char *analysis)
+{
+    json_object *row = json_find(etlcmp_json("info", path), "analyses", "name", analysis);
+    return json_object_get_boolean(json_at(row, "is_supported"));
+}
+
+TEST(info_tells_sample_stacks_from_wait_stacks)
+{
+    const char *samples = simulated("samples", "process\nthread run=2ms wait=2ms stacks=M!f");
+    const char *waits = simulated("waits", "process\nthread run=2ms wait=2ms wait_stack=M!f");
+    assert_true(supports(samples, "Sample stacks"));
+    assert_false(supports(samples, "Wait stacks"));
+    assert_false(supports(waits, "Sample stacks"));
+    assert_true(supports(waits, "Wait stacks"));
+}
+
 RUN_CASES(CASE(processes_by_name_pid_and_glob), CASE(threads_by_tid_and_name),
           CASE(sorting_and_cutting), CASE(ranges_by_time_mark_and_date), CASE(each_denominator),
           CASE(one_measure_alone_leaves_the_other_unknown), CASE(bad_input), CASE(bad_usage),
@@ -292,4 +308,5 @@ RUN_CASES(CASE(processes_by_name_pid_and_glob), CASE(threads_by_tid_and_name),
           CASE(the_output_never_replaces_standard_input),
           CASE(output_to_a_descriptor_that_is_not_open_fails),
           CASE(a_closed_pipe_ends_the_output_quietly),
-          CASE(a_closed_pipe_leaves_a_gate_its_exit_code), CASE(info_describes_the_trace))
+          CASE(a_closed_pipe_leaves_a_gate_its_exit_code), CASE(info_describes_the_trace),
+          CASE(info_tells_sample_stacks_from_wait_stacks))

@@ -93,6 +93,14 @@ TEST(the_examples_in_the_docs_run_and_show_real_output)
     assert_true(count >= 20);
 }
 
+TEST(every_diagnostic_is_in_the_docs)
+{
+    const char *page = read_text(source_path("docs/diagnostics.md"));
+    for (enum diagnostic_kind kind = 0; kind < DIAGNOSTIC_UNKNOWN_NOTE; kind++)
+        assert_contains(page, FORMAT("\n| `%s` |", diagnostic_specs[kind].code));
+}
+
 RUN_CASES(CASE(every_option_is_in_the_help_the_man_page_and_the_completions),
           CASE(the_examples_in_the_help_run),
-          CASE(the_examples_in_the_docs_run_and_show_real_output))
+          CASE(the_examples_in_the_docs_run_and_show_real_output),
+          CASE(every_diagnostic_is_in_the_docs))

@@ -85,6 +85,18 @@ TEST(the_locale_changes_nothing)
     assert_contains(run_etlcmp(path, "-p", "\xC3\x89T\xC3\x89").out, "\xC3\xA9t\xC3\xA9.exe (");
 }
 
+/* Scripts may take the columns by their numbers. */
+TEST(csv_has_the_first_releases_columns_first)
+{
+    static const char released[] =
+        "pid,name,samples,weight_ms,weight_percent,cpu_usage_ms,cpu_usage_percent,runs,dpc_isr_ms,"
+        "tracer_ms,tick_ms,tick_span_cpu_usage_ms,gap_total_ms,gap_percent,gap_terms_ms_edges,gap_"
+        "terms_ms_lost,gap_terms_ms_ownership,gap_terms_ms_silent,gap_terms_ms_dpc_isr,gap_terms_"
+        "ms_placement,gap_chance_sd_ms,gap_verdict,gap_explanation,percent_of,";
+    assert_memory_equal(output_of(run_etlcmp(demo_trace(), "--format", "csv")), released,
+                        strlen(released));
+}
+
 RUN_CASES(CASE(text_fits_100_columns_and_aligns), CASE(no_format_can_drive_a_terminal),
           CASE(json_keeps_names_whole), CASE(csv_starts_no_formula), CASE(markdown_makes_no_markup),
-          CASE(the_locale_changes_nothing))
+          CASE(the_locale_changes_nothing), CASE(csv_has_the_first_releases_columns_first))

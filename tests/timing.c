@@ -127,7 +127,39 @@ TEST(without_switches_no_thread_has_a_time)
                     "ready delay: unknown without context switches");
 }
 
+TEST(a_bucket_that_was_not_recorded_is_unknown_and_a_quiet_one_is_0)
+{
+    const char *path = simulated("t", "machine duration=3s\nfile switches_from=1s\nsampler to=2s\n"
+                                      "process\nthread to=1500ms period=10ms run=5ms");
+    json_object *timeline = etlcmp_json("timeline", path, "--bucket", "500ms");
+    assert_null(json_at(timeline, "buckets/0/cpu_usage_ms"));
+    assert_near(json_number(timeline, "buckets/0/weight_ms"), 250, 1);
+    assert_near(json_number(timeline, "buckets/3/weight_ms"), 0, 0);
+    assert_null(json_at(timeline, "buckets/5/weight_ms"));
+}
+
+#define PREEMPTED                                                                              \
+    "machine cpus=1 build=26100\nfile ready=yes\nprocess\nthread from=1ms run=900ms\nprocess " \
+    "name=b.exe\n"                                                                             \
+    "thread priority=20 from=5ms to=500ms period=10ms run=1ms\n"
+
+TEST(compact_switches_give_ready_time_with_any_known_number_of_wait_reasons)
+{
+    static const int counts[] = {39, 40, 43};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        const char *path =
+            simulated("t", FORMAT(PREEMPTED "file switches=compact wait_reasons=%d", counts[i]));
+        assert_near(json_number(etlcmp_json("latency", path, "-p", "app"), "threads/0/ready_ms"),
+                    50, 0);
+    }
+    assert_ends(
+        run_etlcmp("latency", simulated("t", PREEMPTED "file switches=compact wait_reasons=50")),
+        EXITED_DONE, "how this build encodes thread states");
+}
+
 RUN_CASES(CASE(buckets_add_up_to_the_summary), CASE(only_a_real_divergence_is_pointed_out),
           CASE(bands_and_the_burst_score), CASE(injected_delays_and_their_causes),
           CASE(without_ready_records_the_split_is_unknown), CASE(real_drivers),
-          CASE(perfetto_has_every_run_sample_and_mark), CASE(without_switches_no_thread_has_a_time))
+          CASE(perfetto_has_every_run_sample_and_mark), CASE(without_switches_no_thread_has_a_time),
+          CASE(a_bucket_that_was_not_recorded_is_unknown_and_a_quiet_one_is_0),
+          CASE(compact_switches_give_ready_time_with_any_known_number_of_wait_reasons))

@@ -65,7 +65,7 @@ struct obstacles budget_obstacles(const struct budget_gate *gate, const struct b
                                       : (double)budget->time;
     obstacles_add_run(&obstacles, record, measure, gate->allowed_loss, time, missed);
     obstacles.second_look = time + missed + unowned;
-    obstacles.fails_second_look = missed + unowned > 0 && obstacles.second_look > limit;
+    obstacles.fails_second_look = time <= limit && obstacles.second_look > limit;
     if (obstacles.fails_second_look && missed > unowned / 10)
         obstacles_add(&obstacles, OBSTACLE_UNSEEN,
                       (struct obstacle){.run = record, .time = missed});

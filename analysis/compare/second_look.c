@@ -89,9 +89,13 @@ static const struct run_record *open_ended_run(const struct comparison *comparis
     return NULL;
 }
 
-/* What a program would have used in the time by which the new recordings are shorter. */
+/*
+ * What a program would have used in the time by which the new recordings are shorter. `unowned`
+ * is further time that may be its own.
+ */
 static double unrecorded_time(const struct comparison *comparison,
-                              const struct compared_row *program, const struct estimate *lengths)
+                              const struct compared_row *program, double unowned,
+                              const struct estimate *lengths)
 {
     enum measure measure = comparison->measure;
     const struct run_record *open_base = open_ended_run(comparison, program, SIDE_BASE);
@@ -106,7 +110,7 @@ static double unrecorded_time(const struct comparison *comparison,
     if (lives.means[SIDE_NEW] > 0)
         share = fmax(share, fmin(-lengths->change, -lives.change) / lives.means[SIDE_NEW]);
     return share * (program->estimates[measure].means[SIDE_NEW] +
-                    compared_unseen(comparison, program, measure).means[SIDE_NEW]);
+                    compared_unseen(comparison, program, measure).means[SIDE_NEW] + unowned);
 }
 
 /* If the base has all of a program's life and the new side only part, no rate gives the rest. */
@@ -129,9 +133,10 @@ static double look_at_lengths(const struct comparison *comparison, const struct 
     bool is_total = row == comparison->total;
     const struct compared_row *const *programs =
         is_total ? array_first(&comparison->programs) : &row;
+    double unowned = means_of(comparison, row, unowned_in, comparison->measure).means[SIDE_NEW];
     double time = 0;
     for (size_t i = 0; i < (is_total ? array_count(&comparison->programs) : 1); i++) {
-        time += unrecorded_time(comparison, programs[i], lengths);
+        time += unrecorded_time(comparison, programs[i], unowned, lengths);
         check_cut_off(comparison, programs[i], row->judgement.threshold, obstacles);
     }
     return time;
@@ -169,8 +174,8 @@ static void look_again(const struct comparison *comparison, const struct compare
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         added += times[i] = means_of(comparison, row, parts[i].value, measure).means[parts[i].side];
     obstacles->second_look = row->estimates[measure].change + added;
-    obstacles->fails_second_look =
-        added > 0 && obstacles->second_look >= 2 * row->judgement.threshold;
+    obstacles->fails_second_look = row->judgement.outcome != OUTCOME_REGRESSION && added > 0 &&
+                                   obstacles->second_look >= 2 * row->judgement.threshold;
     if (!obstacles->fails_second_look)
         return;
 

@@ -6,20 +6,14 @@ static bool has_one_process(const struct usage *usage)
     return usage->sampling == SAMPLING_FILTERED && !usage->has.cpu_usage;
 }
 
-/* A CPU's last buffers leave no later event to show that they are missing. */
-static bool lacks_buffers(const struct usage *usage)
-{
-    return diagnostics_have(&usage->diagnostics, DIAGNOSTIC_TRUNCATED) ||
-           diagnostics_have(&usage->diagnostics, DIAGNOSTIC_MISSING_BUFFERS) ||
-           usage->machine->info.buffers_lost > 0;
-}
-
 /* The spans in which a CPU logged nothing at all, where that cannot be put down to sleep. */
 static void add_silent_edges(const struct usage *usage, struct span_set *set)
 {
     bool is_always_sampled = usage->sampling == SAMPLING_ALWAYS;
     bool is_unclosed = diagnostics_have(&usage->diagnostics, DIAGNOSTIC_NOT_CLOSED);
-    bool may_lack_end = lacks_buffers(usage);
+    bool has_wrapped = diagnostics_have(&usage->diagnostics, DIAGNOSTIC_WRAPPED);
+    /* A CPU's last buffers leave no later event to show that they are missing. */
+    bool may_lack_end = usage->machine->info.unread_share > 0;
     ARRAY_EACH (const struct cpu_edges, cpu, &usage->machine->cpu_edges) {
         int64_t first = cpu->switched.start == NEVER ? cpu->sampled.start
                                                      : MIN(cpu->sampled.start, cpu->switched.start);
@@ -27,7 +21,7 @@ static void add_silent_edges(const struct usage *usage, struct span_set *set)
         if (is_always_sampled)
             span_set_add(set, (struct span){NEVER, first});
         /* A CPU without any event was parked, unless its buffers are the missing ones. */
-        if (may_lack_end || (last != NEVER && (is_always_sampled || is_unclosed)))
+        if (may_lack_end || (last == NEVER ? has_wrapped : is_always_sampled || is_unclosed))
             span_set_add(set, (struct span){last + usage->sampler.interval, ALL_TIME.end});
     }
 }

@@ -34,6 +34,8 @@ struct trust trust_decide(const struct summary *summary, const struct process *p
     if (is_idle && summary->scope.machine->counts.breaks > 0 &&
         range_overlap(&breaks, summary->usage->range.bounds) > 0)
         return (struct trust){TRUST_NEITHER, REASON_BOTH_MISS};
+    if (cause == TERM_SILENT && matters(figures, terms[TERM_EDGES]))
+        return (struct trust){TRUST_NEITHER, REASON_EDGES_AND_SILENCE};
     if (cause == TERM_EDGES || matters(figures, llabs(terms[TERM_EDGES])))
         return (struct trust){terms[TERM_EDGES] > 0 ? TRUST_WEIGHT : TRUST_CPU_USAGE, REASON_EDGES};
     /* Missing samples are normal for Idle, and a CPU's row may be mostly Idle. */

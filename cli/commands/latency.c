@@ -247,10 +247,10 @@ static void note_missing_records(const struct view *view, struct diagnostics *di
         diagnostics_add(diagnostics, DIAGNOSTIC_NO_INTERRUPTS,
                         "no DPC or ISR records; add DPC+INTERRUPT to xperf's flags");
     if (summary->scope.machine->info.has_unknown_states)
-        diagnostics_add(diagnostics, DIAGNOSTIC_UNCERTAIN_STATES,
-                        "the compact switches do not show how this build encodes thread states, so "
-                        "a preemption "
-                        "counts as a wait for an unknown reason; record plain switches (CSWITCH)");
+        diagnostics_add(
+            diagnostics, DIAGNOSTIC_UNCERTAIN_STATES,
+            "the compact switches do not show how this build encodes thread states, so a "
+            "preemption counts as a wait for an unknown reason; record plain switches (CSWITCH)");
 }
 
 static void list_threads(struct view *view)

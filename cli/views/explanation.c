@@ -260,6 +260,7 @@ static void explain_trust(struct explanation *explanation)
         [REASON_BOTH_MISS] = ", since switches are missing and the samples do not make up for "
                              "them; record unfiltered, with more or larger buffers",
         [REASON_EDGES] = ", which covers more of the trace",
+        [REASON_EDGES_AND_SILENCE] = ", since each lacks time that the other has",
         [REASON_SILENCE] =
             " for how long it held a CPU; if that CPU stalled, Weight is nearer to the work done",
     };
