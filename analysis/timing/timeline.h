@@ -44,7 +44,6 @@ struct timeline *timeline_create(const struct summary *summary, int64_t width,
 void timeline_free(struct timeline *timeline);
 
 struct span timeline_bucket_span(const struct timeline *timeline, size_t bucket);
-/* False if a series has nothing in the bucket, and the measure missed all of that time on some CPU.
- */
+/* False if the bucket is empty, and the measure missed all of its time on some CPU. */
 bool timeline_knows(const struct timeline *timeline, size_t series, size_t bucket,
                     enum measure measure);
