@@ -84,9 +84,12 @@ TEST(a_process_has_no_unseen_time_outside_its_life)
     assert_near(json_number(process_named(etlcmp_json(path), "late.exe"), "unseen_ms"), 0, 0);
 }
 
-TEST(an_equal_build_with_a_little_unseen_time_passes)
+TEST(an_equal_build_with_unseen_time_passes_but_is_no_improvement)
 {
-    assert_gate(base_trace(""), app_trace("new", 5000, "file switches_from=100ms"), EXITED_DONE);
+    json_object *diff = assert_gate(
+        base_trace(""), app_trace("new", 5000, "file switches_from=300ms"), EXITED_DONE);
+    assert_string_equal(json_text(diff, "verdict"), "no_change");
+    assert_contains(json_text(diff, "processes/0/explanation"), "did not record, it is about");
 }
 
 TEST(a_regression_stays_one)
@@ -243,8 +246,8 @@ TEST(a_shorter_recording_scales_the_threads_without_an_owner_too)
 RUN_CASES(CASE(a_recording_that_begins_late_is_unfit_and_gives_a_range),
           CASE(unseen_time_is_near_what_was_missed),
           CASE(a_process_has_no_unseen_time_outside_its_life),
-          CASE(an_equal_build_with_a_little_unseen_time_passes), CASE(a_regression_stays_one),
-          CASE(an_allowance_for_loss_never_excuses_the_rows_own),
+          CASE(an_equal_build_with_unseen_time_passes_but_is_no_improvement),
+          CASE(a_regression_stays_one), CASE(an_allowance_for_loss_never_excuses_the_rows_own),
           CASE(the_allowance_that_is_advised_is_enough),
           CASE(a_shorter_recording_is_scaled_unless_totals_are_meant),
           CASE(a_process_that_lives_inside_both_recordings_is_not_scaled),

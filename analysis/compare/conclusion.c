@@ -100,6 +100,10 @@ static void judge_row(struct comparison *comparison, struct compared_row *row, b
         (row->judgement.outcome < OUTCOME_UNFIT && obstacles_prevent_passing(row->obstacles)))
         row->judgement =
             (struct judgement){OUTCOME_UNFIT, row->judgement.threshold, row->judgement.margin};
+    /* Work that was not recorded is no saving. */
+    if (row->judgement.outcome == OUTCOME_IMPROVEMENT &&
+        row->obstacles->second_look >= -row->judgement.threshold)
+        row->judgement.outcome = OUTCOME_NO_CHANGE;
     comparison->outcome = MAX(comparison->outcome, row->judgement.outcome);
 }
 

@@ -117,6 +117,11 @@ static char *explain_outcome(const struct comparison *comparison, const struct c
         free(obstacles);
         return text;
     }
+    if (row->judgement.outcome < OUTCOME_UNFIT &&
+        row->obstacles->second_look - estimate->change > row->judgement.threshold / 2)
+        text_append(&text,
+                    " Allowing for the work that the new side did not record, it is about %s.",
+                    change_of(row->obstacles->second_look).text);
     explain_noise(&text, row, estimate);
     if (row->judgement.outcome == OUTCOME_REGRESSION)
         explain_unseen_base(&text, comparison, row);
