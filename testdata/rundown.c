@@ -44,6 +44,15 @@ static size_t first_thread_of(const struct scenario *scenario, size_t process)
     return low;
 }
 
+void log_thread(const struct simulation *sim, size_t thread, enum sim_opcode opcode)
+{
+    const struct task *task = &sim->tasks[thread];
+    log_event(sim, (struct sim_event){
+                       SIM_EVENT_THREAD, .thread = task->thread, .function = task->entry,
+                       .opcode = opcode,
+                       .process = array_at(&sim->scenario->processes, task->thread->process)});
+}
+
 void log_process(const struct simulation *sim, size_t process, enum sim_opcode opcode)
 {
     const struct scenario *scenario = sim->scenario;
@@ -56,9 +65,8 @@ void log_process(const struct simulation *sim, size_t process, enum sim_opcode o
                 end = first_thread_of(scenario, process + 1);
          i < end; i++) {
         const struct task *task = &sim->tasks[i];
-        log_event(sim, (struct sim_event){SIM_EVENT_THREAD, .thread = task->thread,
-                                          .function = task->entry, .opcode = opcode,
-                                          .process = event.process});
+        if (!task->thread->exits || sim->now < task->thread->to)
+            log_thread(sim, i, opcode);
         is_used[task->entry->module] = true;
         mark_modules(task->stacks, is_used);
         mark_modules(task->wait_stacks, is_used);

@@ -107,6 +107,7 @@ static const struct setting thread_settings[] = {
     THREAD("stacks", stacks, ""),
     THREAD("wait_stack", wait_stack, ""),
     THREAD("sampled_as", sampled_as, NULL),
+    THREAD("exits", exits, "no|yes"),
     {0},
 };
 

@@ -78,7 +78,7 @@ struct sim_thread {
     const char *name, *stacks, *wait_stack;
     int64_t tid, cpu, priority, from, to, copies;
     int64_t run, spread, period, wait;
-    int64_t kept_percent, sampled_as;
+    int64_t kept_percent, sampled_as, exits;
     size_t process;
     struct sim_truth truth;
 };

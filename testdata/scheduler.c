@@ -23,6 +23,8 @@ void scheduler_start(struct simulation *sim, size_t index)
     const struct sim_thread *thread = task->thread;
     int64_t delay = thread->wait ? random_between(&task->random, 0, thread->wait) : 0;
     task->next_period = thread->from;
+    if (thread->exits)
+        timer_queue_add(&sim->timers, thread->to, TIMER_THREAD_END, index);
     if (thread->run > 0 && thread->from + delay < thread->to)
         timer_queue_add(&sim->timers, MAX(thread->from + delay, 1), TIMER_WAKE, index);
 }
@@ -119,30 +121,30 @@ void scheduler_dispatch(struct simulation *sim, size_t cpu)
         return;
     }
     bool is_done = old && processor->switched_at + old->work_left <= sim->now;
-    struct task *new =
+    struct task *next =
         take_highest_priority(&processor->queue, old && !is_done ? old->thread->priority : -1);
-    if (!new && !is_done)
+    if (!next && !is_done)
         return;
 
     const struct sim_thread *old_thread = old ? old->thread : NULL;
-    const struct sim_thread *new_thread = new ? new->thread : NULL;
+    const struct sim_thread *new_thread = next ? next->thread : NULL;
     bool is_logged = scenario->switches != SWITCHES_NONE &&
                      sim->now >= MAX(scenario->switches_from, processor->loses_switches_until);
     sim->scenario->truth.lost_switches += sim->now < processor->loses_switches_until;
     if (old)
         switch_out(sim, processor, is_logged);
-    if (new)
-        switch_in(sim, new, cpu, is_logged);
+    if (next)
+        switch_in(sim, next, cpu, is_logged);
     truth_add_switch(sim->truth, cpu, sim->now, sim_tid(old_thread), sim_tid(new_thread),
                      is_logged);
-    processor->running = new;
+    processor->running = next;
     processor->switched_at = sim->now;
     processor->was_logged = is_logged;
     processor->dpc_isr_time = 0;
     if (is_logged)
-        log_event(sim, (struct sim_event){
-                           SIM_EVENT_SWITCH, .cpu = (int64_t)cpu, .thread = new_thread,
-                           .old = old_thread,
-                           .stack = new &&new->wait_stacks ? array_first(new->wait_stacks) : NULL,
-                           .old_waits = is_done});
+        log_event(
+            sim, (struct sim_event){
+                     SIM_EVENT_SWITCH, .cpu = (int64_t)cpu, .thread = new_thread, .old = old_thread,
+                     .stack = next && next->wait_stacks ? array_first(next->wait_stacks) : NULL,
+                     .old_waits = is_done});
 }

@@ -65,5 +65,6 @@ void scheduler_wake(struct simulation *sim, size_t index);
 void scheduler_dispatch(struct simulation *sim, size_t cpu);
 
 /* rundown.c */
+void log_thread(const struct simulation *sim, size_t thread, enum sim_opcode opcode);
 void log_process(const struct simulation *sim, size_t process, enum sim_opcode opcode);
 void log_rundown(const struct simulation *sim, enum sim_opcode opcode);

@@ -164,6 +164,8 @@ static void fire_timer(struct simulation *sim, struct timer timer)
         end_interrupt(sim, timer.index);
     else if (timer.kind == TIMER_INJECTION)
         inject(sim, timer.index);
+    else if (timer.kind == TIMER_THREAD_END)
+        log_thread(sim, timer.index, SIM_END);
     else
         log_process(sim, timer.index, timer.kind == TIMER_PROCESS_START ? SIM_START : SIM_END);
 }

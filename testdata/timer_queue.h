@@ -13,6 +13,7 @@ enum timer_kind {
     TIMER_DISPATCH,
     TIMER_INJECTION,
     TIMER_SAMPLE,
+    TIMER_THREAD_END,
     TIMER_PROCESS_END,
 };
 

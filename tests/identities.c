@@ -22,7 +22,7 @@ TEST(without_stacks_too_the_threads_are_said_to_have_no_process)
 {
     const char *path = app_trace("t", 4000, "file threads=no stacks=none");
     assert_near(usage_of(path, "Unknown"), 800, 0);
-    assert_ends(run_etlcmp(path), EXITED_DONE, "threads that took about 800.00 ms");
+    assert_ends(run_etlcmp(path), EXITED_DONE, "may lack up to about 800.00 ms");
 }
 
 TEST(stacks_tell_apart_two_owners_of_one_id)

@@ -38,6 +38,10 @@ TEST(a_slow_sampler_does_not_keep_cpu_usage_from_being_judged)
     const char *slow = app_trace("slow", 8000, "sampler slowness=200%");
     assert_true(warns(slow, "slow_sampler"));
     assert_gate(app_trace("base", 8000, ""), slow, EXITED_DONE);
+    const char *explanation =
+        json_text(process_named(etlcmp_json(slow), "App.exe"), "gap/explanation");
+    assert_contains(explanation, "the sampler fired far below its rate");
+    assert_lacks(explanation, "stalled");
 }
 
 TEST(sleeping_cpus_are_no_slow_sampler)

@@ -243,6 +243,115 @@ TEST(a_shorter_recording_scales_the_threads_without_an_owner_too)
                 EXITED_UNFIT);
 }
 
+TEST(a_range_without_an_end_does_not_say_that_totals_are_meant)
+{
+    assert_ends(
+        run_gate(base_trace(""), app_trace("new", 9000, "machine duration=1s"), "--from 100ms"),
+        EXITED_UNFIT, "cuts its work short");
+}
+
+#define EARLY_THREAD(run)                                                                        \
+    "machine duration=2s\nprocess name=app.exe\nthread from=1ms to=900ms exits=yes period=10ms " \
+    "run=" run "\n"
+
+TEST(a_thread_that_ends_early_has_the_rate_of_its_own_life)
+{
+    const char *new =
+        simulated("new", EARLY_THREAD("6200") "file switches_from=450ms\nsampler from=450ms");
+    assert_near(json_number(process_named(etlcmp_json(new), "app.exe"), "unseen_ms"), 279, 10);
+    assert_advice_shows_regression(simulated("base", EARLY_THREAD("5ms")), new, "", "missed about");
+}
+
+#define BUSY_OTHER "process name=other.exe\nthread period=10ms run=1ms\n"
+
+TEST(no_range_is_advised_that_lacks_the_rows_work)
+{
+    assert_ends(run_gate(simulated("base", EARLY_THREAD("5ms") BUSY_OTHER),
+                         simulated("new", EARLY_THREAD("6200") BUSY_OTHER "file switches_from=1s"),
+                         ""),
+                EXITED_UNFIT, "No option makes up for that; record it again");
+}
+
+#define REPEATED(run) \
+    "process name=app.exe from=10ms to=90ms copies=20 every=100ms\nthread period=10ms run=" run "\n"
+
+TEST(a_program_that_keeps_starting_is_scaled_though_no_instance_is_cut_off)
+{
+    const char *base = simulated("base", REPEATED("5ms") "machine duration=2s");
+    assert_advice_shows_regression(base,
+                                   simulated("new", REPEATED("6200") "machine duration=1600ms"), "",
+                                   "cuts its work short");
+    assert_gate(base, simulated("new", REPEATED("5ms") "machine duration=1985ms"), EXITED_DONE);
+}
+
+TEST(a_life_that_ends_at_a_ragged_edge_is_not_taken_for_whole)
+{
+    assert_gate(simulated("base", "process from=100ms to=990ms\nthread period=10ms run=5ms"),
+                simulated("new", "process from=100ms\nthread period=10ms run=5ms"), EXITED_DONE);
+}
+
+TEST(noise_is_not_blamed_on_a_little_unseen_time)
+{
+    const char *late = "file switches_from=10ms";
+    assert_ends(run_etlcmp("diff", "--base", app_trace("a", 3000, ""), app_trace("b", 5000, ""),
+                           "--new", app_trace("c", 3500, late), app_trace("d", 6000, late), "-p",
+                           "app", "--fail-over", "5%"),
+                EXITED_UNFIT, "too noisy");
+}
+
+static void assert_unfit_budget(struct outcome run, const char *reason)
+{
+    assert_status(run, EXITED_UNFIT);
+    assert_contains(run.out, reason);
+}
+
+TEST(a_range_for_a_budget_comes_with_its_share_of_the_budget)
+{
+    const char *new = slower_trace("file switches_from=500ms");
+    assert_unfit_budget(run_etlcmp("batch", new, "--format", "csv", "--budget", "app=1100ms"),
+                        "share of the budget, 82");
+}
+
+TEST(a_budget_allows_for_the_part_of_its_range_that_was_not_recorded)
+{
+    const char *new = app_trace("new", 9000, "machine duration=1s");
+    assert_unfit_budget(
+        run_etlcmp("batch", new, "--format", "csv", "--to", "2s", "--budget", "app=1100ms"),
+        "covers 1.000 s of a range of 2.000 s");
+    assert_status(run_etlcmp("batch", new, "--to", "2s", "--budget", "app=1900ms"), EXITED_DONE);
+    assert_status(run_etlcmp("batch", new, "--budget", "app=1100ms"), EXITED_DONE);
+}
+
+TEST(an_older_summary_is_not_blamed_for_a_late_header_that_the_base_has_too)
+{
+    const char *base = base_trace("file late_end=500ms");
+    const char *old = without_estimates(base);
+    assert_gate(old, old, EXITED_DONE);
+    assert_gate(base, old, EXITED_DONE);
+    assert_gate(old, base, EXITED_DONE);
+}
+
+TEST(an_older_summary_does_not_hide_that_a_trace_was_stopped_early)
+{
+    assert_gate(without_estimates(base_trace("")),
+                app_trace("new", 9000, "machine duration=1s\nfile late_end=1s"), EXITED_UNFIT);
+}
+
+TEST(an_older_summary_that_began_late_passes_no_rate_and_no_budget)
+{
+    const char *old =
+        without_estimates(slower_trace("file switches_from=390ms\nsampler from=390ms"));
+    assert_status(run_gate(base_trace(""), old, "--per-second"), EXITED_UNFIT);
+    assert_unfit_budget(run_etlcmp("batch", old, "--format", "csv", "--budget", "app=1100ms"),
+                        "does not say whether it began late");
+}
+
+TEST(switches_that_begin_late_are_noticed_though_the_samples_do_too)
+{
+    const char *late = base_trace("file switches_from=600ms\nsampler from=600ms");
+    assert_non_null(json_find(etlcmp_json(late), "warnings", "code", "partial_switches"));
+}
+
 RUN_CASES(CASE(a_recording_that_begins_late_is_unfit_and_gives_a_range),
           CASE(unseen_time_is_near_what_was_missed),
           CASE(a_process_has_no_unseen_time_outside_its_life),
@@ -260,4 +369,16 @@ RUN_CASES(CASE(a_recording_that_begins_late_is_unfit_and_gives_a_range),
           CASE(an_export_keeps_that_its_trace_was_cut),
           CASE(threads_without_an_owner_may_be_any_process),
           CASE(a_summary_without_the_estimates_is_judged_by_what_it_has),
-          CASE(a_shorter_recording_scales_the_threads_without_an_owner_too))
+          CASE(a_shorter_recording_scales_the_threads_without_an_owner_too),
+          CASE(a_range_without_an_end_does_not_say_that_totals_are_meant),
+          CASE(a_thread_that_ends_early_has_the_rate_of_its_own_life),
+          CASE(no_range_is_advised_that_lacks_the_rows_work),
+          CASE(a_program_that_keeps_starting_is_scaled_though_no_instance_is_cut_off),
+          CASE(a_life_that_ends_at_a_ragged_edge_is_not_taken_for_whole),
+          CASE(noise_is_not_blamed_on_a_little_unseen_time),
+          CASE(a_range_for_a_budget_comes_with_its_share_of_the_budget),
+          CASE(a_budget_allows_for_the_part_of_its_range_that_was_not_recorded),
+          CASE(an_older_summary_is_not_blamed_for_a_late_header_that_the_base_has_too),
+          CASE(an_older_summary_does_not_hide_that_a_trace_was_stopped_early),
+          CASE(an_older_summary_that_began_late_passes_no_rate_and_no_budget),
+          CASE(switches_that_begin_late_are_noticed_though_the_samples_do_too))

@@ -133,6 +133,7 @@ TEST(a_bucket_that_was_not_recorded_is_unknown_and_a_quiet_one_is_0)
                                       "process\nthread to=1500ms period=10ms run=5ms");
     json_object *timeline = etlcmp_json("timeline", path, "--bucket", "500ms");
     assert_null(json_at(timeline, "buckets/0/cpu_usage_ms"));
+    assert_null(json_at(timeline, "buckets/0/diverges"));
     assert_near(json_number(timeline, "buckets/0/weight_ms"), 250, 1);
     assert_near(json_number(timeline, "buckets/3/weight_ms"), 0, 0);
     assert_null(json_at(timeline, "buckets/5/weight_ms"));

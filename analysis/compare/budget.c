@@ -8,35 +8,45 @@ double budget_percent_base(const struct budget_gate *gate, const struct run_reco
     return record->has.cpu_usage ? base.cpu_usage : base.weight;
 }
 
-/* False if no process matches. */
-static bool add_up(const struct run_record *record, const char *pattern, struct figures *sum)
+static bool covers(const struct budget *budget, const struct run_record *record,
+                   const struct recorded_process *process)
 {
-    bool names_threads = array_count(&record->coverage.selected.threads) > 0;
-    bool is_found = false;
-    ARRAY_EACH (const struct recorded_process, process, &record->processes) {
-        /* A selection of threads leaves no figures in the other processes. */
-        if (names_threads && !process->is_selected)
-            continue;
-        if ((process->life.is_recorded || figures_show_activity(&process->figures)) &&
-            process_matches(pattern, process->name, id_number(process->life.id))) {
-            figures_add(sum, &process->figures);
-            is_found = true;
-        }
-    }
-    return is_found;
-}
-
-static struct budget_result without_figures(enum unfit_reason reason)
-{
-    return (struct budget_result){BUDGET_UNFIT, reason, .percent = NAN};
+    if (!budget->pattern)
+        return process->is_selected && !recorded_process_is_idle(process);
+    /* A selection of threads leaves no figures in the other processes. */
+    return (process->is_selected || array_count(&record->coverage.selected.threads) == 0) &&
+           (process->life.is_recorded || figures_show_activity(&process->figures)) &&
+           process_matches(budget->pattern, process->name, id_number(process->life.id));
 }
 
 /* False if no process matches. */
 static bool find_figures(const struct budget *budget, const struct run_record *record,
                          struct figures *figures)
 {
+    bool is_found = !budget->pattern;
     *figures = budget->pattern ? (struct figures){0} : run_record_selected_total(record).figures;
-    return !budget->pattern || add_up(record, budget->pattern, figures);
+    ARRAY_EACH (const struct recorded_process, process, &record->processes) {
+        if (budget->pattern && covers(budget, record, process)) {
+            figures_add(figures, &process->figures);
+            is_found = true;
+        }
+    }
+    return is_found;
+}
+
+static struct lives find_lives(const struct budget *budget, const struct run_record *record)
+{
+    struct lives lives = {0};
+    ARRAY_EACH (const struct recorded_process, process, &record->processes) {
+        if (covers(budget, record, process))
+            lives_add(&lives, process->alive);
+    }
+    return lives;
+}
+
+static struct budget_result without_figures(enum unfit_reason reason)
+{
+    return (struct budget_result){BUDGET_UNFIT, reason, .percent = NAN};
 }
 
 /* A share of the busy or the selected time is of a whole that has unseen time too. */
@@ -63,15 +73,31 @@ struct obstacles budget_obstacles(const struct budget_gate *gate, const struct b
     double unowned = (double)unseen_unowned(&figures.unseen, record->unowned);
     double limit = budget->is_percent ? budget->percent / 100 * whole_with_unseen(gate, record)
                                       : (double)budget->time;
-    obstacles_add_run(&obstacles, record, measure, gate->allowed_loss, time, missed);
-    obstacles.second_look = time + missed + unowned;
+    struct lives lives = find_lives(budget, record);
+    double unrecorded =
+        lives_are_open_ended(&lives, record->recorded) && record->seen_length > 0 &&
+                (!budget->is_percent || !record->has.unseen)
+            ? (time + missed) * (double)record->unrecorded_length / (double)record->seen_length
+            : 0;
+    const struct {
+        enum obstacle_kind kind;
+        double time;
+    } parts[] = {
+        {OBSTACLE_UNSEEN, missed}, {OBSTACLE_UNOWNED, unowned}, {OBSTACLE_UNRECORDED, unrecorded}};
+    double added = missed + unowned + unrecorded;
+    obstacles_add_run(&obstacles, record, measure, gate->allowed_loss,
+                      (struct work){time, missed, lives.all});
+    if (unrecorded > 0)
+        lives_add(
+            &obstacles.lives,
+            (struct span){record->recorded.end, record->recorded.end + record->unrecorded_length});
+    obstacles.second_look = time + added;
     obstacles.fails_second_look = time <= limit && obstacles.second_look > limit;
-    if (obstacles.fails_second_look && missed > unowned / 10)
-        obstacles_add(&obstacles, OBSTACLE_UNSEEN,
-                      (struct obstacle){.run = record, .time = missed});
-    if (obstacles.fails_second_look && unowned > missed / 10)
-        obstacles_add(&obstacles, OBSTACLE_UNOWNED,
-                      (struct obstacle){.run = record, .time = unowned});
+    for (size_t i = 0; i < COUNT_OF(parts) && obstacles.fails_second_look; i++) {
+        if (parts[i].time > added / 10)
+            obstacles_add(&obstacles, parts[i].kind,
+                          (struct obstacle){.run = record, .time = parts[i].time});
+    }
     return obstacles;
 }
 

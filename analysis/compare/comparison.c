@@ -87,24 +87,13 @@ static void add_bands(struct compared_row *row, enum side side, const struct ban
         row->band_sums[side].shares[band] += bands->shares[band];
 }
 
-static void add_lifetime(struct presence *presence, const struct recorded_process *process)
-{
-    struct span *alive = &presence->alive;
-    presence->is_open_ended |= process->is_open_ended;
-    if (span_length(*alive) == 0)
-        *alive = process->alive;
-    else if (span_length(process->alive) > 0)
-        *alive = (struct span){MIN(alive->start, process->alive.start),
-                               MAX(alive->end, process->alive.end)};
-}
-
 static void add_process(struct comparison *comparison, enum side side,
                         const struct recorded_process *process)
 {
     struct compared_row *program = find_row(comparison, &comparison->programs, process->name, true);
     if (add_figures(comparison, program, &process->figures))
         add_bands(program, side, &process->bands);
-    add_lifetime(&program->presences[comparison->added - 1], process);
+    lives_add(&program->presences[comparison->added - 1].lives, process->alive);
     program->is_selected |= process->is_selected && comparison->judges_selection;
     program->is_active |= figures_show_activity(&process->figures);
     program->is_phase_locked |= process->is_phase_locked;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/compare/judgement.h"
+#include "analysis/compare/lives.h"
 #include "analysis/compare/obstacles.h"
 
 enum quantity {
@@ -16,8 +17,7 @@ struct presence {
     bool is_present;
     bool lacks[QUANTITIES]; /* one of its summary tables had no row for it */
     struct unseen unseen;
-    struct span alive;  /* from the first of a program's instances to the last */
-    bool is_open_ended; /* one of them is */
+    struct lives lives; /* of a program */
 };
 
 /* A program, the total, or one of a program's threads, modules or functions. */

@@ -38,16 +38,21 @@ static bool choose_measure(struct comparison *comparison, struct error *error)
     return true;
 }
 
-/* A summary that does not say when its recording was stopped makes all runs go by their ranges. */
+/* Headers can end late, so if one run has only its header's length, all go by theirs. */
 static void find_scales(struct comparison *comparison)
 {
+    bool has_seen_lengths = true;
     comparison->has_unseen = true;
-    for (size_t run = 0; run < comparison->added; run++)
+    for (size_t run = 0; run < comparison->added; run++) {
         comparison->has_unseen &= comparison->runs[run]->has.unseen;
+        has_seen_lengths &= comparison->runs[run]->has.unseen || comparison->runs[run]->seen_length;
+    }
     for (size_t i = 0; i < comparison->added; i++) {
         struct run_record *run = comparison->runs[i];
         if (!comparison->has_unseen)
-            run->recorded_length = run->seen_length = run->coverage.length;
+            run->recorded_length = run->coverage.length;
+        if (!has_seen_lengths)
+            run->seen_length = run->coverage.length;
         comparison->scales[i] =
             comparison->request.is_per_second ? 1 / to_seconds(MAX(run->recorded_length, 1)) : 1;
     }
@@ -96,10 +101,11 @@ static void judge_row(struct comparison *comparison, struct compared_row *row, b
         return;
     row->obstacles = memory_alloc(1, sizeof *row->obstacles);
     *row->obstacles = compared_obstacles(comparison, row);
-    if (row->is_missing || obstacles_prevent_judging(row->obstacles) ||
-        (row->judgement.outcome < OUTCOME_UNFIT && obstacles_prevent_passing(row->obstacles)))
+    if (row->is_missing || obstacles_prevent_judging(row->obstacles))
         row->judgement =
             (struct judgement){OUTCOME_UNFIT, row->judgement.threshold, row->judgement.margin};
+    else if (row->judgement.outcome < OUTCOME_UNFIT && obstacles_prevent_passing(row->obstacles))
+        row->judgement.outcome = OUTCOME_UNFIT;
     /* Work that was not recorded is no saving. */
     if (row->judgement.outcome == OUTCOME_IMPROVEMENT &&
         row->obstacles->second_look >= -row->judgement.threshold)

@@ -48,6 +48,7 @@ struct judgement judge_change(const struct estimate *estimate, struct gate_rule 
         judgement.outcome = OUTCOME_IMPROVEMENT;
     } else if (margin > 0 && change + margin >= 2 * threshold) {
         judgement.outcome = OUTCOME_UNFIT;
+        judgement.is_too_noisy = true;
         judgement.runs_needed =
             runs_for_margin(estimate, fmax(change, 2 * threshold - change), tail, runs_a_side);
     }

@@ -20,8 +20,9 @@ struct gate_rule {
 struct judgement {
     enum outcome_kind outcome;
     double threshold;
-    double margin;      /* from the change to either one-sided 95% bound; 0 if noise is unknown */
-    size_t runs_needed; /* a side, for a row that is too noisy; 0 if no number would do */
+    double margin; /* from the change to either one-sided 95% bound; 0 if noise is unknown */
+    bool is_too_noisy;
+    size_t runs_needed; /* a side, if it is; 0 if no number would do */
 };
 
 /* The bounds have Bonferroni's correction for `rows_judged`. Give 0 if the row is not judged. */

@@ -5,6 +5,7 @@ analysis_sources += files(
   'coverage.c',
   'groups.c',
   'judgement.c',
+  'lives.c',
   'obstacles.c',
   'run_record.c',
   'second_look.c',

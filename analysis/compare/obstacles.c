@@ -1,5 +1,11 @@
 #include "analysis/compare/obstacles.h"
 
+/* Whether a part of some time can stand for the whole. */
+static bool is_enough(double part, double whole)
+{
+    return part >= whole / 10 || part >= SECOND;
+}
+
 void obstacles_add(struct obstacles *obstacles, enum obstacle_kind kind, struct obstacle obstacle)
 {
     obstacle.is_present = true;
@@ -8,7 +14,7 @@ void obstacles_add(struct obstacles *obstacles, enum obstacle_kind kind, struct 
 }
 
 void obstacles_add_run(struct obstacles *obstacles, const struct run_record *run,
-                       enum measure measure, double allowed_loss, double time, double unseen)
+                       enum measure measure, double allowed_loss, struct work work)
 {
     ARRAY_EACH (const struct diagnostic, diagnostic, &run->diagnostics.items) {
         const struct diagnostic_spec *spec = &diagnostic_specs[diagnostic->kind];
@@ -22,12 +28,14 @@ void obstacles_add_run(struct obstacles *obstacles, const struct run_record *run
             obstacles_add(obstacles, run->loss < 1 ? OBSTACLE_LOSS : OBSTACLE_BLOCKED, obstacle);
             obstacles->loss = MAX(obstacles->loss, run->loss);
         }
-        if (effect == GATE_PARTIAL && (!run->has.unseen || unseen > time / 100))
+        if (effect == GATE_PARTIAL && (!run->has.unseen || work.unseen > work.time / 100))
             obstacles_add(obstacles, OBSTACLE_PARTIAL, obstacle);
     }
     obstacles->complete = obstacles->run_count++ == 0
                               ? run->complete[measure]
                               : span_clip(obstacles->complete, run->complete[measure]);
+    lives_add(&obstacles->lives, work.life);
+    obstacles->is_mostly_unseen |= !is_enough(work.time, work.time + work.unseen);
     obstacles->has_summaries |= run->is_summary;
 }
 
@@ -50,7 +58,7 @@ bool obstacles_prevent_passing(const struct obstacles *obstacles)
     return has_any_before(obstacles, OBSTACLE_KINDS);
 }
 
-bool obstacles_lie_outside_complete(const struct obstacles *obstacles, enum measure measure)
+double obstacles_complete_share(const struct obstacles *obstacles, enum measure measure)
 {
     static const enum obstacle_kind kinds[] = {OBSTACLE_UNSEEN, OBSTACLE_OVERCOUNTED};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
@@ -58,7 +66,13 @@ bool obstacles_lie_outside_complete(const struct obstacles *obstacles, enum meas
         /* If nearly all of the run is complete, its losses have no known place. */
         if (run &&
             span_length(run->complete[measure]) > run->recorded_length - run->recorded_length / 100)
-            return false;
+            return 0;
     }
-    return span_length(obstacles->complete) >= 10 * MILLISECOND;
+    double life = (double)span_length(obstacles->lives.all);
+    double part = (double)span_length(span_clip(obstacles->complete, obstacles->lives.all));
+    /* A range without the row's work would pass any build. */
+    return part >= 10 * MILLISECOND && is_enough(part, life) && !obstacles->is_mostly_unseen &&
+                   !obstacles->of[OBSTACLE_CUT_OFF].is_present
+               ? part / life
+               : 0;
 }

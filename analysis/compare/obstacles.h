@@ -1,11 +1,13 @@
 /* What keeps a gate from passing one row, and what would let it judge that row. */
 #pragma once
 
+#include "analysis/compare/lives.h"
 #include "analysis/compare/run_record.h"
 
 enum obstacle_kind {
     /* With any of these, the figures cannot be judged at all. */
-    OBSTACLE_BLOCKED, /* these three are diagnostics with that effect on a gate */
+    OBSTACLE_NO_RESULTS, /* a batch's folder lacks some */
+    OBSTACLE_BLOCKED,    /* these three are diagnostics with that effect on a gate */
     OBSTACLE_LOSS,
     OBSTACLE_PARTIAL,
     OBSTACLE_CLIPPED, /* the run ends well inside the range that was asked for */
@@ -16,8 +18,9 @@ enum obstacle_kind {
     OBSTACLE_UNSEEN,
     OBSTACLE_UNOWNED,
     OBSTACLE_OVERCOUNTED,
-    OBSTACLE_SHORTER, /* than the base, while the row was running */
-    OBSTACLE_CUT_OFF, /* by the recording's start or end, and not so in the base */
+    OBSTACLE_SHORTER,    /* than the base, while the row was running */
+    OBSTACLE_UNRECORDED, /* part of a budget's range, likewise */
+    OBSTACLE_CUT_OFF,    /* by the recording's start or end, and not so in the base */
     OBSTACLE_KINDS
 };
 
@@ -38,18 +41,27 @@ struct obstacles {
 
     /* Over all the runs. */
     size_t run_count;
-    double loss;          /* the allowance that they need; 0 if the gate has enough */
-    struct span complete; /* a span in which the measure misses nothing; may be empty */
+    double loss;           /* the allowance that they need; 0 if the gate has enough */
+    struct span complete;  /* a span in which the measure misses nothing; may be empty */
+    struct lives lives;    /* the row's */
+    bool is_mostly_unseen; /* so that the complete span has too little of its work */
     bool has_summaries;
 };
 
-/* Adds what one run's diagnostics mean for a row with this time, which it has unseen. */
+/* A row, in one run. */
+struct work {
+    double time;
+    double unseen;
+    struct span life;
+};
+
+/* Adds what one run's diagnostics mean for a row. */
 void obstacles_add_run(struct obstacles *obstacles, const struct run_record *run,
-                       enum measure measure, double allowed_loss, double time, double unseen);
+                       enum measure measure, double allowed_loss, struct work work);
 /* Keeps the one with the most time. */
 void obstacles_add(struct obstacles *obstacles, enum obstacle_kind kind, struct obstacle obstacle);
 
 bool obstacles_prevent_judging(const struct obstacles *obstacles);
 bool obstacles_prevent_passing(const struct obstacles *obstacles);
-/* Whether the row could be judged within `complete`, which has none of its obstacles. */
-bool obstacles_lie_outside_complete(const struct obstacles *obstacles, enum measure measure);
+/* The share of the row's life that lies in `complete`, or 0 if it cannot be judged by that. */
+double obstacles_complete_share(const struct obstacles *obstacles, enum measure measure);

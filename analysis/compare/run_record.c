@@ -39,15 +39,11 @@ static void add_process(struct run_record *record, const struct run_source *sour
                         const struct process *process, struct bands bands)
 {
     const struct summary *summary = source->summary;
-    struct span span = usage_recorded(summary->usage).bounds;
     struct recorded_process *recorded = array_push(&record->processes);
     *recorded = (struct recorded_process){
         .life = process->life,
         .name = text_copy(process->name),
-        .alive = span_clip(process->alive, span),
-        .is_open_ended = span_length(span) == 0 ||
-                         (process->alive.start <= span.start && process->alive.end > span.start) ||
-                         (process->alive.start < span.end && process->alive.end >= span.end),
+        .alive = span_clip(process->alive, record->recorded),
         .is_selected = selection_has_process(summary->scope.selection, process),
         .is_phase_locked = process_usage(summary, process)->verdict.kind == VERDICT_PHASE_LOCK,
         .figures = *process_figures(summary, process),
@@ -94,8 +90,11 @@ struct run_record *run_record_create(const struct run_source *source)
         .loss = usage->loss, .diagnostics = NO_DIAGNOSTICS, .busy = usage->busy,
         .busy_bands = summary_busy_bands(summary), .processes = ARRAY_OF(struct recorded_process));
     struct range recorded = usage_recorded(usage);
+    record->recorded = recorded.bounds;
     record->recorded_length = usage->has.unseen ? range_length(&recorded) : record->coverage.length;
-    record->seen_length = usage->has.unseen ? usage->seen_length : record->coverage.length;
+    record->ends_with_recording = usage_ends_with_recording(usage);
+    record->seen_length = usage->seen_length;
+    record->unrecorded_length = usage->unrecorded_length;
     memcpy(record->complete, usage->complete, sizeof record->complete);
     memcpy(record->percent_bases, summary->percent_bases, sizeof record->percent_bases);
     /* A summary that was saved with a selection does not know how busy the machine was. */

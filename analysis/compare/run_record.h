@@ -28,8 +28,7 @@ struct recorded_detail {
 struct recorded_process {
     struct lifetime life;
     char *name;
-    struct span alive;  /* within what was recorded of the range */
-    bool is_open_ended; /* it was alive at either end of that */
+    struct span alive; /* within what was recorded of the range */
     bool is_selected;
     bool is_phase_locked;
     struct figures figures;         /* of its selected threads, if the selection names threads */
@@ -59,9 +58,12 @@ struct run_record {
     struct diagnostics diagnostics;
     bool is_summary;
 
-    /* Without `has.unseen`, these lengths are the range's, and every process is open-ended. */
-    int64_t recorded_length; /* of the range, up to when the recording was stopped */
-    int64_t seen_length;     /* this and the next two are the usage's */
+    /* Without `has.unseen`, these two are the range's, and every process is alive throughout. */
+    struct span recorded; /* the range, up to when the recording was stopped */
+    int64_t recorded_length;
+    bool ends_with_recording; /* and not where the user said */
+    int64_t seen_length;      /* this and the next three are the usage's */
+    int64_t unrecorded_length;
     struct span complete[MEASURES];
     int64_t unowned;
 

@@ -42,7 +42,7 @@ static double life_in(const struct run_record *run, const struct presence *prese
                       enum measure measure)
 {
     (void)measure;
-    return (double)MIN(span_length(presence->alive), run->seen_length);
+    return (double)MIN(span_length(presence->lives.all), run->seen_length);
 }
 
 static struct estimate means_of(const struct comparison *comparison, const struct compared_row *row,
@@ -68,25 +68,37 @@ static bool is_on_side(const struct comparison *comparison, size_t run, enum sid
     return comparison_uses(comparison, run) && comparison->sides[run] == side;
 }
 
-/* With a range, totals are meant, unless a new run was stopped before the range's end. */
-static bool do_lengths_matter(const struct comparison *comparison)
+static size_t first_run(const struct comparison *comparison, enum side side)
 {
-    bool matter = !comparison->runs[0]->coverage.has_range;
-    for (size_t run = 0; run < comparison->added; run++)
-        matter |= is_on_side(comparison, run, SIDE_NEW) &&
-                  diagnostics_have(&comparison->runs[run]->diagnostics, DIAGNOSTIC_RANGE_CLIPPED);
-    return matter && !comparison->request.is_per_second && !comparison->request.judges_totals;
+    size_t run = 0;
+    while (!is_on_side(comparison, run, side))
+        run++;
+    return run;
 }
 
-/* The first run of a side in which a program is alive at either end, or NULL. */
-static const struct run_record *open_ended_run(const struct comparison *comparison,
-                                               const struct compared_row *program, enum side side)
+/* With a range, totals are meant, unless it ends only because a new recording does. */
+static bool do_lengths_matter(const struct comparison *comparison)
 {
-    for (size_t run = 0; run < comparison->added; run++) {
-        if (is_on_side(comparison, run, side) && program->presences[run].is_open_ended)
-            return comparison->runs[run];
-    }
-    return NULL;
+    bool matter = false;
+    for (size_t run = 0; run < comparison->added; run++)
+        matter |=
+            is_on_side(comparison, run, SIDE_NEW) && comparison->runs[run]->ends_with_recording;
+    /* A rate allows for the length, unless it is over a header's length in place of the real one.
+     */
+    return matter && !comparison->request.judges_totals &&
+           (!comparison->request.is_per_second || !comparison->has_unseen);
+}
+
+/* The first run of a side in which a program is open-ended, or `added` if there is none. */
+static size_t open_ended_run(const struct comparison *comparison,
+                             const struct compared_row *program, enum side side)
+{
+    size_t run = 0;
+    while (run < comparison->added &&
+           !(is_on_side(comparison, run, side) &&
+             lives_are_open_ended(&program->presences[run].lives, comparison->runs[run]->recorded)))
+        run++;
+    return run;
 }
 
 /*
@@ -98,10 +110,10 @@ static double unrecorded_time(const struct comparison *comparison,
                               const struct estimate *lengths)
 {
     enum measure measure = comparison->measure;
-    const struct run_record *open_base = open_ended_run(comparison, program, SIDE_BASE);
+    size_t open_base = open_ended_run(comparison, program, SIDE_BASE);
     /* An older summary has no lifetimes, so the new side's decide. */
-    bool is_open_ended =
-        open_ended_run(comparison, program, SIDE_NEW) || (open_base && open_base->has.unseen);
+    bool is_open_ended = open_ended_run(comparison, program, SIDE_NEW) < comparison->added ||
+                         (open_base < comparison->added && comparison->runs[open_base]->has.unseen);
     if (!is_open_ended || lengths->change >= 0 || lengths->means[SIDE_NEW] <= 0)
         return 0;
     struct estimate lives = means_of(comparison, program, life_in, measure);
@@ -113,17 +125,36 @@ static double unrecorded_time(const struct comparison *comparison,
                     compared_unseen(comparison, program, measure).means[SIDE_NEW] + unowned);
 }
 
+/* Whether a run is cut off at an end that the base's life kept well clear of. */
+static bool is_cut_off(const struct comparison *comparison, const struct compared_row *program,
+                       size_t run, size_t base)
+{
+    struct span life = program->presences[run].lives.all;
+    struct span recorded = comparison->runs[run]->recorded;
+    struct span base_life = program->presences[base].lives.all;
+    struct span base_recorded = comparison->runs[base]->recorded;
+    int64_t ragged_edge = span_length(base_recorded) / 50;
+    return (life.start <= recorded.start && base_life.start - base_recorded.start > ragged_edge) ||
+           (life.end >= recorded.end && base_recorded.end - base_life.end > ragged_edge);
+}
+
 /* If the base has all of a program's life and the new side only part, no rate gives the rest. */
 static void check_cut_off(const struct comparison *comparison, const struct compared_row *program,
                           double least, struct obstacles *obstacles)
 {
-    const double *means = program->estimates[comparison->measure].means;
-    const struct run_record *run = open_ended_run(comparison, program, SIDE_NEW);
-    if (run && run->has.unseen && means[SIDE_BASE] > least &&
-        !open_ended_run(comparison, program, SIDE_BASE))
-        obstacles_add(
-            obstacles, OBSTACLE_CUT_OFF,
-            (struct obstacle){.run = run, .text = program->name, .time = means[SIDE_BASE]});
+    double base_time = program->estimates[comparison->measure].means[SIDE_BASE];
+    if (base_time <= least || comparison->request.is_per_second ||
+        open_ended_run(comparison, program, SIDE_BASE) < comparison->added)
+        return;
+    for (size_t run = 0; run < comparison->added; run++) {
+        if (is_on_side(comparison, run, SIDE_NEW) && comparison->runs[run]->has.unseen &&
+            program->presences[run].lives.count > 0 &&
+            is_cut_off(comparison, program, run, first_run(comparison, SIDE_BASE)))
+            obstacles_add(obstacles, OBSTACLE_CUT_OFF,
+                          (struct obstacle){.run = comparison->runs[run],
+                                            .text = program->name,
+                                            .time = base_time});
+    }
 }
 
 /* Returns the time that the row lacks for the new side's being shorter. */
@@ -173,9 +204,11 @@ static void look_again(const struct comparison *comparison, const struct compare
     double added = unrecorded;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         added += times[i] = means_of(comparison, row, parts[i].value, measure).means[parts[i].side];
-    obstacles->second_look = row->estimates[measure].change + added;
-    obstacles->fails_second_look = row->judgement.outcome != OUTCOME_REGRESSION && added > 0 &&
-                                   obstacles->second_look >= 2 * row->judgement.threshold;
+    double change = row->estimates[measure].change;
+    double limit = 2 * row->judgement.threshold;
+    obstacles->second_look = change + added;
+    obstacles->fails_second_look = row->judgement.outcome != OUTCOME_REGRESSION && change < limit &&
+                                   obstacles->second_look >= limit;
     if (!obstacles->fails_second_look)
         return;
 
@@ -189,7 +222,7 @@ static void look_again(const struct comparison *comparison, const struct compare
         obstacles_add(
             obstacles, OBSTACLE_SHORTER,
             (struct obstacle){.run = most_of(comparison, row, length_of, SIDE_NEW, -1).run,
-                              .time = lengths.means[SIDE_BASE]});
+                              .time = most_of(comparison, row, length_of, SIDE_BASE, 1).time});
 }
 
 /* The first used run that has a diagnostic or, unless `has_it`, that lacks it. May be NULL. */
@@ -204,18 +237,10 @@ static const struct run_record *run_with(const struct comparison *comparison,
     return NULL;
 }
 
-static const struct run_record *first_run(const struct comparison *comparison, enum side side)
-{
-    size_t run = 0;
-    while (!is_on_side(comparison, run, side))
-        run++;
-    return comparison->runs[run];
-}
-
 /* Where CPUs sleep, samples alone cannot tell short runs from a slow sampler. */
 static void check_steadiness(const struct comparison *comparison, struct obstacles *obstacles)
 {
-    const struct run_record *base = first_run(comparison, SIDE_BASE);
+    const struct run_record *base = comparison->runs[first_run(comparison, SIDE_BASE)];
     for (size_t i = 0; i < comparison->added && comparison->measure == MEASURE_WEIGHT; i++) {
         const struct run_record *run = comparison->runs[i];
         if (is_on_side(comparison, i, SIDE_NEW) && !run->has.cpu_usage &&
@@ -237,13 +262,14 @@ static void check_likeness(const struct comparison *comparison, struct obstacles
         !comparison->request.judges_totals)
         obstacles_add(obstacles, OBSTACLE_CLIPPED, (struct obstacle){.run = clipped});
     if (comparison->lacks_common_hardware && !comparison->request.allows_any_hardware)
-        obstacles_add(obstacles, OBSTACLE_HARDWARE,
-                      (struct obstacle){.run = first_run(comparison, SIDE_NEW),
-                                        .other = first_run(comparison, SIDE_BASE)});
+        obstacles_add(
+            obstacles, OBSTACLE_HARDWARE,
+            (struct obstacle){.run = comparison->runs[first_run(comparison, SIDE_NEW)],
+                              .other = comparison->runs[first_run(comparison, SIDE_BASE)]});
     ARRAY_EACH (const struct diagnostic, diagnostic, &comparison->diagnostics.items) {
         if (diagnostic->kind == DIAGNOSTIC_MISSING_RESULTS)
-            obstacles_add(obstacles, OBSTACLE_BLOCKED,
-                          (struct obstacle){.text = diagnostic->message});
+            obstacles->of[OBSTACLE_NO_RESULTS] = /* the last one says what to do */
+                (struct obstacle){true, .text = diagnostic->message};
     }
 }
 
@@ -257,8 +283,11 @@ struct obstacles compared_obstacles(const struct comparison *comparison,
         /* A truncated trace can lose its host name and so be left out. It still blocks the gate. */
         if (comparison_uses(comparison, i) || !run->host)
             obstacles_add_run(&obstacles, run, measure, comparison->request.allowed_loss,
-                              row->values[measure][i] / comparison->scales[i],
-                              missed_in(run, &row->presences[i], measure));
+                              (struct work){row->values[measure][i] / comparison->scales[i],
+                                            missed_in(run, &row->presences[i], measure),
+                                            row == comparison->total
+                                                ? run->recorded
+                                                : row->presences[i].lives.all});
     }
     check_likeness(comparison, &obstacles);
     check_steadiness(comparison, &obstacles);

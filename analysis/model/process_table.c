@@ -79,6 +79,7 @@ static struct thread *begin_thread(struct process_table *table, uint32_t tid, in
 {
     struct thread *thread =
         begin_lifetime(find_history(&table->tids, tid), &table->threads, sizeof *thread, time);
+    thread->alive = ALL_TIME;
     thread->tick_span = (struct span){OPEN_END, OPEN_END};
     return thread;
 }
@@ -300,8 +301,12 @@ static void apply_thread(struct process_table *table, const struct fact *fact)
         thread->start_address = fact->thread.start_address;
         thread->start_address_time = fact->time;
     }
-    if (fact->stage == STAGE_END)
+    if (starts)
+        thread->alive.start = fact->time;
+    if (fact->stage == STAGE_END) {
+        thread->alive.end = fact->time;
         locate_start(table, thread);
+    }
 }
 
 /* Where process and thread records are missing, an export's rows or the stacks name the owners. */

@@ -41,6 +41,7 @@ struct process {
 struct thread {
     struct lifetime life;
     struct process *process; /* NULL, until the table is finished, if no record names it */
+    struct span alive;       /* like a process's */
     struct span tick_span;   /* between the two records that give its tick counts */
     uint64_t ticks_at_start;
     uint64_t ticks_at_end;

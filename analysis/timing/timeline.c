@@ -3,6 +3,10 @@
 /* The chance of any false alarm in a whole timeline. */
 #define FALSE_ALARM_RATE 0.005
 
+enum {
+    NO_GAP = 2 /* in place of the sign of a bucket that lacks a measure */
+};
+
 int64_t timeline_width_for(const struct summary *summary, size_t most_buckets)
 {
     int64_t width = 10 * MICROSECOND;
@@ -28,6 +32,13 @@ bool timeline_knows(const struct timeline *timeline, size_t series, size_t bucke
     struct range missed = span_set_range(&usage->missed[measure]);
     return (measure == MEASURE_WEIGHT ? sums->samples > 0 : sums->cpu_usage > 0) ||
            range_overlap(&missed, span) < span_length(span);
+}
+
+bool timeline_knows_gap(const struct timeline *timeline, size_t bucket)
+{
+    return timeline->summary->usage->has.ledger &&
+           timeline_knows(timeline, 0, bucket, MEASURE_WEIGHT) &&
+           timeline_knows(timeline, 0, bucket, MEASURE_CPU_USAGE);
 }
 
 /* What lies just outside the trace's stated span goes in the nearest bucket. */
@@ -127,6 +138,8 @@ static void find_divergences(void *context)
     if (!timeline->summary->usage->has.ledger)
         return;
     int *signs = memory_alloc(timeline->count, sizeof *signs);
+    for (size_t i = 0; i < timeline->count; i++)
+        signs[i] = timeline_knows_gap(timeline, i) ? 0 : NO_GAP;
     for (size_t size = 1; size < 2 * timeline->count; size *= 2) {
         for (size_t first = 0; first < timeline->count; first += size)
             test_window(timeline, signs, first, MIN(first + size, timeline->count));
@@ -134,7 +147,7 @@ static void find_divergences(void *context)
     struct divergence *open = NULL;
     for (size_t i = 0; i < timeline->count; i++) {
         struct span span = timeline_bucket_span(timeline, i);
-        if (!signs[i])
+        if (!signs[i] || signs[i] == NO_GAP)
             continue;
         if (!open || signs[i] != signs[i - 1]) {
             open = array_push(&timeline->divergences);

@@ -47,3 +47,5 @@ struct span timeline_bucket_span(const struct timeline *timeline, size_t bucket)
 /* False if the bucket is empty, and the measure missed all of its time on some CPU. */
 bool timeline_knows(const struct timeline *timeline, size_t series, size_t bucket,
                     enum measure measure);
+/* Whether the first series has both measures there. */
+bool timeline_knows_gap(const struct timeline *timeline, size_t bucket);

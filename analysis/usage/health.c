@@ -79,9 +79,9 @@ static void check_owners(struct usage *usage)
 {
     if (usage->unowned >= SURELY_SAMPLED * usage->sampler.interval)
         diagnostics_add(&usage->diagnostics, DIAGNOSTIC_UNOWNED_THREADS,
-                        "no record gives a process to threads that took about %.2f ms; they are "
-                        "under Unknown (-1), and any process may lack that time; record "
-                        "unfiltered, with PROC_THREAD",
+                        "no record gives a process to some threads; they are under Unknown (-1), "
+                        "and with their unseen time any process may lack up to about %.2f ms; "
+                        "record unfiltered, with PROC_THREAD",
                         to_milliseconds(usage->unowned));
 }
 
@@ -142,10 +142,14 @@ static void check_coverage(struct usage *usage)
         return;
     if (usage->busy.ledger.edge_weight >= SURELY_SAMPLED * usage->sampler.interval)
         unswitched = (double)usage->busy.ledger.edge_weight / (double)usage->busy.weight;
-    if (usage->sampling == SAMPLING_ALWAYS)
+    if (usage->sampling == SAMPLING_ALWAYS) {
         unsampled =
             1 - (double)(range_overlap(&recorded, counts->sampled) - sampling_paused_time(usage)) /
                     length;
+        /* A quiet machine may have no switches either, but it would have samples. */
+        struct span before_both = {NEVER, MIN(counts->sampled.start, counts->any_switched.start)};
+        unswitched += (1 - unswitched) * (double)range_overlap(&recorded, before_both) / length;
+    }
     if (has_wrapped) {
         struct range overwritten = span_set_range(&usage->machine->breaks.gaps);
         unswitched = unsampled = (double)range_overlap(&overwritten, recorded.bounds) / length;

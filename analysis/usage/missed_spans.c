@@ -72,6 +72,10 @@ void missed_spans_find(struct usage *usage, const struct attribution *attributio
     usage->seen_length = has_one_process(usage)
                              ? range_overlap(&recorded, usage->machine->counts.sampled)
                              : range_length(&recorded);
+    const struct range *asked = &usage->request.range;
+    if (asked->bounds.end != ALL_TIME.end)
+        usage->unrecorded_length =
+            range_overlap(asked, (struct span){recorded.bounds.end, ALL_TIME.end});
 }
 
 /* Where the switches are missing too, nothing shows that a pause of the sampler was sleep. */

@@ -3,8 +3,7 @@
 
 #include "analysis/usage/usage.h"
 
-/* Sets the usage's `missed`, `complete` and `seen_length`. `attribution` is the finished one of the
- * first pass. */
+/* Sets the usage's `missed`, `complete` and lengths, from the first pass's finished attribution. */
 void missed_spans_find(struct usage *usage, const struct attribution *attribution);
 
 /* A new set of the spans in which some CPU's work may be missing from every measure. */

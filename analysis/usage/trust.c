@@ -38,6 +38,8 @@ struct trust trust_decide(const struct summary *summary, const struct process *p
         return (struct trust){TRUST_NEITHER, REASON_EDGES_AND_SILENCE};
     if (cause == TERM_EDGES || matters(figures, llabs(terms[TERM_EDGES])))
         return (struct trust){terms[TERM_EDGES] > 0 ? TRUST_WEIGHT : TRUST_CPU_USAGE, REASON_EDGES};
+    if (diagnostics_have(&summary->usage->diagnostics, DIAGNOSTIC_SLOW_SAMPLER))
+        return (struct trust){TRUST_CPU_USAGE, REASON_SLOW_SAMPLER};
     /* Missing samples are normal for Idle, and a CPU's row may be mostly Idle. */
     bool is_silence_odd = process && !is_idle && !process_is_filtered_out(summary, process);
     return (struct trust){TRUST_CPU_USAGE, is_silence_odd && (cause == TERM_SILENT ||

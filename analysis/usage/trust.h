@@ -18,7 +18,8 @@ enum trust_reason {
     REASON_BOTH_MISS, /* switches are missing, and the samples cannot make up for them */
     REASON_EDGES,
     REASON_EDGES_AND_SILENCE, /* the switches miss the one, and the samples the other */
-    REASON_SILENCE,           /* much of the run time has no samples, so the CPU may have stalled */
+    REASON_SLOW_SAMPLER,
+    REASON_SILENCE, /* much of the run time has no samples, so the CPU may have stalled */
 };
 
 struct trust {

@@ -49,7 +49,7 @@ struct estimator {
     int64_t *edge_runs; /* by thread index */
 };
 
-/* One process's life within the recorded range. */
+/* A process's or a thread's life within the recorded range. */
 struct life {
     double length;
     double blind;
@@ -171,22 +171,38 @@ static int64_t overcounted(const struct estimator *estimator, const struct figur
     return MIN(MAX(-terms[TERM_OWNERSHIP], 0) + doubted, figures->cpu_usage);
 }
 
+static struct life life_within(const struct estimator *estimator, const struct process *process,
+                               const struct figures *sum, struct span alive)
+{
+    double length = (double)range_overlap(&estimator->recorded, alive);
+    return (struct life){length,
+                         overlap(&estimator->blind, alive),
+                         overlap(&estimator->unswitched, alive),
+                         length *
+                             (process_is_idle(process) ? estimator->usage->machine->info.cpus : 1),
+                         sum->runs,
+                         sum->samples};
+}
+
 static void estimate_process(const struct estimator *estimator, struct usage *usage,
                              const struct process *process)
 {
     struct figures *sum = &usage_edit_process(usage, process)->figures;
-    struct life life = {(double)range_overlap(&estimator->recorded, process->alive),
-                        overlap(&estimator->blind, process->alive),
-                        overlap(&estimator->unswitched, process->alive), .runs = sum->runs,
-                        .samples = sum->samples};
-    life.most = life.length * (process_is_idle(process) ? usage->machine->info.cpus : 1);
+    struct life life = life_within(estimator, process, sum, process->alive);
     /* A process that was never seen has no rate, so it may have kept a CPU busy. */
     bool has_no_rate = !figures_show_activity(sum) && is_mostly_blind(&life);
     EACH_THREAD_OF (thread, process) {
         struct figures *figures = usage_edit_thread(usage, thread);
-        for (enum measure measure = 0; measure < MEASURES; measure++)
-            figures->unseen.missed[measure] =
-                has_no_rate ? llround(life.blind) : missed_by(estimator, thread, measure, &life);
+        /* Its own life can give a higher rate. Its process's allows for threads that it replaced.
+         */
+        struct life own =
+            life_within(estimator, process, sum, span_clip(thread->alive, process->alive));
+        for (enum measure measure = 0; measure < MEASURES; measure++) {
+            int64_t missed = missed_by(estimator, thread, measure, &life);
+            if (own.length < life.length)
+                missed = MAX(missed, missed_by(estimator, thread, measure, &own));
+            figures->unseen.missed[measure] = has_no_rate ? llround(life.blind) : missed;
+        }
         has_no_rate = false;
         figures->unseen.overcounted = overcounted(estimator, figures);
         unseen_add(&sum->unseen, &figures->unseen);
@@ -286,13 +302,13 @@ void unseen_add_unowned(const struct usage *usage, const struct process *process
 }
 
 /* If Idle is sampled and the samples cover most of the machine, the rest was not recorded. */
-static double unsampled_share(const struct usage *usage)
+static double recorded_share(const struct usage *usage)
 {
     double weight = (double)usage->busy.weight + (double)usage_idle(usage)->weight;
     double covered =
         fmax(weight, (double)usage->busy.cpu_usage + (double)usage_idle(usage)->cpu_usage);
     bool is_always_sampled = usage_idle(usage)->samples > 0 && weight > 0.7 * usage->capacity;
-    return is_always_sampled ? fmax(usage->capacity / covered - 1, 0) : 0;
+    return is_always_sampled ? fmin(covered / usage->capacity, 1) : NAN;
 }
 
 static void estimate_from_totals(const struct usage *usage, double share, struct figures *figures)
@@ -309,7 +325,16 @@ static void estimate_from_totals(const struct usage *usage, double share, struct
 
 void unseen_estimate_from_totals(struct usage *usage)
 {
-    double share = unsampled_share(usage) + usage->loss;
+    double share = usage->loss;
+    double recorded = recorded_share(usage);
+    int64_t length = range_length(&usage->range);
+    /* At the trace's end, the rest may be only a header that ends late, which is no missed work. */
+    if (!isnan(recorded) && usage_ends_with_recording(usage)) {
+        usage->seen_length = llround(recorded * (double)length);
+        usage->unrecorded_length = length - usage->seen_length;
+    } else if (!isnan(recorded)) {
+        share += 1 / recorded - 1;
+    }
     ARRAY_EACH (struct account, account, &usage->accounts)
         estimate_from_totals(usage, share, &account->figures);
     ARRAY_EACH (struct group_usage, process, &usage->processes)

@@ -1,7 +1,7 @@
 /*
  * Estimates the CPU time that each thread used and a measure missed. Where the other measure saw a
  * span, that gives the time. Where neither did, the thread is taken to have run at the rate that
- * it had in the rest of its process's life. docs/ci.md has the rules.
+ * it had in the rest of its life. docs/ci.md has the rules.
  */
 #pragma once
 

@@ -45,8 +45,10 @@ struct usage {
     /* The parts of the range in which each measure may lack some CPU's work. */
     struct span_set missed[MEASURES];
     struct span complete[MEASURES]; /* the longest span without any; empty if unknown */
-    int64_t seen_length; /* how much of the range the recording is known to have gone on for */
-    int64_t unowned;     /* the CPU time of the threads that have no process */
+    int64_t seen_length; /* how much of the range the recording went on for; 0 if that is unknown */
+    int64_t
+        unrecorded_length; /* how much more was asked for or, in an older summary, may have been */
+    int64_t unowned;       /* the CPU time of the threads that have no process */
     bool is_contradicted;
     double loss; /* the share of the trace that its faults affect: 0 without any, 1 if unknown */
     struct diagnostics diagnostics;
@@ -113,6 +115,13 @@ static inline struct range usage_recorded(const struct usage *usage)
     struct range recorded = usage->range;
     recorded.bounds = span_clip(recorded.bounds, usage->machine->recorded);
     return recorded;
+}
+
+/* Whether the range goes on to where the recording was stopped. */
+static inline bool usage_ends_with_recording(const struct usage *usage)
+{
+    return usage->range.bounds.end >=
+           MIN(usage->machine->recorded.end, usage->machine->info.duration);
 }
 
 /* The sum of a process's selected threads, or of all of them if `selection` is NULL. */

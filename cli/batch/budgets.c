@@ -34,11 +34,12 @@ void budgets_free(struct batch_job *job)
 static void explain_obstacles(const struct batch_job *job, size_t index,
                               const struct run_record *record, struct batch_result *result)
 {
-    struct obstacles obstacles =
-        budget_obstacles(&job->gate, array_at(&job->gate.budgets, index), record);
-    char *second_look = text_format("With that it comes to %s, which is over the budget.",
+    const struct budget *budget = array_at(&job->gate.budgets, index);
+    struct obstacles obstacles = budget_obstacles(&job->gate, budget, record);
+    char *second_look = text_format("Allowing for that, it comes to %s, which is over the budget.",
                                     show_ms(llround(obstacles.second_look)).text);
-    char *text = obstacles_explain(&obstacles, best_measure(&record->has), second_look);
+    char *text =
+        obstacles_explain(&obstacles, best_measure(&record->has), second_look, budget->time);
     result_note(result, "%s cannot be judged. %s", budget_text(job, index), text);
     free(second_look);
     free(text);

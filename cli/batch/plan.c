@@ -80,8 +80,9 @@ static bool has_changed(const struct manifest *other, const struct map *before,
 {
     ARRAY_EACH (const struct manifest_entry, entry, &other->own) {
         const char *old = stamp_in(before, entry->file);
-        const char *new = stamp_in(now, entry->file);
-        if (entry->stamp && old && new &&strcmp(old, entry->stamp) == 0 && strcmp(old, new) != 0)
+        const char *current = stamp_in(now, entry->file);
+        if (entry->stamp && old && current && strcmp(old, entry->stamp) == 0 &&
+            strcmp(old, current) != 0)
             return true;
     }
     return false;

@@ -37,7 +37,6 @@ static char *bar_of(const struct view *view, size_t index)
 static void make_bucket_row(struct table *table, size_t index, const void *context)
 {
     const struct view *view = context;
-    const struct measures *has = &view->summary->usage->has;
     const struct bucket *bucket = &view->timeline->buckets[index];
     struct span span = timeline_bucket_span(view->timeline, index);
     bool has_weight = timeline_knows(view->timeline, 0, index, MEASURE_WEIGHT);
@@ -46,7 +45,7 @@ static void make_bucket_row(struct table *table, size_t index, const void *conte
                 cell_if(has_weight, cell_count(bucket->samples)),
                 cell_if(has_weight, cell_integer(bucket->weight)),
                 cell_if(has_usage, cell_integer(bucket->cpu_usage)),
-                cell_if(has->ledger, cell_integer(bucket->diverges)),
+                cell_if(timeline_knows_gap(view->timeline, index), cell_integer(bucket->diverges)),
                 cell_text(bucket->diverges ? "!" : ""), cell_taking(bar_of(view, index)),
                 view->notes[index] ? cell_text(view->notes[index]) : BLANK);
 }

@@ -31,10 +31,10 @@ static void explain_noise(char **text, const struct compared_row *row,
     text_append(text, " The corrected 95%% bounds are %s and %s.",
                 change_of(estimate->change - judgement->margin).text,
                 change_of(estimate->change + judgement->margin).text);
-    if (judgement->outcome == OUTCOME_UNFIT && judgement->runs_needed)
+    if (judgement->runs_needed)
         text_append(text, " That is too noisy to judge: it would take about %s a side.",
                     show_many(judgement->runs_needed, "run").text);
-    else if (judgement->outcome == OUTCOME_UNFIT)
+    else if (judgement->is_too_noisy)
         text_append(text, " That is too noisy to judge with any likely number of runs.");
 }
 
@@ -78,7 +78,7 @@ static char *explain_obstacles(const struct comparison *comparison, const struct
     char *second_look =
         text_format("Allowing for that, the change is %s, which is over twice the threshold.",
                     change_of(row->obstacles->second_look).text);
-    char *text = obstacles_explain(row->obstacles, comparison->measure, second_look);
+    char *text = obstacles_explain(row->obstacles, comparison->measure, second_look, 0);
     free(second_look);
     return text;
 }
@@ -113,6 +113,8 @@ static char *explain_outcome(const struct comparison *comparison, const struct c
                 show_ms(llround(fmin(row->judgement.threshold, LONGEST_TIME))).text);
     if (row->judgement.outcome == OUTCOME_UNFIT && obstacles_prevent_passing(row->obstacles)) {
         char *obstacles = explain_obstacles(comparison, row);
+        if (row->judgement.is_too_noisy)
+            explain_noise(&text, row, estimate);
         text_append(&text, " %s", obstacles);
         free(obstacles);
         return text;

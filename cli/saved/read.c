@@ -69,6 +69,7 @@ static void read_header(struct loader *loader, json_object *root)
         usage->steady_share = saved_number(in, trace, "steady_samples_percent", 0, 100) / 100;
     usage->has.unseen = saved_has(range, "seen_ms");
     usage->seen_length = saved_time(in, range, "seen_ms");
+    usage->unrecorded_length = saved_time(in, range, "unrecorded_ms");
     usage->unowned = saved_time(in, range, "unowned_ms");
     for (enum measure measure = 0; measure < MEASURES; measure++)
         usage->complete[measure] = (struct span){saved_time(in, range, complete_keys[measure][0]),

@@ -132,6 +132,9 @@ static void explain_silence(struct explanation *explanation)
     int64_t usage = explanation->figures->cpu_usage + busy->cpu_usage;
     if (explanation->is_filtered_out)
         SAY("is silent time, since the capture seems to keep only other processes' samples");
+    else if (diagnostics_have(&explanation->usage->diagnostics, DIAGNOSTIC_SLOW_SAMPLER))
+        SAY("is silent time, since the sampler fired far below its rate%s",
+            explanation->is_idle ? ", and a CPU that sleeps logs no samples" : "");
     else if (!explanation->is_idle)
         SAY("is silent time: %s of its runs, the longest %s, had no sample, because the CPU was "
             "stalled or the sampler paused (the trace cannot tell which)",
@@ -261,6 +264,7 @@ static void explain_trust(struct explanation *explanation)
                              "them; record unfiltered, with more or larger buffers",
         [REASON_EDGES] = ", which covers more of the trace",
         [REASON_EDGES_AND_SILENCE] = ", since each lacks time that the other has",
+        [REASON_SLOW_SAMPLER] = ", which does not depend on the sampler",
         [REASON_SILENCE] =
             " for how long it held a CPU; if that CPU stalled, Weight is nearer to the work done",
     };

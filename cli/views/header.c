@@ -54,6 +54,8 @@ static struct table *range_record(const struct usage *usage, const struct covera
     add(record, "is_whole_trace", COLUMN_FLAG, true, cell_integer(!coverage->has_range));
     add(record, "as_given", COLUMN_TEXT, true, cell_text(coverage->range_text));
     add(record, "seen_ms", COLUMN_TIME, usage->has.unseen, cell_integer(usage->seen_length));
+    add(record, "unrecorded_ms", COLUMN_TIME, usage->has.unseen,
+        cell_integer(usage->unrecorded_length));
     add(record, "sleep_percent", COLUMN_NUMBER, sleep > 0, cell_real(100 * sleep));
     add(record, "unowned_ms", COLUMN_TIME, usage->has.unseen, cell_integer(usage->unowned));
     for (enum measure measure = 0; measure < MEASURES; measure++) {

@@ -21,9 +21,12 @@ static void describe_hardware(char **text, const struct run_record *run)
 static void describe(char **text, enum obstacle_kind kind, const struct obstacle *obstacle,
                      enum measure measure)
 {
-    const char *run = obstacle->run ? obstacle->run->name : "a folder";
+    const char *run = obstacle->run ? obstacle->run->name : NULL;
     struct shown time = show_ms(llround(obstacle->time));
     switch (kind) {
+    case OBSTACLE_NO_RESULTS:
+        SAY("Some results are missing: %s", obstacle->text);
+        break;
     case OBSTACLE_CLIPPED:
         SAY("The recording of %s ends inside the range", run);
         break;
@@ -38,7 +41,7 @@ static void describe(char **text, enum obstacle_kind kind, const struct obstacle
         describe_hardware(text, obstacle->other);
         break;
     case OBSTACLE_UNSTEADY:
-        SAY("In %s, only %.0f%% of the samples come one interval after another, against %.0f%% in "
+        SAY("In %s, %.0f%% of the samples come one interval after another, against %.0f%% in "
             "%s, so its sampler may be slow",
             run, 100 * obstacle->run->steady_share, 100 * obstacle->other->steady_share,
             obstacle->other->name);
@@ -57,6 +60,14 @@ static void describe(char **text, enum obstacle_kind kind, const struct obstacle
             show_moment(obstacle->run->seen_length).text,
             show_moment(llround(obstacle->time)).text);
         break;
+    case OBSTACLE_UNRECORDED:
+        SAY("The recording of %s covers %s of a range of %s%s", run,
+            show_moment(obstacle->run->seen_length).text,
+            show_moment(obstacle->run->seen_length + obstacle->run->unrecorded_length).text,
+            obstacle->run->has.unseen
+                ? ""
+                : ", and its summary does not say whether it began late or was stopped early");
+        break;
     case OBSTACLE_CUT_OFF:
         SAY("The base has all of the life of %s, but the recording of %s only part", obstacle->text,
             run);
@@ -72,10 +83,10 @@ static bool has(const struct obstacles *obstacles, enum obstacle_kind kind)
     return obstacles->of[kind].is_present;
 }
 
-/* Rounded inwards to whole milliseconds. */
+/* Rounded inwards to whole milliseconds. A start that hardly matters is left out. */
 static void add_range(char **text, struct span span)
 {
-    if (span.start > 0)
+    if (span.start > span.end / 1000)
         SAY(" --from %.3fs",
             to_seconds((span.start + MILLISECOND - 1) / MILLISECOND * MILLISECOND));
     SAY(" --to %.3fs", to_seconds(span.end / MILLISECOND * MILLISECOND));
@@ -89,54 +100,66 @@ static void add_allowance(char **text, double loss)
     SAY(" --allow-loss %g%%", (floor(percent / unit) + 1) * unit);
 }
 
-static void advise(char **text, const struct obstacles *obstacles, enum measure measure)
+/* Returns whether no option helps. */
+static bool advise_without_options(char **text, const struct obstacles *obstacles, bool lacks_range)
+{
+    if (has(obstacles, OBSTACLE_NO_RESULTS) || has(obstacles, OBSTACLE_BLOCKED))
+        SAY("No option makes up for that.");
+    else if (has(obstacles, OBSTACLE_UNOWNED))
+        SAY("The total of all processes includes those threads; to judge one process, record "
+            "with: " RECORD_BOTH_XPERF);
+    else if (has(obstacles, OBSTACLE_UNSTEADY))
+        SAY("Only context switches can tell; record with: " RECORD_BOTH_XPERF);
+    else if (lacks_range)
+        SAY("No option makes up for that; record it again%s.",
+            obstacles->has_summaries ? ", or judge the traces in place of their summaries" : "");
+    else
+        return false;
+    return true;
+}
+
+static void advise(char **text, const struct obstacles *obstacles, enum measure measure,
+                   int64_t budget)
 {
     bool misses_work = has(obstacles, OBSTACLE_PARTIAL) || has(obstacles, OBSTACLE_UNSEEN) ||
-                       has(obstacles, OBSTACLE_OVERCOUNTED);
+                       has(obstacles, OBSTACLE_OVERCOUNTED) || has(obstacles, OBSTACLE_UNRECORDED);
     bool is_shorter = has(obstacles, OBSTACLE_CLIPPED) || has(obstacles, OBSTACLE_SHORTER) ||
                       has(obstacles, OBSTACLE_CUT_OFF);
-    bool has_range =
-        (misses_work || is_shorter) && obstacles_lie_outside_complete(obstacles, measure);
-    if (has(obstacles, OBSTACLE_UNOWNED)) {
-        SAY("Only the total of all processes can be judged; to judge one, record "
-            "with: " RECORD_BOTH_XPERF);
+    double share = misses_work || is_shorter ? obstacles_complete_share(obstacles, measure) : 0;
+    if (advise_without_options(text, obstacles, misses_work && share == 0))
         return;
-    }
-    if (has(obstacles, OBSTACLE_UNSTEADY)) {
-        SAY("Only context switches can tell; record with: " RECORD_BOTH_XPERF);
-        return;
-    }
-    if (has(obstacles, OBSTACLE_BLOCKED) || (misses_work && !has_range)) {
-        SAY("No option makes up for that%s.",
-            !obstacles->has_summaries || has(obstacles, OBSTACLE_BLOCKED)
-                ? ""
-                : "; record it again, or judge the traces in place of their summaries");
-        return;
-    }
     char *options = NULL;
     if (has(obstacles, OBSTACLE_LOSS))
         add_allowance(&options, obstacles->loss);
     if (has(obstacles, OBSTACLE_HARDWARE))
         text_append(&options, " --any-host");
-    if (has_range)
+    if (share > 0)
         add_range(&options, obstacles->complete);
     else if (is_shorter)
         text_append(&options, " --total");
-    SAY("To judge %s, ", has_range ? "the part that is complete" : "it all the same");
+
+    if (share > 0)
+        SAY("To judge only the part that is complete, ");
+    else if (is_shorter)
+        SAY("Record all of its work or, if each run has that, ");
+    else
+        SAY("To judge it all the same, ");
     if (has(obstacles, OBSTACLE_NO_DPC))
         SAY("leave out --exclude-dpc-isr%s", options ? " and " : "");
     if (options)
         SAY("give%s", options);
-    if (obstacles->has_summaries && (has_range || has(obstacles, OBSTACLE_NO_DPC)))
+    if (share > 0 && budget > 0)
+        SAY(", and that part's share of the budget, %.0fms", share * to_milliseconds(budget));
+    if (obstacles->has_summaries && (share > 0 || has(obstacles, OBSTACLE_NO_DPC)))
         SAY(", with the traces in place of their summaries");
-    if (has_range && is_shorter && !misses_work)
+    if (share > 0 && is_shorter && !misses_work)
         SAY("; if each run did all its work, give --total in place of that range");
     SAY(".");
     free(options);
 }
 
 char *obstacles_explain(const struct obstacles *obstacles, enum measure measure,
-                        const char *second_look)
+                        const char *second_look, int64_t budget)
 {
     char *text = NULL;
     for (enum obstacle_kind kind = 0; kind < OBSTACLE_KINDS; kind++) {
@@ -145,6 +168,6 @@ char *obstacles_explain(const struct obstacles *obstacles, enum measure measure,
     }
     if (second_look && obstacles->fails_second_look)
         text_append(&text, "%s ", second_look);
-    advise(&text, obstacles, measure);
+    advise(&text, obstacles, measure, budget);
     return text;
 }

@@ -3,9 +3,12 @@
 
 #include "analysis/compare/obstacles.h"
 
-/* Whole sentences, which the caller frees. `second_look` is one on what that found, or NULL. */
+/*
+ * Whole sentences, which the caller frees. `second_look` is one on what that found, or NULL.
+ * `budget` is the time that the row is held to, or 0.
+ */
 char *obstacles_explain(const struct obstacles *obstacles, enum measure measure,
-                        const char *second_look);
+                        const char *second_look, int64_t budget);
 
 static inline const char *measure_name(enum measure measure)
 {

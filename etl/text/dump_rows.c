@@ -222,10 +222,11 @@ static bool decode_interval(struct row *row, struct interval_fact *interval)
     if (slice_length(source) > 0 && !slice_is(source, "0") && !slice_starts_with(source, "Time") &&
         !slice_is(source, "ProfileTime") && number_or(row, ROLE_SOURCE, 0, 1) != 0)
         return false;
-    int64_t new = (int64_t)number(row, ROLE_NEW_INTERVAL, MAX_INTERVAL / FILETIME_UNIT, 0);
+    int64_t latest = (int64_t)number(row, ROLE_NEW_INTERVAL, MAX_INTERVAL / FILETIME_UNIT, 0);
     int64_t old = (int64_t)number_or(row, ROLE_OLD_INTERVAL, MAX_INTERVAL / FILETIME_UNIT, 0);
-    *interval = (struct interval_fact){new *FILETIME_UNIT, (old ? old : new) * FILETIME_UNIT};
-    if (new == 0)
+    *interval =
+        (struct interval_fact){latest * FILETIME_UNIT, (old ? old : latest) * FILETIME_UNIT};
+    if (latest == 0)
         reject_cell(row, ROLE_NEW_INTERVAL);
     return true;
 }

@@ -1,0 +1,27 @@
+#include "analysis/compare/lives.h"
+
+#include "base/macros.h"
+
+enum {
+    REPEATED = 3 /* fewer instances show no rhythm */
+};
+
+void lives_add(struct lives *lives, struct span alive)
+{
+    if (span_length(alive) == 0)
+        return;
+    lives->all = lives->count++ == 0 ? alive
+                                     : (struct span){MIN(lives->all.start, alive.start),
+                                                     MAX(lives->all.end, alive.end)};
+    lives->length = MIN(lives->length + span_length(alive), INT64_MAX / 4);
+}
+
+bool lives_are_open_ended(const struct lives *lives, struct span recorded)
+{
+    if (lives->count == 0)
+        return span_length(recorded) == 0;
+    int64_t between = MAX(span_length(lives->all) - lives->length, 0);
+    int64_t usual_gap = lives->count < REPEATED ? 0 : between / (int64_t)(lives->count - 1);
+    return MIN(lives->all.start - recorded.start, recorded.end - lives->all.end) <=
+           usual_gap + usual_gap / 2;
+}

@@ -1,0 +1,22 @@
+/* When a program's instances were alive in one run. */
+#pragma once
+
+#include "base/clock.h"
+
+#include <stddef.h>
+
+/* Starts zeroed. */
+struct lives {
+    struct span all; /* from the first one's start to the last one's end */
+    int64_t length;  /* of each one, added up */
+    size_t count;
+};
+
+/* An empty span adds nothing. */
+void lives_add(struct lives *lives, struct span alive);
+
+/*
+ * Whether the program may have worked before or after `recorded`: it was alive at either end, or
+ * it starts again and again and the next instance was about due. True if `recorded` is unknown.
+ */
+bool lives_are_open_ended(const struct lives *lives, struct span recorded);
