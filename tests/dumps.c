@@ -130,10 +130,25 @@ static void quote_line(FILE *out, char *line, size_t number)
         fprintf(out, "\"%s\"", line + strspn(line, " "));
 }
 
+static const char *with_quotes(const char *text)
+{
+    return with_each_line(with_separator(replaced(text, "\"", "\"\""), "\",\"", NULL), quote_line);
+}
+
 TEST(every_cell_can_be_quoted)
 {
-    const char *escaped = replaced(clean_dump(), "\"", "\"\"");
-    assert_reads_the_same(with_each_line(with_separator(escaped, "\",\"", NULL), quote_line));
+    assert_reads_the_same(with_quotes(clean_dump()));
+}
+
+TEST(quoted_rows_that_are_not_events_are_read_too)
+{
+    const char *trace =
+        simulated("t", "file ring=8 buffer_kb=4\nprocess\nthread period=10ms run=5ms");
+    const char *dump =
+        FORMAT("%sOther, 5\r\n", run_etlcmp("export", trace, "--format", "xperf-csv").out);
+    const char *path = write_text("quoted", with_quotes(dump));
+    assert_non_null(json_find(etlcmp_json(path), "warnings", "code", "wrapped"));
+    assert_contains(run_etlcmp("info", path).out, "\nOther ");
 }
 
 /* It changes the header's CSwitch line too. */
@@ -295,6 +310,7 @@ RUN_CASES(CASE(lines_can_end_in_lf_or_cr_alone), CASE(a_dump_can_start_with_a_by
           CASE(the_header_can_be_in_capitals),
           CASE(a_spreadsheet_can_trim_numbers_and_add_empty_cells),
           CASE(cells_can_be_separated_by_semicolons_or_tabs), CASE(every_cell_can_be_quoted),
+          CASE(quoted_rows_that_are_not_events_are_read_too),
           CASE(columns_are_found_by_their_names), CASE(timestamps_can_have_a_thousands_separator),
           CASE(a_dump_can_be_gzipped_and_then_padded_with_zeros),
           CASE(what_a_dump_does_not_state_is_inferred),

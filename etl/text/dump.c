@@ -127,6 +127,7 @@ static void read_summary_line(struct dump *dump)
     }
 }
 
+/* Splitting a quoted line moves its text, so `name` is of no use after that. */
 static void read_other_line(struct dump *dump, struct slice line, struct slice name, char separator)
 {
     if (slice_is(name, "BeginHeader") || slice_is(name, "EndHeader")) {
@@ -136,14 +137,14 @@ static void read_other_line(struct dump *dump, struct slice line, struct slice n
         read_summary_line(dump);
     } else if (!dump->is_in_header && slice_starts_with(name, OWN_ROW_PREFIX)) {
         fields_split(&dump->fields, line, separator);
-        own_rows_read(&dump->own_rows, name, &dump->fields, dump->collector, dump->metadata.info);
+        own_rows_read(&dump->own_rows, &dump->fields, dump->collector, dump->metadata.info);
     } else if (!dump->is_in_header && slice_length(name) > 0 && *name.start != '#' &&
                !slice_starts_with(name, "FirstReliable")) {
         /* Banners and the rest of a broken command line have no timestamp. */
         uint64_t time;
         fields_split(&dump->fields, line, separator);
         if (parse_unsigned(fields_at(&dump->fields, 1), &time))
-            collector_count(dump->collector, name, false);
+            collector_count(dump->collector, fields_at(&dump->fields, 0), false);
     }
 }
 

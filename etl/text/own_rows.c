@@ -79,9 +79,10 @@ static bool read_gap(const struct fields *fields, struct collector *collector)
     return true;
 }
 
-void own_rows_read(struct own_rows *rows, struct slice name, const struct fields *fields,
-                   struct collector *collector, struct trace_info *info)
+void own_rows_read(struct own_rows *rows, const struct fields *fields, struct collector *collector,
+                   struct trace_info *info)
 {
+    struct slice name = fields_at(fields, 0);
     bool is_read = true;
     if (slice_is(name, TRACE_ROW))
         is_read = read_trace(rows, fields, collector, info);

@@ -24,5 +24,5 @@ struct own_rows {
 };
 
 /* Takes a row whose name has OWN_ROW_PREFIX. One of a kind that it does not know is ignored. */
-void own_rows_read(struct own_rows *rows, struct slice name, const struct fields *fields,
-                   struct collector *collector, struct trace_info *info);
+void own_rows_read(struct own_rows *rows, const struct fields *fields, struct collector *collector,
+                   struct trace_info *info);
