@@ -260,8 +260,8 @@ static void explain_trust(struct explanation *explanation)
         [REASON_CONTRADICTION] = ", and record again",
         [REASON_BREAKS] =
             ", since CPU Usage lacks those spans; record unfiltered, with more or larger buffers",
-        [REASON_BOTH_MISS] = ", since switches are missing and the samples do not make up for "
-                             "them; record unfiltered, with more or larger buffers",
+        [REASON_BOTH_MISS] =
+            ", since both miss some of its time; record unfiltered, with more or larger buffers",
         [REASON_EDGES] = ", which covers more of the trace",
         [REASON_EDGES_AND_SILENCE] = ", since each lacks time that the other has",
         [REASON_SLOW_SAMPLER] = ", which does not depend on the sampler",
