@@ -116,9 +116,11 @@ static struct budget_result judge_budget(const struct budget_gate *gate,
     int64_t time = figures_time(&figures, &record->has);
     struct budget_result result = {BUDGET_UNFIT, .has_time = true, .time = time,
                                    .percent = whole > 0 ? 100 * (double)time / whole : (double)NAN};
-    if (obstacles_prevent_judging(&obstacles))
+    if (obstacles_prevent_judging(&obstacles)) {
         result.reason = UNFIT_OBSTACLES;
-    else if (budget->is_percent && isnan(result.percent))
+        return result;
+    }
+    if (budget->is_percent && isnan(result.percent))
         result.reason = selector_narrows(held) && gate->percent_of == PERCENT_OF_BUSY
                             ? UNFIT_NOT_HELD
                             : UNFIT_UNKNOWN_RANGE;

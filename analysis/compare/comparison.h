@@ -96,9 +96,26 @@ static inline bool comparison_uses(const struct comparison *comparison, size_t r
     return comparison->groups[run] != NO_GROUP;
 }
 
+static inline bool comparison_uses_on(const struct comparison *comparison, size_t run,
+                                      enum side side)
+{
+    return comparison_uses(comparison, run) && comparison->sides[run] == side;
+}
+
+/* The first run that is used on a side. Each side has one. */
+static inline size_t comparison_first_run(const struct comparison *comparison, enum side side)
+{
+    size_t run = 0;
+    while (!comparison_uses_on(comparison, run, side))
+        run++;
+    return run;
+}
+
 /* groups.c: sets `groups`, `design` and `runs_used`, and notes how the runs are unlike. */
 void comparison_form_groups(struct comparison *comparison);
 void comparison_note_differences(struct comparison *comparison);
+/* likeness.c: adds what keeps every row from passing. */
+void comparison_check_likeness(const struct comparison *comparison, struct obstacles *obstacles);
 /* second_look.c: for a row that has its judgement so far. */
 struct obstacles compared_obstacles(const struct comparison *comparison,
                                     const struct compared_row *row);

@@ -5,6 +5,7 @@ analysis_sources += files(
   'coverage.c',
   'groups.c',
   'judgement.c',
+  'likeness.c',
   'lives.c',
   'obstacles.c',
   'run_record.c',

@@ -63,26 +63,13 @@ struct estimate compared_unseen(const struct comparison *comparison, const struc
     return means_of(comparison, row, missed_in, measure);
 }
 
-static bool is_on_side(const struct comparison *comparison, size_t run, enum side side)
-{
-    return comparison_uses(comparison, run) && comparison->sides[run] == side;
-}
-
-static size_t first_run(const struct comparison *comparison, enum side side)
-{
-    size_t run = 0;
-    while (!is_on_side(comparison, run, side))
-        run++;
-    return run;
-}
-
 /* With a range, totals are meant, unless it ends only because a new recording does. */
 static bool do_lengths_matter(const struct comparison *comparison)
 {
     bool matter = false;
     for (size_t run = 0; run < comparison->added; run++)
-        matter |=
-            is_on_side(comparison, run, SIDE_NEW) && comparison->runs[run]->ends_with_recording;
+        matter |= comparison_uses_on(comparison, run, SIDE_NEW) &&
+                  comparison->runs[run]->ends_with_recording;
     /* A rate allows for the length, unless it is over a header's length in place of the real one.
      */
     return matter && !comparison->request.judges_totals &&
@@ -95,7 +82,7 @@ static size_t open_ended_run(const struct comparison *comparison,
 {
     size_t run = 0;
     while (run < comparison->added &&
-           !(is_on_side(comparison, run, side) &&
+           !(comparison_uses_on(comparison, run, side) &&
              lives_are_open_ended(&program->presences[run].lives, comparison->runs[run]->recorded)))
         run++;
     return run;
@@ -147,9 +134,9 @@ static void check_cut_off(const struct comparison *comparison, const struct comp
         open_ended_run(comparison, program, SIDE_BASE) < comparison->added)
         return;
     for (size_t run = 0; run < comparison->added; run++) {
-        if (is_on_side(comparison, run, SIDE_NEW) && comparison->runs[run]->has.unseen &&
+        if (comparison_uses_on(comparison, run, SIDE_NEW) && comparison->runs[run]->has.unseen &&
             program->presences[run].lives.count > 0 &&
-            is_cut_off(comparison, program, run, first_run(comparison, SIDE_BASE)))
+            is_cut_off(comparison, program, run, comparison_first_run(comparison, SIDE_BASE)))
             obstacles_add(obstacles, OBSTACLE_CUT_OFF,
                           (struct obstacle){.run = comparison->runs[run],
                                             .text = program->name,
@@ -180,7 +167,8 @@ static struct obstacle most_of(const struct comparison *comparison, const struct
     struct obstacle most = {0};
     for (size_t run = 0; run < comparison->added; run++) {
         double time = value(comparison->runs[run], &row->presences[run], comparison->measure);
-        if (is_on_side(comparison, run, side) && (!most.run || sign * time > sign * most.time))
+        if (comparison_uses_on(comparison, run, side) &&
+            (!most.run || sign * time > sign * most.time))
             most = (struct obstacle){.run = comparison->runs[run], .time = time};
     }
     return most;
@@ -225,54 +213,6 @@ static void look_again(const struct comparison *comparison, const struct compare
                               .time = most_of(comparison, row, length_of, SIDE_BASE, 1).time});
 }
 
-/* The first used run that has a diagnostic or, unless `has_it`, that lacks it. May be NULL. */
-static const struct run_record *run_with(const struct comparison *comparison,
-                                         enum diagnostic_kind kind, bool has_it)
-{
-    for (size_t run = 0; run < comparison->added; run++) {
-        if (comparison_uses(comparison, run) &&
-            diagnostics_have(&comparison->runs[run]->diagnostics, kind) == has_it)
-            return comparison->runs[run];
-    }
-    return NULL;
-}
-
-/* Where CPUs sleep, samples alone cannot tell short runs from a slow sampler. */
-static void check_steadiness(const struct comparison *comparison, struct obstacles *obstacles)
-{
-    const struct run_record *base = comparison->runs[first_run(comparison, SIDE_BASE)];
-    for (size_t i = 0; i < comparison->added && comparison->measure == MEASURE_WEIGHT; i++) {
-        const struct run_record *run = comparison->runs[i];
-        if (is_on_side(comparison, i, SIDE_NEW) && !run->has.cpu_usage &&
-            base->steady_share > 0.25 && run->steady_share < base->steady_share / 5)
-            obstacles_add(obstacles, OBSTACLE_UNSTEADY,
-                          (struct obstacle){.run = run, .other = base});
-    }
-}
-
-static void check_likeness(const struct comparison *comparison, struct obstacles *obstacles)
-{
-    const struct run_record *without_dpcs = run_with(comparison, DIAGNOSTIC_NO_DPC_ISR, true);
-    const struct run_record *with_dpcs = run_with(comparison, DIAGNOSTIC_NO_DPC_ISR, false);
-    const struct run_record *clipped = run_with(comparison, DIAGNOSTIC_RANGE_CLIPPED, true);
-    if (without_dpcs && with_dpcs && comparison->measure == MEASURE_CPU_USAGE)
-        obstacles_add(obstacles, OBSTACLE_NO_DPC,
-                      (struct obstacle){.run = without_dpcs, .other = with_dpcs});
-    if (clipped && diagnostics_have(&comparison->diagnostics, DIAGNOSTIC_DIFFERENT_LENGTHS) &&
-        !comparison->request.judges_totals)
-        obstacles_add(obstacles, OBSTACLE_CLIPPED, (struct obstacle){.run = clipped});
-    if (comparison->lacks_common_hardware && !comparison->request.allows_any_hardware)
-        obstacles_add(
-            obstacles, OBSTACLE_HARDWARE,
-            (struct obstacle){.run = comparison->runs[first_run(comparison, SIDE_NEW)],
-                              .other = comparison->runs[first_run(comparison, SIDE_BASE)]});
-    ARRAY_EACH (const struct diagnostic, diagnostic, &comparison->diagnostics.items) {
-        if (diagnostic->kind == DIAGNOSTIC_MISSING_RESULTS)
-            obstacles->of[OBSTACLE_NO_RESULTS] = /* the last one says what to do */
-                (struct obstacle){true, .text = diagnostic->message};
-    }
-}
-
 struct obstacles compared_obstacles(const struct comparison *comparison,
                                     const struct compared_row *row)
 {
@@ -289,8 +229,7 @@ struct obstacles compared_obstacles(const struct comparison *comparison,
                                                 ? run->recorded
                                                 : row->presences[i].lives.all});
     }
-    check_likeness(comparison, &obstacles);
-    check_steadiness(comparison, &obstacles);
+    comparison_check_likeness(comparison, &obstacles);
     look_again(comparison, row, &obstacles);
     return obstacles;
 }
