@@ -465,6 +465,17 @@ TEST(missing_results_show_through_a_glob_and_in_diff)
     assert_status(run_after("shard 1 1", diff), EXITED_DONE);
 }
 
+TEST(a_summary_of_an_earlier_analysis_is_made_again_from_its_trace)
+{
+    static const char steps[] =
+        "shard 1 1; for s in out/*.json; do "
+        "sed 's/, analysis [0-9]*//; s/\"cpus\": [0-9]*/\"cpus\": 77/' $s > old; mv old $s; done";
+    assert_contains(output_of(run_after(steps, "batch out > /dev/null; cat out/*.json")),
+                    "\"cpus\": 77");
+    assert_lacks(output_of(run_after(steps, "batch in --out-dir out > /dev/null; cat out/*.json")),
+                 "\"cpus\": 77");
+}
+
 RUN_CASES(CASE(one_bad_file_never_stops_the_rest), CASE(one_unfit_trace_makes_the_batch_unfit),
           CASE(a_list_can_have_comments_quotes_and_globs),
           CASE(the_output_never_replaces_a_trace_in_an_input_folder),
@@ -493,4 +504,5 @@ RUN_CASES(CASE(one_bad_file_never_stops_the_rest), CASE(one_unfit_trace_makes_th
           CASE(a_shard_that_is_not_run_again_for_new_traces_is_missing),
           CASE(a_complete_rerun_clears_what_was_missing), CASE(a_damaged_manifest_is_unfit),
           CASE(a_folder_without_a_manifest_opens_whole),
-          CASE(missing_results_show_through_a_glob_and_in_diff))
+          CASE(missing_results_show_through_a_glob_and_in_diff),
+          CASE(a_summary_of_an_earlier_analysis_is_made_again_from_its_trace))

@@ -56,6 +56,9 @@ bool store_prepare(const char *folder, const struct manifest *manifest, struct e
     return true;
 }
 
+/* Raise it when the same trace gets a better summary, so that saved ones are made again. */
+#define ANALYSIS_REVISION "2"
+
 /* A text that changes whenever the summary would. NULL for a pipe, which is new every time. */
 static char *stamp_for(const char *path, const struct arguments *arguments)
 {
@@ -65,7 +68,8 @@ static char *stamp_for(const char *path, const struct arguments *arguments)
     struct file_status status;
     if (!platform_path_status(path, &status) || status.kind != FILE_REGULAR)
         return NULL;
-    char *stamp = text_format("etlcmp " ETLCMP_VERSION ", %" PRIu64 " bytes, modified %" PRId64,
+    char *stamp = text_format("etlcmp " ETLCMP_VERSION ", analysis " ANALYSIS_REVISION ", %" PRIu64
+                              " bytes, modified %" PRId64,
                               status.size, status.modified_ns);
     for (size_t i = 0; i < COUNT_OF(relevant); i++) {
         const char *value = option_text(arguments, relevant[i]);
