@@ -247,7 +247,7 @@ TEST(a_range_without_an_end_does_not_say_that_totals_are_meant)
 {
     assert_ends(
         run_gate(base_trace(""), app_trace("new", 9000, "machine duration=1s"), "--from 100ms"),
-        EXITED_UNFIT, "cuts its work short");
+        EXITED_UNFIT, "cut its work short");
 }
 
 #define EARLY_THREAD(run)                                                                        \
@@ -280,7 +280,7 @@ TEST(a_program_that_keeps_starting_is_scaled_though_no_instance_is_cut_off)
     const char *base = simulated("base", REPEATED("5ms") "machine duration=2s");
     assert_advice_shows_regression(base,
                                    simulated("new", REPEATED("6200") "machine duration=1600ms"), "",
-                                   "cuts its work short");
+                                   "cut its work short");
     assert_gate(base, simulated("new", REPEATED("5ms") "machine duration=1985ms"), EXITED_DONE);
 }
 
@@ -343,13 +343,54 @@ TEST(an_older_summary_that_began_late_passes_no_rate_and_no_budget)
         without_estimates(slower_trace("file switches_from=390ms\nsampler from=390ms"));
     assert_status(run_gate(base_trace(""), old, "--per-second"), EXITED_UNFIT);
     assert_unfit_budget(run_etlcmp("batch", old, "--format", "csv", "--budget", "app=1100ms"),
-                        "does not say whether it began late");
+                        "give its trace");
 }
 
 TEST(switches_that_begin_late_are_noticed_though_the_samples_do_too)
 {
     const char *late = base_trace("file switches_from=600ms\nsampler from=600ms");
     assert_non_null(json_find(etlcmp_json(late), "warnings", "code", "partial_switches"));
+}
+
+TEST(no_range_is_advised_that_cuts_the_two_lives_unevenly)
+{
+    assert_ends(
+        run_gate(
+            simulated("base", "process from=600ms to=1200ms\nthread period=10ms run=5ms\nmachine "
+                              "duration=2s\n" BUSY_OTHER),
+            simulated("new", "process from=300ms to=900ms\nthread period=10ms run=7ms\nmachine "
+                             "duration=2s\nfile switches_from=500ms\n" BUSY_OTHER),
+            ""),
+        EXITED_UNFIT, "No option");
+}
+
+TEST(a_budget_scales_a_late_process_by_its_own_life)
+{
+    const char *late =
+        simulated("t", "machine duration=2s\nprocess from=1600ms\nthread period=10ms run=8ms");
+    assert_unfit_budget(
+        run_etlcmp("batch", late, "--format", "csv", "--to", "3s", "--budget", "app=700ms"),
+        "leave out --to");
+}
+
+#define INSTANCES(process, run) \
+    "machine duration=2s\nprocess name=app.exe " process "\nthread period=10ms run=" run "\n"
+
+TEST(an_instance_that_is_unrecorded_or_cut_off_is_no_saving)
+{
+    assert_gate(simulated("base", INSTANCES("from=200ms to=700ms copies=2 every=1s", "5ms")),
+                simulated("new", INSTANCES("from=200ms to=700ms", "8ms") "machine duration=1100ms"),
+                EXITED_UNFIT);
+    assert_gate(simulated("base", INSTANCES("from=200ms to=600ms copies=3 every=600ms", "9ms")),
+                simulated("new", INSTANCES("from=750ms to=1230ms copies=3 every=550ms", "9ms")),
+                EXITED_UNFIT);
+}
+
+TEST(a_late_header_does_not_change_a_share_of_the_busy_time)
+{
+    assert_status(run_etlcmp("batch", without_estimates(base_trace("file late_end=500ms")),
+                             "--budget", "app=110%", "--percent-of", "busy"),
+                  EXITED_DONE);
 }
 
 RUN_CASES(CASE(a_recording_that_begins_late_is_unfit_and_gives_a_range),
@@ -381,4 +422,8 @@ RUN_CASES(CASE(a_recording_that_begins_late_is_unfit_and_gives_a_range),
           CASE(an_older_summary_is_not_blamed_for_a_late_header_that_the_base_has_too),
           CASE(an_older_summary_does_not_hide_that_a_trace_was_stopped_early),
           CASE(an_older_summary_that_began_late_passes_no_rate_and_no_budget),
-          CASE(switches_that_begin_late_are_noticed_though_the_samples_do_too))
+          CASE(switches_that_begin_late_are_noticed_though_the_samples_do_too),
+          CASE(no_range_is_advised_that_cuts_the_two_lives_unevenly),
+          CASE(a_budget_scales_a_late_process_by_its_own_life),
+          CASE(an_instance_that_is_unrecorded_or_cut_off_is_no_saving),
+          CASE(a_late_header_does_not_change_a_share_of_the_busy_time))

@@ -61,6 +61,20 @@ static double whole_with_unseen(const struct budget_gate *gate, const struct run
            (double)unseen_time(&unseen, best_measure(&record->has), record->unowned);
 }
 
+/* How much longer the processes may have run than the recording shows, as a share of that. */
+static double unrecorded_share(const struct budget_gate *gate, const struct budget *budget,
+                               const struct run_record *record, const struct lives *lives)
+{
+    /* A percentage grows only if it is of a range that an older summary may overstate. */
+    bool is_of_range =
+        gate->percent_of != PERCENT_OF_BUSY && gate->percent_of != PERCENT_OF_SELECTION;
+    bool grows = !budget->is_percent || (is_of_range && !record->has.unseen);
+    int64_t seen = MIN(span_length(lives->all), record->seen_length);
+    return grows && seen > 0 && lives_may_go_on(lives, record->recorded)
+               ? (double)record->unrecorded_length / (double)seen
+               : 0;
+}
+
 struct obstacles budget_obstacles(const struct budget_gate *gate, const struct budget *budget,
                                   const struct run_record *record)
 {
@@ -74,11 +88,7 @@ struct obstacles budget_obstacles(const struct budget_gate *gate, const struct b
     double limit = budget->is_percent ? budget->percent / 100 * whole_with_unseen(gate, record)
                                       : (double)budget->time;
     struct lives lives = find_lives(budget, record);
-    double unrecorded =
-        lives_are_open_ended(&lives, record->recorded) && record->seen_length > 0 &&
-                (!budget->is_percent || !record->has.unseen)
-            ? (time + missed) * (double)record->unrecorded_length / (double)record->seen_length
-            : 0;
+    double unrecorded = (time + missed) * unrecorded_share(gate, budget, record, &lives);
     const struct {
         enum obstacle_kind kind;
         double time;
@@ -86,7 +96,7 @@ struct obstacles budget_obstacles(const struct budget_gate *gate, const struct b
         {OBSTACLE_UNSEEN, missed}, {OBSTACLE_UNOWNED, unowned}, {OBSTACLE_UNRECORDED, unrecorded}};
     double added = missed + unowned + unrecorded;
     obstacles_add_run(&obstacles, record, measure, gate->allowed_loss,
-                      (struct work){time, missed, lives.all});
+                      (struct work){time, missed, lives});
     if (unrecorded > 0)
         lives_add(
             &obstacles.lives,

@@ -28,6 +28,7 @@ static void check_steadiness(const struct comparison *comparison, struct obstacl
 
 void comparison_check_likeness(const struct comparison *comparison, struct obstacles *obstacles)
 {
+    check_steadiness(comparison, obstacles);
     const struct run_record *without_dpcs = run_with(comparison, DIAGNOSTIC_NO_DPC_ISR, true);
     const struct run_record *with_dpcs = run_with(comparison, DIAGNOSTIC_NO_DPC_ISR, false);
     const struct run_record *clipped = run_with(comparison, DIAGNOSTIC_RANGE_CLIPPED, true);
@@ -47,5 +48,4 @@ void comparison_check_likeness(const struct comparison *comparison, struct obsta
             obstacles->of[OBSTACLE_NO_RESULTS] = /* the last one says what to do */
                 (struct obstacle){true, .text = diagnostic->message};
     }
-    check_steadiness(comparison, obstacles);
 }

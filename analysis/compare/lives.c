@@ -16,12 +16,22 @@ void lives_add(struct lives *lives, struct span alive)
     lives->length = MIN(lives->length + span_length(alive), INT64_MAX / 4);
 }
 
-bool lives_are_open_ended(const struct lives *lives, struct span recorded)
+/* How near to an end of the recording the program must come for another instance to be due. */
+static int64_t reach(const struct lives *lives)
 {
-    if (lives->count == 0)
-        return span_length(recorded) == 0;
     int64_t between = MAX(span_length(lives->all) - lives->length, 0);
     int64_t usual_gap = lives->count < REPEATED ? 0 : between / (int64_t)(lives->count - 1);
-    return MIN(lives->all.start - recorded.start, recorded.end - lives->all.end) <=
-           usual_gap + usual_gap / 2;
+    return usual_gap + usual_gap / 2;
+}
+
+bool lives_may_go_on(const struct lives *lives, struct span recorded)
+{
+    return lives->count == 0 ? span_length(recorded) == 0
+                             : recorded.end - lives->all.end <= reach(lives);
+}
+
+bool lives_are_open_ended(const struct lives *lives, struct span recorded)
+{
+    return lives_may_go_on(lives, recorded) ||
+           (lives->count > 0 && lives->all.start - recorded.start <= reach(lives));
 }

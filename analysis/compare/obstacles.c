@@ -34,7 +34,15 @@ void obstacles_add_run(struct obstacles *obstacles, const struct run_record *run
     obstacles->complete = obstacles->run_count++ == 0
                               ? run->complete[measure]
                               : span_clip(obstacles->complete, run->complete[measure]);
-    lives_add(&obstacles->lives, work.life);
+    lives_add(&obstacles->lives, work.lives.all);
+    if (work.lives.count > 0 && !lives_are_open_ended(&work.lives, run->recorded)) {
+        struct span *common = &obstacles->common_life;
+        *common = obstacles->whole_lives.count == 0
+                      ? work.lives.all
+                      : (struct span){MAX(common->start, work.lives.all.start),
+                                      MIN(common->end, work.lives.all.end)};
+        lives_add(&obstacles->whole_lives, work.lives.all);
+    }
     obstacles->is_mostly_unseen |= !is_enough(work.time, work.time + work.unseen);
     obstacles->has_summaries |= run->is_summary;
 }
@@ -58,6 +66,16 @@ bool obstacles_prevent_passing(const struct obstacles *obstacles)
     return has_any_before(obstacles, OBSTACLE_KINDS);
 }
 
+/* How much more of one run's life than of another's the complete span leaves out. */
+static double uneven_cut(const struct obstacles *obstacles)
+{
+    struct span kept = obstacles->complete;
+    struct span any = obstacles->whole_lives.all;
+    struct span every = obstacles->common_life;
+    return (double)(MIN(every.start, kept.start) - MIN(any.start, kept.start) +
+                    MAX(any.end, kept.end) - MAX(every.end, kept.end));
+}
+
 double obstacles_complete_share(const struct obstacles *obstacles, enum measure measure)
 {
     static const enum obstacle_kind kinds[] = {OBSTACLE_UNSEEN, OBSTACLE_OVERCOUNTED};
@@ -71,7 +89,8 @@ double obstacles_complete_share(const struct obstacles *obstacles, enum measure 
     double life = (double)span_length(obstacles->lives.all);
     double part = (double)span_length(span_clip(obstacles->complete, obstacles->lives.all));
     /* A range without the row's work would pass any build. */
-    return part >= 10 * MILLISECOND && is_enough(part, life) && !obstacles->is_mostly_unseen &&
+    return part >= 10 * MILLISECOND && is_enough(part, life) &&
+                   uneven_cut(obstacles) <= part / 20 && !obstacles->is_mostly_unseen &&
                    !obstacles->of[OBSTACLE_CUT_OFF].is_present
                ? part / life
                : 0;

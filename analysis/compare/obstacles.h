@@ -41,10 +41,12 @@ struct obstacles {
 
     /* Over all the runs. */
     size_t run_count;
-    double loss;           /* the allowance that they need; 0 if the gate has enough */
-    struct span complete;  /* a span in which the measure misses nothing; may be empty */
-    struct lives lives;    /* the row's */
-    bool is_mostly_unseen; /* so that the complete span has too little of its work */
+    double loss;              /* the allowance that they need; 0 if the gate has enough */
+    struct span complete;     /* a span in which the measure misses nothing; may be empty */
+    struct lives lives;       /* the row's */
+    struct lives whole_lives; /* those that lie inside their recordings */
+    struct span common_life;  /* what all of those share */
+    bool is_mostly_unseen;    /* so that the complete span has too little of its work */
     bool has_summaries;
 };
 
@@ -52,7 +54,7 @@ struct obstacles {
 struct work {
     double time;
     double unseen;
-    struct span life;
+    struct lives lives;
 };
 
 /* Adds what one run's diagnostics mean for a row. */

@@ -45,6 +45,13 @@ static double life_in(const struct run_record *run, const struct presence *prese
     return (double)MIN(span_length(presence->lives.all), run->seen_length);
 }
 
+static double instances_in(const struct run_record *run, const struct presence *presence,
+                           enum measure measure)
+{
+    (void)run, (void)measure;
+    return (double)presence->lives.count;
+}
+
 static struct estimate means_of(const struct comparison *comparison, const struct compared_row *row,
                                 run_value *value, enum measure measure)
 {
@@ -101,7 +108,10 @@ static double unrecorded_time(const struct comparison *comparison,
     /* An older summary has no lifetimes, so the new side's decide. */
     bool is_open_ended = open_ended_run(comparison, program, SIDE_NEW) < comparison->added ||
                          (open_base < comparison->added && comparison->runs[open_base]->has.unseen);
-    if (!is_open_ended || lengths->change >= 0 || lengths->means[SIDE_NEW] <= 0)
+    bool lacks_instances =
+        comparison->has_unseen && means_of(comparison, program, instances_in, measure).change < 0;
+    if (!(is_open_ended || lacks_instances) || lengths->change >= 0 ||
+        lengths->means[SIDE_NEW] <= 0)
         return 0;
     struct estimate lives = means_of(comparison, program, life_in, measure);
     double share = -lengths->change / lengths->means[SIDE_NEW];
@@ -130,13 +140,16 @@ static void check_cut_off(const struct comparison *comparison, const struct comp
                           double least, struct obstacles *obstacles)
 {
     double base_time = program->estimates[comparison->measure].means[SIDE_BASE];
+    size_t base = comparison_first_run(comparison, SIDE_BASE);
+    size_t instances = program->presences[base].lives.count;
+    bool is_base_open = open_ended_run(comparison, program, SIDE_BASE) < comparison->added;
+    /* Of a program that keeps starting, only one instance is cut off. */
     if (base_time <= least || comparison->request.is_per_second ||
-        open_ended_run(comparison, program, SIDE_BASE) < comparison->added)
+        (is_base_open && (instances <= 1 || base_time <= 2 * least * (double)instances)))
         return;
     for (size_t run = 0; run < comparison->added; run++) {
         if (comparison_uses_on(comparison, run, SIDE_NEW) && comparison->runs[run]->has.unseen &&
-            program->presences[run].lives.count > 0 &&
-            is_cut_off(comparison, program, run, comparison_first_run(comparison, SIDE_BASE)))
+            program->presences[run].lives.count > 0 && is_cut_off(comparison, program, run, base))
             obstacles_add(obstacles, OBSTACLE_CUT_OFF,
                           (struct obstacle){.run = comparison->runs[run],
                                             .text = program->name,
@@ -206,11 +219,13 @@ static void look_again(const struct comparison *comparison, const struct compare
             obstacles_add(obstacles, parts[i].kind,
                           most_of(comparison, row, parts[i].value, parts[i].side, 1));
     }
+    struct obstacle longest = most_of(comparison, row, length_of, SIDE_BASE, 1);
     if (unrecorded > added / 10)
         obstacles_add(
             obstacles, OBSTACLE_SHORTER,
             (struct obstacle){.run = most_of(comparison, row, length_of, SIDE_NEW, -1).run,
-                              .time = most_of(comparison, row, length_of, SIDE_BASE, 1).time});
+                              .other = longest.run,
+                              .time = longest.time});
 }
 
 struct obstacles compared_obstacles(const struct comparison *comparison,
@@ -225,9 +240,8 @@ struct obstacles compared_obstacles(const struct comparison *comparison,
             obstacles_add_run(&obstacles, run, measure, comparison->request.allowed_loss,
                               (struct work){row->values[measure][i] / comparison->scales[i],
                                             missed_in(run, &row->presences[i], measure),
-                                            row == comparison->total
-                                                ? run->recorded
-                                                : row->presences[i].lives.all});
+                                            row == comparison->total ? lives_of_one(run->recorded)
+                                                                     : row->presences[i].lives});
     }
     comparison_check_likeness(comparison, &obstacles);
     look_again(comparison, row, &obstacles);

@@ -56,17 +56,14 @@ static void describe(char **text, enum obstacle_kind kind, const struct obstacle
         SAY("In %s, lost switches may have added %s to its CPU Usage", run, time.text);
         break;
     case OBSTACLE_SHORTER:
-        SAY("The recording of %s covers %s, against the base's %s, and cuts its work short", run,
+        SAY("The recording of %s covers %s, against the base's %s, and may cut its work short", run,
             show_moment(obstacle->run->seen_length).text,
             show_moment(llround(obstacle->time)).text);
         break;
     case OBSTACLE_UNRECORDED:
-        SAY("The recording of %s covers %s of a range of %s%s", run,
+        SAY("The recording of %s covers %s of a range of %s", run,
             show_moment(obstacle->run->seen_length).text,
-            show_moment(obstacle->run->seen_length + obstacle->run->unrecorded_length).text,
-            obstacle->run->has.unseen
-                ? ""
-                : ", and its summary does not say whether it began late or was stopped early");
+            show_moment(obstacle->run->seen_length + obstacle->run->unrecorded_length).text);
         break;
     case OBSTACLE_CUT_OFF:
         SAY("The base has all of the life of %s, but the recording of %s only part", obstacle->text,
@@ -100,6 +97,19 @@ static void add_allowance(char **text, double loss)
     SAY(" --allow-loss %g%%", (floor(percent / unit) + 1) * unit);
 }
 
+/* A run whose length is in the way, and is only an estimate. May be NULL. */
+static const struct run_record *of_doubtful_length(const struct obstacles *obstacles)
+{
+    const struct run_record *runs[] = {obstacles->of[OBSTACLE_SHORTER].run,
+                                       obstacles->of[OBSTACLE_SHORTER].other,
+                                       obstacles->of[OBSTACLE_UNRECORDED].run};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        if (runs[i] && !runs[i]->has.unseen)
+            return runs[i];
+    }
+    return NULL;
+}
+
 /* Returns whether no option helps. */
 static bool advise_without_options(char **text, const struct obstacles *obstacles, bool lacks_range)
 {
@@ -111,8 +121,11 @@ static bool advise_without_options(char **text, const struct obstacles *obstacle
     else if (has(obstacles, OBSTACLE_UNSTEADY))
         SAY("Only context switches can tell; record with: " RECORD_BOTH_XPERF);
     else if (lacks_range)
-        SAY("No option makes up for that; record it again%s.",
-            obstacles->has_summaries ? ", or judge the traces in place of their summaries" : "");
+        SAY("No option makes up for that%s.",
+            of_doubtful_length(obstacles) ? ""
+            : obstacles->has_summaries
+                ? "; record it again, or judge the traces in place of their summaries"
+                : "; record it again");
     else
         return false;
     return true;
@@ -126,6 +139,11 @@ static void advise(char **text, const struct obstacles *obstacles, enum measure 
     bool is_shorter = has(obstacles, OBSTACLE_CLIPPED) || has(obstacles, OBSTACLE_SHORTER) ||
                       has(obstacles, OBSTACLE_CUT_OFF);
     double share = misses_work || is_shorter ? obstacles_complete_share(obstacles, measure) : 0;
+    const struct run_record *doubtful = of_doubtful_length(obstacles);
+    if (doubtful)
+        SAY("But %s does not say when its recording began or was stopped; give its trace in its "
+            "place. ",
+            doubtful->name);
     if (advise_without_options(text, obstacles, misses_work && share == 0))
         return;
     char *options = NULL;
@@ -154,6 +172,8 @@ static void advise(char **text, const struct obstacles *obstacles, enum measure 
         SAY(", with the traces in place of their summaries");
     if (share > 0 && is_shorter && !misses_work)
         SAY("; if each run did all its work, give --total in place of that range");
+    if (has(obstacles, OBSTACLE_UNRECORDED) && !doubtful)
+        SAY("; if the run did all its work, leave out --to");
     SAY(".");
     free(options);
 }
