@@ -214,8 +214,9 @@ static struct judged judge(struct trial *trial)
     double base_ms;
     judged.base = in_some_form(trial, record(trial, SIDE_BASE, &base_ms, &texts[SIDE_BASE]));
     judged.new = in_some_form(trial, record(trial, SIDE_NEW, &judged.new_ms, &texts[SIDE_NEW]));
+    /* Over 2 s, that is the usual floor. As 20 ms a second it would be more than the 5%. */
     const char *options = FORMAT("--allow-loss 50%% %s %s %s", BETWEEN(0, 2) ? "-p app" : "",
-                                 BETWEEN(0, 5) ? "" : "--per-second",
+                                 BETWEEN(0, 5) ? "" : "--per-second --min 10ms",
                                  trial->excludes_dpcs ? "--exclude-dpc-isr" : "");
     judged.run =
         run_shell("\"$0\" diff \"$1\" \"$2\" --fail-over 5% $3", judged.base, judged.new, options);

@@ -120,6 +120,14 @@ TEST(samples_alone_are_explained_and_so_is_sleep)
     assert_lacks(output_of(run_etlcmp(path)), "Without samples");
 }
 
+TEST(a_sampler_that_is_a_little_slow_leaves_unseen_time)
+{
+    const char *slow = app_trace("slow", 5000, "sampler slowness=124%\nfile switches=none");
+    json_object *app = process_named(etlcmp_json(slow), "App.exe");
+    assert_near(json_number(app, "weight_ms") + json_number(app, "unseen_ms"), 1000, 10);
+    assert_status(run_etlcmp("batch", slow, "--budget", "app=870ms"), EXITED_UNFIT);
+}
+
 RUN_CASES(CASE(an_interval_that_is_not_stated_is_inferred),
           CASE(a_sampler_at_half_its_rate_is_unfit_to_judge_weight_by),
           CASE(a_slow_sampler_does_not_keep_cpu_usage_from_being_judged),
@@ -128,4 +136,5 @@ RUN_CASES(CASE(an_interval_that_is_not_stated_is_inferred),
           CASE(a_sampler_that_never_fired_is_told_from_one_that_was_off),
           CASE(a_counters_samples_are_not_time),
           CASE(samples_in_dpcs_and_isrs_are_counted_without_their_records),
-          CASE(a_dump_has_no_flags), CASE(samples_alone_are_explained_and_so_is_sleep))
+          CASE(a_dump_has_no_flags), CASE(samples_alone_are_explained_and_so_is_sleep),
+          CASE(a_sampler_that_is_a_little_slow_leaves_unseen_time))

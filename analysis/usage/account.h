@@ -19,6 +19,7 @@ struct account {
     struct phase_evidence *phases;
     struct usage_windows windows;
     int64_t skipped; /* the time without Weight just before its samples, but for pauses */
+    int64_t late;    /* the same, where it is too short to be a whole sample's */
 };
 
 /* The part of a run in one span of the range. Its samples cut it into pieces. */

@@ -117,8 +117,12 @@ void attribution_add_unusual(struct attribution *attribution, const struct sampl
     int64_t delay = sample->time - sample->previous;
     account->figures.dpc_samples += (sample->flags & SAMPLE_IN_DPC) != 0;
     account->figures.isr_samples += (sample->flags & SAMPLE_IN_ISR) != 0;
-    if (delay < PAUSE_INTERVALS * sample->interval && is_skip(delay, sample->interval))
+    if (delay >= PAUSE_INTERVALS * sample->interval)
+        return;
+    if (is_skip(delay, sample->interval))
         account->skipped += delay - sample->interval;
+    else
+        account->late += MAX(delay - sample->weight, 0);
 }
 
 ALWAYS_INLINE struct account *add_own_samples(struct attribution *attribution,

@@ -84,7 +84,11 @@ static int64_t shown_missing(const struct usage *usage, const struct account *ac
 {
     if (usage->has.ledger)
         return shown_by_ledger(&account->figures.ledger, measure);
-    return usage->has.weight && usage->sampling == SAMPLING_ALWAYS ? account->skipped : 0;
+    if (!usage->has.weight || usage->sampling != SAMPLING_ALWAYS)
+        return 0;
+    /* Every sampler is late now and then. One that mostly is has another rate. */
+    const struct trace_counts *counts = &usage->machine->counts;
+    return account->skipped + (counts->steady_samples < counts->samples / 2 ? account->late : 0);
 }
 
 /* What `time` comes to in `missed`, at the rate that it had in the rest of a life. */
