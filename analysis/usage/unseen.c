@@ -6,8 +6,10 @@
 
 /* A rate is carried over to at most this many times the span that shows it. */
 #define MOST_EXTRAPOLATED 9.0
-/* Missed spans under this share of the range are not worth a second pass. */
+/* A sampler that misses less than this share of the range still shows what the switches lack. */
 #define NEGLIGIBLE 0.005
+/* Without a second pass, an estimate can be too high by the blind spans' share of the range. */
+#define WORTH_SECOND_PASS 0.025
 
 /* Spans, with the sums that give their overlap with any span at once. */
 struct measured_spans {
@@ -247,7 +249,7 @@ static bool look_inside(struct estimator *estimator, struct trace *trace, struct
     attribution_start(&estimator->inside, machine, blind, NULL);
     struct consumer consumer = attribution_consumer(&estimator->inside, finish_inside);
     return overlap(&estimator->blind, machine_events(machine)) <=
-               NEGLIGIBLE * (double)range_length(&estimator->recorded) ||
+               WORTH_SECOND_PASS * (double)range_length(&estimator->recorded) ||
            replay_trace(trace, machine, blind, &consumer, 1, error) != TRACE_FAILED;
 }
 
