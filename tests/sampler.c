@@ -28,7 +28,8 @@ TEST(a_sampler_at_half_its_rate_is_unfit_to_judge_weight_by)
         const char *sound = FORMAT("sampler tickless=%s\nfile switches=none\n", sleeps[i]);
         const char *slow = app_trace("slow", 8000, FORMAT("%ssampler slowness=200%%", sound));
         assert_ends(run_etlcmp(slow, "--strict"), EXITED_UNFIT, "the sampler fired at about ");
-        assert_gate(app_trace("base", 8000, sound), slow, EXITED_UNFIT);
+        json_object *diff = assert_gate(app_trace("base", 8000, sound), slow, EXITED_UNFIT);
+        assert_lacks(json_text(diff, "processes/0/explanation"), "may be slow");
         assert_status(run_etlcmp("batch", slow, "--budget", "app=1s"), EXITED_UNFIT);
     }
 }

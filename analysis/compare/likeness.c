@@ -20,6 +20,7 @@ static void check_steadiness(const struct comparison *comparison, struct obstacl
     for (size_t i = 0; i < comparison->added && comparison->measure == MEASURE_WEIGHT; i++) {
         const struct run_record *run = comparison->runs[i];
         if (comparison_uses_on(comparison, i, SIDE_NEW) && !run->has.cpu_usage &&
+            !diagnostics_have(&run->diagnostics, DIAGNOSTIC_SLOW_SAMPLER) &&
             base->steady_share > 0.25 && run->steady_share < base->steady_share / 5)
             obstacles_add(obstacles, OBSTACLE_UNSTEADY,
                           (struct obstacle){.run = run, .other = base});
