@@ -52,6 +52,11 @@ void *map_find(const struct map *map, const void *key, size_t key_size)
     return value_of(find(map, key, key_size, map_hash(key, key_size)));
 }
 
+void *map_find_text(const struct map *map, const char *key)
+{
+    return map_find(map, key, strlen(key));
+}
+
 void *map_get(struct map *map, const void *key, size_t key_size)
 {
     unsigned hash = map_hash(key, key_size);

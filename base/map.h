@@ -28,6 +28,7 @@ void *map_get_text(struct map *map, const char *key) __attribute__((returns_nonn
 void *map_get_name(struct map *map, const char *name) __attribute__((returns_nonnull));
 /* Returns NULL if the key is absent. */
 void *map_find(const struct map *map, const void *key, size_t key_size);
+void *map_find_text(const struct map *map, const char *key);
 
 /* A value's key, aligned for any pointer or integer, and followed by a NUL. */
 const void *map_key(const void *value);

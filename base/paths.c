@@ -77,7 +77,7 @@ void path_expand(const char *glob, UT_array *paths)
         starts = longer;
     }
     ARRAY_EACH (char *, path, &starts) {
-        if (platform_path_status(*path, &(struct file_status){0}))
+        if (platform_exists(*path))
             *(char **)array_push(paths) = text_copy(*path);
     }
     texts_free(&starts);

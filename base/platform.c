@@ -15,6 +15,11 @@ int64_t platform_read_at(int file, uint64_t offset, void *buffer, size_t size)
     return offset > INT64_MAX / 2 ? 0 : system_read(file, (int64_t)offset, buffer, size);
 }
 
+bool platform_exists(const char *path)
+{
+    return platform_path_status(path, &(struct file_status){0});
+}
+
 bool platform_is_folder(const char *path)
 {
     struct file_status status;

@@ -58,6 +58,7 @@ int platform_open_temporary(void);
 void platform_close(int file);
 bool platform_status(int file, struct file_status *status);
 bool platform_path_status(const char *path, struct file_status *status);
+bool platform_exists(const char *path);
 bool platform_is_folder(const char *path);
 bool platform_is_same_file(const char *a, const char *b);
 /* Both read `size` bytes, or fewer at the end of the file. They return the count, or -1. */

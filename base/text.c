@@ -123,6 +123,11 @@ const char *text_base_name(const char *path)
     return name;
 }
 
+char *text_folder_name(const char *path)
+{
+    return text_format("%.*s", (int)(text_base_name(path) - path), path);
+}
+
 bool text_ends_with(const char *text, const char *suffix)
 {
     size_t length = strlen(text);

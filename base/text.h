@@ -45,5 +45,7 @@ void texts_free(UT_array *texts);
 
 /* The part after the last slash or backslash; a view into `path`. */
 const char *text_base_name(const char *path);
+/* A copy of what comes before that: the folder with its last separator, or "". */
+char *text_folder_name(const char *path);
 /* Ignores the case of ASCII letters. */
 bool text_ends_with(const char *text, const char *suffix);

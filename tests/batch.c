@@ -95,12 +95,6 @@ static const char *files_of(struct outcome run)
     return keep(names);
 }
 
-static void need_posix(void)
-{
-    if (is_under_wine())
-        skip();
-}
-
 TEST(linked_folders_are_searched_and_each_only_once)
 {
     need_posix();

@@ -157,12 +157,6 @@ TEST(an_output_file_is_replaced_only_by_a_whole_one)
                 "standard output: cannot write");
 }
 
-static void need_posix(void)
-{
-    if (is_under_wine())
-        skip();
-}
-
 TEST(output_to_a_file_that_the_shell_opened_is_added_to_it)
 {
     static const char *const endings[] = {

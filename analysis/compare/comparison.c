@@ -63,8 +63,7 @@ static bool add_figures(struct comparison *comparison, struct compared_row *row,
     size_t run = comparison->added - 1;
     const struct run_record *record = comparison->runs[run];
     double weight = (double)figures->weight;
-    double term_scale =
-        comparison->request.is_per_second ? 1 / to_seconds(MAX(record->recorded_length, 1)) : 1;
+    double term_scale = 1 / comparison_divisor(comparison, record);
     struct presence *presence = &row->presences[run];
     bool is_first = !presence->is_present;
     row->values[QUANTITY_CPU_USAGE][run] += (double)figures->cpu_usage;

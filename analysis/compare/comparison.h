@@ -91,6 +91,13 @@ void comparison_add(struct comparison *comparison, enum side side, struct run_re
 /* After every run, with at least one a side. Fails if they share no measure. */
 bool comparison_finish(struct comparison *comparison, struct error *error);
 
+/* What a run's times are divided by: its length in seconds if rates are compared, or else 1. */
+static inline double comparison_divisor(const struct comparison *comparison,
+                                        const struct run_record *run)
+{
+    return comparison->request.is_per_second ? to_seconds(MAX(run->recorded_length, 1)) : 1;
+}
+
 static inline bool comparison_uses(const struct comparison *comparison, size_t run)
 {
     return comparison->groups[run] != NO_GROUP;

@@ -53,8 +53,7 @@ static void find_scales(struct comparison *comparison)
             run->recorded_length = run->coverage.length;
         if (!has_seen_lengths)
             run->seen_length = run->coverage.length;
-        comparison->scales[i] =
-            comparison->request.is_per_second ? 1 / to_seconds(MAX(run->recorded_length, 1)) : 1;
+        comparison->scales[i] = 1 / comparison_divisor(comparison, run);
     }
 }
 

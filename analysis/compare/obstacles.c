@@ -37,10 +37,8 @@ void obstacles_add_run(struct obstacles *obstacles, const struct run_record *run
     lives_add(&obstacles->lives, work.lives.all);
     if (work.lives.count > 0 && !lives_are_open_ended(&work.lives, run->recorded)) {
         struct span *common = &obstacles->common_life;
-        *common = obstacles->whole_lives.count == 0
-                      ? work.lives.all
-                      : (struct span){MAX(common->start, work.lives.all.start),
-                                      MIN(common->end, work.lives.all.end)};
+        *common =
+            obstacles->whole_lives.count == 0 ? work.lives.all : span_clip(*common, work.lives.all);
         lives_add(&obstacles->whole_lives, work.lives.all);
     }
     obstacles->is_mostly_unseen |= !is_enough(work.time, work.time + work.unseen);

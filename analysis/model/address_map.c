@@ -46,7 +46,7 @@ const char *code_store_module(struct code_store *store, const struct code_store 
     if (*usual)
         return *usual;
     char *folded = pattern_fold(map_key(usual));
-    const char **first = earlier ? map_find(&earlier->spellings, folded, strlen(folded)) : NULL;
+    const char **first = earlier ? map_find_text(&earlier->spellings, folded) : NULL;
     if (!first)
         first = map_get_text(&store->spellings, folded);
     if (!*first)

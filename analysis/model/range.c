@@ -28,14 +28,19 @@ struct span spans_next(const struct span *spans, size_t count, int64_t time)
     return next < count ? spans[next] : NO_SPAN;
 }
 
-struct range range_of_spans(UT_array *spans)
+struct range range_of_merged(const UT_array *spans)
 {
-    ARRAY_KEEP_IF(struct span, span, spans, span_length(*span) > 0);
-    spans_merge(spans, 0);
     const struct span *kept = array_first(spans);
     size_t count = array_count(spans);
     return count ? (struct range){{kept[0].start, kept[count - 1].end}, kept, count}
                  : (struct range){NO_SPAN};
+}
+
+struct range range_of_spans(UT_array *spans)
+{
+    ARRAY_KEEP_IF(struct span, span, spans, span_length(*span) > 0);
+    spans_merge(spans, 0);
+    return range_of_merged(spans);
 }
 
 int64_t range_sum_parts(const struct range *range, struct span span)

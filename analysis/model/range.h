@@ -21,6 +21,8 @@ void spans_merge(UT_array *spans, int64_t distance);
 /* Of merged spans, the first that ends after `time`, or NO_SPAN. */
 struct span spans_next(const struct span *spans, size_t count, int64_t time);
 
+/* Borrows an array of merged spans. */
+struct range range_of_merged(const UT_array *spans);
 /* Merges the array in place, and borrows it. */
 struct range range_of_spans(UT_array *spans);
 

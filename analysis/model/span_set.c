@@ -35,10 +35,7 @@ void span_set_free(struct span_set *set)
 
 struct range span_set_range(const struct span_set *set)
 {
-    const struct span *spans = array_first(&set->spans);
-    size_t count = array_count(&set->spans);
-    return count ? (struct range){{spans[0].start, spans[count - 1].end}, spans, count}
-                 : (struct range){NO_SPAN};
+    return range_of_merged(&set->spans);
 }
 
 bool span_set_touches(const struct span_set *set, struct span span)

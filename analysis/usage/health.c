@@ -25,6 +25,14 @@ bool health_has_cpu_events(const struct usage *usage, struct error *error)
     return false;
 }
 
+char *health_range_options(struct span span)
+{
+    /* Rounded so that the printed start is not before the true one. */
+    return text_format("%s %.6fs %s %.6fs", setting_name(SETTING_RANGE_START),
+                       to_seconds(span.start + MICROSECOND / 2), setting_name(SETTING_RANGE_END),
+                       to_seconds(span.end));
+}
+
 static void check_measures(struct usage *usage)
 {
     if (usage->has.weight && !usage->has.cpu_usage)
@@ -97,13 +105,10 @@ static void check_edges(struct usage *usage)
         uncovered < SURELY_SAMPLED * usage->sampler.interval)
         return;
     struct span both = machine_fully_recorded(usage->machine);
-    /* Rounded so that the printed start is not before the true one. */
-    char *advice =
-        span_length(both) > 0
-            ? text_format("both cover %s %.6fs %s %.6fs", setting_name(SETTING_RANGE_START),
-                          to_seconds(both.start + MICROSECOND / 2), setting_name(SETTING_RANGE_END),
-                          to_seconds(both.end))
-            : text_copy("at no time do both cover every CPU");
+    char *options = health_range_options(both);
+    char *advice = span_length(both) > 0 ? text_format("both cover %s", options)
+                                         : text_copy("at no time do both cover every CPU");
+    free(options);
     diagnostics_add(&usage->diagnostics, DIAGNOSTIC_EDGES,
                     "%.2f ms of work is seen by only the samples or only the switches%s; %s",
                     to_milliseconds(uncovered),
@@ -115,12 +120,10 @@ static void check_edges(struct usage *usage)
 static void warn_of_part(struct usage *usage, enum measure measure, double share)
 {
     struct span complete = usage->complete[measure];
-    char *advice = span_length(complete) > 0
-                       ? text_format("they are complete in %s %.6fs %s %.6fs",
-                                     setting_name(SETTING_RANGE_START),
-                                     to_seconds(complete.start + MICROSECOND / 2),
-                                     setting_name(SETTING_RANGE_END), to_seconds(complete.end))
-                       : text_copy("at no time do they cover every CPU");
+    char *options = health_range_options(complete);
+    char *advice = span_length(complete) > 0 ? text_format("they are complete in %s", options)
+                                             : text_copy("at no time do they cover every CPU");
+    free(options);
     diagnostics_add(&usage->diagnostics,
                     measure == MEASURE_WEIGHT ? DIAGNOSTIC_PARTIAL_SAMPLES
                                               : DIAGNOSTIC_PARTIAL_SWITCHES,

@@ -10,5 +10,8 @@
 /* The last step in making a usage from events: adds the diagnostics, and sets what they find. */
 void health_check(struct usage *usage);
 
+/* The two settings that select a span, as a user would give them. The caller frees it. */
+char *health_range_options(struct span span);
+
 /* False, with the reason, if there is neither measure. */
 bool health_has_cpu_events(const struct usage *usage, struct error *error);

@@ -50,7 +50,7 @@ static struct map stamps_of(const struct manifest *manifest)
 
 static const char *stamp_in(const struct map *stamps, const char *file)
 {
-    const char **stamp = map_find(stamps, file, strlen(file));
+    const char **stamp = map_find_text(stamps, file);
     return stamp ? *stamp : NULL;
 }
 
@@ -59,8 +59,7 @@ static bool are_covered(const UT_array *entries, const char *root, const struct 
 {
     ARRAY_EACH (const struct manifest_entry, entry, entries) {
         if (!stamp_in(stamps, entry->file) &&
-            (strncmp(entry->file, root, strlen(root)) != 0 ||
-             platform_path_status(entry->file, &(struct file_status){0})))
+            (strncmp(entry->file, root, strlen(root)) != 0 || platform_exists(entry->file)))
             return false;
     }
     return true;

@@ -43,9 +43,7 @@ static bool add_record(struct diff *diff, enum side side, size_t side_runs, stru
     comparison_add(diff->comparison, side, record);
     diff->lacks_stacks |= !profile;
     if (diff->stacks && profile) {
-        double seconds = diff->comparison->request.is_per_second
-                             ? to_seconds(MAX(record->recorded_length, 1))
-                             : 1;
+        double seconds = comparison_divisor(diff->comparison, record);
         call_tree_add(diff->stacks, profile, usage, side, 1 / (double)side_runs / seconds);
     }
 

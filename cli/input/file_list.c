@@ -41,16 +41,11 @@ void file_list_add_match(struct file_list *list, const char *path)
         add_path(list, path);
 }
 
-static bool exists(const char *path)
-{
-    return platform_path_status(path, &(struct file_status){0});
-}
-
 /* Returns false, and adds nothing, unless the text is a glob that matches some file. */
 static bool add_glob(struct file_list *list, const char *text)
 {
     UT_array paths = ARRAY_OF(char *);
-    if (path_has_wildcards(text) && !exists(text))
+    if (path_has_wildcards(text) && !platform_exists(text))
         path_expand(text, &paths);
     bool has_match = array_count(&paths) > 0;
     ARRAY_EACH_POINTER (char, path, &paths)
@@ -65,13 +60,7 @@ void file_list_add(struct file_list *list, const char *operand)
         add_path(list, operand);
 }
 
-/* The path's folder with its last separator, or "". */
-static char *folder_of(const char *path)
-{
-    return text_format("%.*s", (int)(text_base_name(path) - path), path);
-}
-
-/* `folder` is as folder_of() gives it. */
+/* `folder` is as text_folder_name() gives it. */
 static void add_manifests_if_whole(struct file_list *list, const char *folder, size_t listed)
 {
     UT_array names = ARRAY_OF(char *);
@@ -92,12 +81,12 @@ static void add_manifests_beside_summaries(struct file_list *list)
 {
     struct map folders = MAP_OF(size_t); /* how many of the paths are summaries in each */
     ARRAY_EACH_POINTER (const char, path, &list->paths) {
-        char *folder = folder_of(path);
+        char *folder = text_folder_name(path);
         *(size_t *)map_get_text(&folders, folder) += text_ends_with(path, ".json");
         free(folder);
     }
     ARRAY_EACH_POINTER (const char, path, &list->manifests) {
-        char *folder = folder_of(path);
+        char *folder = text_folder_name(path);
         *(size_t *)map_get_text(&folders, folder) = 0; /* its manifests are listed already */
         free(folder);
     }
@@ -143,7 +132,7 @@ static void add_line(struct file_list *list, struct slice line, const char *list
     struct slice unquoted = slice_unquoted(line);
     bool is_quoted = unquoted.start != slice_trimmed(line).start;
     char *text = text_decode(slice_text(unquoted));
-    bool may_be_comment = *text == '#' && !is_quoted && !exists(text);
+    bool may_be_comment = *text == '#' && !is_quoted && !platform_exists(text);
     bool is_like_path = may_be_comment && text[1] != ' ' &&
                         (has_trace_extension(text) || text_ends_with(text, ".json"));
     if (*text && !may_be_comment)

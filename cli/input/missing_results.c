@@ -13,15 +13,10 @@ struct check {
     struct diagnostics *diagnostics;
 };
 
-static void *find_text(const struct map *map, const char *key)
-{
-    return map_find(map, key, strlen(key));
-}
-
 /* Takes over the message. */
 static void report(struct check *check, char *message)
 {
-    if (!find_text(&check->said, message))
+    if (!map_find_text(&check->said, message))
         diagnostics_add(check->diagnostics, DIAGNOSTIC_MISSING_RESULTS, "%s", message);
     map_get_text(&check->said, message);
     free(message);
@@ -42,7 +37,7 @@ static bool is_same_batch(const struct check *check, const struct manifest *mani
     if (other->shard.parts != manifest->shard.parts)
         return false;
     char *key = shard_key(other->root, manifest->shard);
-    bool is_same = strcmp(other->root, manifest->root) == 0 || !find_text(&check->shards, key);
+    bool is_same = strcmp(other->root, manifest->root) == 0 || !map_find_text(&check->shards, key);
     free(key);
     return is_same;
 }
@@ -52,7 +47,7 @@ static bool check_entry(struct check *check, const struct manifest_entry *entry,
                         const char *summary, bool may_be_stale)
 {
     /* A trace that is an input itself needs no summary. */
-    if (!entry->summary || find_text(&check->inputs, entry->file))
+    if (!entry->summary || map_find_text(&check->inputs, entry->file))
         return true;
     if (summary && (!may_be_stale || manifest_entry_matches(entry, summary)))
         return true;
@@ -63,15 +58,15 @@ static bool check_entry(struct check *check, const struct manifest_entry *entry,
 
 static bool check_own_traces(struct check *check, const struct manifest *manifest)
 {
-    int folder_length = (int)(text_base_name(manifest->path) - manifest->path);
+    char *folder = text_folder_name(manifest->path);
     bool is_whole = true;
     ARRAY_EACH (const struct manifest_entry, entry, &manifest->own) {
-        char *path = text_format("%.*s%s", folder_length, manifest->path,
-                                 entry->summary ? entry->summary : "");
-        is_whole &= check_entry(check, entry, find_text(&check->inputs, path) ? path : NULL,
+        char *path = text_format("%s%s", folder, entry->summary ? entry->summary : "");
+        is_whole &= check_entry(check, entry, map_find_text(&check->inputs, path) ? path : NULL,
                                 !manifest->is_finished);
         free(path);
     }
+    free(folder);
     return is_whole;
 }
 
@@ -89,9 +84,11 @@ static bool check_other_traces(struct check *check, const struct manifest *manif
     }
     bool is_whole = true;
     ARRAY_EACH (const struct manifest_entry, entry, &manifest->others) {
-        if (find_text(&paths, entry->file) || find_text(&names, text_base_name(entry->file)))
+        if (map_find_text(&paths, entry->file) ||
+            map_find_text(&names, text_base_name(entry->file)))
             continue;
-        const char **summary = entry->summary ? find_text(&check->by_name, entry->summary) : NULL;
+        const char **summary =
+            entry->summary ? map_find_text(&check->by_name, entry->summary) : NULL;
         is_whole &= check_entry(check, entry, summary ? *summary : NULL, true);
     }
     map_free(&paths);

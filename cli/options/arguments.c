@@ -49,8 +49,7 @@ static void add_operand(struct arguments *arguments, const char *word)
             return;
         }
     }
-    bool is_help = is_first && strcmp(word, "help") == 0 &&
-                   !platform_path_status(word, &(struct file_status){0});
+    bool is_help = is_first && strcmp(word, "help") == 0 && !platform_exists(word);
     array_append(is_help ? &arguments->values[OPTION_HELP].texts : &arguments->operands, &word, 1);
 }
 
@@ -167,7 +166,7 @@ static void expand_lone_operand(struct arguments *arguments)
 {
     const char *const *operand = array_first(&arguments->operands);
     if (array_count(&arguments->operands) == 1 && path_has_wildcards(*operand) &&
-        !platform_path_status(*operand, &(struct file_status){0}))
+        !platform_exists(*operand))
         path_expand(*operand, &arguments->matches);
     if (array_count(&arguments->matches) == 0)
         return;

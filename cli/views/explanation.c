@@ -1,5 +1,6 @@
 #include "cli/views/explanation.h"
 
+#include "analysis/usage/health.h"
 #include "analysis/usage/trust.h"
 #include "cli/output/numbers.h"
 
@@ -227,9 +228,11 @@ static void advise_range(struct explanation *explanation)
 {
     struct span both = span_clip(machine_fully_recorded(explanation->usage->machine),
                                  explanation->usage->range.bounds);
-    if (span_length(both) > 0)
-        SAY(", or compare them with --from %.6fs --to %.6fs",
-            to_seconds(both.start + MICROSECOND / 2), to_seconds(both.end));
+    if (span_length(both) == 0)
+        return;
+    char *options = health_range_options(both);
+    SAY(", or compare them with %s", options);
+    free(options);
 }
 
 static void advise_on_samples(struct explanation *explanation)

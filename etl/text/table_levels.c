@@ -12,7 +12,7 @@ enum {
 
 static struct level_row *find(const struct levels *levels, const char *identity)
 {
-    return map_find(&levels->rows, identity, strlen(identity));
+    return map_find_text(&levels->rows, identity);
 }
 
 static bool note_key_set(struct levels *levels, uint32_t key_set)

@@ -20,6 +20,12 @@ bool is_under_wine(void)
     return getenv("ETLCMP_IS_WINDOWS") != NULL;
 }
 
+void need_posix(void)
+{
+    if (is_under_wine())
+        skip();
+}
+
 bool is_plain_build(void)
 {
 #if defined(__linux__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)

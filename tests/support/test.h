@@ -89,6 +89,8 @@ const char *build_path(const char *relative);
 const char *etlcmp_path(void);
 /* Whether that is etlcmp.exe under Wine. */
 bool is_under_wine(void);
+/* Skips a test that needs links, pipes or descriptors, which a Windows program lacks. */
+void need_posix(void);
 /* Whether it runs on Linux, under no emulator and with no sanitizer. */
 bool is_plain_build(void);
 /* A path under ../shared. Skips the test where that file is missing. */
