@@ -23,10 +23,14 @@ static bool covers(const struct budget *budget, const struct run_record *record,
 static bool find_figures(const struct budget *budget, const struct run_record *record,
                          struct figures *figures)
 {
-    bool is_found = !budget->pattern;
-    *figures = budget->pattern ? (struct figures){0} : run_record_selected_total(record).figures;
+    if (!budget->pattern) {
+        *figures = run_record_selected_total(record).figures;
+        return true;
+    }
+    bool is_found = false;
+    *figures = (struct figures){0};
     ARRAY_EACH (const struct recorded_process, process, &record->processes) {
-        if (budget->pattern && covers(budget, record, process)) {
+        if (covers(budget, record, process)) {
             figures_add(figures, &process->figures);
             is_found = true;
         }

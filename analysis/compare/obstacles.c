@@ -87,9 +87,10 @@ double obstacles_complete_share(const struct obstacles *obstacles, enum measure 
     double life = (double)span_length(obstacles->lives.all);
     double part = (double)span_length(span_clip(obstacles->complete, obstacles->lives.all));
     /* A range without the row's work would pass any build. */
-    return part >= 10 * MILLISECOND && is_enough(part, life) &&
-                   uneven_cut(obstacles) <= part / 20 && !obstacles->is_mostly_unseen &&
-                   !obstacles->of[OBSTACLE_CUT_OFF].is_present
-               ? part / life
-               : 0;
+    bool holds_work =
+        part >= 10 * MILLISECOND && is_enough(part, life) && !obstacles->is_mostly_unseen;
+    /* One that leaves out more of one side's work would favour that side. */
+    bool is_fair =
+        uneven_cut(obstacles) <= part / 20 && !obstacles->of[OBSTACLE_CUT_OFF].is_present;
+    return holds_work && is_fair ? part / life : 0;
 }

@@ -49,7 +49,7 @@ struct run_record {
     struct hardware hardware;
     uint32_t os_build;
     int64_t interval;
-    double steady_share; /* the usage's */
+    double steady_share; /* as in struct usage */
 
     struct coverage coverage;
     struct measures has;
@@ -62,7 +62,8 @@ struct run_record {
     struct span recorded; /* the range, up to when the recording was stopped */
     int64_t recorded_length;
     bool ends_with_recording; /* and not where the user said */
-    int64_t seen_length;      /* this and the next three are the usage's */
+    /* As in struct usage. */
+    int64_t seen_length;
     int64_t unrecorded_length;
     struct span complete[MEASURES];
     int64_t unowned;

@@ -77,8 +77,7 @@ static bool do_lengths_matter(const struct comparison *comparison)
     for (size_t run = 0; run < comparison->added; run++)
         matter |= comparison_uses_on(comparison, run, SIDE_NEW) &&
                   comparison->runs[run]->ends_with_recording;
-    /* A rate allows for the length, unless it is over a header's length in place of the real one.
-     */
+    /* A rate allows for the length, but with an older summary it is per second of the header's. */
     return matter && !comparison->request.judges_totals &&
            (!comparison->request.is_per_second || !comparison->has_unseen);
 }
@@ -103,6 +102,8 @@ static double unrecorded_time(const struct comparison *comparison,
                               const struct compared_row *program, double unowned,
                               const struct estimate *lengths)
 {
+    if (lengths->change >= 0 || lengths->means[SIDE_NEW] <= 0)
+        return 0;
     enum measure measure = comparison->measure;
     size_t open_base = open_ended_run(comparison, program, SIDE_BASE);
     /* An older summary has no lifetimes, so the new side's decide. */
@@ -110,8 +111,7 @@ static double unrecorded_time(const struct comparison *comparison,
                          (open_base < comparison->added && comparison->runs[open_base]->has.unseen);
     bool lacks_instances =
         comparison->has_unseen && means_of(comparison, program, instances_in, measure).change < 0;
-    if (!(is_open_ended || lacks_instances) || lengths->change >= 0 ||
-        lengths->means[SIDE_NEW] <= 0)
+    if (!is_open_ended && !lacks_instances)
         return 0;
     struct estimate lives = means_of(comparison, program, life_in, measure);
     double share = -lengths->change / lengths->means[SIDE_NEW];

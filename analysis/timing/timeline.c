@@ -4,7 +4,7 @@
 #define FALSE_ALARM_RATE 0.005
 
 enum {
-    NO_GAP = 2 /* in place of the sign of a bucket that lacks a measure */
+    UNKNOWN_GAP = 2 /* in place of the sign of a bucket that lacks a measure */
 };
 
 int64_t timeline_width_for(const struct summary *summary, size_t most_buckets)
@@ -139,7 +139,7 @@ static void find_divergences(void *context)
         return;
     int *signs = memory_alloc(timeline->count, sizeof *signs);
     for (size_t i = 0; i < timeline->count; i++)
-        signs[i] = timeline_knows_gap(timeline, i) ? 0 : NO_GAP;
+        signs[i] = timeline_knows_gap(timeline, i) ? 0 : UNKNOWN_GAP;
     for (size_t size = 1; size < 2 * timeline->count; size *= 2) {
         for (size_t first = 0; first < timeline->count; first += size)
             test_window(timeline, signs, first, MIN(first + size, timeline->count));
@@ -147,7 +147,7 @@ static void find_divergences(void *context)
     struct divergence *open = NULL;
     for (size_t i = 0; i < timeline->count; i++) {
         struct span span = timeline_bucket_span(timeline, i);
-        if (!signs[i] || signs[i] == NO_GAP)
+        if (!signs[i] || signs[i] == UNKNOWN_GAP)
             continue;
         if (!open || signs[i] != signs[i - 1]) {
             open = array_push(&timeline->divergences);

@@ -57,8 +57,7 @@ struct attribution {
     const struct selection *by_cpu;
     UT_array accounts;
     struct agreement agreement;
-    /* The breaks, and the edges and runs in which the samples show work that the switches do not.
-     */
+    /* The breaks, and the edges and runs where only the samples show some work. */
     struct span_set unswitched;
     struct span_set unsampled_breaks; /* the breaks that lack some samples too */
     struct open_span *spans;          /* by CPU */

@@ -12,6 +12,8 @@ enum {
 
 /* A measure that misses more of the range than this gets a note. */
 #define MOST_UNCOVERED 0.2
+/* The same for the part that a ring overwrote, which is surely missing. */
+#define MOST_OVERWRITTEN 0.005
 
 bool health_has_cpu_events(const struct usage *usage, struct error *error)
 {
@@ -157,7 +159,7 @@ static void check_coverage(struct usage *usage)
         struct range overwritten = span_set_range(&usage->machine->breaks.gaps);
         unswitched = unsampled = (double)range_overlap(&overwritten, recorded.bounds) / length;
     }
-    double most = has_wrapped ? 0.005 : MOST_UNCOVERED;
+    double most = has_wrapped ? MOST_OVERWRITTEN : MOST_UNCOVERED;
     if (usage->has.cpu_usage && unswitched > most)
         warn_of_part(usage, MEASURE_CPU_USAGE, unswitched);
     if (usage->has.weight && unsampled > most)

@@ -205,7 +205,7 @@ void sampling_check(struct usage *usage)
             "machine slept, and Weight misses whatever ran then",
             to_seconds(pauses.longest.start), to_seconds(pauses.longest.end),
             pauses.count > 1 ? ", the longest of several such spans" : "");
-    /* An export may have brought it along. */
+    /* A dump's own rows may have given this warning already. */
     if (rate < SLOW_RATE && !diagnostics_have(&usage->diagnostics, DIAGNOSTIC_SLOW_SAMPLER))
         diagnostics_add(&usage->diagnostics, DIAGNOSTIC_SLOW_SAMPLER,
                         "the sampler fired at about %.0f%% of its rate of one sample every %g ms, "

@@ -8,7 +8,7 @@
 #define MOST_EXTRAPOLATED 9.0
 /* A sampler that misses less than this share of the range still shows what the switches lack. */
 #define NEGLIGIBLE 0.005
-/* Without a second pass, an estimate can be too high by the blind spans' share of the range. */
+/* Without a second pass, an estimate can be too high by the share that both measures missed. */
 #define WORTH_SECOND_PASS 0.025
 
 /* Spans, with the sums that give their overlap with any span at once. */
@@ -43,10 +43,10 @@ static double overlap(const struct measured_spans *measured, struct span span)
 struct estimator {
     const struct usage *usage;
     struct range recorded;
-    struct span_set blind_set; /* the spans that every measure missed on some CPU */
-    struct measured_spans blind;
+    struct span_set missed_by_both_set; /* the spans that every measure missed on some CPU */
+    struct measured_spans missed_by_both;
     struct measured_spans unswitched;
-    struct attribution inside; /* of the blind spans alone; without accounts if they are few */
+    struct attribution inside; /* of those spans alone; without accounts if they are few */
     bool has_sampler_gaps;
     int64_t *edge_runs; /* by thread index */
 };
@@ -54,14 +54,14 @@ struct estimator {
 /* A process's or a thread's life within the recorded range. */
 struct life {
     double length;
-    double blind;
+    double missed_by_both;
     double unswitched;
     double most; /* that one of its threads can have run */
     uint64_t runs;
     uint64_t samples;
 };
 
-/* Whether its runs have too few samples for those outside its runs to be a fair count. */
+/* Whether the sampler keeps missing its runs, so that samples understate any that were lost. */
 static bool is_undersampled(const struct ledger *ledger)
 {
     int64_t covered = ledger->samplable - ledger->terms[TERM_SILENT];
@@ -100,28 +100,30 @@ static double at_own_rate(double time, double missed, const struct life *life)
                        : time * missed / fmax(life->length - missed, missed / MOST_EXTRAPOLATED);
 }
 
-static bool is_mostly_blind(const struct life *life)
+static bool is_mostly_missed(const struct life *life)
 {
-    return life->blind > MOST_EXTRAPOLATED * (life->length - life->blind);
+    return life->missed_by_both > MOST_EXTRAPOLATED * (life->length - life->missed_by_both);
 }
 
 /* A span is missed if any CPU is, so the thread may have been seen there on another. */
-static double in_blind_spans(const struct estimator *estimator, const struct thread *thread,
-                             enum measure measure, double known, const struct life *life)
+static double in_spans_missed_by_both(const struct estimator *estimator,
+                                      const struct thread *thread, enum measure measure,
+                                      double known, const struct life *life)
 {
     double inside = 0;
-    if (array_count(&estimator->inside.accounts) > 0 && !is_mostly_blind(life)) {
+    if (array_count(&estimator->inside.accounts) > 0 && !is_mostly_missed(life)) {
         struct account account =
             *(const struct account *)array_at(&estimator->inside.accounts, thread->life.index);
         usage_adjust(estimator->usage, &account.figures);
         inside = (double)(figures_measure(&account.figures, measure) +
                           shown_missing(estimator->usage, &account, measure));
     }
-    return fmax(at_own_rate(known - inside, life->blind, life) - inside, 0);
+    return fmax(at_own_rate(known - inside, life->missed_by_both, life) - inside, 0);
 }
 
 /* Whether the samples would show any of the thread's runs that the switches lack. */
-static bool do_samples_vouch(const struct estimator *estimator, const struct figures *figures)
+static bool would_samples_show_runs(const struct estimator *estimator,
+                                    const struct figures *figures)
 {
     return estimator->usage->has.weight && !estimator->has_sampler_gaps &&
            !is_undersampled(&figures->ledger);
@@ -141,7 +143,7 @@ static double in_lost_events(const struct estimator *estimator, const struct fig
     double share = lost / ((double)info->records + 1);
     if (span_set_is_empty(&usage->machine->breaks.gaps))
         share += info->unread_share;
-    if (measure == MEASURE_CPU_USAGE && !do_samples_vouch(estimator, figures))
+    if (measure == MEASURE_CPU_USAGE && !would_samples_show_runs(estimator, figures))
         share = fmax(share, lost / 2 / (double)MAX(life->runs, 1));
     if (measure == MEASURE_WEIGHT && !usage->has.cpu_usage && usage->sampling != SAMPLING_ALWAYS)
         share = fmax(share, lost / (double)MAX(life->samples, 1));
@@ -156,9 +158,9 @@ static int64_t missed_by(const struct estimator *estimator, const struct thread 
     const struct figures *figures = &account->figures;
     double time = (double)figures_measure(figures, measure);
     double shown = (double)shown_missing(usage, account, measure);
-    if (measure == MEASURE_CPU_USAGE && !do_samples_vouch(estimator, figures))
+    if (measure == MEASURE_CPU_USAGE && !would_samples_show_runs(estimator, figures))
         shown = fmax(shown, (double)estimator->edge_runs[thread->life.index]);
-    double guessed = in_blind_spans(estimator, thread, measure, time + shown, life);
+    double guessed = in_spans_missed_by_both(estimator, thread, measure, time + shown, life);
     if (measure == MEASURE_CPU_USAGE && usage->has.weight && is_undersampled(&figures->ledger))
         guessed = fmax(guessed, at_own_rate(time, life->unswitched, life) - shown);
     guessed += in_lost_events(estimator, figures, measure, life);
@@ -182,7 +184,7 @@ static struct life life_within(const struct estimator *estimator, const struct p
 {
     double length = (double)range_overlap(&estimator->recorded, alive);
     return (struct life){length,
-                         overlap(&estimator->blind, alive),
+                         overlap(&estimator->missed_by_both, alive),
                          overlap(&estimator->unswitched, alive),
                          length *
                              (process_is_idle(process) ? estimator->usage->machine->info.cpus : 1),
@@ -196,10 +198,12 @@ static void estimate_process(const struct estimator *estimator, struct usage *us
     struct figures *sum = &usage_edit_process(usage, process)->figures;
     struct life life = life_within(estimator, process, sum, process->alive);
     /* A process that was never seen has no rate, so it may have kept a CPU busy. */
-    bool has_no_rate = !figures_show_activity(sum) && is_mostly_blind(&life);
+    bool has_no_rate = !figures_show_activity(sum) && is_mostly_missed(&life);
     EACH_THREAD_OF (thread, process) {
         struct figures *figures = usage_edit_thread(usage, thread);
-        /* Its own life can give a higher rate. Its process's allows for threads that it replaced.
+        /*
+         * A thread that ends early has a higher rate over its own life. One that starts late may
+         * carry on the work of a thread that was missed, which only its process's life allows for.
          */
         struct life own =
             life_within(estimator, process, sum, span_clip(thread->alive, process->alive));
@@ -207,7 +211,7 @@ static void estimate_process(const struct estimator *estimator, struct usage *us
             int64_t missed = missed_by(estimator, thread, measure, &life);
             if (own.length < life.length)
                 missed = MAX(missed, missed_by(estimator, thread, measure, &own));
-            figures->unseen.missed[measure] = has_no_rate ? llround(life.blind) : missed;
+            figures->unseen.missed[measure] = has_no_rate ? llround(life.missed_by_both) : missed;
         }
         has_no_rate = false;
         figures->unseen.overcounted = overcounted(estimator, figures);
@@ -241,16 +245,17 @@ static void finish_inside(void *context)
     attribution_finish(context);
 }
 
-/* Counts what each thread was seen to do during the blind spans. */
-static bool look_inside(struct estimator *estimator, struct trace *trace, struct error *error)
+/* Counts what each thread was seen to do while both measures missed some CPU. */
+static bool count_work_in_missed_spans(struct estimator *estimator, struct trace *trace,
+                                       struct error *error)
 {
     const struct machine *machine = estimator->usage->machine;
-    struct range blind = span_set_range(&estimator->blind_set);
-    attribution_start(&estimator->inside, machine, blind, NULL);
+    struct range missed_by_both = span_set_range(&estimator->missed_by_both_set);
+    attribution_start(&estimator->inside, machine, missed_by_both, NULL);
     struct consumer consumer = attribution_consumer(&estimator->inside, finish_inside);
-    return overlap(&estimator->blind, machine_events(machine)) <=
+    return overlap(&estimator->missed_by_both, machine_events(machine)) <=
                WORTH_SECOND_PASS * (double)range_length(&estimator->recorded) ||
-           replay_trace(trace, machine, blind, &consumer, 1, error) != TRACE_FAILED;
+           replay_trace(trace, machine, missed_by_both, &consumer, 1, error) != TRACE_FAILED;
 }
 
 static void add_up(struct usage *usage)
@@ -276,22 +281,22 @@ bool unseen_estimate(struct usage *usage, const struct attribution *attribution,
     missed_spans_find(usage, attribution);
     struct estimator estimator = {.usage = usage,
                                   .recorded = usage_recorded(usage),
-                                  .blind_set = missed_by_all(usage, attribution),
+                                  .missed_by_both_set = missed_by_all(usage, attribution),
                                   .unswitched = measure_spans(&usage->missed[MEASURE_CPU_USAGE])};
     struct range unsampled = span_set_range(&usage->missed[MEASURE_WEIGHT]);
-    estimator.blind = measure_spans(&estimator.blind_set);
+    estimator.missed_by_both = measure_spans(&estimator.missed_by_both_set);
     estimator.edge_runs = find_edge_runs(&estimator);
     estimator.has_sampler_gaps = (double)range_overlap(&unsampled, machine_events(usage->machine)) >
                                  NEGLIGIBLE * (double)range_length(&estimator.recorded);
-    bool is_read = look_inside(&estimator, trace, error);
+    bool is_read = count_work_in_missed_spans(&estimator, trace, error);
     if (is_read) {
         EACH_PROCESS (process, usage->machine)
             estimate_process(&estimator, usage, process);
         add_up(usage);
     }
     attribution_free(&estimator.inside);
-    span_set_free(&estimator.blind_set);
-    free(estimator.blind.before);
+    span_set_free(&estimator.missed_by_both_set);
+    free(estimator.missed_by_both.before);
     free(estimator.unswitched.before);
     free(estimator.edge_runs);
     return is_read;

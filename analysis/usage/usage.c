@@ -99,7 +99,6 @@ static void finish_thread(struct usage *usage, const struct thread *thread,
 
 static void sum_processes(struct usage *usage)
 {
-    usage->busy = (struct figures){0};
     EACH_PROCESS (process, usage->machine) {
         struct group_usage *sum = usage_edit_process(usage, process);
         *sum = usage_sum_threads(usage, process, NULL);

@@ -46,9 +46,9 @@ struct usage {
     struct span_set missed[MEASURES];
     struct span complete[MEASURES]; /* the longest span without any; empty if unknown */
     int64_t seen_length; /* how much of the range the recording went on for; 0 if that is unknown */
-    int64_t
-        unrecorded_length; /* how much more was asked for or, in an older summary, may have been */
-    int64_t unowned;       /* the CPU time of the threads that have no process */
+    /* What was asked for after the stop or, in an older summary, the part without events. */
+    int64_t unrecorded_length;
+    int64_t unowned; /* the CPU time of the threads that have no process */
     bool is_contradicted;
     double loss; /* the share of the trace that its faults affect: 0 without any, 1 if unknown */
     struct diagnostics diagnostics;
@@ -120,8 +120,7 @@ static inline struct range usage_recorded(const struct usage *usage)
 /* Whether the range goes on to where the recording was stopped. */
 static inline bool usage_ends_with_recording(const struct usage *usage)
 {
-    return usage->range.bounds.end >=
-           MIN(usage->machine->recorded.end, usage->machine->info.duration);
+    return usage->range.bounds.end >= usage->machine->recorded.end;
 }
 
 /* The sum of a process's selected threads, or of all of them if `selection` is NULL. */

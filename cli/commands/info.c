@@ -136,7 +136,7 @@ static void add_analyses(const struct usage *usage, bool is_for_programs, struct
         const char *name;
         bool is_supported;
         const char *flags;
-        bool is_for_programs_only;
+        bool is_for_programs_only; /* the released JSON has it, but later rows say more */
     } analyses[] = {
         {"Weight", has->weight, "PROFILE"},
         {"CPU Usage", has->cpu_usage, "CSWITCH"},

@@ -97,8 +97,8 @@ static void add_allowance(char **text, double loss)
     SAY(" --allow-loss %g%%", (floor(percent / unit) + 1) * unit);
 }
 
-/* A run whose length is in the way, and is only an estimate. May be NULL. */
-static const struct run_record *of_doubtful_length(const struct obstacles *obstacles)
+/* An older summary or a table whose length is one of the obstacles. May be NULL. */
+static const struct run_record *run_of_unknown_length(const struct obstacles *obstacles)
 {
     const struct run_record *runs[] = {obstacles->of[OBSTACLE_SHORTER].run,
                                        obstacles->of[OBSTACLE_SHORTER].other,
@@ -122,7 +122,7 @@ static bool advise_without_options(char **text, const struct obstacles *obstacle
         SAY("Only context switches can tell; record with: " RECORD_BOTH_XPERF);
     else if (lacks_range)
         SAY("No option makes up for that%s.",
-            of_doubtful_length(obstacles) ? ""
+            run_of_unknown_length(obstacles) ? ""
             : obstacles->has_summaries
                 ? "; record it again, or judge the traces in place of their summaries"
                 : "; record it again");
@@ -139,11 +139,11 @@ static void advise(char **text, const struct obstacles *obstacles, enum measure 
     bool is_shorter = has(obstacles, OBSTACLE_CLIPPED) || has(obstacles, OBSTACLE_SHORTER) ||
                       has(obstacles, OBSTACLE_CUT_OFF);
     double share = misses_work || is_shorter ? obstacles_complete_share(obstacles, measure) : 0;
-    const struct run_record *doubtful = of_doubtful_length(obstacles);
-    if (doubtful)
+    const struct run_record *unknown_length = run_of_unknown_length(obstacles);
+    if (unknown_length)
         SAY("But %s does not say when its recording began or was stopped; give its trace in its "
             "place. ",
-            doubtful->name);
+            unknown_length->name);
     if (advise_without_options(text, obstacles, misses_work && share == 0))
         return;
     char *options = NULL;
@@ -172,7 +172,7 @@ static void advise(char **text, const struct obstacles *obstacles, enum measure 
         SAY(", with the traces in place of their summaries");
     if (share > 0 && is_shorter && !misses_work)
         SAY("; if each run did all its work, give --total in place of that range");
-    if (has(obstacles, OBSTACLE_UNRECORDED) && !doubtful)
+    if (has(obstacles, OBSTACLE_UNRECORDED) && !unknown_length)
         SAY("; if the run did all its work, leave out --to");
     SAY(".");
     free(options);
@@ -186,7 +186,7 @@ char *obstacles_explain(const struct obstacles *obstacles, enum measure measure,
         if (has(obstacles, kind))
             describe(&text, kind, &obstacles->of[kind], measure);
     }
-    if (second_look && obstacles->fails_second_look)
+    if (obstacles->fails_second_look)
         text_append(&text, "%s ", second_look);
     advise(&text, obstacles, measure, budget);
     return text;

@@ -4,7 +4,7 @@
 #include "analysis/compare/obstacles.h"
 
 /*
- * Whole sentences, which the caller frees. `second_look` is one on what that found, or NULL.
+ * Whole sentences, which the caller frees. `second_look` is said if the row fails that.
  * `budget` is the time that the row is held to, or 0.
  */
 char *obstacles_explain(const struct obstacles *obstacles, enum measure measure,

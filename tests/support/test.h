@@ -144,8 +144,7 @@ struct outcome run_program(const char *const *arguments);
 /* Of a run that must succeed, and print something. */
 const char *output_of(struct outcome outcome);
 
-/* Every thread's figures, but for its ticks, start and flagged samples, which not every format can
- * give. */
+/* Every thread's figures, but for those that some formats lack: ticks, start and sample flags. */
 const char *thread_figures_csv(const char *trace);
 
 /* Parses strictly, and fails the test if the text is not JSON. */
