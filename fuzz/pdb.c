@@ -9,8 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct pdb_identity identity;
     struct pdb_symbol symbol;
     struct source *source = source_from_memory((struct bytes){data, size});
-    struct pdb *pdb =
-        pdb_read_identity(source, &identity, &error) ? pdb_open(source, &error) : NULL;
+    pdb_read_identity(source, &identity, &error);
+    struct pdb *pdb = pdb_open(source, &error);
     for (uint32_t rva = 0x1000; pdb && rva < 0x1400; rva += 16) {
         if (pdb_find(pdb, rva, &symbol))
             free(pdb_readable_name(pdb, &symbol));
@@ -21,6 +21,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         free(name);
     }
     pdb_close(pdb);
-    source_close(source);
     return 0;
 }

@@ -69,7 +69,6 @@ static void check_against_oracle(const char *path, size_t least)
     if (same < least || same * 3 < listed)
         FAIL("%s: only %zu of %zu symbols are the same", path, same, listed);
     pdb_close(pdb);
-    source_close(source);
 }
 
 TEST(pdbs_from_clang_agree_with_llvm)
@@ -137,6 +136,8 @@ TEST(only_a_matching_pdb_is_used)
     write_text("image.pdb",
                "BSJB and the rest of a portable PDB, which is of no use for native code at all");
     assert_ends(export_with(scratch_path("")), EXITED_DONE, "ortable");
+    write_text("image.pdb", "Microsoft MSFZ Container\r\n\032ALD and the compressed streams");
+    assert_ends(export_with(scratch_path("")), EXITED_DONE, "it is a compressed MSFZ file");
 }
 
 /* In a 7z archive, the way to each leads through the filler, which is over half of the limit. */

@@ -85,7 +85,7 @@ bool msf_read(const struct msf *msf, uint32_t stream, size_t limit, struct bytes
     return read_stream(msf, wanted, bytes, error);
 }
 
-static bool check_signature(struct bytes head, struct error *error)
+bool msf_check_signature(struct bytes head, struct error *error)
 {
     if (head.size >= sizeof msf_signature &&
         memcmp(head.data, msf_signature, sizeof msf_signature) == 0)
@@ -94,6 +94,10 @@ static bool check_signature(struct bytes head, struct error *error)
         return error_set(error, ERROR_UNSUPPORTED,
                          "it is a portable PDB, which holds no addresses; .NET methods are named "
                          "from the runtime's own events");
+    if (bytes_start_with(head, "Microsoft MSFZ Container"))
+        return error_set(
+            error, ERROR_UNSUPPORTED,
+            "it is a compressed MSFZ file (a PDZ); use the plain PDB that the linker wrote");
     if (bytes_start_with(head, "Microsoft C/C++ program database 2.00"))
         return error_set(error, ERROR_UNSUPPORTED, "it is a PDB 2.0 file; only MSF 7 is read");
     return error_set(error, ERROR_MALFORMED, "it is not a PDB file");
@@ -145,7 +149,7 @@ struct msf *msf_open(const struct source *source, struct error *error)
     uint8_t buffer[MIN_BLOCK_SIZE];
     struct bytes head;
     if (!source_read(source, 0, buffer, sizeof buffer, &head, error) ||
-        !check_signature(head, error))
+        !msf_check_signature(head, error))
         return NULL;
     struct msf *msf = memory_alloc(1, sizeof *msf);
     msf->source = source;

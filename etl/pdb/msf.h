@@ -6,12 +6,15 @@
 struct msf;
 
 enum {
-    MSF_NO_STREAM = 0xFFFF
+    MSF_NO_STREAM = 0xFFFF,
+    MSF_SIGNATURE_SIZE = 64, /* enough to tell every kind of PDB */
 };
 
 #define MSF_WHOLE_STREAM SIZE_MAX
 
-/* Borrows the source. Portable and pre-7 PDBs are ERROR_UNSUPPORTED. */
+/* Takes a file's first bytes. Portable, MSFZ and pre-7 PDBs are ERROR_UNSUPPORTED. */
+bool msf_check_signature(struct bytes head, struct error *error);
+/* Borrows the source. */
 struct msf *msf_open(const struct source *source, struct error *error);
 void msf_close(struct msf *msf);
 

@@ -13,6 +13,8 @@ enum {
 };
 
 struct pdb {
+    struct source *source;
+    struct msf *msf;
     struct layout layout;
     struct code_symbols symbols; /* sorted, with one symbol for each start */
     bool is_x86;
@@ -88,18 +90,15 @@ static void sort_and_merge(const struct pdb *pdb, UT_array *symbols)
     array_truncate(symbols, count);
 }
 
-struct pdb *pdb_open(const struct source *source, struct error *error)
+struct pdb *pdb_open(struct source *source, struct error *error)
 {
-    struct msf *msf = msf_open(source, error);
-    if (!msf)
-        return NULL;
-    struct pdb *pdb = memory_alloc(1, sizeof *pdb);
-    struct dbi dbi;
-    bool is_read = dbi_read(msf, &dbi, error) && layout_read(msf, &dbi, &pdb->layout, error) &&
-                   codeview_read(msf, &dbi, &pdb->layout, &pdb->symbols, error);
+    struct pdb *pdb = NEW(struct pdb, source, msf_open(source, error));
+    struct dbi dbi = {0};
+    bool is_read = pdb->msf && dbi_read(pdb->msf, &dbi, error) &&
+                   layout_read(pdb->msf, &dbi, &pdb->layout, error) &&
+                   codeview_read(pdb->msf, &dbi, &pdb->layout, &pdb->symbols, error);
     pdb->is_x86 = dbi.is_x86;
     msf_release(dbi.stream);
-    msf_close(msf);
     if (!is_read) {
         pdb_close(pdb);
         return NULL;
@@ -115,6 +114,8 @@ void pdb_close(struct pdb *pdb)
         return;
     layout_free(&pdb->layout);
     codeview_free(&pdb->symbols);
+    msf_close(pdb->msf);
+    source_close(pdb->source);
     free(pdb);
 }
 

@@ -21,8 +21,8 @@ bool pdb_read_identity(const struct source *source, struct pdb_identity *identit
 
 struct pdb;
 
-/* Reads all that it needs: the source may be closed afterwards. */
-struct pdb *pdb_open(const struct source *source, struct error *error);
+/* Takes over the source, even if it fails. */
+struct pdb *pdb_open(struct source *source, struct error *error);
 void pdb_close(struct pdb *pdb);
 
 struct pdb_symbol {

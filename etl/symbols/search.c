@@ -81,24 +81,35 @@ static void note_unusable(struct symbol_search *search, const char *where,
                     error->message);
 }
 
-static struct pdb *try_source(struct symbol_search *search, const struct wanted *wanted,
-                              const struct source *source, const char *where)
+static bool is_wanted(struct symbol_search *search, const struct wanted *wanted,
+                      const struct source *source, const char *where)
 {
     struct error error;
     struct pdb_identity identity;
-    struct pdb *pdb = NULL;
-    if (pdb_read_identity(source, &identity, &error)) {
-        struct pdb_key key = pdb_key(&identity);
-        if (strcmp(key.text, wanted->key.text) != 0) {
-            diagnostics_add(
-                search->diagnostics, DIAGNOSTIC_PDB_MISMATCH,
-                "%s is not used: it is from another build (its GUID and age are %s, and "
-                "the trace needs %s)",
-                where, key.text, wanted->key.text);
-            return NULL;
-        }
-        pdb = pdb_open(source, &error);
+    if (!pdb_read_identity(source, &identity, &error)) {
+        note_unusable(search, where, &error);
+        return false;
     }
+    struct pdb_key key = pdb_key(&identity);
+    if (strcmp(key.text, wanted->key.text) == 0)
+        return true;
+    diagnostics_add(search->diagnostics, DIAGNOSTIC_PDB_MISMATCH,
+                    "%s is not used: it is from another build (its GUID and age are %s, and "
+                    "the trace needs %s)",
+                    where, key.text, wanted->key.text);
+    return false;
+}
+
+/* Takes over the source. It stays open for as long as the PDB does. */
+static struct pdb *try_source(struct symbol_search *search, const struct wanted *wanted,
+                              struct source *source, const char *where)
+{
+    if (!is_wanted(search, wanted, source, where)) {
+        source_close(source);
+        return NULL;
+    }
+    struct error error;
+    struct pdb *pdb = pdb_open(source, &error);
     if (!pdb)
         note_unusable(search, where, &error);
     return pdb;
@@ -122,10 +133,7 @@ static struct pdb *try_file(struct symbol_search *search, const struct wanted *w
         note_unusable(search, path, &error);
         return NULL;
     }
-    struct source *source = source_from_file(file, status.size);
-    struct pdb *pdb = try_source(search, wanted, source, path);
-    source_close(source);
-    return pdb;
+    return try_source(search, wanted, source_from_file(file, status.size), path);
 }
 
 /* Windows ignores letter case, so a folder that came from there can be spelled in any. */
@@ -237,7 +245,6 @@ static struct pdb *try_server(struct symbol_search *search, const struct wanted 
         search->is_unreachable[place_index] = true;
         break;
     }
-    source_close(source);
     free(where);
     free(host);
     return pdb;
@@ -269,7 +276,6 @@ static struct pdb *try_archive(struct symbol_search *search, const struct wanted
                 pdb = try_source(search, wanted, source, member);
             else
                 note_unusable(search, member, &error);
-            source_close(source);
             diagnostics_free(&cut);
         }
     }
