@@ -79,17 +79,19 @@ static void release(struct analyses *all)
 /* Finishes and frees the analyses, and returns their results as text. */
 static const char *results_of(struct analyses *all)
 {
-    const struct function *frames[PROFILE_MAX_DEPTH];
+    UT_array frames = ARRAY_OF(const struct frame *);
     char *text = NULL;
     finish(all);
     for (size_t kind = SAMPLES; kind <= WAITS; kind++) {
         assert_true(all->profiles[kind]->with_stack > 0);
         ARRAY_EACH_POINTER (const struct stack, stack, &all->profiles[kind]->stacks) {
-            for (size_t i = stack_frames(stack, frames); i-- > 0;)
-                text_append(&text, "%s;", frames[i]->name);
+            stack_frames(stack, &frames);
+            ARRAY_EACH_POINTER (const struct frame, frame, &frames)
+                text_append(&text, "%s;", frame->function->name);
             text_append(&text, " %" PRId64 "\n", stack->amount);
         }
     }
+    array_free(&frames);
     EACH_THREAD (thread, all->summary->scope.machine) {
         const struct thread_timing *timing = &all->latency->threads[thread->life.index];
         text_append(&text, "%" PRId64 " %" PRId64 " %" PRId64 "\n", timing->ready, timing->waiting,

@@ -131,7 +131,7 @@ TEST(recursion_counts_once_and_estimates_add_up)
     assert_ends(run_etlcmp("stacks", path, "--function", "M!*"), EXITED_ERROR,
                 "functions, of which the largest are \"M!main\"");
     assert_ends(run_etlcmp("stacks", path, "--function", "absent"), EXITED_UNFIT,
-                "no function matches");
+                "no function or module matches");
 }
 
 TEST(waits_are_not_cpu_time)

@@ -17,7 +17,7 @@ void site_table_free(struct site_table *table)
 
 static const struct site *intern_site(struct site_table *table, struct site wanted)
 {
-    struct site *site = map_get(&table->sites, &wanted, offsetof(struct site, function));
+    struct site *site = map_get(&table->sites, &wanted, offsetof(struct site, frame));
     if (!site->module) {
         *site = wanted;
         if (wanted.binary)

@@ -21,7 +21,9 @@ struct site {
     const char *name;      /* of its function, if the trace itself gives that; otherwise NULL */
     struct binary *binary; /* may be NULL */
     uint64_t offset;       /* in the binary, or else the address */
-    const struct function *function; /* set by functions_name() */
+    /* Set by functions_name(): the code at this address, and the call that returns to it. */
+    const struct frame *frame;
+    const struct frame *call_frame;
 };
 
 struct site_table {

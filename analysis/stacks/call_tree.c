@@ -7,12 +7,15 @@ struct addition {
     size_t series;
     double scale;
     const char **names; /* the tree's copy of each function's name, by the function's number */
+    const struct function *focus; /* whose neighbours are wanted; otherwise NULL */
+    UT_array frames;              /* these two are those of the latest stack */
+    UT_array functions;
 };
 
-struct call_tree *call_tree_create(bool is_bottom_up, bool merges_processes)
+struct call_tree *call_tree_create(bool is_bottom_up, enum grouping grouping, bool merges_processes)
 {
-    return NEW(struct call_tree, is_bottom_up, merges_processes, .nodes = MAP_OF(struct tree_node),
-               .names = MAP_OF(char));
+    return NEW(struct call_tree, is_bottom_up, grouping, merges_processes,
+               .nodes = MAP_OF(struct tree_node), .names = MAP_OF(char));
 }
 
 void call_tree_free(struct call_tree *tree)
@@ -33,8 +36,47 @@ static struct addition begin_addition(struct call_tree *tree, const struct profi
                                       const struct usage *usage, size_t series, double scale)
 {
     return (struct addition){
-        tree, usage, series, scale,
-        memory_alloc(map_count(&profile->functions) + 1, sizeof(const char *))};
+        tree,
+        usage,
+        series,
+        scale,
+        memory_alloc(frame_table_function_count(&profile->frames) + 1, sizeof(const char *)),
+        .frames = ARRAY_OF(const struct frame *),
+        .functions = ARRAY_OF(const struct function *)};
+}
+
+static void end_addition(struct addition *addition)
+{
+    free(addition->names);
+    array_free(&addition->frames);
+    array_free(&addition->functions);
+}
+
+static bool is_grouped(const struct addition *addition, const struct function *function)
+{
+    enum grouping grouping = addition->tree->grouping;
+    if (function == addition->focus || function->whole_module == addition->focus)
+        return function != addition->focus;
+    return grouping == GROUP_ALL || (grouping == GROUP_UNNAMED && !function->is_named);
+}
+
+/* Returns the stack's functions as the tree shows them, leaf first, and sets their number. */
+static const struct function *const *list_functions(struct addition *addition,
+                                                    const struct stack *stack, size_t *depth)
+{
+    const struct function *previous = NULL;
+    stack_frames(stack, &addition->frames);
+    array_truncate(&addition->functions, 0);
+    ARRAY_EACH_POINTER (const struct frame, frame, &addition->frames) {
+        const struct function *function = frame->function;
+        if (is_grouped(addition, function))
+            function = function->whole_module;
+        if (function != previous || !function_is_module(function))
+            array_append(&addition->functions, &function, 1);
+        previous = function;
+    }
+    *depth = array_count(&addition->functions);
+    return array_first(&addition->functions);
 }
 
 static struct tree_node *child_of(struct call_tree *tree, struct tree_node *parent,
@@ -76,7 +118,6 @@ static void add_stack(const struct addition *addition, struct tree_node *node,
 void call_tree_add(struct call_tree *tree, const struct profile *profile, const struct usage *usage,
                    size_t series, double scale)
 {
-    const struct function *frames[PROFILE_MAX_DEPTH];
     struct addition addition = begin_addition(tree, profile, usage, series, scale);
     ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
         const struct process *process = merged_process(&tree->merging, stack->thread->process);
@@ -85,13 +126,15 @@ void call_tree_add(struct call_tree *tree, const struct profile *profile, const 
         struct tree_node *node = child_of(tree, &tree->root, copy_name(tree, process->name),
                                           tree->merges_processes ? NULL : process);
         add_stack(&addition, node, stack, false);
-        for (size_t i = 0, depth = stack_frames(stack, frames); i < depth; i++) {
+        size_t depth;
+        const struct function *const *frames = list_functions(&addition, stack, &depth);
+        for (size_t i = 0; i < depth; i++) {
             size_t frame = tree->is_bottom_up ? i : depth - 1 - i;
             node = function_child(&addition, node, frames[frame]);
             add_stack(&addition, node, stack, frame == 0);
         }
     }
-    free(addition.names);
+    end_addition(&addition);
 }
 
 static void add_stack_once(const struct addition *addition, struct tree_node *node,
@@ -102,14 +145,17 @@ static void add_stack_once(const struct addition *addition, struct tree_node *no
 }
 
 struct call_tree *call_tree_of_neighbours(const struct profile *profile, const struct usage *usage,
-                                          const struct function *function, bool wants_callers)
+                                          const struct function *function, enum grouping grouping,
+                                          bool wants_callers)
 {
-    const struct function *frames[PROFILE_MAX_DEPTH];
-    struct call_tree *tree = call_tree_create(wants_callers, false);
+    struct call_tree *tree = call_tree_create(wants_callers, grouping, false);
     struct addition addition = begin_addition(tree, profile, usage, 0, 1);
+    addition.focus = function;
     tree->root.name = copy_name(tree, function->name);
     ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
-        for (size_t i = 0, depth = stack_frames(stack, frames); i < depth; i++) {
+        size_t depth;
+        const struct function *const *frames = list_functions(&addition, stack, &depth);
+        for (size_t i = 0; i < depth; i++) {
             size_t neighbour = wants_callers ? i + 1 : i - 1; /* wraps for a leaf's callee */
             if (frames[i] != function)
                 continue;
@@ -119,7 +165,7 @@ struct call_tree *call_tree_of_neighbours(const struct profile *profile, const s
                                stack, neighbour == 0);
         }
     }
-    free(addition.names);
+    end_addition(&addition);
     return tree;
 }
 

@@ -11,6 +11,13 @@ enum {
     TREE_SERIES = 2 /* enough to compare one set of profiles with another */
 };
 
+/* Which frames count as their whole module. Consecutive ones of one module are then one node. */
+enum grouping {
+    GROUP_NONE,
+    GROUP_UNNAMED,
+    GROUP_ALL,
+};
+
 struct tree_node {
     const struct tree_node *parent; /* NULL for the root, whose children are processes */
     const char *name;
@@ -30,6 +37,7 @@ struct tree_node {
 
 struct call_tree {
     bool is_bottom_up;
+    enum grouping grouping;
     bool merges_processes;  /* all those of one name, in any number of traces */
     struct merging merging; /* otherwise only these; it starts empty */
     struct tree_node root;
@@ -37,7 +45,8 @@ struct call_tree {
     struct map names;
 };
 
-struct call_tree *call_tree_create(bool is_bottom_up, bool merges_processes);
+struct call_tree *call_tree_create(bool is_bottom_up, enum grouping grouping,
+                                   bool merges_processes);
 void call_tree_free(struct call_tree *tree);
 
 /* Adds `scale` times the profile to one series. Idle counts only if the selection names it. */
@@ -46,10 +55,12 @@ void call_tree_add(struct call_tree *tree, const struct profile *profile, const 
 
 /*
  * The root is the stacks that hold the function, and its children are the callers or the callees.
- * Each of those counts once for a stack, however often it recurs there.
+ * Each of those counts once for a stack, however often it recurs there. The function can
+ * be a whole module.
  */
 struct call_tree *call_tree_of_neighbours(const struct profile *profile, const struct usage *usage,
-                                          const struct function *function, bool wants_callers);
+                                          const struct function *function, enum grouping grouping,
+                                          bool wants_callers);
 
 /* Both return an array of struct tree_node *, largest first, which the caller frees. */
 UT_array tree_node_children(const struct tree_node *node);

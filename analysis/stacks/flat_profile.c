@@ -10,13 +10,12 @@ struct running_sum {
 };
 
 static void add_stack(struct map *sums, enum hotspot_kind kind, const struct stack *stack,
-                      double estimate)
+                      double estimate, UT_array *scratch)
 {
-    const struct function *frames[PROFILE_MAX_DEPTH];
-
-    size_t depth = stack_frames(stack, frames);
-    for (size_t i = 0; i < depth; i++) {
-        const char *name = kind == HOTSPOT_MODULE ? frames[i]->module : frames[i]->name;
+    const struct frame *const *frames = stack_frames(stack, scratch);
+    for (size_t i = 0; i < array_count(scratch); i++) {
+        const struct function *function = frames[i]->function;
+        const char *name = kind == HOTSPOT_MODULE ? function->module : function->name;
         struct running_sum *sum = map_get(sums, &name, sizeof name);
         if (i == 0) {
             sum->spot.samples += stack->count;
@@ -50,17 +49,20 @@ struct hotspots profile_hotspots(const struct profile *profile, const struct usa
     struct hotspots hotspots = NO_HOTSPOTS;
     struct stack *const *stacks = array_first(&profile->stacks);
     size_t count = array_count(&profile->stacks);
+    UT_array scratch = ARRAY_OF(const struct frame *);
     for (enum hotspot_kind kind = 0; kind < HOTSPOT_KINDS; kind++) {
         struct map sums = MAP_OF(struct running_sum);
         /* Each process's stacks are together. */
         for (size_t i = 0; i < count; i++) {
             const struct thread *thread = stacks[i]->thread;
-            add_stack(&sums, kind, stacks[i], usage_estimate(usage, thread, stacks[i]->count));
+            add_stack(&sums, kind, stacks[i], usage_estimate(usage, thread, stacks[i]->count),
+                      &scratch);
             if (i + 1 == count || stacks[i + 1]->thread->process != thread->process)
                 list_sums(&sums, &hotspots, thread->process, kind);
         }
         hotspots.has[kind] = true;
     }
+    array_free(&scratch);
     hotspots_sort(&hotspots);
     hotspots.has_inclusive_weight = profile->with_stack > 0;
     hotspots.has_estimates = usage->has.cpu_usage;

@@ -12,17 +12,38 @@ struct candidate {
     const struct stack *latest;
 };
 
-/* How well the pattern fits: from 0 for not at all, to 4 for the whole name letter for letter. */
-static int fit_of(const struct function *function, const char *pattern, const char *anywhere)
+/* How well a pattern fits a name. */
+enum fit {
+    FIT_NONE,
+    FIT_PART,
+    FIT_GLOB,
+    FIT_MODULE_WITHOUT_EXTENSION,
+    FIT_MODULE,
+    FIT_ANY_CASE,
+    FIT_EXACT,
+};
+
+static enum fit fit_of_module(const char *module, const char *pattern)
 {
-    const char *without_module = function->name + strlen(function->module) + 1;
+    const char *dot = strrchr(module, '.');
+    char *stem = text_format("%.*s", (int)(dot ? (size_t)(dot - module) : strlen(module)), module);
+    enum fit fit = pattern_equals(pattern, stem) ? FIT_MODULE_WITHOUT_EXTENSION : FIT_NONE;
+    free(stem);
+    return pattern_equals(pattern, module) ? FIT_MODULE : fit;
+}
+
+static enum fit fit_of(const struct function *function, const char *pattern, const char *anywhere)
+{
+    if (function_is_module(function))
+        return fit_of_module(function->name, pattern);
     if (strcmp(pattern, function->name) == 0)
-        return 4;
+        return FIT_EXACT;
+    const char *without_module = function->name + strlen(function->module) + 1;
     if (pattern_equals(pattern, function->name) || pattern_equals(pattern, without_module))
-        return 3;
+        return FIT_ANY_CASE;
     if (pattern_matches(pattern, function->name) || pattern_matches(pattern, without_module))
-        return 2;
-    return pattern_matches(anywhere, function->name);
+        return FIT_GLOB;
+    return pattern_matches(anywhere, function->name) ? FIT_PART : FIT_NONE;
 }
 
 static int compare_candidates(const void *left, const void *right)
@@ -33,18 +54,26 @@ static int compare_candidates(const void *left, const void *right)
                                   : strcmp(a->function->name, b->function->name);
 }
 
+static void add_to_candidate(const struct map *candidates, const struct function *function,
+                             const struct stack *stack)
+{
+    struct candidate *candidate = map_find(candidates, &function, sizeof(void *));
+    if (candidate && candidate->latest != stack)
+        *candidate = (struct candidate){function, candidate->amount + stack->amount, stack};
+}
+
 /* The caller frees it. */
 static char *list_largest(const struct profile *profile, const struct map *candidates)
 {
-    const struct function *frames[PROFILE_MAX_DEPTH];
+    UT_array frames = ARRAY_OF(const struct frame *);
     ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
-        for (size_t i = 0, depth = stack_frames(stack, frames); i < depth; i++) {
-            struct candidate *candidate = map_find(candidates, &frames[i], sizeof(void *));
-            if (candidate && candidate->latest != stack)
-                *candidate =
-                    (struct candidate){frames[i], candidate->amount + stack->amount, stack};
+        stack_frames(stack, &frames);
+        ARRAY_EACH_POINTER (const struct frame, frame, &frames) {
+            add_to_candidate(candidates, frame->function, stack);
+            add_to_candidate(candidates, frame->function->whole_module, stack);
         }
     }
+    array_free(&frames);
     UT_array sorted = ARRAY_OF(struct candidate);
     MAP_EACH (const struct candidate, candidate, candidates)
         array_append(&sorted, candidate, 1);
@@ -63,20 +92,24 @@ const struct function *profile_find_function(const struct profile *profile, cons
     char *anywhere = text_format("*%s*", pattern);
     struct map candidates = MAP_OF(struct candidate);
     const struct function *found = NULL;
-    int best = 1;
-    MAP_EACH (const struct function, function, &profile->functions) {
-        int fit = fit_of(function, pattern, anywhere);
-        if (fit > best)
-            map_free(&candidates);
-        best = MAX(best, fit);
-        if (fit == best) {
-            struct candidate *candidate = map_get(&candidates, &function, sizeof(void *));
-            found = candidate->function = function;
+    const struct map *lists[] = {&profile->frames.functions, &profile->frames.modules};
+    enum fit best = FIT_PART;
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        MAP_EACH (const struct function, function, lists[i]) {
+            enum fit fit = fit_of(function, pattern, anywhere);
+            if (fit > best)
+                map_free(&candidates);
+            best = MAX(best, fit);
+            if (fit == best) {
+                struct candidate *candidate = map_get(&candidates, &function, sizeof(void *));
+                found = candidate->function = function;
+            }
         }
     }
     size_t count = map_count(&candidates);
     if (count == 0) {
-        error_set(error, ERROR_UNFIT, "no function matches \"%s\"; %s function lists them", pattern,
+        error_set(error, ERROR_UNFIT,
+                  "no function or module matches \"%s\"; %s function lists them", pattern,
                   setting_name(SETTING_ROW_KIND));
     } else if (count > 1) {
         char *names = list_largest(profile, &candidates);

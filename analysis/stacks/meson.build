@@ -1,6 +1,7 @@
 analysis_sources += files(
   'call_tree.c',
   'flat_profile.c',
+  'frames.c',
   'function_search.c',
   'functions.c',
   'profile.c',

@@ -8,7 +8,7 @@ struct profile *profile_create(const struct scope *scope, enum profile_kind kind
 {
     struct profile *profile =
         NEW(struct profile, .scope = *scope, .kind = kind, .with_idle = with_idle,
-            .stacks = ARRAY_OF(struct stack *), .functions = MAP_OF(struct function),
+            .stacks = ARRAY_OF(struct stack *), .frames = NO_FRAMES,
             .start_sites = ARRAY_OF(struct site *), .sites = site_table_create(scope->machine),
             .distinct = MAP_OF(struct stack), .frame_lists = MAP_OF(struct frame_list));
     stack_collector_start(profile);
@@ -23,7 +23,7 @@ void profile_free(struct profile *profile)
         stack_collector_finish(profile->collector);
     array_free(&profile->stacks);
     array_free(&profile->start_sites);
-    map_free(&profile->functions);
+    frame_table_free(&profile->frames);
     site_table_free(&profile->sites);
     map_free(&profile->distinct);
     map_free(&profile->frame_lists);
@@ -37,17 +37,42 @@ const struct site *stack_leaf(const struct stack *stack)
     return (stack->kernel ? stack->kernel : stack->user)->sites[0];
 }
 
-size_t stack_frames(const struct stack *stack, const struct function **frames)
+enum {
+    MOST_SITES = 2 * TRACE_MAX_STACK_DEPTH + 1
+};
+
+/* Fills `sites` leaf first, and returns how many there are. */
+static size_t stack_sites(const struct stack *stack, const struct site **sites)
 {
     const struct frame_list *parts[] = {stack->kernel, stack->user};
     size_t depth = 0;
     if (stack->leaf)
-        frames[depth++] = stack->leaf->function;
+        sites[depth++] = stack->leaf;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         for (size_t frame = 0; parts[i] && frame < parts[i]->depth; frame++)
-            frames[depth++] = parts[i]->sites[frame]->function;
+            sites[depth++] = parts[i]->sites[frame];
     }
     return depth;
+}
+
+static void add_frames(UT_array *frames, const struct frame *frame)
+{
+    array_append(frames, &frame, 1);
+}
+
+const struct frame *const *stack_frames(const struct stack *stack, UT_array *frames)
+{
+    const struct frame_list *parts[] = {stack->kernel, stack->user};
+    array_truncate(frames, 0);
+    if (stack->leaf)
+        add_frames(frames, stack->leaf->frame);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        /* A part begins where the thread was interrupted. The rest are return addresses. */
+        for (size_t at = 0; parts[i] && at < parts[i]->depth; at++)
+            add_frames(frames,
+                       at == 0 ? parts[i]->sites[at]->frame : parts[i]->sites[at]->call_frame);
+    }
+    return array_first(frames);
 }
 
 static int compare_stacks(const void *left, const void *right)
@@ -58,15 +83,22 @@ static int compare_stacks(const void *left, const void *right)
         return lifetime_compare(&a->thread->process->life, &b->thread->process->life);
     if (a->thread != b->thread)
         return lifetime_compare(&a->thread->life, &b->thread->life);
-    const struct function *frames[2][PROFILE_MAX_DEPTH];
-    size_t depths[] = {stack_frames(a, frames[0]), stack_frames(b, frames[1])};
+    const struct site *sites[2][MOST_SITES];
+    size_t depths[] = {stack_sites(a, sites[0]), stack_sites(b, sites[1])};
+    int by_offset = 0;
     for (size_t i = 0; i < MIN(depths[0], depths[1]); i++) {
-        if (frames[0][i] != frames[1][i])
-            return strcmp(frames[0][i]->name, frames[1][i]->name);
+        const struct function *functions[] = {sites[0][i]->frame->function,
+                                              sites[1][i]->frame->function};
+        if (functions[0] != functions[1])
+            return strcmp(functions[0]->name, functions[1]->name);
+        if (by_offset == 0)
+            by_offset = COMPARE(sites[0][i]->offset, sites[1][i]->offset);
     }
     if (depths[0] != depths[1])
         return COMPARE(depths[0], depths[1]);
-    return a->amount != b->amount ? COMPARE(a->amount, b->amount) : COMPARE(a->count, b->count);
+    if (a->amount != b->amount)
+        return COMPARE(a->amount, b->amount);
+    return a->count != b->count ? COMPARE(a->count, b->count) : by_offset;
 }
 
 static void find_start_sites(struct profile *profile)
@@ -86,7 +118,17 @@ const char *thread_start_function(const struct profile *profile, const struct th
         profile && !profile->collector
             ? *(const struct site **)array_at(&profile->start_sites, thread->life.index)
             : NULL;
-    return site && site->function->is_named ? site->function->name : thread->start_function;
+    return site && site->frame->function->is_named ? site->frame->function->name
+                                                   : thread->start_function;
+}
+
+static bool has_server(const struct symbol_path *path)
+{
+    ARRAY_EACH (const struct symbol_place, place, &path->places) {
+        if (place->kind == PLACE_SERVER)
+            return true;
+    }
+    return false;
 }
 
 void profile_finish(struct profile *profile, const struct search_options *symbols,
@@ -99,8 +141,9 @@ void profile_finish(struct profile *profile, const struct search_options *symbol
                         "%" PRIu64 " stacks are cut at the limit of %d frames", cut_count,
                         TRACE_MAX_STACK_DEPTH);
     find_start_sites(profile);
+    profile->has_symbol_server = symbols && symbols->path && has_server(symbols->path);
     struct symbol_search *search = symbols ? symbol_search_new(symbols, diagnostics) : NULL;
-    functions_name(&profile->functions, &profile->sites, search);
+    functions_name(&profile->frames, &profile->sites, search);
     symbol_search_free(search);
     MAP_EACH (struct stack, stack, &profile->distinct) {
         array_append(&profile->stacks, &stack, 1);

@@ -41,7 +41,8 @@ struct profile {
     struct left_out left_out;
     bool has_waits; /* even if breaks leave none of them known */
     bool has_stack_records;
-    struct map functions; /* struct function */
+    bool has_symbol_server; /* on its symbol path */
+    struct frame_table frames;
     UT_array start_sites; /* struct site *, by thread index; NULL where there is none */
 
     struct site_table sites;
@@ -57,12 +58,11 @@ void profile_finish(struct profile *profile, const struct search_options *symbol
                     struct diagnostics *diagnostics);
 void profile_free(struct profile *profile);
 
-enum {
-    PROFILE_MAX_DEPTH = 2 * TRACE_MAX_STACK_DEPTH + 1
-};
-
-/* Fills `frames` leaf first, and returns how many there are: at least one. */
-size_t stack_frames(const struct stack *stack, const struct function **frames);
+/*
+ * Puts its frames in `frames`, an array of const struct frame *, in place of what was there, and
+ * returns them. They come leaf first, and there is at least one.
+ */
+const struct frame *const *stack_frames(const struct stack *stack, UT_array *frames);
 const struct site *stack_leaf(const struct stack *stack);
 
 /* "module!function" from the file or else from `profile`, which may be NULL. NULL if unknown. */

@@ -121,7 +121,7 @@ static enum exit_code compare(struct diff *diff, const struct file_list sides[SI
         .allowed_loss = option_percent(arguments, OPTION_ALLOW_LOSS, 0) / 100,
         .rule = {percent / 100, (double)option_integer(arguments, OPTION_MIN, DEFAULT_LEAST)},
     });
-    diff->stacks = is_for_page(arguments) ? call_tree_create(false, true) : NULL;
+    diff->stacks = is_for_page(arguments) ? call_tree_create(false, GROUP_UNNAMED, true) : NULL;
     for (enum side side = 0; side < SIDES; side++)
         code = exit_code_worse(code, diff_add_runs(diff, side, &sides[side].paths));
     diagnostics_add_all(&diff->comparison->diagnostics, sides->diagnostics);

@@ -22,6 +22,7 @@ struct tree_view {
     int64_t least;
     size_t rows_left;
     uint64_t pruned;
+    enum grouping grouping;
     struct merging merging;
 };
 
@@ -126,7 +127,8 @@ static void show_neighbours(struct tree_view *view, const struct function *funct
     for (size_t part = 0; part < 3; part++) {
         static const char *const headings[] = {"Callers", "Function", "Callees"};
         static const char *const keys[] = {"callers", "function", "callees"};
-        struct call_tree *tree = call_tree_of_neighbours(profile, view->usage, function, part == 0);
+        struct call_tree *tree =
+            call_tree_of_neighbours(profile, view->usage, function, view->grouping, part == 0);
         UT_array neighbours = tree_node_children(&tree->root);
         struct table *own = start_table(document, keys[part], headings[part], is_waits);
         size_t count = part == 1 ? 1 : array_count(&neighbours);
@@ -149,7 +151,7 @@ static void show_tree(struct tree_view *view, const struct summary *summary,
 {
     bool is_bottom_up = option_is_set(arguments, OPTION_BOTTOM_UP);
     struct programs *programs = programs_create(summary);
-    struct call_tree *tree = call_tree_create(is_bottom_up, false);
+    struct call_tree *tree = call_tree_create(is_bottom_up, view->grouping, false);
     tree->merging = view->merging = (struct merging){programs, least_merged_from(arguments)};
     call_tree_add(tree, view->profile, view->usage, 0, 1);
     document_merging(document, &view->merging);
@@ -180,9 +182,10 @@ static void mention_unsampled(const struct summary *summary, struct document *do
                      show_ms(usage).text, show_ms(unsampled).text);
 }
 
-static void introduce(const struct input *input, const struct profile *profile,
+static void introduce(const struct input *input, const struct tree_view *view,
                       struct document *document)
 {
+    const struct profile *profile = view->profile;
     char *whose = selector_describe(&input->coverage.selected);
     if (profile->has_waits && profile->count == 0) {
         document_say(document,
@@ -201,9 +204,18 @@ static void introduce(const struct input *input, const struct profile *profile,
         mention_unsampled(input->summary, document);
     }
     free(whose);
-    document_stack_coverage(document, profile);
+    document_stack_coverage(document, profile, view->grouping);
     if (profile->kind == PROFILE_WAITS)
         document_left_out(document, profile->scope.machine, profile->left_out);
+}
+
+static enum grouping grouping_from(const struct arguments *arguments)
+{
+    if (option_is(arguments, OPTION_BY, "module"))
+        return GROUP_ALL;
+    return option_is(arguments, OPTION_BY, "function") || is_for_programs(arguments)
+               ? GROUP_NONE
+               : GROUP_UNNAMED;
 }
 
 static enum exit_code show_stacks(struct input *input, const struct arguments *arguments)
@@ -229,11 +241,14 @@ static enum exit_code show_stacks(struct input *input, const struct arguments *a
                 "the switches have no stacks; to record them, add to xperf: -stackwalk CSwitch"});
 
     double percent = option_percent(arguments, OPTION_PRUNE, is_for_programs(arguments) ? 0 : 2);
-    struct tree_view view = {profile, input->summary->usage, NULL,
+    struct tree_view view = {profile,
+                             input->summary->usage,
+                             NULL,
                              (int64_t)(MIN(percent, 100) / 100 * (double)profile->amount),
-                             row_limit(arguments, function ? 20 : 0)};
+                             row_limit(arguments, function ? 20 : 0),
+                             .grouping = grouping_from(arguments)};
     struct document *document = input_document(input);
-    introduce(input, profile, document);
+    introduce(input, &view, document);
     if (function) {
         show_neighbours(&view, function, document);
     } else {
@@ -257,13 +272,16 @@ const struct command stacks_command = {
     .options = ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(TOP) |
                TAKES(BY) | TAKES(INSTANCES) | TAKES(SYMBOLS) | TAKES(BOTTOM_UP) | TAKES(FUNCTION) |
                TAKES(WAITS) | TAKES(PRUNE),
-    .helps = {[OPTION_BY] = "What each tree starts from; program is --instances merged",
+    .helps = {[OPTION_BY] = "With module, one line for each module in a stack; with function, one "
+                            "for each frame, named or not; program is --instances merged",
               [OPTION_TOP] =
                   "Stop after N lines of the tree, or N callers and N callees; 0 is all"},
-    .choices = {[OPTION_BY] = "process|program", [OPTION_FORMAT] = "text|json|csv|markdown"},
+    .choices = {[OPTION_BY] = "process|program|module|function",
+                [OPTION_FORMAT] = "text|json|csv|markdown"},
     .examples = {{"Where one process spent its time", "stacks trace.etl --process game.exe"},
                  {"The hottest functions, and who called them",
                   "stacks trace.etl --bottom-up --symbols pdbs"},
+                 {"Which modules call which", "stacks trace.etl --process game.exe --by module"},
                  {"One function's callers and callees", "stacks trace.etl --function Physics.Step"},
                  {"Where threads waited", "stacks trace.etl --waits"}},
     .needs = NEEDS_CODE,

@@ -109,7 +109,7 @@ static const char *name_at(struct perfetto *perfetto, const struct process *proc
                            uint64_t address, int64_t time)
 {
     const struct site *site = site_find(perfetto->sites, process, address, NULL, time, NULL);
-    return site->function ? site->function->name : site->module;
+    return site->frame ? site->frame->function->name : site->module;
 }
 
 static void write_interrupt(void *context, const struct interrupt *interrupt)

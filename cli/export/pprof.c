@@ -88,12 +88,14 @@ static void put_function(struct encoder *encoder, const struct function *functio
 
 static void put_sample(struct encoder *encoder, const struct stack *stack)
 {
-    const struct function *frames[PROFILE_MAX_DEPTH];
+    UT_array frames = ARRAY_OF(const struct frame *);
     const struct process *process = stack->thread->process;
     UT_array sample = pair(2, stack->count, 2, (uint64_t)stack->amount);
     UT_array locations = ARRAY_OF(uint8_t);
-    for (size_t i = 0, depth = stack_frames(stack, frames); i < depth; i++)
-        put_varint(&locations, frames[i]->number);
+    stack_frames(stack, &frames);
+    ARRAY_EACH_POINTER (const struct frame, frame, &frames)
+        put_varint(&locations, frame->function->number);
+    array_free(&frames);
     put_message(&sample, 1, locations);
     put_message(&sample, 3, two_strings(encoder, "process", process->name));
     if (thread_role(stack->thread))
@@ -140,7 +142,7 @@ bool export_pprof(struct input *input, FILE *out, struct error *error)
     put_message(&encoder.profile, PROFILE_PERIOD_TYPE, two_strings(&encoder, "cpu", "nanoseconds"));
     put_number(&encoder.profile, PROFILE_PERIOD, (uint64_t)input->summary->usage->sampler.interval);
     put_number(&encoder.profile, PROFILE_DURATION, (uint64_t)input->coverage.length);
-    MAP_EACH (const struct function, function, &profile->functions)
+    MAP_EACH (const struct function, function, &profile->frames.functions)
         put_function(&encoder, function);
     ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks)
         put_sample(&encoder, stack);

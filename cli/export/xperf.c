@@ -79,7 +79,7 @@ static void put_symbol(const struct dumper *dumper, const struct process *proces
 {
     const struct site *site = site_find(&dumper->names->sites, process, address, name, time, NULL);
     const char *function =
-        site->function ? site->function->name + strlen(site->module) + 1 : site->name;
+        site->frame ? site->frame->function->name + strlen(site->module) + 1 : site->name;
     put_text(dumper, ", ", 16,
              strcmp(site->module, UNKNOWN_MODULE) == 0 ? "\"Unknown\"" : site->module, "!");
     if (function && strncmp(function, "0x", 2) != 0)

@@ -46,7 +46,7 @@ const struct option_spec option_specs[OPTIONS] = {
     [OPTION_BOTTOM_UP] = {"bottom-up", VALUE_NONE, NULL,
                           "Start from the sampled functions, and go up to their callers"},
     [OPTION_FUNCTION] = {"function", VALUE_TEXT, "NAME",
-                         "Show this function's callers and callees"},
+                         "Show this function's or module's callers and callees"},
     [OPTION_WAITS] = {"waits", VALUE_NONE, NULL,
                       "Show where threads waited, and not where they ran"},
     [OPTION_PRUNE] =

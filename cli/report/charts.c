@@ -112,9 +112,9 @@ void report_chart_ledger(const struct report *report, struct document *document)
 
 void report_chart_stacks(const struct report *report, struct document *document)
 {
-    struct call_tree *tree = call_tree_create(false, true);
+    struct call_tree *tree = call_tree_create(false, GROUP_UNNAMED, true);
     call_tree_add(tree, report->profile, report->summary->usage, SIDE_NEW, 1);
     chart_flame_graph(document, tree, false);
-    document_stack_coverage(document, report->profile);
+    document_stack_coverage(document, report->profile, GROUP_UNNAMED);
     call_tree_free(tree);
 }

@@ -140,7 +140,9 @@ static void introduce(const struct report *report, struct document *document)
                      "Est. CPU shares out each thread's exact CPU Usage as its samples fall.");
     document_merging(document, &report->merging);
     if (report->profile)
-        document_stack_coverage(document, report->profile);
+        document_stack_coverage(document, report->profile,
+                                report->options.hotspot_kind == HOTSPOT_MODULE ? GROUP_ALL
+                                                                               : GROUP_NONE);
 }
 
 static void add_footer(struct table *table, const struct report *report, struct hotspot sum,

@@ -1,24 +1,35 @@
 #include "cli/views/completeness.h"
 
 #include "cli/output/numbers.h"
+#include "etl/symbols/download.h"
 
-#include <math.h>
+#define MICROSOFT_SYMBOL_SERVER "https://msdl.microsoft.com/download/symbols"
 
-static void mention_missing_symbols(struct document *document, const struct profile *profile)
+static void mention_missing_symbols(struct document *document, const struct profile *profile,
+                                    enum grouping grouping)
 {
     uint64_t unnamed = 0;
     ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks)
-        unnamed += stack_leaf(stack)->function->is_named ? 0 : stack->count;
-    if (unnamed > profile->count / 10)
-        document_say(
-            document, "%.0f%% are in code without symbols, shown as module!0xOFFSET%s.",
-            100 * (double)unnamed / (double)profile->count,
-            machine_is_unmerged(profile->scope.machine)
-                ? "; " NEEDS_MERGING
-                : ". --symbols finds PDB files, and \"etlcmp info\" lists those that are needed");
+        unnamed += stack_leaf(stack)->frame->function->is_named ? 0 : stack->count;
+    if (unnamed <= profile->count / 10)
+        return;
+    char *text = text_format(
+        "%.0f%% are in code without symbols, %s", 100 * (double)unnamed / (double)profile->count,
+        grouping == GROUP_NONE ? "shown as module!0xOFFSET" : "whose frames are merged by module");
+    if (machine_is_unmerged(profile->scope.machine))
+        text_append(&text, "; " NEEDS_MERGING ".");
+    else
+        text_append(
+            &text, ". --symbols finds PDB files, and \"etlcmp info\" lists those that are needed.");
+    if (download_is_possible && !profile->has_symbol_server &&
+        map_count(&profile->scope.machine->table.code.pdbs) > 0)
+        text_append(&text, " For Windows' own, add --symbols \"srv*" MICROSOFT_SYMBOL_SERVER "\".");
+    document_say(document, "%s", text);
+    free(text);
 }
 
-void document_stack_coverage(struct document *document, const struct profile *profile)
+void document_stack_coverage(struct document *document, const struct profile *profile,
+                             enum grouping grouping)
 {
     const char *noun = profile->kind == PROFILE_WAITS ? "wait" : "sample";
     struct cell whole = cell_percent((double)profile->with_whole_stack, (double)profile->count);
@@ -29,15 +40,17 @@ void document_stack_coverage(struct document *document, const struct profile *pr
                cell_count(profile->with_whole_stack));
     record_add(record, NULL, "whole_percent", COLUMN_NUMBER, whole);
     if (profile->with_stack > 0)
-        document_say(document, "Of %s, %.1f%% have a whole stack, %s part of one, and %s none.",
-                     show_many(profile->count, noun).text, floor(10 * whole.real) / 10,
+        document_say(document, "Of %s, %s have a whole stack, %s part of one, and %s none.",
+                     show_many(profile->count, noun).text,
+                     show_count(profile->with_whole_stack).text,
                      show_count(profile->with_stack - profile->with_whole_stack).text,
                      show_count(profile->count - profile->with_stack).text);
     else if (profile->count > 0)
         document_say(document,
                      "No %s has a stack; to record them, add to xperf: -stackwalk Profile+CSwitch",
                      noun);
-    mention_missing_symbols(document, profile);
+    if (grouping != GROUP_ALL)
+        mention_missing_symbols(document, profile, grouping);
 }
 
 void document_left_out(struct document *document, const struct machine *machine,

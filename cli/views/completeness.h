@@ -1,15 +1,16 @@
 /* What a view of stacks or waits could not show. */
 #pragma once
 
-#include "analysis/stacks/profile.h"
+#include "analysis/stacks/call_tree.h"
 #include "cli/output/document.h"
 
 #define NEEDS_MERGING                                                                       \
     "the trace identifies no PDB, so none can match: it needs merging on the machine that " \
     "recorded it, with: xperf -merge TRACE MERGED.etl"
 
-/* Says what share of the profile has stacks, and symbols. */
-void document_stack_coverage(struct document *document, const struct profile *profile);
+/* Says what share of the profile has stacks and, unless only modules are shown, symbols. */
+void document_stack_coverage(struct document *document, const struct profile *profile,
+                             enum grouping grouping);
 /* If the machine has breaks, says how many waits are left out for them. */
 void document_left_out(struct document *document, const struct machine *machine,
                        struct left_out left_out);

@@ -1,0 +1,46 @@
+/* What the frames of one profile's stacks are called. Equal things are the same object. */
+#pragma once
+
+#include "base/map.h"
+
+#include <stdbool.h>
+
+struct function {
+    const char *name; /* "module!function" or "module!0xRVA" */
+    const char *module;
+    /* What stands for all of the module's code as one function. Its name is the module's alone. */
+    const struct function *whole_module;
+    uint32_t number; /* from 1 */
+    bool is_named;
+};
+
+struct frame {
+    const struct function *function;
+};
+
+struct frame_table {
+    struct map functions;
+    struct map modules; /* struct function */
+    struct map frames;
+};
+
+#define NO_FRAMES \
+    ((struct frame_table){MAP_OF(struct function), MAP_OF(struct function), MAP_OF(struct frame)})
+
+void frame_table_free(struct frame_table *table);
+
+/* Borrows the module's name. If `name` is NULL, the offset stands in for it. */
+const struct function *frame_table_function(struct frame_table *table, const char *module,
+                                            const char *name, uint64_t offset);
+const struct frame *frame_table_frame(struct frame_table *table, struct frame frame);
+
+/* The highest number of a function. */
+static inline size_t frame_table_function_count(const struct frame_table *table)
+{
+    return map_count(&table->functions) + map_count(&table->modules);
+}
+
+static inline bool function_is_module(const struct function *function)
+{
+    return function == function->whole_module;
+}
