@@ -1,6 +1,7 @@
 analysis_sources = files('recording.c')
 
 subdir('compare')
+subdir('findings')
 subdir('model')
 subdir('stacks')
 subdir('timing')

@@ -60,7 +60,7 @@ ALWAYS_INLINE void take_interrupt(void *context, const struct interrupt *interru
 {
     const struct cpu_pass *at = context;
     counter_add_interrupt(&at->pass->counter, interrupt);
-    attribution_add_interrupt(at->open, interrupt);
+    attribution_add_interrupt(&at->pass->attribution, at->open, interrupt);
 }
 
 static void take_interrupted_run(void *context, const struct run *part)
@@ -192,6 +192,7 @@ static struct recording *make_first_pass(struct trace *trace,
         pass->machine = pass->counter.machine =
             machine_create(trace_info(trace), request->keeps_code);
         pass->machine->table.keeps_command_lines = request->keeps_command_lines;
+        pass->machine->table.shortest_life_with_code = request->shortest_life_with_code;
         pass->counter.counts.sampled = NOT_SAMPLED;
         pass->cpus = cpus_create(pass->machine, request->usage.range);
         pass->next_owner = array_first(owners);

@@ -10,7 +10,8 @@
 
 struct recording_request {
     struct usage_request usage;
-    bool keeps_code;     /* for analyses that name addresses */
+    bool keeps_code;                 /* for analyses that name addresses */
+    int64_t shortest_life_with_code; /* to save memory, that of shorter processes is dropped */
     bool counts_records; /* for the machine's `record_counts`; it makes the pass slower */
     bool keeps_command_lines;
 };

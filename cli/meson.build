@@ -58,6 +58,7 @@ cli_sources = files(
   'page/chart_data.c',
   'page/flame_graph.c',
   'report/charts.c',
+  'report/findings.c',
   'report/gap_section.c',
   'report/hotspot_table.c',
   'report/main_table.c',
@@ -75,6 +76,7 @@ cli_sources = files(
   'views/explanation.c',
   'views/header.c',
   'views/merging.c',
+  'views/next_command.c',
   'views/obstacles.c',
   'views/rows.c',
 )

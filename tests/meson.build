@@ -42,6 +42,7 @@ test_programs = {
   'encodings': [],
   'exports': [],
   'field_values': [],
+  'findings': [],
   'gate': [],
   'gate_faults': [],
   'gate_statistics': [],

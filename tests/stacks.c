@@ -185,9 +185,75 @@ TEST(pdbs_in_the_archive_are_found)
                      26);
 }
 
+#define MIXED_STACKS                                    \
+    "process name=app.exe\nthread run=9ms wait=1ms "    \
+    "stacks=M!main>a.dll!0x10>a.dll!0x20>b.dll!0x10:2," \
+    "M!main>M!run>a.dll!0x30>b.dll!0x20>a.dll!0x40"
+
+static const char *names_in(json_object *view, const char *table)
+{
+    char *names = NULL;
+    for (size_t i = 0; i < json_length(view, table); i++)
+        text_append(&names, "%s ", json_text(json_item(view, table, i), "name"));
+    return keep(names);
+}
+
+TEST(unnamed_frames_are_merged_for_people_and_all_by_module)
+{
+    const char *path = simulated("t", MIXED_STACKS);
+    const char *text = output_of(run_etlcmp("stacks", path));
+    assert_lacks(text, "a.dll!0x");
+    assert_contains(text, "M!run\n");
+    assert_lacks(output_of(run_etlcmp(path, "--format", "html")), "\"a.dll!0x10\"");
+    assert_contains(output_of(run_etlcmp("stacks", path, "--by", "function")), "a.dll!0x10");
+    assert_contains(names_in(etlcmp_json("stacks", path), "tree"), "M!main a.dll!0x10 a.dll!0x20 ");
+    json_object *view = etlcmp_json("stacks", path, "--by", "module");
+    assert_contains(names_in(view, "tree"), ") M a.dll b.dll a.dll ");
+    assert_near(json_sum(view, "tree", "self_samples"), json_number(view, "stacks/count"), 0);
+}
+
+TEST(a_module_has_callers_and_callees)
+{
+    const char *path = simulated("t", MIXED_STACKS);
+    json_object *view = etlcmp_json("stacks", path, "--function", "A");
+    json_object *modules = process_named(etlcmp_json(path, "--by", "module"), "app.exe");
+    json_object *module = json_find(modules, "modules", "name", "a.dll");
+    assert_string_equal(names_in(view, "function"), "a.dll ");
+    assert_near(json_number(view, "function/0/samples"), json_number(module, "inclusive_samples"),
+                0);
+    assert_near(json_number(view, "function/0/self_samples"), json_number(module, "samples"), 0);
+    assert_string_equal(names_in(view, "callees"), "b.dll!0x10 b.dll!0x20 ");
+    view = etlcmp_json("stacks", path, "--function", "a.dll", "--by", "module");
+    assert_string_equal(names_in(view, "callers"), "M b.dll ");
+    /* An address that is asked about is not merged into its module. */
+    assert_contains(output_of(run_etlcmp("stacks", path, "--function", "a.dll!0x20")),
+                    "  a.dll!0x20\n");
+}
+
+TEST(functions_and_stacks_have_the_same_percentages)
+{
+    static const char *const selections[][2] = {
+        {"--process", "game"}, {"--thread", "5124"}, {"--from", "1s"}};
+    for (size_t i = 0; i < COUNT_OF(selections); i++) {
+        const char *const *words = selections[i];
+        json_object *report = etlcmp_json(demo_trace(), "--by", "function", words[0], words[1]);
+        json_object *row =
+            json_find(process_named(report, "game.exe"), "functions", "name", "Game!Physics.Step");
+        json_object *view =
+            etlcmp_json("stacks", demo_trace(), "--function", "Physics.Step", words[0], words[1]);
+        assert_near(json_number(row, "inclusive_percent"), json_number(view, "function/0/percent"),
+                    1e-9);
+        assert_contains(output_of(run_etlcmp(demo_trace(), "--by", "function", words[0], words[1])),
+                        FORMAT(" %.2f ", json_number(view, "function/0/percent")));
+    }
+}
+
 RUN_CASES(CASE(every_form_of_stack_gives_the_same_frames),
           CASE(a_late_user_part_serves_every_kernel_part_before_it),
           CASE(a_user_module_named_like_the_kernel_keeps_its_own_stack),
           CASE(a_stack_in_a_kernel_module_gets_the_next_user_part), CASE(modules_have_lifetimes),
           CASE(recursion_counts_once_and_estimates_add_up), CASE(waits_are_not_cpu_time),
-          CASE(real_stacks_add_up), CASE(pdbs_in_the_archive_are_found))
+          CASE(real_stacks_add_up), CASE(pdbs_in_the_archive_are_found),
+          CASE(unnamed_frames_are_merged_for_people_and_all_by_module),
+          CASE(a_module_has_callers_and_callees),
+          CASE(functions_and_stacks_have_the_same_percentages))

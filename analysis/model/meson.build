@@ -13,6 +13,7 @@ analysis_sources += files(
   'process_patterns.c',
   'process_table.c',
   'range.c',
+  'recorders.c',
   'replay.c',
   'roles.c',
   'selection.c',

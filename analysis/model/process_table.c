@@ -204,7 +204,9 @@ static void end_process(const struct process_table *table, struct process *proce
 {
     ARRAY_EACH_POINTER (struct thread, thread, &process->threads)
         locate_start(table, thread);
-    if (process != table->idle && !table->code.keeps_history)
+    bool keeps_code =
+        table->code.keeps_history && span_length(process->alive) >= table->shortest_life_with_code;
+    if (process != table->idle && !keeps_code)
         address_map_free(&process->code);
 }
 

@@ -78,7 +78,8 @@ struct process_table {
     struct process *idle;
     uint32_t recorded_processes;
     bool keeps_command_lines;
-    bool lacks_roles; /* it is from a file that does not give them */
+    int64_t shortest_life_with_code; /* if `code` keeps history */
+    bool lacks_roles;                /* it is from a file that does not give them */
     struct code_store code;
     struct map pids; /* each ID's lifetimes */
     struct map tids;

@@ -6,7 +6,10 @@ struct replay {
     const struct consumer *consumers_end;
     struct cpu *cpus;
     struct wait_state *activities; /* by thread; NULL if no consumer needs them */
+    int64_t until;
 };
+
+#define NO_END INT64_MAX
 
 /* Calls one function of each consumer that has it. */
 #define NOTIFY(replay, function, ...)                                                        \
@@ -156,7 +159,8 @@ static void begin(struct replay *replay, struct trace *trace)
         wanted |= records_for(one);
         if (one->stack && !one->ignores_idle_stacks)
             wanted &= ~WANT_NO_IDLE_STACKS;
-        if (one->needs_time_order || needs_activities(one) || one->stack || one->gap || one->fact)
+        if (one->needs_time_order || needs_activities(one) || one->stack || one->gap || one->fact ||
+            replay->until < NO_END)
             order = ORDER_TIME;
         if (needs_activities(one) && !replay->activities)
             replay->activities =
@@ -174,15 +178,28 @@ static bool has_output_failed(const struct replay *replay)
     return false;
 }
 
+static int64_t latest_needed(const struct consumer *consumers, size_t count)
+{
+    int64_t latest = 0;
+    for (size_t i = 0; i < count; i++)
+        latest = MAX(latest, consumers[i].until ? consumers[i].until : NO_END);
+    return latest;
+}
+
 enum trace_step replay_trace(struct trace *trace, const struct machine *machine, struct range range,
                              const struct consumer *consumers, size_t count, struct error *error)
 {
-    struct replay replay = {machine, consumers, consumers + count, cpus_create(machine, range)};
+    struct replay replay = {machine, consumers, consumers + count, cpus_create(machine, range),
+                            .until = latest_needed(consumers, count)};
     struct batch batch;
     enum trace_step step = TRACE_BATCH;
     begin(&replay, trace);
-    while (!has_output_failed(&replay) && (step = trace_next(trace, &batch, error)) == TRACE_BATCH)
+    while (!has_output_failed(&replay) &&
+           (step = trace_next(trace, &batch, error)) == TRACE_BATCH) {
         take_batch(&replay, &batch);
+        if (batch.event_count > 0 && batch.events[batch.event_count - 1].time >= replay.until)
+            break;
+    }
     for (size_t i = 0; i < count && step == TRACE_END; i++) {
         if (consumers[i].finish)
             consumers[i].finish(consumers[i].context);

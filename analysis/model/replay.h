@@ -47,10 +47,12 @@ struct consumer {
     void (*fact)(void *context, const struct fact *fact);
     uint32_t facts; /* the kinds that `fact` needs, as WANT_FACT() */
 
+    /* Unless it is 0, no later event is needed. The replay ends early if all consumers set it. */
+    int64_t until;
     FILE *output; /* if this is set, an error in writing to it ends the replay early */
-    void (*finish)(void *context); /* after the last event, unless the replay fails */
+    void (*finish)(void *context); /* if the replay reaches the end */
 };
 
-/* Returns TRACE_END, TRACE_FAILED with the error, or TRACE_BATCH if an output has failed. */
+/* Returns TRACE_END, TRACE_FAILED with the error, or TRACE_BATCH if it has ended early. */
 enum trace_step replay_trace(struct trace *trace, const struct machine *machine, struct range range,
                              const struct consumer *consumers, size_t count, struct error *error);

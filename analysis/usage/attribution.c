@@ -27,6 +27,7 @@ void attribution_start(struct attribution *attribution, const struct machine *ma
                                         ARRAY_OF(struct account),
                                         .unswitched = NO_SPANS,
                                         .unsampled_breaks = NO_SPANS,
+                                        .long_interrupts = MAP_OF(struct long_interrupts),
                                         .spans = memory_alloc(cpus, sizeof(struct open_span)),
                                         .cpus = cpus};
     for (uint32_t cpu = 0; cpu < cpus; cpu++) {
@@ -51,6 +52,7 @@ void attribution_free(struct attribution *attribution)
     array_free(&attribution->accounts);
     span_set_free(&attribution->unswitched);
     span_set_free(&attribution->unsampled_breaks);
+    map_free(&attribution->long_interrupts);
     free(attribution->spans);
 }
 
@@ -86,6 +88,11 @@ void attribution_advance_part(const struct attribution *attribution, struct open
     }
 }
 
+static int64_t window_origin(const struct attribution *attribution)
+{
+    return MAX(attribution->range.bounds.start, 0);
+}
+
 void attribution_add_foreign(struct attribution *attribution, struct open_span *open,
                              bool is_well_inside)
 {
@@ -99,6 +106,10 @@ void attribution_add_foreign(struct attribution *attribution, struct open_span *
         named->ledger.terms[TERM_EDGES] += held->weight;
         named->ledger.edge_weight += held->weight;
         open->has_busy_edge |= held->thread->life.id != 0;
+        if (held->thread->life.id != 0 && !attribution->by_cpu)
+            windows_add(&account_at(attribution, account)->edge_windows,
+                        (struct span){held->time - held->weight, held->time},
+                        window_origin(attribution));
         return;
     }
     /* Newer builds give each CPU's idle thread an ID of its own, beside 0. */
@@ -189,7 +200,7 @@ static void add_part(struct attribution *attribution, const struct open_span *op
     account_add_run(account, part, attribution->sampled, interval);
     if (run->thread->life.id == 0 || attribution->by_cpu)
         return;
-    windows_add(&account->windows, part->span, MAX(attribution->range.bounds.start, 0));
+    windows_add(&account->windows, part->span, window_origin(attribution));
     /* A CPU that sleeps between a locked thread's runs may never be sampled at all. */
     int64_t reference =
         open->sample_before != NEVER ? open->sample_before : attribution->sampled.start;
@@ -264,7 +275,7 @@ static void replay_sample(void *context, const struct sample *sample)
 static void replay_interrupt(void *context, const struct interrupt *interrupt)
 {
     struct attribution *attribution = context;
-    attribution_add_interrupt(&attribution->spans[interrupt->cpu], interrupt);
+    attribution_add_interrupt(attribution, &attribution->spans[interrupt->cpu], interrupt);
 }
 
 struct consumer attribution_consumer(struct attribution *attribution, void (*finish)(void *))

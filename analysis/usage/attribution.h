@@ -8,6 +8,7 @@
 #include "analysis/model/replay.h"
 #include "analysis/model/selection.h"
 #include "analysis/usage/account.h"
+#include "analysis/usage/long_interrupts.h"
 
 /* Nearer to a switch than this, a sample may fairly name the thread on its other side. */
 #define SWITCH_MARGIN (100 * MICROSECOND)
@@ -60,6 +61,7 @@ struct attribution {
     /* The breaks, and the edges and runs where only the samples show some work. */
     struct span_set unswitched;
     struct span_set unsampled_breaks; /* the breaks that lack some samples too */
+    struct map long_interrupts;       /* those that begin in the range */
     struct open_span *spans;          /* by CPU */
     uint32_t cpus;
 };
@@ -108,9 +110,13 @@ ALWAYS_INLINE void attribution_add_sample(struct attribution *attribution, struc
         (struct held_sample){sample->thread, sample->time, sample->weight, sample->interval};
 }
 
-static inline void attribution_add_interrupt(struct open_span *open,
+static inline void attribution_add_interrupt(struct attribution *attribution,
+                                             struct open_span *open,
                                              const struct interrupt *interrupt)
 {
+    if (__builtin_expect(interrupt->own_time >= LONG_INTERRUPT, 0) &&
+        range_holds(&attribution->range, interrupt->span.start))
+        long_interrupts_add(&attribution->long_interrupts, interrupt);
     open->dpc_isr += interrupt->since_switch;
     if (interrupt->encloses_sample)
         open->tracer += interrupt->since_switch;

@@ -78,6 +78,27 @@ struct bands band_counter_result(const struct band_counter *counter)
     return bands;
 }
 
+struct busy_windows band_counter_busy(const struct band_counter *counter, double cores)
+{
+    const struct range *range = &counter->range;
+    int64_t window = band_window(range);
+    struct busy_windows busy = {0};
+    struct span stretch = {range->bounds.start};
+    for (int64_t i = 0; i * window < span_length(range->bounds); i++) {
+        int64_t start = range->bounds.start + i * window;
+        stretch.end = MIN(start + window, range->bounds.end);
+        int64_t length = range_overlap(range, (struct span){start, stretch.end});
+        if (length == 0 || (double)counter->times[i] < cores * (double)length) {
+            stretch.start = stretch.end;
+            continue;
+        }
+        busy.length += length;
+        if (range_overlap(range, stretch) > range_overlap(range, busy.longest))
+            busy.longest = stretch;
+    }
+    return busy;
+}
+
 double burst_score(const struct bands *bands)
 {
     static const double weights[BANDS] = {1, 1, 2, 4, 8};

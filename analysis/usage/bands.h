@@ -35,5 +35,14 @@ int64_t band_window(const struct range *range);
 void band_counter_add(struct band_counter *counter, const struct usage_windows *windows);
 struct bands band_counter_result(const struct band_counter *counter);
 
+/* The windows in which CPU use reached some level. */
+struct busy_windows {
+    int64_t length;      /* of them all, within the range */
+    struct span longest; /* the first of the longest stretches of them */
+};
+
+/* `cores` is the level: 0.8 is 80% of one core. */
+struct busy_windows band_counter_busy(const struct band_counter *counter, double cores);
+
 /* From 100, for never above 40% of a core, to 800, for never under 80%. */
 double burst_score(const struct bands *bands);

@@ -6,6 +6,7 @@ analysis_sources += files(
   'from_tables.c',
   'health.c',
   'hotspots.c',
+  'long_interrupts.c',
   'missed_spans.c',
   'per_cpu.c',
   'phase_lock.c',

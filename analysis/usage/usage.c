@@ -32,6 +32,7 @@ void usage_free(struct usage *usage)
         span_set_free(&usage->missed[measure]);
     hotspots_free(&usage->stated_hotspots);
     diagnostics_free(&usage->diagnostics);
+    map_free(&usage->long_interrupts);
     free(usage);
 }
 
@@ -150,6 +151,8 @@ struct usage *usage_of_accounts(struct attribution *attribution, struct trace *t
         .unseen = counts->samples > 0 || counts->switches > 0,
     };
     usage->agreement = attribution->agreement;
+    usage->long_interrupts = attribution->long_interrupts;
+    attribution->long_interrupts = MAP_OF(struct long_interrupts);
     usage->accounts = attribution->accounts;
     attribution->accounts = ARRAY_OF(struct account);
     struct span_set uncounted = find_uncounted(attribution);

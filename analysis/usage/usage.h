@@ -40,6 +40,7 @@ struct usage {
     UT_array processes;  /* struct group_usage, by process index */
     struct figures busy; /* of every process but Idle */
 
+    struct map long_interrupts; /* struct long_interrupts */
     struct agreement agreement;
     enum sampling sampling;
     double steady_share; /* of the samples, those one interval after another; NAN if unknown */
@@ -96,6 +97,14 @@ static inline const struct figures *thread_figures(const struct usage *usage,
                                                    const struct thread *thread)
 {
     return &thread_account(usage, thread)->figures;
+}
+
+/* Of CPU Usage, or of Weight in a trace without that. */
+static inline const struct usage_windows *thread_windows(const struct usage *usage,
+                                                         const struct thread *thread)
+{
+    const struct account *account = thread_account(usage, thread);
+    return usage->has.cpu_usage ? &account->windows : &account->edge_windows;
 }
 
 static inline const struct verdict *thread_verdict(const struct usage *usage,

@@ -2,6 +2,7 @@
 
 #include "cli/output/console.h"
 #include "cli/output/delivery.h"
+#include "cli/views/next_command.h"
 
 enum {
     DEFAULT_ROWS = 20,
@@ -52,6 +53,7 @@ static struct report_options options_from(const struct arguments *arguments,
         .kind = row_kind_of(arguments),
         .hotspot_kind = hotspot_kind_of(arguments),
         .percent_of = percent_of_from(arguments),
+        .is_percent_of_given = option_is_set(arguments, OPTION_PERCENT_OF),
         .is_limit_given = option_is_set(arguments, OPTION_TOP),
         .explains_all = option_is_set(arguments, OPTION_EXPLAIN),
         .is_page = is_for_page(arguments),
@@ -71,15 +73,26 @@ static struct report_options options_from(const struct arguments *arguments,
     return options;
 }
 
+/* CSV has no place for them, and a table of code is already a step past the first screen. */
+static bool wants_findings(const struct arguments *arguments)
+{
+    return option_is(arguments, OPTION_FORMAT, "json") || is_for_page(arguments) ||
+           (!is_for_programs(arguments) && hotspot_kind_of(arguments) == HOTSPOT_KINDS);
+}
+
 static enum exit_code report_on(struct input *input, const struct arguments *arguments)
 {
     struct report report;
     struct error error;
+    struct report_options options = options_from(arguments, input->summary);
+    char *trace_words = wants_findings(arguments) ? command_trace_words(arguments) : NULL;
+    options.trace_words = trace_words;
     enum exit_code code =
-        report_prepare(&report, input, options_from(arguments, input->summary), &error)
+        report_prepare(&report, input, options, &error)
             ? deliver(arguments, input->name, report_compose(&report, is_for_programs(arguments)))
             : input_fail(input, &error);
     report_free(&report);
+    free(trace_words);
     return code;
 }
 
@@ -92,7 +105,8 @@ static enum exit_code run(const struct arguments *arguments)
             NULL, &(struct error){ERROR_USAGE,
                                   "--instances merged does not apply to rows of threads or CPUs"});
     bool names_code = is_for_page(arguments) || hotspot_kind_of(arguments) != HOTSPOT_KINDS;
-    return input_run(arguments, names_code ? NEEDS_CODE : 0, report_on);
+    unsigned needs = wants_findings(arguments) ? NEEDS_BUSY_CODE : 0;
+    return input_run(arguments, names_code ? NEEDS_CODE : needs, report_on);
 }
 
 const struct command report_command = {

@@ -199,8 +199,9 @@ static void introduce(const struct input *input, const struct tree_view *view,
                      "preempted is no wait, and took another %s.",
                      show_ms(profile->amount).text, whose, show_ms(profile->preempted).text);
     } else {
-        document_say(document, "Times in ms. Percentages are of the %s of Weight for %s.",
-                     show_ms(profile->amount).text, whose);
+        char *scale = weight_scale_describe(profile->amount, &input->coverage.selected);
+        document_say(document, "Times in ms. %s", scale);
+        free(scale);
         mention_unsampled(input->summary, document);
     }
     free(whose);

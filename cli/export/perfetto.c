@@ -152,7 +152,8 @@ static void write_track_names(struct json_writer *json, const struct summary *su
                    process_label(process));
         EACH_THREAD_OF (thread, process) {
             if (selection_has_thread(scope->selection, thread) && thread_is_active(summary, thread))
-                name_track(json, "thread_name", thread_track(thread), thread_label(thread));
+                name_track(json, "thread_name", thread_track(thread),
+                           thread_label(&(struct row){ROW_THREAD, process, thread}));
         }
     }
 }

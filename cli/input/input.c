@@ -1,5 +1,6 @@
 #include "cli/input/input.h"
 
+#include "analysis/findings/busy_threads.h"
 #include "analysis/usage/health.h"
 #include "cli/input/mismatch.h"
 #include "cli/input/range.h"
@@ -29,7 +30,8 @@ static bool open_trace(struct input *input, struct error *error)
     bool is_open = range_resolve(input, &range, error);
     struct recording_request request = {
         .usage = {range.range, asked->asked.excludes_dpc_isr},
-        .keeps_code = asked->needs & NEEDS_CODE,
+        .keeps_code = asked->needs & (NEEDS_CODE | NEEDS_BUSY_CODE),
+        .shortest_life_with_code = asked->needs & NEEDS_BUSY_CODE ? SHORTEST_BUSY_LIFE : 0,
         .counts_records = asked->needs & NEEDS_RECORD_COUNTS,
         .keeps_command_lines =
             asked->shows_command_lines || array_count(&asked->asked.selected.command_lines) > 0,

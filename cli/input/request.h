@@ -9,8 +9,9 @@
 enum input_needs {
     NEEDS_CODE = 1, /* it names addresses */
     NEEDS_RECORD_COUNTS = 2,
-    TAKES_SUMMARIES = 4, /* a saved summary can stand in for a trace */
-    TAKES_ANY_TRACE = 8, /* even one without CPU events */
+    TAKES_SUMMARIES = 4,  /* a saved summary can stand in for a trace */
+    TAKES_ANY_TRACE = 8,  /* even one without CPU events */
+    NEEDS_BUSY_CODE = 16, /* in place of NEEDS_CODE, if it names only busy threads' addresses */
 };
 
 struct input_request {

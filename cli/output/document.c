@@ -52,6 +52,11 @@ void document_item(struct document *document, char *title, char *text)
     add_block(document, (struct block){BLOCK_ITEM, title, text});
 }
 
+void document_command(struct document *document, char *command)
+{
+    add_block(document, (struct block){BLOCK_COMMAND, .text = command});
+}
+
 void document_chart(struct document *document, const char *title, char *json)
 {
     add_block(document, (struct block){BLOCK_CHART, text_copy(title), json});

@@ -14,7 +14,8 @@ enum {
 enum block_kind {
     BLOCK_HEADING,
     BLOCK_PARAGRAPH,
-    BLOCK_ITEM, /* a title with some sentences under it */
+    BLOCK_ITEM,    /* a title with some sentences under it */
+    BLOCK_COMMAND, /* a line to be copied, so it is never wrapped */
     BLOCK_TABLE,
     BLOCK_CHART, /* for a page: a title, and JSON that says what to draw */
 };
@@ -56,6 +57,7 @@ void document_heading(struct document *document, const char *format, ...) PRINTF
 void document_say(struct document *document, const char *format, ...) PRINTF_LIKE(2);
 /* These take over what they are given. */
 void document_item(struct document *document, char *title, char *text);
+void document_command(struct document *document, char *command);
 struct table *document_table(struct document *document, struct table *table);
 
 /* Takes over the JSON, which must be fit to stand in a script element. */

@@ -133,6 +133,8 @@ static void write_body(FILE *out, const struct document *document)
         } else if (block->kind == BLOCK_ITEM) {
             write_text(out, "<article><p><b>", block->title, "</b></p>");
             write_text(out, "<p>", block->text, "</p></article>\n");
+        } else if (block->kind == BLOCK_COMMAND) {
+            write_text(out, "<p><code>", block->text, "</code></p>\n");
         } else if (block->kind == BLOCK_CHART) {
             write_chart(out, block);
         } else if (table_is_for_people(block->table)) {

@@ -111,6 +111,32 @@ static void write_row(FILE *out, const struct grid *grid, size_t row)
     }
 }
 
+static bool has_known_cell(struct table *table, const struct column *column)
+{
+    for (size_t row = 0; row < table_height(table); row++) {
+        table_seek(table, row);
+        if (table_cell(table, column)->state == CELL_KNOWN)
+            return true;
+    }
+    return false;
+}
+
+static void mention_left_out(FILE *out, const struct grid *grid)
+{
+    char *headings = NULL;
+    for (size_t i = 0; i < table_width(grid->table); i++) {
+        const struct column *column = table_column(grid->table, i);
+        if (column->heading && grid->widths[i] == 0 && has_known_cell(grid->table, column))
+            text_append(&headings, "%s%s", headings ? ", " : "There is no room for ",
+                        column->heading);
+    }
+    if (headings) {
+        text_append(&headings, "; --format markdown has every column.");
+        layout_wrap(out, headings, 0, 0);
+    }
+    free(headings);
+}
+
 void layout_table(FILE *out, struct table *table, const char *heading_style, const char *end_style)
 {
     struct grid grid = {table, memory_alloc(table_width(table), sizeof(size_t)), 2};
@@ -125,6 +151,7 @@ void layout_table(FILE *out, struct table *table, const char *heading_style, con
         write_row(out, &grid, row);
         fputc('\n', out);
     }
+    mention_left_out(out, &grid);
     free(grid.widths);
 }
 

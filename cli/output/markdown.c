@@ -82,6 +82,11 @@ void render_markdown(const struct document *document, FILE *out)
             write_between(out, "\n### ", block->text, "\n");
         } else if (block->kind == BLOCK_PARAGRAPH || block->kind == BLOCK_ITEM) {
             write_between(out, "\n", block->text, "\n");
+        } else if (block->kind == BLOCK_COMMAND) {
+            /* Nothing has a meaning in an indented code block. */
+            char *visible = visible_text(block->text);
+            fprintf(out, "\n    %s\n", visible);
+            free(visible);
         } else if (block->kind == BLOCK_TABLE && table_is_for_people(block->table)) {
             fputc('\n', out);
             (block->table->is_record ? write_record : write_table)(out, block->table);

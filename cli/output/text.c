@@ -1,5 +1,6 @@
 #include "base/platform.h"
 #include "cli/output/layout.h"
+#include "cli/output/visible.h"
 
 void render_text(const struct document *document, FILE *out)
 {
@@ -13,7 +14,8 @@ void render_text(const struct document *document, FILE *out)
     ARRAY_EACH (const struct block, block, &document->blocks) {
         if (block->kind == BLOCK_TABLE && !table_is_for_people(block->table))
             continue;
-        bool goes_on = block->kind == BLOCK_PARAGRAPH && previous == BLOCK_PARAGRAPH;
+        bool goes_on = block->kind == BLOCK_COMMAND ||
+                       (block->kind == BLOCK_PARAGRAPH && previous == BLOCK_PARAGRAPH);
         if (!goes_on && (previous != BLOCK_HEADING || block->kind == BLOCK_HEADING))
             fputc('\n', out);
         previous = block->kind;
@@ -28,6 +30,10 @@ void render_text(const struct document *document, FILE *out)
             layout_wrap(out, block->text, 2, 2);
         } else if (block->kind == BLOCK_PARAGRAPH) {
             layout_wrap(out, block->text, 0, 0);
+        } else if (block->kind == BLOCK_COMMAND) {
+            char *visible = visible_text(block->text);
+            fprintf(out, "    %s\n", visible);
+            free(visible);
         } else if (block->kind == BLOCK_TABLE && block->table->is_record) {
             layout_record(out, block->table);
         } else if (block->kind == BLOCK_TABLE) {

@@ -1,4 +1,5 @@
 /* What goes under the table: explanations and, with --explain, the ledger and the other clocks. */
+#include "analysis/model/recorders.h"
 #include "analysis/usage/sampling.h"
 #include "cli/output/numbers.h"
 #include "cli/report/report.h"
@@ -7,6 +8,8 @@
 enum {
     FEW_ROWS = 3,
     MOST_ROWS = 6,
+    NOTABLE_GAP_PERCENT = 5, /* of the row's time */
+    NOTABLE_ROW_PERCENT = 1, /* of the busy time */
 };
 
 static bool is_beyond_chance(const struct row *row)
@@ -21,7 +24,7 @@ static void add_explanation(const struct report *report, const struct row *row,
     char *text = explain_gap(report->summary, row);
     if (!text)
         return;
-    char *title = row_label(row);
+    char *title = report_row_label_in_full(report, row);
     if (report->summary->usage->has.cpu_usage)
         text_append(&title, "   CPU Usage %s", show_ms(figures->cpu_usage).text);
     text_append(&title, "   Weight %s", show_ms(figures->weight).text);
@@ -73,22 +76,57 @@ static void list_candidates(const struct report *report, UT_array *candidates)
     array_free(&threads);
 }
 
+/* Unless they are selected, these two are not what the user came for. */
+static bool is_overhead(const struct report *report, const struct row *row)
+{
+    return !report->summary->scope.selection->narrows &&
+           (row->holds_idle || process_is_recorder(row->process));
+}
+
+static int64_t larger_measure(const struct figures *figures)
+{
+    return MAX(figures->weight, figures->cpu_usage);
+}
+
+static bool has_notable_gap(const struct report *report, const struct row *row)
+{
+    int64_t time = larger_measure(row->figures);
+    return time >= larger_measure(&report->summary->usage->busy) / 100 * NOTABLE_ROW_PERCENT &&
+           llabs(figures_gap(row->figures)) >= time / 100 * NOTABLE_GAP_PERCENT;
+}
+
+/* First the verdicts other than chance, then the busiest row, and then the notable gaps. */
+static void rank_candidates(const struct report *report, UT_array *candidates)
+{
+    ARRAY_KEEP_IF(struct row, row, candidates, !is_overhead(report, row));
+    rows_sort(candidates, report->summary, SORT_DEFAULT);
+    /* With a selection, the busiest row has its explanation already. */
+    const struct row *busiest =
+        report->summary->scope.selection->narrows && array_count(&report->processes) <= MOST_ROWS
+            ? NULL
+            : array_first(candidates);
+    ARRAY_EACH (struct row, row, candidates) {
+        int64_t gap = llabs(figures_gap(row->figures)) / 2;
+        if (is_beyond_chance(row))
+            row->rank = INT64_MAX / 2 + gap;
+        else if (row == busiest)
+            row->rank = INT64_MAX / 2 - 1;
+        else
+            row->rank = has_notable_gap(report, row) ? gap : -1;
+    }
+    ARRAY_KEEP_IF(struct row, row, candidates, row->rank >= 0);
+    rows_sort_by_rank(candidates);
+}
+
 static void explain_those_that_matter(const struct report *report, struct document *document)
 {
     UT_array candidates = ARRAY_OF(struct row);
     list_candidates(report, &candidates);
-    /* Without switches, there is nothing to say of Idle but how much it slept. */
-    ARRAY_KEEP_IF(struct row, row, &candidates,
-                  !row->holds_idle || report->summary->usage->has.cpu_usage);
-    ARRAY_EACH (struct row, row, &candidates)
-        row->rank =
-            llabs(figures_gap(row->figures)) / 2 + (is_beyond_chance(row) ? INT64_MAX / 2 : 0);
-    rows_sort_by_rank(&candidates);
+    rank_candidates(report, &candidates);
     size_t explained = 0;
     uint64_t left_out = 0;
     ARRAY_EACH (const struct row, row, &candidates) {
-        bool is_explained =
-            is_beyond_chance(row) ? explained < MOST_ROWS : explained < FEW_ROWS || row->holds_idle;
+        bool is_explained = explained < (is_beyond_chance(row) ? MOST_ROWS : FEW_ROWS);
         if (is_explained)
             add_explanation(report, row, document);
         explained += is_explained;
@@ -146,6 +184,20 @@ static void add_clocks(const struct report *report, struct document *document)
     }
 }
 
+/* Its row is the first, so a large gap there needs a word. */
+static void mention_idle_gap(const struct report *report, struct document *document)
+{
+    const struct usage *usage = report->summary->usage;
+    const struct figures *idle = usage_idle(usage);
+    if (report->summary->scope.selection->narrows || !figures_have_gap(idle, &usage->has) ||
+        llabs(figures_gap(idle)) <= larger_measure(idle) / 100 * NOTABLE_GAP_PERCENT)
+        return;
+    bool sleeps = usage->sampling == SAMPLING_AWAKE && figures_gap(idle) < 0;
+    document_say(document, "%s; --process Idle explains its gap.",
+                 sleeps ? "Idle lacks Weight because a sleeping CPU logs no samples"
+                        : "Idle's two measures differ");
+}
+
 /* With switches, Idle's own explanation covers this. */
 static void explain_sleep(const struct usage *usage, struct document *document)
 {
@@ -167,8 +219,10 @@ void report_add_explanations(const struct report *report, struct document *docum
         if (was_asked_for(report, row) && figures_show_activity(row->figures))
             add_explanation(report, row, document);
     }
-    if (!explains_all)
+    if (!explains_all) {
         explain_those_that_matter(report, document);
+        mention_idle_gap(report, document);
+    }
     if (explains_all && report->summary->usage->has.ledger)
         add_ledger(report, document);
     if (explains_all && report->input->trace)

@@ -9,18 +9,42 @@ static void add_columns(struct table *table, const struct report *report, enum h
 {
     const char *heading = kind == HOTSPOT_MODULE ? "Module" : "Function";
     TABLE_COLUMNS(
-        table, {heading, name_key, COLUMN_TEXT}, {"Count", "samples", COLUMN_COUNT},
-        {"Weight", "weight_ms", COLUMN_TIME}, {"sd", "weight_sd_ms", COLUMN_TIME},
-        {"% Weight", "weight_percent", COLUMN_NUMBER, .is_optional = true},
+        table, {heading, name_key, COLUMN_TEXT},
+        {"Count", "samples", COLUMN_COUNT, .is_optional = true},
+        {"Weight", "weight_ms", COLUMN_TIME},
+        {"sd", "weight_sd_ms", COLUMN_TIME, .is_optional = true},
+        {NULL, "weight_percent", COLUMN_NUMBER},
+        {"%", "percent", COLUMN_NUMBER, .is_last_in_csv = true},
         {NULL, "inclusive_samples", COLUMN_COUNT},
         {"Inclusive", "inclusive_weight_ms", COLUMN_TIME},
-        {"sd", "inclusive_weight_sd_ms", COLUMN_TIME},
+        {"Incl. sd", "inclusive_weight_sd_ms", COLUMN_TIME, .is_optional = true},
+        {"Incl. %", "inclusive_percent", COLUMN_NUMBER, .is_last_in_csv = true},
         {report->hotspots->has_estimates ? "Est. CPU" : NULL, "estimated_cpu_ms", COLUMN_TIME},
         {NULL, "inclusive_estimated_cpu_ms", COLUMN_TIME});
 }
 
+/* Some hotspots, and whether any is Idle's. That is no part of the busy time. */
+struct spot_sum {
+    struct hotspot spot;
+    bool holds_idle;
+};
+
+static void add_to_sum(struct spot_sum *sum, const struct hotspot *spot,
+                       const struct process *process)
+{
+    hotspot_add(&sum->spot, spot);
+    sum->holds_idle |= process_is_idle(process);
+}
+
+static struct cell cell_share(const struct report *report, int64_t weight, bool holds_idle)
+{
+    if (holds_idle && report->code_scale.percent_of == PERCENT_OF_BUSY)
+        return UNKNOWN;
+    return cell_percent((double)weight, scale_base(&report->code_scale).weight);
+}
+
 static void add_cells(struct table *table, const struct report *report, const struct hotspot *spot,
-                      bool is_sum)
+                      bool holds_idle, bool is_sum)
 {
     const struct summary *summary = report->summary;
     bool has_inclusive = report->hotspots->has_inclusive_weight;
@@ -30,41 +54,44 @@ static void add_cells(struct table *table, const struct report *report, const st
                 is_sum ? BLANK
                        : cell_if(summary->usage->has.count && spot->samples,
                                  cell_integer(sampling_error(spot->weight, spot->samples))),
-                cell_percent((double)spot->weight, scale_base(&report->scale).weight));
+                cell_percent((double)spot->weight, scale_base(&report->scale).weight),
+                cell_share(report, spot->weight, holds_idle));
     if (is_sum)
-        TABLE_CELLS(table, BLANK, BLANK, BLANK);
+        TABLE_CELLS(table, BLANK, BLANK, BLANK, BLANK);
     else
         TABLE_CELLS(table, cell_if(has_inclusive, cell_count(spot->inclusive_samples)),
                     cell_if(has_inclusive, cell_integer(spot->inclusive_weight)),
                     cell_if(has_inclusive, cell_integer(sampling_error(spot->inclusive_weight,
-                                                                       spot->inclusive_samples))));
+                                                                       spot->inclusive_samples))),
+                    cell_if(has_inclusive, cell_share(report, spot->inclusive_weight, holds_idle)));
     TABLE_CELLS(table, cell_if(report->hotspots->has_estimates, cell_integer(spot->estimate)),
                 cell_if(report->hotspots->has_estimates && has_inclusive && !is_sum,
                         cell_integer(spot->inclusive_estimate)));
 }
 
 /* Takes over the name. */
-static void add_sum(struct table *table, const struct report *report, struct hotspot sum,
+static void add_sum(struct table *table, const struct report *report, struct spot_sum sum,
                     char *name)
 {
-    sum.name = name;
-    add_cells(table, report, &sum, true);
+    sum.spot.name = name;
+    add_cells(table, report, &sum.spot, sum.holds_idle, true);
     table->footer_rows++;
     free(name);
 }
 
-struct table *report_hotspot_table(const struct report *report, const UT_array *spots,
-                                   enum hotspot_kind kind, size_t limit)
+struct table *report_hotspot_table(const struct report *report, const struct hotspots *hotspots,
+                                   const struct process *process, enum hotspot_kind kind,
+                                   size_t limit)
 {
+    const UT_array *spots = hotspots_of(hotspots, process, kind);
     struct table *table = table_create(hotspot_keys[kind]);
-
-    struct hotspot rest = {0};
+    struct spot_sum rest = {0};
     add_columns(table, report, kind, "name");
     for (size_t i = 0; i < array_count(spots); i++) {
         if (i < limit)
-            add_cells(table, report, array_at(spots, i), false);
+            add_cells(table, report, array_at(spots, i), process_is_idle(process), false);
         else
-            hotspot_add(&rest, array_at(spots, i));
+            add_to_sum(&rest, array_at(spots, i), process);
     }
     if (array_count(spots) > limit)
         add_sum(table, report, rest,
@@ -110,8 +137,8 @@ void report_add_hotspot_details(const struct report *report, const struct hotspo
     /* Modules come with functions, so that a saved summary can stand in for the trace in a diff. */
     enum hotspot_kind last = report->options.hotspot_kind;
     for (enum hotspot_kind kind = 0; last != HOTSPOT_KINDS && kind <= last; kind++)
-        table_add_detail(table, report_hotspot_table(report, hotspots_of(hotspots, process, kind),
-                                                     kind, report->options.limit));
+        table_add_detail(
+            table, report_hotspot_table(report, hotspots, process, kind, report->options.limit));
 }
 
 static void list_rows(const struct report *report, enum hotspot_kind kind, UT_array *rows)
@@ -130,7 +157,10 @@ static void list_rows(const struct report *report, enum hotspot_kind kind, UT_ar
 
 static void introduce(const struct report *report, struct document *document)
 {
-    char *scale = scale_describe(&report->scale);
+    char *scale = report->options.is_percent_of_given
+                      ? scale_describe(&report->code_scale)
+                      : weight_scale_describe((int64_t)scale_base(&report->code_scale).weight,
+                                              &report->input->coverage.selected);
     document_say(document, "Times in ms. %s", scale);
     free(scale);
     document_say(document, "Weight is by the sampled address, Inclusive by the whole stack, and sd "
@@ -145,7 +175,7 @@ static void introduce(const struct report *report, struct document *document)
                                                                                : GROUP_NONE);
 }
 
-static void add_footer(struct table *table, const struct report *report, struct hotspot sum,
+static void add_footer(struct table *table, const struct report *report, struct spot_sum sum,
                        char *name)
 {
     cells_add_name_alone(table, NULL);
@@ -171,9 +201,9 @@ void report_add_hotspots(const struct report *report, struct document *document)
     enum hotspot_kind kind = report->options.hotspot_kind;
     UT_array rows = ARRAY_OF(struct spot_row);
     size_t limit = report->options.limit;
-    struct hotspot rest = {0};
-    struct hotspot unattributed = {0};
-    struct hotspot total = {0};
+    struct spot_sum rest = {0};
+    struct spot_sum unattributed = {0};
+    struct spot_sum total = {0};
     const struct process *only = only_process(report);
     list_rows(report, kind, &rows);
     introduce(report, document);
@@ -188,24 +218,25 @@ void report_add_hotspots(const struct report *report, struct document *document)
     add_columns(table, report, kind, kind == HOTSPOT_MODULE ? "module" : "function");
     for (size_t i = 0; i < array_count(&rows); i++) {
         const struct spot_row *row = array_at(&rows, i);
-        hotspot_add(&total, row->spot);
+        add_to_sum(&total, row->spot, row->process);
         if (i >= limit) {
-            hotspot_add(&rest, row->spot);
+            add_to_sum(&rest, row->spot, row->process);
             continue;
         }
         cells_add_merged(table, &report->merging, row->process);
         TABLE_CELLS(table, cell_taking(merged_label(&report->merging, row->process)));
-        add_cells(table, report, row->spot, false);
+        add_cells(table, report, row->spot, process_is_idle(row->process), false);
     }
     ARRAY_EACH (const struct row, process, &report->processes)
-        unattributed.estimate += report->hotspots->has_estimates
-                                     ? process_unattributed_time(report->summary, process->process)
-                                     : 0;
-    total.estimate += unattributed.estimate;
+        unattributed.spot.estimate +=
+            report->hotspots->has_estimates
+                ? process_unattributed_time(report->summary, process->process)
+                : 0;
+    total.spot.estimate += unattributed.spot.estimate;
     if (array_count(&rows) > limit)
         add_footer(table, report, rest,
                    text_format("%s more", show_count(array_count(&rows) - limit).text));
-    if (unattributed.estimate > 0) {
+    if (unattributed.spot.estimate > 0) {
         add_footer(table, report, unattributed, text_copy("Unattributed"));
         document_say(document,
                      "Unattributed is the time of threads that ran but were never sampled.");

@@ -89,6 +89,8 @@ void report_add_main_table(const struct report *report, struct document *documen
     struct table *table = document_table(document, table_create(NULL));
     TABLE_COLUMNS(table, {report_row_heading(report), NULL, COLUMN_TEXT});
     columns_add_figures(table);
+    if (report->options.kind == ROW_THREAD)
+        columns_make_count_optional(table);
     table_make_rows(table, array_count(&report->rows), make_shown_row, report);
     ARRAY_EACH (const struct row, row, &report->rows)
         table->footer_rows += row->kind == ROW_SUM;

@@ -28,7 +28,7 @@ void report_mention_hidden_program(const struct report *report, struct document 
 {
     const struct usage *usage = report->summary->usage;
     const struct program *program = programs_find_hidden(report->programs);
-    if (!program)
+    if (!program || (report->findings && report->findings->short_processes.program == program))
         return;
     const char *selected = report->summary->scope.selection->narrows ? "selected " : "";
     int64_t time = figures_time(&program->usage.figures, &usage->has);

@@ -19,12 +19,12 @@ static struct timeline *create_timeline(struct report *report)
                            report->charted, report->charted_count);
 }
 
-/* One replay serves the rows of CPUs, the timeline and the profile. */
+/* One replay serves the rows of CPUs, the timeline, the findings and the profile. */
 static bool replay(struct report *report, struct input *input, struct error *error)
 {
     const struct report_options *options = &report->options;
     const struct usage *usage = report->summary->usage;
-    struct consumer consumers[2];
+    struct consumer consumers[3];
     size_t count = 0;
     if (options->kind == ROW_CPU) {
         report->per_cpu = per_cpu_create(report->summary);
@@ -33,6 +33,11 @@ static bool replay(struct report *report, struct input *input, struct error *err
     if (options->is_page) {
         report->timeline = create_timeline(report);
         consumers[count++] = report->timeline->consumer;
+    }
+    if (options->trace_words) {
+        report->findings = findings_create(report->programs);
+        if (report->findings->busy_threads->consumer.context)
+            consumers[count++] = report->findings->busy_threads->consumer;
     }
     if (options->hotspot_kind != HOTSPOT_KINDS || (options->is_page && usage->has.weight)) {
         report->profile = input_profile(
@@ -59,6 +64,16 @@ static bool check_hotspots(struct report *report, struct error *error)
                      kind == HOTSPOT_MODULE ? "Module" : "Function");
 }
 
+/* A table of code has the same percentages as a call tree. A page keeps to one scale. */
+static struct scale code_scale_for(const struct summary *summary,
+                                   const struct report_options *options)
+{
+    if (options->is_percent_of_given || options->hotspot_kind == HOTSPOT_KINDS)
+        return (struct scale){summary, options->percent_of};
+    return (struct scale){summary, summary->scope.selection->narrows ? PERCENT_OF_SELECTION
+                                                                     : PERCENT_OF_BUSY};
+}
+
 bool report_prepare(struct report *report, struct input *input, struct report_options options,
                     struct error *error)
 {
@@ -79,6 +94,7 @@ bool report_prepare(struct report *report, struct input *input, struct report_op
         .sampled_hotspots = NO_HOTSPOTS,
         .hotspots = &summary->usage->stated_hotspots,
     };
+    report->code_scale = code_scale_for(summary, &options);
     report->merging = (struct merging){report->programs, options.least_merged};
     if (options.kind == ROW_CPU && !input->trace)
         return error_set(error, ERROR_USAGE, "--by cpu needs the trace's events");
@@ -95,6 +111,8 @@ bool report_prepare(struct report *report, struct input *input, struct report_op
         report_lay_out_rows(report);
     if (input->trace && !replay(report, input, error))
         return false;
+    if (report->findings)
+        busy_threads_finish(report->findings->busy_threads);
     if (options.kind == ROW_CPU)
         report_lay_out_rows(report);
     if (options.least_merged > 0)
@@ -109,6 +127,7 @@ void report_free(struct report *report)
     array_free(&report->processes);
     array_free(&report->inactive);
     array_free(&report->program_rows);
+    findings_free(report->findings);
     programs_free(report->programs);
     hotspots_free(&report->merged_hotspots);
     free(report->is_thread_kept);
@@ -138,6 +157,8 @@ struct document *report_compose(struct report *report, bool is_for_programs)
         report_add_hotspots(report, document);
     else
         report_add_main_table(report, document);
+    if (report->findings)
+        report_add_findings(report, document);
     if (is_for_programs)
         saved_add_tables(document, report);
     else if (!has_hotspot_rows || report->options.explains_all)

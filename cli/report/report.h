@@ -1,6 +1,7 @@
 /* The main report: Weight beside CPU Usage, row by row. */
 #pragma once
 
+#include "analysis/findings/findings.h"
 #include "analysis/timing/timeline.h"
 #include "analysis/usage/per_cpu.h"
 #include "cli/input/input.h"
@@ -14,11 +15,13 @@ struct report_options {
     bool is_nested;                 /* each process has its threads under it */
     enum sort_key sort;
     enum percent_of percent_of;
+    bool is_percent_of_given;
     size_t limit;
     bool is_limit_given;
     bool explains_all;
     bool is_page;
-    size_t least_merged; /* as in struct merging, for modules and functions */
+    size_t least_merged;     /* as in struct merging, for modules and functions */
+    const char *trace_words; /* for the findings' commands; NULL if no findings are wanted */
 };
 
 #define EVERY_PROCESS ((struct report_options){ROW_PROCESS, HOTSPOT_KINDS, .limit = SIZE_MAX})
@@ -28,6 +31,7 @@ struct report {
     const struct summary *summary;
     struct report_options options;
     struct scale scale;
+    struct scale code_scale; /* that of modules and functions, as people see them */
 
     UT_array rows;         /* struct row, as people see them */
     UT_array data_rows;    /* those of one kind, for CSV */
@@ -42,10 +46,11 @@ struct report {
     struct figures rest;
     struct figures total;
 
-    /* What takes a second pass. The first three are NULL unless the options need them. */
+    /* What takes a second pass. A pointer is NULL unless the options need it. */
     struct bands *program_bands; /* only for the saved tables */
     struct per_cpu *per_cpu;
     struct timeline *timeline;
+    struct findings *findings;
     struct profile *profile;
     struct hotspots sampled_hotspots;
     const struct hotspots *hotspots; /* those, or the ones that the input states */
@@ -71,15 +76,19 @@ struct document *report_compose(struct report *report, bool is_for_programs);
 void report_lay_out_rows(struct report *report);
 /* The caller frees the label. */
 char *report_row_label(const struct report *report, const struct row *row);
+/* For a thread, these two give it with and without its process. */
+char *report_row_label_in_full(const struct report *report, const struct row *row);
+char *report_thread_label(const struct report *report, const struct row *row);
 const char *report_row_heading(const struct report *report);
 
 /* The parts of the document, each in a file of its own. */
 void report_add_main_table(const struct report *report, struct document *document);
+void report_add_findings(const struct report *report, struct document *document);
 void report_add_explanations(const struct report *report, struct document *document);
 void report_add_hotspots(const struct report *report, struct document *document);
-/* `spots` is an array of struct hotspot. */
-struct table *report_hotspot_table(const struct report *report, const UT_array *spots,
-                                   enum hotspot_kind kind, size_t limit);
+struct table *report_hotspot_table(const struct report *report, const struct hotspots *hotspots,
+                                   const struct process *process, enum hotspot_kind kind,
+                                   size_t limit);
 /* Gives the table's last row the process's modules and functions, as the options ask. */
 void report_add_hotspot_details(const struct report *report, const struct hotspots *hotspots,
                                 const struct process *process, struct table *table);

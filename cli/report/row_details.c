@@ -32,7 +32,7 @@ static void add_threads(const struct report *report, const struct process *proce
         if (row->verdict->kind > VERDICT_CHANCE &&
             process_usage(report->summary, process)->verdict.kind <= VERDICT_CHANCE &&
             explained++ < EXPLAINED_THREADS) {
-            char *text = thread_label(row->thread);
+            char *text = report_thread_label(report, row);
             char *explanation = explain_gap(report->summary, row);
             text_append(&text, ": %s", explanation);
             add_note(parent, text);
@@ -42,7 +42,7 @@ static void add_threads(const struct report *report, const struct process *proce
             figures_add(&rest, row->figures);
             continue;
         }
-        TABLE_CELLS(table, cell_taking(thread_label(row->thread)));
+        TABLE_CELLS(table, cell_taking(report_thread_label(report, row)));
         cells_add_figures(table, &report->scale, row, false);
     }
     if (array_count(&threads) > THREAD_ROWS) {
@@ -63,10 +63,9 @@ void report_add_row_details(const struct report *report, const struct row *row, 
         add_threads(report, row->process, table);
     else if (row->kind != ROW_PROGRAM)
         return;
-    for (enum hotspot_kind kind = 0; kind < HOTSPOT_KINDS; kind++) {
-        const UT_array *spots =
-            row->program ? hotspots_of(&report->merged_hotspots, row->program->first, kind)
-                         : hotspots_of(report->hotspots, row->process, kind);
-        table_add_detail(table, report_hotspot_table(report, spots, kind, HOTSPOT_ROWS));
-    }
+    const struct hotspots *hotspots = row->program ? &report->merged_hotspots : report->hotspots;
+    const struct process *process = row->program ? row->program->first : row->process;
+    for (enum hotspot_kind kind = 0; kind < HOTSPOT_KINDS; kind++)
+        table_add_detail(table,
+                         report_hotspot_table(report, hotspots, process, kind, HOTSPOT_ROWS));
 }

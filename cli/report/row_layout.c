@@ -87,11 +87,30 @@ void report_lay_out_rows(struct report *report)
         array_append(&report->rows, &total, 1);
 }
 
+static struct row with_start_function(const struct report *report, struct row row)
+{
+    if (row.thread)
+        row.start_function = thread_start_function(report->profile, row.thread);
+    return row;
+}
+
+char *report_row_label_in_full(const struct report *report, const struct row *row)
+{
+    struct row named = with_start_function(report, *row);
+    return row_label(&named);
+}
+
+char *report_thread_label(const struct report *report, const struct row *row)
+{
+    struct row named = with_start_function(report, *row);
+    return thread_label(&named);
+}
+
 char *report_row_label(const struct report *report, const struct row *row)
 {
     if (!report->options.is_nested || !row->thread)
-        return row_label(row);
-    char *label = thread_label(row->thread);
+        return report_row_label_in_full(report, row);
+    char *label = report_thread_label(report, row);
     char *indented = text_format("  %s", label);
     free(label);
     return indented;

@@ -47,6 +47,15 @@ char *scale_describe(const struct scale *scale)
                        show_many(info->cpus, "CPU").text, length.text);
 }
 
+char *weight_scale_describe(int64_t weight, const struct selector *selector)
+{
+    char *whose = selector_describe(selector);
+    char *text =
+        text_format("Percentages are of the %s of Weight for %s.", show_ms(weight).text, whose);
+    free(whose);
+    return text;
+}
+
 void columns_add_unseen(struct table *table)
 {
     static const char *const keys[] = {"unseen_ms", "unseen_weight_ms", "unowned_ms",
@@ -90,6 +99,12 @@ void columns_add_figures(struct table *table)
                   {NULL, "dpc_samples", COLUMN_COUNT, .is_last_in_csv = true},
                   {NULL, "isr_samples", COLUMN_COUNT, .is_last_in_csv = true});
     columns_add_unseen(table);
+}
+
+void columns_make_count_optional(struct table *table)
+{
+    ARRAY_EACH (struct column, column, &table->columns)
+        column->is_optional |= column->type == COLUMN_COUNT;
 }
 
 static void add_gap(struct table *table, const struct summary *summary, const struct row *row,

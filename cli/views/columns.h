@@ -17,10 +17,13 @@ static inline struct percent_base scale_base(const struct scale *scale)
     return scale->summary->percent_bases[scale->percent_of];
 }
 
-/* A sentence, which the caller frees. */
+/* Each gives a sentence, which the caller frees. The second is for shares of a selection's code. */
 char *scale_describe(const struct scale *scale);
+char *weight_scale_describe(int64_t weight, const struct selector *selector);
 
 void columns_add_figures(struct table *table);
+/* Lets Count give way to long labels. It says little that Weight does not. */
+void columns_make_count_optional(struct table *table);
 /* Explanations take time to write, and people get them under the table instead. */
 void cells_add_figures(struct table *table, const struct scale *scale, const struct row *row,
                        bool with_explanation);

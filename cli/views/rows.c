@@ -134,16 +134,24 @@ char *program_label(const char *name, uint64_t instances)
                           : text_format("%s x%s", name, show_count(instances).text);
 }
 
-static char *thread_label_alone(const struct thread *thread)
+/* `process_name`, unless NULL, is shown already, and so is not worth giving as the module. */
+static char *thread_label_alone(const struct row *row, const char *process_name)
 {
+    const struct thread *thread = row->thread;
     int64_t tid = id_number(thread->life.id);
-    return thread->name ? text_format("%s (%" PRId64 ")", thread->name, tid)
-                        : text_format("thread %" PRId64, tid);
+    if (thread->name)
+        return text_format("%s (%" PRId64 ")", thread->name, tid);
+    const char *start = row->start_function ? row->start_function : thread->start_function;
+    if (!start && thread->start_module &&
+        !(process_name && strcasecmp(thread->start_module, process_name) == 0))
+        start = thread->start_module;
+    return text_format("%s%sthread %" PRId64, start ? start : "", start ? " " : "", tid);
 }
 
-char *thread_label(const struct thread *thread)
+char *thread_label(const struct row *row)
 {
-    char *label = thread_label_alone(thread);
+    const struct thread *thread = row->thread;
+    char *label = thread_label_alone(row, NULL);
     if (thread->service && process_is_shared(thread->process))
         text_append(&label, " [%s]", thread->service);
     return label;
@@ -160,7 +168,7 @@ char *row_label(const struct row *row)
     char *label =
         process_label_as(row->process, row->thread ? thread_role(row->thread) : row->role);
     if (row->thread) {
-        char *thread = thread_label_alone(row->thread);
+        char *thread = thread_label_alone(row, row->process->name);
         text_append(&label, " %s", thread);
         free(thread);
     }

@@ -36,6 +36,7 @@ struct row {
     const char *sort_name;
     const char *role;              /* from selection_role(); may be NULL */
     const struct program *program; /* with ROW_PROGRAM, whose `process` is the most sampled one */
+    const char *start_function;    /* a thread's, from symbols; may be NULL */
 };
 
 struct row row_of_thread(const struct summary *summary, const struct thread *thread);
@@ -54,5 +55,5 @@ void rows_sort_by_rank(UT_array *rows);
 char *process_label(const struct process *process); /* "svchost.exe:Audiosrv (7272)" */
 char *process_label_as(const struct process *process, const char *role);
 char *program_label(const char *name, uint64_t instances); /* "cl.exe x2,900" */
-char *thread_label(const struct thread *thread);           /* "Mixer (7300)" */
-char *row_label(const struct row *row);                    /* for a thread, with its process's */
+char *thread_label(const struct row *row); /* "Mixer (7300)", or "dsound.dll thread 7304" */
+char *row_label(const struct row *row);    /* for a thread, with its process's */

@@ -1,0 +1,1 @@
+analysis_sources += files('busy_threads.c', 'findings.c')
