@@ -1,91 +1,48 @@
 #include "etl/pdb/codeview.h"
 
-enum record_kind {
-    S_THUNK32 = 0x1102,
-    S_PUB32 = 0x110E,
-    S_LPROC32 = 0x110F,
-    S_GPROC32 = 0x1110,
-    S_SEPCODE = 0x1132,
-    S_LPROC32_ID = 0x1146,
-    S_GPROC32_ID = 0x1147,
-};
-
 enum {
     SCOPE_LINKS_SIZE = 12, /* parent, end and next */
     PUBLIC_IS_CODE = 0x3,  /* "code" or "function" */
     PUBLICS_HEADER_SIZE = 28,
 };
 
-#define NO_NAME SIZE_MAX
-
-struct record {
-    uint16_t kind;
-    struct cursor body;
-};
+#define NO_NAME UINT32_MAX
 
 struct reader {
     const struct layout *layout;
     struct code_symbols *symbols;
-    /* The latest procedure, whose separated code follows it. */
-    uint32_t procedure_offset;
-    uint16_t procedure_section;
-    size_t procedure_name;
 };
 
-static struct record take_record(struct cursor *in)
+static struct code_block begin_procedure(struct block_decoder *decoder, uint16_t section,
+                                         uint32_t offset, uint32_t size, struct raw_text name)
 {
-    uint16_t size = cursor_u16(in);
-    struct record record = {.body = cursor_over(cursor_bytes(in, size))};
-    record.kind = cursor_u16(&record.body);
-    return record;
+    *decoder = (struct block_decoder){decoder->layout, offset, section, name};
+    return (struct code_block){layout_locate(decoder->layout, section, offset, size).extent, name};
 }
 
-static size_t take_name(struct reader *reader, struct cursor *in)
-{
-    UT_array *names = &reader->symbols->names;
-    size_t offset = array_count(names);
-    struct raw_text name = cursor_text(in);
-    if (name.size == 0)
-        return NO_NAME;
-    array_append(names, name.bytes, name.size);
-    array_push(names);
-    return offset;
-}
-
-/* Code that the linker discarded is in no section. */
-static void add_procedure(struct reader *reader, uint16_t section, uint32_t offset, uint32_t size,
-                          size_t name)
-{
-    struct extent extent = layout_locate(reader->layout, section, offset, size).extent;
-    if (name != NO_NAME && extent.start < extent.end)
-        array_append(&reader->symbols->procedures, &(struct code_symbol){extent, name}, 1);
-}
-
-static void decode_procedure(struct reader *reader, struct cursor *in)
+static struct code_block decode_procedure(struct block_decoder *decoder, struct cursor *in)
 {
     cursor_skip(in, SCOPE_LINKS_SIZE);
     uint32_t size = cursor_u32(in);
     cursor_skip(in, 3 * sizeof(uint32_t)); /* prologue, epilogue and type */
-    reader->procedure_offset = cursor_u32(in);
-    reader->procedure_section = cursor_u16(in);
+    uint32_t offset = cursor_u32(in);
+    uint16_t section = cursor_u16(in);
     cursor_skip(in, sizeof(uint8_t)); /* flags */
-    reader->procedure_name = take_name(reader, in);
-    add_procedure(reader, reader->procedure_section, reader->procedure_offset, size,
-                  reader->procedure_name);
+    return begin_procedure(decoder, section, offset, size, cursor_text(in));
 }
 
-static void decode_thunk(struct reader *reader, struct cursor *in)
+static struct code_block decode_thunk(struct block_decoder *decoder, struct cursor *in)
 {
     cursor_skip(in, SCOPE_LINKS_SIZE);
     uint32_t offset = cursor_u32(in);
     uint16_t section = cursor_u16(in);
     uint16_t size = cursor_u16(in);
     cursor_skip(in, sizeof(uint8_t)); /* the kind of thunk */
-    add_procedure(reader, section, offset, size, take_name(reader, in));
+    return begin_procedure(decoder, section, offset, size, cursor_text(in));
 }
 
-/* The rarely run part of a function, which profile-guided optimisation moves away. */
-static void decode_separated_code(struct reader *reader, struct cursor *in)
+static struct code_block decode_separated_code(const struct block_decoder *decoder,
+                                               struct cursor *in)
 {
     cursor_skip(in, 2 * sizeof(uint32_t)); /* parent and end */
     uint32_t size = cursor_u32(in);
@@ -94,30 +51,58 @@ static void decode_separated_code(struct reader *reader, struct cursor *in)
     uint32_t owner_offset = cursor_u32(in);
     uint16_t section = cursor_u16(in);
     uint16_t owner_section = cursor_u16(in);
-    if (owner_section == reader->procedure_section && owner_offset == reader->procedure_offset)
-        add_procedure(reader, section, offset, size, reader->procedure_name);
+    struct code_block block = {layout_locate(decoder->layout, section, offset, size).extent,
+                               .is_separated = true};
+    if (owner_section == decoder->procedure_section && owner_offset == decoder->procedure_offset)
+        block.name = decoder->procedure_name;
+    return block;
 }
 
-static bool decode_module(struct reader *reader, struct bytes stream)
+bool codeview_decode_block(struct block_decoder *decoder, struct record *record,
+                           struct code_block *block)
 {
-    struct cursor in = cursor_at(stream, sizeof(uint32_t)); /* after the version */
-    while (in.left > 0) {
-        struct record record = take_record(&in);
-        switch (record.kind) {
-        case S_LPROC32:
-        case S_GPROC32:
-        case S_LPROC32_ID:
-        case S_GPROC32_ID:
-            decode_procedure(reader, &record.body);
-            break;
-        case S_THUNK32:
-            decode_thunk(reader, &record.body);
-            break;
-        case S_SEPCODE:
-            decode_separated_code(reader, &record.body);
-            break;
-        default:
-            break;
+    switch (record->kind) {
+    case S_LPROC32:
+    case S_GPROC32:
+    case S_LPROC32_ID:
+    case S_GPROC32_ID:
+        *block = decode_procedure(decoder, &record->body);
+        return true;
+    case S_THUNK32:
+        *block = decode_thunk(decoder, &record->body);
+        return true;
+    case S_SEPCODE:
+        *block = decode_separated_code(decoder, &record->body);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static uint32_t add_name(struct reader *reader, struct raw_text name)
+{
+    UT_array *names = &reader->symbols->names;
+    uint32_t offset = (uint32_t)array_count(names);
+    if (name.size == 0)
+        return NO_NAME;
+    array_append(names, name.bytes, name.size);
+    array_push(names);
+    return offset;
+}
+
+static bool decode_module(struct reader *reader, uint32_t module, struct bytes stream)
+{
+    struct block_decoder decoder = {reader->layout};
+    struct code_symbol symbol = {.module = module};
+    for (struct cursor in = cursor_at(stream, MODULE_SIGNATURE_SIZE); in.left > 0;) {
+        struct record record = record_take(&in);
+        struct code_block block;
+        if (codeview_decode_block(&decoder, &record, &block)) {
+            symbol.extent = block.extent;
+            if (!block.is_separated)
+                symbol.name = add_name(reader, block.name);
+            if (block.name.size > 0 && block.extent.start < block.extent.end)
+                array_append(&reader->symbols->procedures, &symbol, 1);
         }
         if (record.body.overrun)
             return false;
@@ -130,7 +115,8 @@ static bool read_modules(struct reader *reader, const struct msf *msf, struct by
 {
     /* Limit the bytes read: in a damaged PDB, every module could name the same large stream. */
     uint64_t total = 0;
-    for (struct cursor in = cursor_over(modules); in.left > 0;) {
+    struct cursor in = cursor_over(modules);
+    for (uint32_t index = 0; in.left > 0; index++) {
         struct dbi_module module = dbi_take_module(&in);
         if (in.overrun || total > msf_file_size(msf))
             return msf_damaged(error, "list of modules");
@@ -138,7 +124,7 @@ static bool read_modules(struct reader *reader, const struct msf *msf, struct by
         if (!msf_read(msf, module.stream, module.symbol_bytes, &stream, error))
             return false;
         total += stream.size;
-        bool is_valid = decode_module(reader, stream);
+        bool is_valid = decode_module(reader, index, stream);
         msf_release(stream);
         if (!is_valid)
             return msf_damaged(error, "procedure records");
@@ -155,7 +141,7 @@ static void decode_public(struct reader *reader, struct cursor *in)
     if (region.extent.start == region.extent.end ||
         !(region.is_executable || flags & PUBLIC_IS_CODE))
         return;
-    struct code_symbol symbol = {region.extent, take_name(reader, in)};
+    struct code_symbol symbol = {region.extent, add_name(reader, cursor_text(in))};
     layout_clip_to_contribution(reader->layout, &symbol.extent);
     if (symbol.name != NO_NAME)
         array_append(&reader->symbols->publics, &symbol, 1);
@@ -175,7 +161,7 @@ static bool decode_publics(struct reader *reader, struct bytes index, struct byt
     size_t total = 0;
     while (offsets.left > 0) {
         struct cursor at = cursor_at(records, cursor_u32(&offsets));
-        struct record record = take_record(&at);
+        struct record record = record_take(&at);
         total += record.body.left;
         if (record.kind == S_PUB32)
             decode_public(reader, &record.body);
@@ -203,7 +189,7 @@ bool codeview_read(const struct msf *msf, const struct dbi *dbi, const struct la
 {
     *symbols = (struct code_symbols){ARRAY_OF(struct code_symbol), ARRAY_OF(struct code_symbol),
                                      ARRAY_OF(char)};
-    struct reader reader = {layout, symbols, .procedure_name = NO_NAME};
+    struct reader reader = {layout, symbols};
     return read_modules(&reader, msf, dbi->modules, error) &&
            read_publics(&reader, msf, dbi, error);
 }

@@ -1,7 +1,6 @@
 #include "etl/pdb/dbi.h"
 
 enum {
-    DBI_STREAM = 3,
     AGE_OFFSET = 8,
     PUBLICS_OFFSET = 16,
     RECORDS_OFFSET = 20,
@@ -85,7 +84,9 @@ struct dbi_module dbi_take_module(struct cursor *in)
     struct dbi_module module;
     module.stream = cursor_u16(&fixed);
     module.symbol_bytes = cursor_u32(&fixed);
-    cursor_text(in); /* its name */
+    module.old_line_bytes = cursor_u32(&fixed);
+    module.line_bytes = cursor_u32(&fixed);
+    module.name = cursor_text(in);
     cursor_text(in); /* its library's name */
     size_t padding = (in->left - left_before) % MODULE_ALIGNMENT;
     cursor_skip(in, MIN(padding, in->left));

@@ -25,7 +25,11 @@ bool dbi_read_age(const struct msf *msf, uint32_t *age, struct error *error);
 /* An object file. */
 struct dbi_module {
     uint16_t stream;
-    uint32_t symbol_bytes; /* at the start of its stream */
+    /* The sizes of its stream's parts, in their order. */
+    uint32_t symbol_bytes;
+    uint32_t old_line_bytes; /* in the C11 format of Visual C++ 6, which is not read */
+    uint32_t line_bytes;     /* in the C13 format */
+    struct raw_text name;
 };
 
 /* Takes the next entry of dbi.modules. */

@@ -1,1 +1,18 @@
-etl_sources += files('codeview.c', 'dbi.c', 'layout.c', 'mangled.c', 'msf.c', 'pdb.c')
+etl_sources += files(
+  'annotations.c',
+  'codeview.c',
+  'dbi.c',
+  'frames.c',
+  'function_ids.c',
+  'inline_ranges.c',
+  'layout.c',
+  'line_tables.c',
+  'mangled.c',
+  'modules.c',
+  'msf.c',
+  'pdb.c',
+  'scopes.c',
+  'sources.c',
+  'string_table.c',
+  'type_stream.c',
+)

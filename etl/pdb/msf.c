@@ -48,32 +48,35 @@ static struct stream take_stream(const struct msf *msf, struct cursor *in, uint3
     return (struct stream){size, cursor_bytes(in, block_count * sizeof(uint32_t))};
 }
 
-static bool read_stream(const struct msf *msf, struct stream stream, struct bytes *bytes,
-                        struct error *error)
+/* The part must lie within the stream. */
+static bool read_part(const struct msf *msf, struct stream stream, size_t start, size_t size,
+                      struct bytes *bytes, struct error *error)
 {
     *bytes = (struct bytes){0};
-    if (stream.size > msf_file_size(msf))
+    if (size > msf_file_size(msf))
         return msf_damaged(error, "stream sizes");
-    uint8_t *buffer = memory_alloc((size_t)stream.size + 1, 1);
-    struct cursor in = cursor_over(stream.blocks);
+    uint8_t *buffer = memory_alloc(size + 1, 1);
+    struct cursor in = cursor_at(stream.blocks, start / msf->block_size * sizeof(uint32_t));
     bool is_read = true;
-    for (size_t done = 0; is_read && done < stream.size; done += msf->block_size) {
-        uint64_t offset = (uint64_t)cursor_u32(&in) * msf->block_size;
-        size_t wanted = MIN(stream.size - done, msf->block_size);
+    for (size_t done = 0; is_read && done < size;) {
+        size_t skipped = (start + done) % msf->block_size;
+        uint64_t offset = (uint64_t)cursor_u32(&in) * msf->block_size + skipped;
+        size_t wanted = MIN(size - done, msf->block_size - skipped);
         struct bytes read;
         is_read = source_read(msf->source, offset, buffer + done, wanted, &read, error);
         if (is_read && (in.overrun || read.size < wanted))
             is_read = msf_damaged(error, "list of blocks");
+        done += wanted;
     }
     if (is_read)
-        *bytes = (struct bytes){buffer, stream.size};
+        *bytes = (struct bytes){buffer, size};
     else
         free(buffer);
     return is_read;
 }
 
-bool msf_read(const struct msf *msf, uint32_t stream, size_t limit, struct bytes *bytes,
-              struct error *error)
+bool msf_read_at(const struct msf *msf, uint32_t stream, uint64_t offset, size_t limit,
+                 struct bytes *bytes, struct error *error)
 {
     struct stream wanted = {0};
     if (stream != MSF_NO_STREAM) {
@@ -81,8 +84,14 @@ bool msf_read(const struct msf *msf, uint32_t stream, size_t limit, struct bytes
             return msf_damaged(error, "stream numbers");
         wanted = msf->streams[stream];
     }
-    wanted.size = (uint32_t)MIN(wanted.size, limit);
-    return read_stream(msf, wanted, bytes, error);
+    size_t start = (size_t)MIN(offset, wanted.size);
+    return read_part(msf, wanted, start, MIN(wanted.size - start, limit), bytes, error);
+}
+
+bool msf_read(const struct msf *msf, uint32_t stream, size_t limit, struct bytes *bytes,
+              struct error *error)
+{
+    return msf_read_at(msf, stream, 0, limit, bytes, error);
 }
 
 bool msf_check_signature(struct bytes head, struct error *error)
@@ -123,8 +132,8 @@ static bool read_directory(struct msf *msf, struct bytes head, struct error *err
     uint64_t block_count = ((uint64_t)directory_size + msf->block_size - 1) / msf->block_size;
     struct stream list = take_stream(msf, &in, (uint32_t)(block_count * sizeof(uint32_t)));
     struct stream directory = {directory_size};
-    bool is_read = read_stream(msf, list, &directory.blocks, error) &&
-                   read_stream(msf, directory, &msf->directory, error);
+    bool is_read = read_part(msf, list, 0, list.size, &directory.blocks, error) &&
+                   read_part(msf, directory, 0, directory.size, &msf->directory, error);
     msf_release(directory.blocks);
     return is_read;
 }

@@ -5,7 +5,16 @@
 
 struct msf;
 
+/* The streams whose numbers are the same in every PDB. */
 enum {
+    INFO_STREAM = 1,
+    TPI_STREAM = 2, /* types */
+    DBI_STREAM = 3,
+    IPI_STREAM = 4, /* the ids of functions and strings */
+};
+
+enum {
+    INFO_HEADER_SIZE = 28,
     MSF_NO_STREAM = 0xFFFF,
     MSF_SIGNATURE_SIZE = 64, /* enough to tell every kind of PDB */
 };
@@ -25,6 +34,9 @@ uint64_t msf_file_size(const struct msf *msf);
  */
 bool msf_read(const struct msf *msf, uint32_t stream, size_t limit, struct bytes *bytes,
               struct error *error);
+/* The same, from an offset in the stream. */
+bool msf_read_at(const struct msf *msf, uint32_t stream, uint64_t offset, size_t limit,
+                 struct bytes *bytes, struct error *error);
 void msf_release(struct bytes bytes);
 
 /* Says that `part` of the PDB is damaged, and returns false. */

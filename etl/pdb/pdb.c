@@ -1,15 +1,14 @@
 #include "etl/pdb/pdb.h"
 
 #include "etl/pdb/codeview.h"
+#include "etl/pdb/frames.h"
 #include "etl/pdb/mangled.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 enum {
-    INFO_STREAM = 1,
     INFO_AGE_OFFSET = 8,
-    INFO_HEADER_SIZE = 28,
 };
 
 struct pdb {
@@ -135,6 +134,24 @@ bool pdb_find(const struct pdb *pdb, uint32_t rva, struct pdb_symbol *symbol)
     }
     *symbol = (struct pdb_symbol){name_of(pdb, found), found->extent.start, found != procedure};
     return true;
+}
+
+bool pdb_find_frames(const struct pdb *pdb, const uint32_t *rvas, size_t count,
+                     pdb_frames_visitor *visit, void *context, struct error *error)
+{
+    UT_array queries = ARRAY_OF(struct frame_query);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t address;
+        if (!layout_linked_address(&pdb->layout, rvas[i], &address))
+            continue;
+        const struct code_symbol *procedure = layout_floor(&pdb->symbols.procedures, address);
+        if (procedure && address < procedure->extent.end)
+            array_append(&queries, &(struct frame_query){procedure, i, address}, 1);
+    }
+    bool is_read =
+        frames_find(pdb->msf, &pdb->layout, &pdb->symbols, &queries, visit, context, error);
+    array_free(&queries);
+    return is_read;
 }
 
 /* On x86, C names are _cdecl, _stdcall@8 or @fastcall@8; anywhere, vectorcall@@8. */
