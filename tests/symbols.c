@@ -97,6 +97,52 @@ TEST(mangled_names_give_their_scopes)
     assert_null(mangled_qualified_name("?cut@"));
 }
 
+/* llvm-undname 14 refuses these, so the expected name is that of llvm-undname 19. */
+TEST(a_constant_for_an_auto_parameter_is_skipped)
+{
+    static const char *const constants[] = {
+        "$MH00$MD0GD@$M_N00$MJ0?6", "$M$$T0A@",
+        "$MPEAH1?variable@@3HA",    "$MP8Multiple@@EAAXXZH?method@1@QEAAXXZA@",
+        "$MPEQVirtual@@HFBA@A@",
+    };
+    for (size_t i = 0; i < COUNT_OF(constants); i++)
+        assert_string_equal(
+            keep(mangled_qualified_name(FORMAT("?run@?$Value@%s@names@@SAXXZ", constants[i]))),
+            "names::Value<...>::run");
+}
+
+/* "void __cdecl a::b<int>::c(void)" gives "a::b<...>::c". */
+static const char *without_types(const char *declaration)
+{
+    char *name = text_copy("");
+    int depth = 0;
+    for (const char *at = strstr(declaration, "__cdecl ") + strlen("__cdecl ");
+         depth > 0 || *at != '('; at++) {
+        if (depth == 0)
+            text_append(&name, "%c%s", *at, *at == '<' ? "...>" : "");
+        depth += (*at == '<') - (*at == '>');
+    }
+    return keep(name);
+}
+
+TEST(mangled_names_from_clang_agree_with_llvm)
+{
+    struct outcome run = run_shell(
+        "clang --target=x86_64-windows-msvc -fms-compatibility-version=19.14 -std=c++20 -c \"$1\" "
+        "-o \"$2\" && "
+        "llvm-nm --defined-only --just-symbol-name \"$2\" | grep '^?' | llvm-undname | grep .",
+        source_path("tests/fixtures/names.cpp"), scratch_path("names.obj"));
+    size_t count = 0;
+    for (char *rest = keep(text_copy(output_of(run))); *rest; count++) {
+        const char *mangled = text_cut(&rest, '\n');
+        const char *name = keep(mangled_qualified_name(mangled));
+        if (!name)
+            FAIL("%s is not understood", mangled);
+        assert_string_equal(name, without_types(text_cut(&rest, '\n')));
+    }
+    assert_true(count >= 20);
+}
+
 static const char *guid;
 
 static const char *trace_naming(const char *pdb_name, int age)
@@ -183,5 +229,6 @@ TEST(a_server_and_its_cache)
 
 RUN_CASES(CASE(pdbs_from_clang_agree_with_llvm),
           CASE(pdbs_from_microsofts_compilers_agree_with_llvm),
-          CASE(mangled_names_give_their_scopes), CASE(only_a_matching_pdb_is_used),
+          CASE(mangled_names_give_their_scopes), CASE(a_constant_for_an_auto_parameter_is_skipped),
+          CASE(mangled_names_from_clang_agree_with_llvm), CASE(only_a_matching_pdb_is_used),
           CASE(every_pdb_in_an_archive_is_found), CASE(a_server_and_its_cache))

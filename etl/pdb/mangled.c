@@ -167,6 +167,10 @@ static const char *take_symbol(struct parser *parser)
         skip_signature(parser);
     } else if (accept_any(parser, "CDKLSTYZ")) { /* a static method or a function */
         skip_signature(parser);
+    } else if (accept(parser, "$B")) { /* the thunk that a pointer to a virtual method holds */
+        take_number(parser);           /* its offset in the table */
+        skip_character(parser);        /* the memory model */
+        skip_character(parser);        /* the calling convention */
     } else if (!accept(parser, "9")) { /* extern "C" */
         fail(parser);
     }
@@ -216,14 +220,49 @@ static void skip_type(struct parser *parser)
     parser->depth--;
 }
 
+/*
+ * A constant is a symbol, some numbers, or both. A pointer to a member has more numbers the more
+ * general its class's inheritance is, and has no symbol if it is null.
+ */
+static void skip_constant(struct parser *parser)
+{
+    static const struct {
+        const char *code;
+        bool may_have_symbol;
+        unsigned numbers;
+    } kinds[] = {
+        {"0", false, 1},                                 /* an integer */
+        {"1", true, 0},  {"E", true, 0},                 /* a pointer, a reference */
+        {"F", false, 2}, {"G", false, 3},                /* pointers to fields */
+        {"H", true, 1},  {"I", true, 2},  {"J", true, 3} /* pointers to methods */
+    };
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (!accept(parser, kinds[i].code))
+            continue;
+        if (kinds[i].may_have_symbol && accept(parser, "?"))
+            take_symbol(parser);
+        for (unsigned number = 0; number < kinds[i].numbers; number++)
+            take_number(parser);
+        return;
+    }
+    fail(parser);
+}
+
 static void skip_template_argument(struct parser *parser)
 {
-    if (accept(parser, "$0"))
-        take_number(parser);
-    else if (accept(parser, "$1?") || accept(parser, "$E?"))
-        take_symbol(parser);
-    else if (!accept(parser, "$$V") && !accept(parser, "$$Z") && !accept(parser, "$S"))
-        skip_type(parser); /* those three mark empty parameter packs and pack boundaries */
+    if (accept(parser, "$S") || accept(parser, "$$V") || accept(parser, "$$$V") ||
+        accept(parser, "$$Z"))
+        return;                  /* an empty parameter pack, or the boundary between two */
+    if (accept(parser, "$$Y")) { /* an alias template */
+        take_type_name(parser);
+    } else if (accept(parser, "$M")) { /* a constant for an `auto` parameter, after its type */
+        skip_type(parser);
+        skip_constant(parser);
+    } else if (strncmp(parser->at, "$$", 2) != 0 && accept(parser, "$")) {
+        skip_constant(parser);
+    } else {
+        skip_type(parser);
+    }
 }
 
 /* `text` is NULL for a constructor or destructor, which takes the name of its class. */
@@ -243,6 +282,13 @@ static struct name take_special_name(struct parser *parser)
         return (struct name){"`dynamic initializer for '", take_identifier(parser), "''"};
     if (accept(parser, "__F"))
         return (struct name){"`dynamic atexit destructor for '", take_identifier(parser), "''"};
+    if (accept(parser, "__K")) {
+        const char *start = parser->at;
+        return (struct name){"operator \"\"", add_backref(parser, start, take_identifier(parser)),
+                             ""};
+    }
+    if (accept(parser, "__L"))
+        return (struct name){"operator", " co_await", ""};
     if (accept(parser, "__M"))
         return (struct name){"operator", "<=>", ""};
     const char *const *table = operators[accept(parser, "_")];
