@@ -304,6 +304,11 @@ const struct trace_info *trace_info(const struct trace *trace)
     return &trace->info;
 }
 
+const char *trace_path(const struct trace *trace)
+{
+    return trace->container ? trace->container->path : NULL;
+}
+
 const struct source *trace_archive(const struct trace *trace)
 {
     return trace->archive;

@@ -157,6 +157,8 @@ void trace_begin(struct trace *trace, uint32_t wanted, enum trace_order order);
 enum trace_step trace_next(struct trace *trace, struct batch *batch, struct error *error);
 
 const struct trace_info *trace_info(const struct trace *trace);
+/* The path that it was opened by, or NULL. */
+const char *trace_path(const struct trace *trace);
 /* The archive that the trace came in, or NULL. The trace owns it. */
 const struct source *trace_archive(const struct trace *trace);
 /* These two describe the last pass, which must have reached TRACE_END. */

@@ -9,6 +9,7 @@ support_sources = files(
   'support/runs.c',
   'support/schedules.c',
   'support/server.c',
+  'support/stores.c',
   'support/traces.c',
 )
 support_needs = [analysis, cmocka, json_c, libarchive, simulator]
@@ -64,6 +65,7 @@ test_programs = {
   'schedule': [],
   'second_look': [],
   'stacks': [],
+  'symbol_stores': [],
   'symbols': [],
   'tables': [],
   'timing': [],

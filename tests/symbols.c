@@ -1,21 +1,8 @@
 /* The PDB reader against llvm-pdbutil, and the search for PDBs. */
-#include "base/platform.h"
 #include "etl/pdb/mangled.h"
 #include "etl/pdb/pdb.h"
-#include "etl/symbols/download.h"
 #include "tests/support/pack.h"
-#include "tests/support/server.h"
-#include "tests/support/traces.h"
-
-static const char *built_pdb(const char *target)
-{
-    struct outcome run = run_shell(
-        "cd \"$1\" && clang --target=\"$3\"-windows-msvc -gcodeview -g -c \"$2\" -o image.obj && "
-        "lld-link /dll /noentry /nodefaultlib /debug /out:image.dll image.obj",
-        scratch_path(""), source_path("tests/fixtures/image.cpp"), target);
-    assert_string_equal(run.err, "");
-    return scratch_path("image.pdb");
-}
+#include "tests/support/stores.h"
 
 /*
  * Lines of "RVA KIND NAME" for the code that llvm-pdbutil lists. NGEN's files have no section
@@ -143,23 +130,6 @@ TEST(mangled_names_from_clang_agree_with_llvm)
     assert_true(count >= 20);
 }
 
-static const char *guid;
-
-static const char *trace_naming(const char *pdb_name, int age)
-{
-    guid = run_shell("llvm-pdbutil dump -summary \"$1\" | sed -n 's/.*GUID: //p' | tr -d '{}\\n-'",
-                     built_pdb("x86_64"))
-               .out;
-    return simulated("t",
-                     FORMAT("module name=image.dll pdb='%s' guid=%s age=%d\nmodule "
-                            "name=unsampled.dll pdb=other.pdb guid=%s\n"
-                            "process\nthread run=9ms wait=1ms "
-                            "stacks=image.dll!0x9000>image.dll!0x1004 wait_stack=unsampled.dll",
-                            pdb_name, guid, age, guid));
-}
-
-#define NAMED "image.dll!0x9000;image.dll!shapes::Circle::area "
-
 static struct outcome export_with(const char *symbols)
 {
     return run_etlcmp("export", scratch_path("t"), "--symbols", symbols);
@@ -167,14 +137,16 @@ static struct outcome export_with(const char *symbols)
 
 TEST(only_a_matching_pdb_is_used)
 {
-    const char *path = trace_naming("C:\\build\\IMAGE.pdb", 1);
+    const char *guid = image_pdb().guid;
+    write_file("image.pdb", read_file(image_pdb().path).data, read_file(image_pdb().path).size);
+    const char *path = trace_needing("t", "C:\\build\\IMAGE.pdb", 1);
     assert_contains(export_with(scratch_path("")).out, NAMED);
     assert_contains(
         run_shell("_NT_SYMBOL_PATH=\"/nowhere;$2\" \"$0\" export \"$1\"", path, scratch_path(""))
             .out,
         NAMED);
     assert_contains(run_etlcmp("info", path).out, FORMAT("IMAGE.pdb/%s1/IMAGE.pdb", guid));
-    trace_naming("image.pdb", 2);
+    trace_needing("t", "image.pdb", 2);
     assert_contains(export_with(scratch_path("")).out, "image.dll!0x1004 ");
     assert_ends(export_with(scratch_path("")), EXITED_DONE, "from another build");
     write_file("image.pdb", read_file(scratch_path("image.pdb")).data, 9000);
@@ -189,8 +161,8 @@ TEST(only_a_matching_pdb_is_used)
 /* In a 7z archive, the way to each leads through the filler, which is over half of the limit. */
 TEST(every_pdb_in_an_archive_is_found)
 {
-    trace_naming("image.pdb", 1);
-    const char *pdb = scratch_path("image.pdb");
+    const char *guid = image_pdb().guid;
+    const char *pdb = image_pdb().path;
     const char *trace = simulated(
         "two", FORMAT("module name=a.dll pdb=a.pdb guid=%s age=1\nmodule name=b.dll pdb=b.pdb "
                       "guid=%s age=1\nprocess\nthread run=9ms wait=1ms "
@@ -204,31 +176,8 @@ TEST(every_pdb_in_an_archive_is_found)
                     "a.dll!shapes::Circle::area;b.dll!shapes::Circle::area ");
 }
 
-TEST(a_server_and_its_cache)
-{
-    if (!download_is_possible)
-        skip();
-    trace_naming("..\\..\\a b#%.pdb", 1);
-    const char *cache = scratch_path("cache");
-    struct server server = server_start(read_file(scratch_path("image.pdb")));
-    assert_lacks(export_with(FORMAT("srv*%s*%s/absent", cache, server.url)).out, NAMED);
-    assert_ends(export_with(FORMAT("srv*%s*%s/cut", cache, server.url)), EXITED_DONE, "cut short");
-    assert_false(platform_is_folder(cache));
-    assert_contains(export_with(FORMAT("srv*%s*%s/moved", cache, server.url)).out, NAMED);
-    server_stop(server);
-    assert_contains((const char *)read_file(server.log).data,
-                    FORMAT("GET /moved/a%%20b%%23%%25.pdb/%s1/a%%20b%%23%%25.pdb ", guid));
-    assert_lacks((const char *)read_file(server.log).data, "other.pdb");
-    assert_string_equal(run_shell("cd \"$1\" && find . -type f", cache).out,
-                        FORMAT("./a b#%%.pdb/%s1/a b#%%.pdb\n", guid));
-    assert_contains(export_with(FORMAT("srv*%s*%s/good", cache, server.url)).out, NAMED);
-    trace_naming("x\\..", 1);
-    assert_ends(export_with(FORMAT("srv*%s*%s/good", cache, server.url)), EXITED_DONE,
-                "not a file's name");
-}
-
 RUN_CASES(CASE(pdbs_from_clang_agree_with_llvm),
           CASE(pdbs_from_microsofts_compilers_agree_with_llvm),
           CASE(mangled_names_give_their_scopes), CASE(a_constant_for_an_auto_parameter_is_skipped),
           CASE(mangled_names_from_clang_agree_with_llvm), CASE(only_a_matching_pdb_is_used),
-          CASE(every_pdb_in_an_archive_is_found), CASE(a_server_and_its_cache))
+          CASE(every_pdb_in_an_archive_is_found))

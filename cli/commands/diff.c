@@ -141,6 +141,7 @@ static enum exit_code run(const struct arguments *arguments)
     struct diagnostics diagnostics = NO_DIAGNOSTICS;
     struct file_list sides[SIDES];
     struct error error;
+    diff.request.symbol_lookups = symbol_lookups_new(USUAL_DOWNLOAD_LIMITS);
     sides[SIDE_BASE] = sides[SIDE_NEW] =
         file_list_create(&diff.request.options, NULL, &diagnostics);
     enum exit_code code =
@@ -149,6 +150,7 @@ static enum exit_code run(const struct arguments *arguments)
     texts_free(&sides[SIDE_NEW].paths);
     diagnostics_free(&diagnostics);
     array_free(&diff.rows);
+    symbol_lookups_free(diff.request.symbol_lookups);
     coverage_free(&diff.request.asked);
     return code;
 }

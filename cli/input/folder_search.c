@@ -4,6 +4,7 @@
 #include "cli/output/numbers.h"
 #include "cli/saved/manifest.h"
 #include "cli/saved/read.h"
+#include "etl/symbols/local_store.h"
 
 enum skip_reason {
     SKIP_OTHER_FILE,
@@ -94,6 +95,8 @@ static bool is_first_visit(struct file_list *list, const char *folder)
 
 static void visit(struct search *search, const char *folder)
 {
+    if (text_ends_with(folder, NGEN_FOLDER_SUFFIX))
+        return; /* it holds the PDBs of the trace beside it, and is read with that */
     if (!is_first_visit(search->list, folder)) {
         texts_append(&search->skipped[SKIP_REPEATED_FOLDER], &folder, 1);
         return;

@@ -3,23 +3,7 @@
 
 #include "analysis/usage/health.h"
 #include "analysis/usage/sampling.h"
-#include "base/platform.h"
 #include "cli/views/completeness.h"
-
-static bool read_symbol_path(struct input *input, struct symbol_path *path, struct error *error)
-{
-    ARRAY_EACH_POINTER (const char, text, &input->request->symbol_paths) {
-        if (!symbol_path_add(path, text, error))
-            return error_locate(error, "--symbols");
-    }
-    char *inherited = platform_variable("_NT_SYMBOL_PATH");
-    /* It may have been set for another program, or another system, so a bad one is no error. */
-    if (inherited && !symbol_path_add(path, inherited, error))
-        diagnostics_add(&input->diagnostics, DIAGNOSTIC_SYMBOL_PATH,
-                        "_NT_SYMBOL_PATH is not used: %s", error->message);
-    free(inherited);
-    return true;
-}
 
 struct profile *input_profile(struct input *input, struct profile_request request,
                               struct error *error)
@@ -42,12 +26,16 @@ struct profile *input_profile(struct input *input, struct profile_request reques
     if (!is_empty)
         array_append(&consumers, &input->profile->consumer, 1);
     array_append(&consumers, request.others, request.other_count);
-    bool is_read = (is_empty || read_symbol_path(input, &path, error)) &&
+    bool is_read = (is_empty ||
+                    input_request_symbol_path(input->request, &path, &input->diagnostics, error)) &&
                    input_replay(input, array_first(&consumers), array_count(&consumers), error);
     if (is_read && !is_empty)
         profile_finish(input->profile,
-                       &(struct search_options){&path, trace_archive(input->trace),
-                                                input->request->options.progress},
+                       &(struct search_options){.path = &path,
+                                                .archive = trace_archive(input->trace),
+                                                .trace_path = trace_path(input->trace),
+                                                .lookups = input->request->symbol_lookups,
+                                                .progress = input->request->options.progress},
                        &input->diagnostics);
     if (is_read && array_count(&path.places) > 0 &&
         machine_is_unmerged(input->profile->scope.machine))

@@ -60,6 +60,17 @@ struct input_request input_request_from(const struct arguments *arguments, unsig
                                   option_is_set(arguments, OPTION_SHOW_COMMAND_LINES)};
 }
 
+bool input_request_symbol_path(const struct input_request *request, struct symbol_path *path,
+                               struct diagnostics *diagnostics, struct error *error)
+{
+    ARRAY_EACH_POINTER (const char, text, &request->symbol_paths) {
+        if (!symbol_path_add(path, text, error))
+            return error_locate(error, "--symbols");
+    }
+    symbol_path_add_inherited(path, diagnostics);
+    return true;
+}
+
 char *selector_describe(const struct selector *selector)
 {
     char *text = selector_narrows(selector) ? NULL : text_copy("every process but Idle");

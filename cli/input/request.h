@@ -4,6 +4,7 @@
 #include "analysis/compare/coverage.h"
 #include "analysis/usage/summary.h"
 #include "cli/options/arguments.h"
+#include "etl/symbols/search.h"
 
 /* What a command needs of its inputs, beyond what the options say. */
 enum input_needs {
@@ -23,11 +24,16 @@ struct input_request {
     struct trace_options options;
     UT_array symbol_paths; /* const char * */
     bool shows_command_lines;
+    struct symbol_lookups *symbol_lookups; /* set by a command that has several inputs */
 };
 
 /* Free the result's `asked` with coverage_free(). */
 struct input_request input_request_from(const struct arguments *arguments, unsigned needs,
                                         struct progress progress);
+
+/* Fills `path` from --symbols, and then from the environment. Free it even if this fails. */
+bool input_request_symbol_path(const struct input_request *request, struct symbol_path *path,
+                               struct diagnostics *diagnostics, struct error *error);
 
 enum percent_of percent_of_from(const struct arguments *arguments);
 /* As --percent-of spells it. */

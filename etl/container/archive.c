@@ -38,6 +38,11 @@ bool archive_recognises(struct bytes head)
            bytes_start_with(head, "7z\xBC\xAF\x27\x1C");
 }
 
+bool archive_is_cab(struct bytes head)
+{
+    return bytes_start_with(head, "MSCF");
+}
+
 static la_ssize_t read_source(struct archive *archive, void *context, const void **block)
 {
     struct archive_iter *iter = context;
@@ -72,7 +77,9 @@ static bool describe_error(const struct archive_iter *iter, struct error *error)
     if (errno == ENOMEM || archive_errno(iter->archive) == ENOMEM)
         memory_exhausted();
     const char *cause = archive_error_string(iter->archive);
-    if (iter->is_encrypted || archive_read_has_encrypted_entries(iter->archive) > 0)
+    /* libarchive 3.6 crashes if it is asked this about a file in which it found no format. */
+    bool has_format = iter->file_count > 0;
+    if (iter->is_encrypted || (has_format && archive_read_has_encrypted_entries(iter->archive) > 0))
         return error_set(error, ERROR_UNSUPPORTED, "the archive is encrypted; unpack it first");
     return error_set(error, ERROR_MALFORMED, "cannot unpack the archive at offset %lld (%.*s)",
                      (long long)MIN((uint64_t)iter->offset, source_size(iter->source)),
@@ -98,6 +105,7 @@ struct archive_iter *archive_iter_start(const struct source *archive, struct unp
     archive_read_set_seek_callback(iter->archive, seek_source);
     if (archive_read_support_format_zip(iter->archive) != ARCHIVE_OK ||
         archive_read_support_format_7zip(iter->archive) != ARCHIVE_OK ||
+        archive_read_support_format_cab(iter->archive) != ARCHIVE_OK ||
         archive_read_set_callback_data(iter->archive, iter) != ARCHIVE_OK)
         memory_exhausted();
     errno = 0;

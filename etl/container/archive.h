@@ -1,10 +1,12 @@
-/* Iterates over the files of a zip or 7z archive, or of a compound .diagsession. */
+/* Iterates over the files of a zip, 7z or CAB archive, or of a compound .diagsession. */
 #pragma once
 
 #include "etl/container/spool.h"
 
 /* Only zip and 7z: most compound files are not archives, and their first bytes do not tell. */
 bool archive_recognises(struct bytes head);
+/* Symbol stores compress PDBs as CAB files. A trace is not looked for in one. */
+bool archive_is_cab(struct bytes head);
 
 struct archive_iter;
 

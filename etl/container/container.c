@@ -100,6 +100,7 @@ struct container *container_open(const char *path, const struct trace_options *o
         container_close(container);
         return NULL;
     }
+    container->path = text_copy(path);
     name_files(container, path, options->further_count > 0);
     return container;
 }
@@ -111,6 +112,7 @@ void container_close(struct container *container)
         source_close(container->source);
         source_close(container->archive);
         diagnostics_free(&container->diagnostics);
+        free(container->path);
         free(container->member);
         free(container->name);
         free(container);

@@ -33,6 +33,7 @@ bool container_is_diagsession(const char *path, const struct trace_options *opti
 struct container {
     struct source *source;
     struct source *archive; /* that `source` came out of; only the first of its files has it */
+    char *path;             /* as it was given; only the first of its files has it */
     char *member;           /* the name in that archive, as UTF-8, or NULL */
     char *name;             /* tells it from the others in messages */
     struct diagnostics diagnostics; /* a fault means that the end of `source` is missing */

@@ -43,7 +43,7 @@ struct source *spool(block_reader *read, void *context, struct unpack_limit *lim
         progress_report(&limit->progress, "unpacking", size, 0);
     }
     free(block);
-    if (count < 0 && size > 0 && error->kind == ERROR_MALFORMED)
+    if (diagnostics && count < 0 && size > 0 && error->kind == ERROR_MALFORMED)
         diagnostics_add(diagnostics, DIAGNOSTIC_DAMAGED_ARCHIVE,
                         "%s; the %" PRIu64 " bytes unpacked before that are used", error->message,
                         size);

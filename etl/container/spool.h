@@ -23,6 +23,7 @@ typedef int64_t block_reader(void *context, uint8_t *block, struct error *error)
 /*
  * Returns the temporary file, which the caller closes, or NULL. If `read` fails with
  * ERROR_MALFORMED after giving some bytes, those are the result, and a diagnostic says so.
+ * Without `diagnostics`, only a whole file is a result.
  */
 struct source *spool(block_reader *read, void *context, struct unpack_limit *limit,
                      struct diagnostics *diagnostics, struct error *error);

@@ -6,14 +6,24 @@
 enum download_result {
     DOWNLOAD_DONE,
     DOWNLOAD_ABSENT,      /* the server does not have the file */
+    DOWNLOAD_REFUSED,     /* the reply is neither a PDB nor a compressed one */
     DOWNLOAD_FAILED,      /* this file could not be fetched */
-    DOWNLOAD_UNREACHABLE, /* the server cannot be reached, so do not ask it again */
+    DOWNLOAD_UNREACHABLE, /* the server cannot be reached or is too slow, so do not ask it again */
 };
+
+struct download_limits {
+    long slow_seconds; /* for a connection, and for a reply that is below the next rate */
+    long least_kb_per_second;
+    long total_seconds; /* for one file */
+};
+
+/* An hour is enough for the largest real PDBs, of about 4 GB, at 10 Mbit/s. */
+#define USUAL_DOWNLOAD_LIMITS ((struct download_limits){30, 10, 3600})
 
 struct download {
     const char *server; /* the URL of the store */
-    const char *name;   /* may hold any character: it is escaped */
-    const char *key;
+    const char *path;   /* within it; may hold any character, and all but the slashes are escaped */
+    struct download_limits limits;
     struct progress progress;
 };
 
@@ -25,3 +35,5 @@ extern const bool download_is_possible;
  */
 enum download_result download_pdb(const struct download *download, struct source **file,
                                   struct error *error);
+/* Only asks whether the server has a file. A web page in its place counts as DOWNLOAD_ABSENT. */
+enum download_result download_probe(const struct download *download, struct error *error);

@@ -1,29 +1,30 @@
-/* Finds the PDB that was built with an image, along a symbol path. */
+/* Finds the PDB that was built with an image: with its trace, or along a symbol path. */
 #pragma once
 
-#include "etl/pdb/pdb.h"
-#include "etl/symbols/symbol_path.h"
-#include "etl/trace.h"
+#include "etl/symbols/lookups.h"
 
+/* Any pointer may be NULL. */
 struct search_options {
-    const struct symbol_path *path; /* may be NULL */
-    const struct source *archive;   /* the archive that the trace came in, or NULL */
+    const struct symbol_path *path;
+    const struct source *archive; /* that the trace came in */
     struct progress progress;
+    const char *trace_path;         /* for the folder of PDBs that WPR writes beside it */
+    struct symbol_lookups *lookups; /* if other searches along the same path are to share them */
 };
 
 struct symbol_search;
 
 /*
- * Borrows the path, the archive and `diagnostics`, which gets an entry for each file or place that
- * cannot be used.
+ * Borrows all that the options point to, and `diagnostics`, which gets an entry for each file or
+ * place that cannot be used.
  */
 struct symbol_search *symbol_search_new(const struct search_options *options,
                                         struct diagnostics *diagnostics);
 void symbol_search_free(struct symbol_search *search);
 
 /*
- * The first PDB with this identity, or NULL. The caller closes it. `recorded_name` is untrusted,
- * and may be a Windows path: only its last part is used.
+ * The first PDB with this identity, or NULL. The caller closes it, before or after the search is
+ * freed. `recorded_name` is untrusted, and may be a Windows path: only its last part is used.
  */
 struct pdb *symbol_search_find(struct symbol_search *search, const char *recorded_name,
                                const struct pdb_identity *identity);

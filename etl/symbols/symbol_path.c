@@ -28,7 +28,14 @@ static bool is_url(char *text)
     return after(text, "http://") || after(text, "https://");
 }
 
-static bool is_windows_path(const char *text)
+const char *url_from_host(const char *url)
+{
+    /* Not the first slash, since a password may hold one that should have been escaped. */
+    const char *at_sign = strrchr(url, '@');
+    return at_sign ? at_sign + 1 : url + strcspn(url, "/") + strlen("//");
+}
+
+bool is_windows_path(const char *text)
 {
     return (isalpha((unsigned char)text[0]) && text[1] == ':') || strncmp(text, "\\\\", 2) == 0;
 }
@@ -50,6 +57,19 @@ static char *expand_folder(const char *folder)
     return expanded;
 }
 
+/* Returns the path's own copy of the location. */
+static const char *add_place(struct symbol_path *path, enum place_kind kind, const char *location,
+                             const char *cache)
+{
+    ARRAY_EACH (const struct symbol_place, place, &path->places) {
+        if (place->kind == kind && strcmp(place->location, location) == 0)
+            return place->location;
+    }
+    struct symbol_place *place = array_push(&path->places);
+    *place = (struct symbol_place){kind, text_copy(location), text_copy(cache)};
+    return place->location;
+}
+
 /* An empty name is the default cache. Sets `*cache` to the folder if it is a cache. */
 static bool add_folder(struct symbol_path *path, enum place_kind kind, const char *name,
                        const char **cache, struct error *error)
@@ -66,9 +86,11 @@ static bool add_folder(struct symbol_path *path, enum place_kind kind, const cha
         return error_set(error, ERROR_USAGE,
                          PLATFORM_HOME_VARIABLE
                          " is not set; name the symbol folder in full, as in srv*CACHE*URL");
-    *(struct symbol_place *)array_push(&path->places) = (struct symbol_place){kind, folder};
     if (kind == PLACE_CACHE)
-        *cache = folder;
+        *cache = add_place(path, kind, folder, folder);
+    else
+        add_place(path, kind, folder, *cache);
+    free(folder);
     return true;
 }
 
@@ -76,10 +98,10 @@ static bool add_server(struct symbol_path *path, char *url, const char *cache, s
 {
     if (!cache && !add_folder(path, PLACE_CACHE, "", &cache, error))
         return false;
-    for (char *end = url + strlen(url); end[-1] == '/';)
+    const char *host = url_from_host(url);
+    for (char *end = url + strlen(url); end > host && end[-1] == '/';)
         *--end = '\0';
-    *(struct symbol_place *)array_push(&path->places) =
-        (struct symbol_place){PLACE_SERVER, text_copy(url), text_copy(cache)};
+    add_place(path, PLACE_SERVER, url, cache);
     return true;
 }
 
@@ -96,7 +118,7 @@ static bool add_stores(struct symbol_path *path, char *stores, const char *cache
     return add_folder(path, store[0] != '\0' ? PLACE_FILES : PLACE_CACHE, store, &cache, error);
 }
 
-/* `*cache` is the folder of the latest cache* element, which serves the servers after it. */
+/* `*cache` is the folder of the latest cache* element, which serves the places after it. */
 static bool add_element(struct symbol_path *path, char *element, const char **cache,
                         struct error *error)
 {
@@ -124,16 +146,31 @@ static void keep_places(struct symbol_path *path, size_t count)
 
 bool symbol_path_add(struct symbol_path *path, const char *text, struct error *error)
 {
-    size_t count_before = array_count(&path->places);
     char *copy = text_copy(text);
     const char *cache = NULL;
     bool is_added = true;
     for (char *rest = copy; rest && is_added;)
         is_added = add_element(path, trim(text_cut(&rest, ';')), &cache, error);
     free(copy);
-    if (!is_added)
-        keep_places(path, count_before);
     return is_added;
+}
+
+void symbol_path_add_inherited(struct symbol_path *path, struct diagnostics *diagnostics)
+{
+    char *text = platform_variable("_NT_SYMBOL_PATH");
+    const char *cache = NULL;
+    size_t number = 1;
+    for (char *rest = text; rest; number++) {
+        size_t count_before = array_count(&path->places);
+        struct error error;
+        if (add_element(path, trim(text_cut(&rest, ';')), &cache, &error))
+            continue;
+        keep_places(path, count_before);
+        /* By its number, since its text can hold a password. */
+        diagnostics_add(diagnostics, DIAGNOSTIC_SYMBOL_PATH,
+                        "element %zu of _NT_SYMBOL_PATH is not used: %s", number, error.message);
+    }
+    free(text);
 }
 
 void symbol_path_free(struct symbol_path *path)

@@ -1,7 +1,7 @@
 /* A symbol path in the syntax of _NT_SYMBOL_PATH, as the list of places to look in. */
 #pragma once
 
-#include "base/array.h"
+#include "base/diagnostics.h"
 #include "base/error.h"
 
 enum place_kind {
@@ -13,7 +13,7 @@ enum place_kind {
 struct symbol_place {
     enum place_kind kind;
     char *location;
-    char *cache; /* for a server, the folder in which its downloads are kept */
+    char *cache; /* where what is fetched or expanded from it is kept; NULL only for PLACE_FILES */
 };
 
 struct symbol_path {
@@ -24,9 +24,19 @@ struct symbol_path {
 
 /*
  * Appends the elements of `text`, which semicolons separate: FOLDER, FILE, URL, cache*FOLDER or
- * srv*FOLDER*...*URL. A server without a cache gets the user's default one. Adds nothing if it
- * fails.
+ * srv*FOLDER*...*URL. A server without a cache gets the user's default one. A place is listed
+ * once. It fails at the first element that cannot be used.
  */
 bool symbol_path_add(struct symbol_path *path, const char *text, struct error *error);
+/*
+ * The same for _NT_SYMBOL_PATH. That may have been set for another program or another system, so
+ * an element that cannot be used gets only a note.
+ */
+void symbol_path_add_inherited(struct symbol_path *path, struct diagnostics *diagnostics);
 /* Leaves an empty path. */
 void symbol_path_free(struct symbol_path *path);
+
+/* A view of a server's URL from its host on, and so without any user name or password. */
+const char *url_from_host(const char *url);
+/* Whether it starts with a drive letter, or is a UNC path. */
+bool is_windows_path(const char *text);

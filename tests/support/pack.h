@@ -1,7 +1,7 @@
 /* Archives for the tests to open. */
 #pragma once
 
-#include <stddef.h>
+#include "etl/cursor.h"
 
 struct member {
     const char *name;
@@ -13,3 +13,11 @@ const char *pack(const char *name, const char *format, const struct member *memb
 
 #define PACK(name, format, ...) \
     pack(name, format, (struct member[]){__VA_ARGS__}, COUNT_OF(((struct member[]){__VA_ARGS__})))
+
+enum cab_method {
+    CAB_MSZIP = 1,
+    CAB_LZX = 3,
+};
+
+/* A CAB file that holds the content, as symstore /compress makes. libarchive cannot write one. */
+struct bytes as_cab(struct bytes content, enum cab_method method);

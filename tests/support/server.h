@@ -1,16 +1,29 @@
-/* A symbol server on loopback, which serves one file in several ways. */
+/* A symbol server on loopback, which serves one folder in several ways. */
 #pragma once
 
 #include "tests/support/test.h"
 
 #include <sys/types.h>
 
-/* Under /good it sends the file, /moved redirects there, /cut sends half, and the rest is 404. */
+/*
+ * The first part of a request's path says how the server behaves. Unless it is said otherwise, a
+ * missing file is 404.
+ *
+ *   /good       sends the file
+ *   /late       does so after a pause, so that workers come to want it at the same time
+ *   /moved      redirects to /good
+ *   /cut        sends half of the file
+ *   /crawls     sends the file at 2 KB/s
+ *   /forbidden  gives 403 for a missing file
+ *   /page       gives a web page for a missing file, which never ends
+ *   /silent     never answers
+ */
 struct server {
     pid_t process;
     const char *url;
-    const char *log; /* a file with each path that was asked for */
+    const char *log; /* a file with each path that was asked for, one a line */
 };
 
-struct server server_start(struct bytes file);
+/* Skips the test in a build without libcurl. */
+struct server server_start(const char *folder);
 void server_stop(struct server server);
