@@ -1,10 +1,12 @@
 cli_sources = files(
   'batch/budgets.c',
   'batch/chart.c',
+  'batch/hottest.c',
   'batch/plan.c',
   'batch/result.c',
   'batch/result_table.c',
   'batch/store.c',
+  'batch/symbols.c',
   'commands/batch.c',
   'commands/command.c',
   'commands/diff.c',

@@ -48,6 +48,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     coverage_free(&coverage);
     free(batch_source.file);
     free(batch_source.stamp);
+    texts_free(&batch_source.missing_pdbs);
     source_close(source);
     return 0;
 }

@@ -31,6 +31,7 @@ test_programs = {
   'archives': [],
   'base': [],
   'batch': [],
+  'batch_symbols': [],
   'breaks': [],
   'calibration': [],
   'captures': [],

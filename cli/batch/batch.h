@@ -31,6 +31,8 @@ struct batch_result {
     char *busiest_program;
     uint64_t instances;            /* of that program */
     struct budget_result *budgets; /* in the gate's order; NULL without figures */
+    char *hottest;                 /* the module or function, under --by; may be NULL */
+    int64_t hottest_weight;
 };
 
 struct batch_job {
@@ -40,7 +42,19 @@ struct batch_job {
     UT_array results;        /* struct batch_result, in the order of the inputs */
     struct shard shard;
     struct manifest manifest; /* with --out-dir; its own traces are in the order of the inputs */
+    enum hotspot_kind hotspot_kind; /* from --by; HOTSPOT_KINDS without it */
+    struct symbol_path symbol_path; /* empty without --by */
 };
+
+static inline bool batch_names_code(const struct batch_job *job)
+{
+    return job->hotspot_kind != HOTSPOT_KINDS;
+}
+
+static inline const char *batch_hotspot_name(const struct batch_job *job)
+{
+    return job->hotspot_kind == HOTSPOT_MODULE ? "module" : "function";
+}
 
 static inline bool batch_is_gate(const struct batch_job *job)
 {
@@ -61,12 +75,28 @@ void budgets_explain(const struct batch_job *job, const struct run_record *recor
 
 /* store.c: the summaries in --out-dir. */
 /* What a manifest says of the trace. */
-struct manifest_entry store_entry_for(const char *path, const struct arguments *arguments);
+struct manifest_entry store_entry_for(const char *path, const struct batch_job *job);
 /* Makes the folder, and removes the temporary files that a killed run of this shard left. */
 bool store_prepare(const char *folder, const struct manifest *manifest, struct error *error);
 /* As input_open(), but it reuses the trace's saved summary, or else saves one. */
 bool store_open(struct input *input, const char *path, const struct batch_job *job,
                 enum store_outcome *outcome, struct error *error);
+
+/* symbols.c. Call symbols_free() whether the first succeeds or not. */
+bool symbols_prepare(struct batch_job *job, struct error *error);
+void symbols_free(struct batch_job *job);
+void symbols_add_to_stamp(char **stamp, const struct batch_job *job);
+/* The store keys of the PDBs that were not found, sorted. Free them with texts_free(). */
+UT_array symbols_list_missing(const struct profile *profile);
+/* Looks again for each PDB that a saved summary lacks. */
+bool symbols_are_still_missing(struct input *summary, const char *trace_path,
+                               const struct batch_job *job);
+/* Adds each of the results' notes on symbols once, since most are the same for every trace. */
+void symbols_gather_notes(const struct batch_job *job, struct diagnostics *diagnostics);
+
+/* hottest.c: sets the result's `hottest`, or notes why it is unknown. Call input_select() first. */
+bool hottest_find(struct batch_result *result, const struct batch_job *job, struct input *input,
+                  struct error *error);
 
 /* plan.c: both write the job's manifest. `paths` are those of all shards. */
 bool plan_start(struct batch_job *job, const UT_array *paths, struct error *error);

@@ -22,7 +22,7 @@ static void list_traces(struct batch_job *job, const UT_array *paths)
     ARRAY_EACH_POINTER (const char, path, paths) {
         struct manifest_entry *entry =
             array_push(shard_has(job->shard, path) ? &manifest->own : &manifest->others);
-        *entry = store_entry_for(path, job->arguments);
+        *entry = store_entry_for(path, job);
         hash = hash * 31 + stable_hash(entry->summary);
         hash = hash * 31 + stable_hash(entry->stamp ? entry->stamp : "");
         if (!manifest->root)

@@ -52,13 +52,14 @@ static void name_busiest_program(struct batch_result *result, const struct summa
 
 /* NULL if the input cannot serve. */
 static struct run_record *record_of(struct input *input, const struct batch_job *job,
-                                    struct error *error)
+                                    struct batch_result *result, struct error *error)
 {
     /* The summaries that batch saves all have the range that it was given. */
     bool needs_whole_trace = batch_is_gate(job) && !input->source.file;
     enum mismatch mismatch =
         coverage_check_alone(&input->coverage, &job->request.asked, needs_whole_trace);
-    if (!mismatch_check(mismatch, &input->coverage, NULL, error) || !input_select(input, error))
+    if (!mismatch_check(mismatch, &input->coverage, NULL, error) || !input_select(input, error) ||
+        !hottest_find(result, job, input, error))
         return NULL;
     return run_record_create(&(struct run_source){input->name, &input->coverage, input->summary,
                                                   &NO_HOTSPOTS, NULL, &input->diagnostics});
@@ -72,10 +73,10 @@ void result_find(struct batch_result *result, const struct batch_job *job, const
     bool is_open = option_is_set(job->arguments, OPTION_OUT_DIR)
                        ? store_open(&input, path, job, &stored, &error)
                        : input_open(&input, path, &job->request, &error);
-    struct run_record *record = is_open ? record_of(&input, job, &error) : NULL;
     *result = (struct batch_result){text_copy(input.source.file ? input.source.file : input.name),
                                     input.source.file != NULL, .stored = stored,
                                     .diagnostics = NO_DIAGNOSTICS};
+    struct run_record *record = is_open ? record_of(&input, job, result, &error) : NULL;
     if (record)
         name_busiest_program(result, input.summary);
     input_close(&input);
@@ -96,6 +97,7 @@ void result_free(struct batch_result *result)
     free(result->busiest_role);
     free(result->busiest_program);
     free(result->budgets);
+    free(result->hottest);
     diagnostics_free(&result->diagnostics);
 }
 

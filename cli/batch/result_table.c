@@ -50,6 +50,9 @@ static void make_row(struct table *table, size_t index, const void *context)
         cell_text(result->message), cell_text(result->busiest_role),
         cell_text(result->busiest_program),
         cell_if(result->busiest_program, cell_count(result->instances)));
+    if (batch_names_code(job))
+        TABLE_CELLS(table, cell_text(result->hottest),
+                    cell_if(result->hottest, cell_integer(result->hottest_weight)));
     table_add_detail(table, budget_table(job, result));
     table_add_detail(table, table_of_diagnostics(&result->diagnostics));
 }
@@ -90,6 +93,12 @@ void batch_add_results(struct document *document, const struct batch_job *job)
                   {NULL, "message", COLUMN_TEXT}, {NULL, "busiest_process_role", COLUMN_TEXT},
                   {NULL, "busiest_program", COLUMN_TEXT},
                   {NULL, "busiest_program_instances", COLUMN_COUNT});
+    if (job->hotspot_kind == HOTSPOT_MODULE)
+        TABLE_COLUMNS(table, {"Hottest module", "hottest_module", COLUMN_TEXT},
+                      {"Its Weight", "hottest_module_weight_ms", COLUMN_TIME});
+    if (job->hotspot_kind == HOTSPOT_FUNCTION)
+        TABLE_COLUMNS(table, {"Hottest function", "hottest_function", COLUMN_TEXT},
+                      {"Its Weight", "hottest_function_weight_ms", COLUMN_TIME});
     table_make_rows(table, array_count(&job->results), make_row, job);
     ARRAY_EACH (const struct batch_result, result, &job->results) {
         enum exit_code code = result_exit_code(result, job);

@@ -60,13 +60,15 @@ bool store_prepare(const char *folder, const struct manifest *manifest, struct e
 #define ANALYSIS_REVISION "3"
 
 /* A text that changes whenever the summary would. NULL for a pipe, which is new every time. */
-static char *stamp_for(const char *path, const struct arguments *arguments)
+static char *stamp_for(const char *path, const struct batch_job *job)
 {
     static const enum option_id relevant[] = {OPTION_FROM,     OPTION_TO,
                                               OPTION_MEMBER,   OPTION_ENCODING,
                                               OPTION_CPUS,     OPTION_DURATION,
                                               OPTION_INTERVAL, OPTION_EXCLUDE_DPC_ISR,
-                                              OPTION_DURING,   OPTION_SHOW_COMMAND_LINES};
+                                              OPTION_DURING,   OPTION_SHOW_COMMAND_LINES,
+                                              OPTION_BY};
+    const struct arguments *arguments = job->arguments;
     struct file_status status;
     if (!platform_path_status(path, &status) || status.kind != FILE_REGULAR)
         return NULL;
@@ -78,26 +80,31 @@ static char *stamp_for(const char *path, const struct arguments *arguments)
         if (option_is_set(arguments, relevant[i]))
             text_append(&stamp, " --%s %s", option_specs[relevant[i]].name, value ? value : "");
     }
+    symbols_add_to_stamp(&stamp, job);
     return stamp;
 }
 
-struct manifest_entry store_entry_for(const char *path, const struct arguments *arguments)
+struct manifest_entry store_entry_for(const char *path, const struct batch_job *job)
 {
     return (struct manifest_entry){text_decode(text_as_raw(without_leading_dot(path))),
-                                   name_for(path), stamp_for(path, arguments)};
+                                   name_for(path), stamp_for(path, job)};
 }
 
-/* A summary with the same stamp was made with the job's range and options, so it needs no check. */
-static bool reuse(struct input *input, const char *saved, const char *stamp,
-                  const struct input_request *request)
+/*
+ * A summary with the same stamp was made with the job's range and options, so they need no check.
+ * Nearly every trace lacks some PDB, so that is a reason to read it again only once one is found.
+ */
+static bool reuse(struct input *input, const char *path, const char *saved, const char *stamp,
+                  const struct batch_job *job)
 {
+    const struct input_request *request = &job->request;
     static const struct input_request as_saved = {TAKES_SUMMARIES};
     struct error ignored; /* it is simply made again */
     /* Without the command lines, only the trace can say which processes a glob selects. */
     bool has_all =
         request->shows_command_lines || array_count(&request->asked.selected.command_lines) == 0;
     if (stamp && has_all && input_open(input, saved, &as_saved, &ignored) && input->source.stamp &&
-        strcmp(input->source.stamp, stamp) == 0) {
+        strcmp(input->source.stamp, stamp) == 0 && symbols_are_still_missing(input, path, job)) {
         selector_assign(&input->coverage.selected, &request->asked.selected);
         return true;
     }
@@ -112,6 +119,11 @@ static bool save_document(struct document *document, const struct input *input, 
     struct table *source = document_table(document, record_create("source"));
     record_add(source, NULL, "file", COLUMN_TEXT, cell_text(input->name));
     record_add(source, NULL, "stamp", COLUMN_TEXT, cell_text(stamp));
+    if (input->profile) {
+        UT_array missing = symbols_list_missing(input->profile);
+        table_add_detail(source, table_of_texts("missing_pdbs", &missing));
+        texts_free(&missing);
+    }
     bool is_saved = document_save(document, render_json, saved, error);
     document_free(document);
     return is_saved;
@@ -119,12 +131,15 @@ static bool save_document(struct document *document, const struct input *input, 
 
 /* Without the selection, so that any can be applied later. */
 static bool save_summary(struct input *input, const char *saved, const char *stamp,
-                         struct error *error)
+                         const struct batch_job *job, struct error *error)
 {
     struct report report = {0};
+    struct report_options options = EVERY_PROCESS;
+    /* A trace without samples still has CPU Usage to judge. */
+    if (recording_usage(input->recording)->has.weight)
+        options.hotspot_kind = job->hotspot_kind;
     selector_assign(&input->coverage.selected, &SELECT_ALL);
-    bool is_saved =
-        input_select(input, error) && report_prepare(&report, input, EVERY_PROCESS, error);
+    bool is_saved = input_select(input, error) && report_prepare(&report, input, options, error);
     if (is_saved) {
         struct document *document = input_document(input);
         saved_add_tables(document, &report);
@@ -151,10 +166,10 @@ bool store_open(struct input *input, const char *path, const struct batch_job *j
 {
     char *name = name_for(path);
     char *saved = text_format("%s/%s", option_text(job->arguments, OPTION_OUT_DIR), name);
-    char *stamp = stamp_for(path, job->arguments);
+    char *stamp = stamp_for(path, job);
     *input = (struct input){0};
     *outcome = STORE_DONE;
-    bool is_open = reuse(input, saved, stamp, &job->request);
+    bool is_open = reuse(input, path, saved, stamp, job);
     if (!is_open) {
         is_open = input_open(input, path, &job->request, error) &&
                   health_has_cpu_events(recording_usage(input->recording), error);
@@ -162,7 +177,7 @@ bool store_open(struct input *input, const char *path, const struct batch_job *j
         if (is_summary) {
             *outcome = STORE_NOT_NEEDED;
         } else if (is_open) {
-            is_open = save_summary(input, saved, stamp, error);
+            is_open = save_summary(input, saved, stamp, job, error);
             *outcome = is_open ? STORE_DONE : STORE_FAILED;
         } else if (!save_failure(input, saved, stamp, error)) {
             *outcome = STORE_FAILED;

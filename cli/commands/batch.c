@@ -149,6 +149,8 @@ static enum exit_code conclude(struct batch_job *job, const struct file_list *fi
         code = exit_code_worse(code, EXIT_UNFIT);
     struct document *document = document_create(text_copy(counts_text));
     diagnostics_add_all(&document->diagnostics, files->diagnostics);
+    if (batch_names_code(job))
+        symbols_gather_notes(job, &document->diagnostics);
     if (is_for_page(job->arguments))
         batch_add_chart(document, job);
     batch_add_results(document, job);
@@ -163,7 +165,7 @@ static enum exit_code run_job(struct batch_job *job, struct file_list *files)
 {
     struct error error;
     bool is_ready = budgets_parse(job, &error) && parse_shard(job, &error) &&
-                    gather(files, job->arguments, &error);
+                    symbols_prepare(job, &error) && gather(files, job->arguments, &error);
     bool saves = option_is_set(job->arguments, OPTION_OUT_DIR) && array_count(&files->paths) > 0;
     if (!is_ready || (saves && !plan_start(job, &files->paths, &error))) {
         console_warn(NULL, files->diagnostics);
@@ -176,11 +178,21 @@ static enum exit_code run_job(struct batch_job *job, struct file_list *files)
     return is_saved ? code : console_fail(NULL, &error);
 }
 
+static enum hotspot_kind hotspot_kind_of(const struct arguments *arguments)
+{
+    if (!option_is_set(arguments, OPTION_BY))
+        return HOTSPOT_KINDS;
+    return option_is(arguments, OPTION_BY, "module") ? HOTSPOT_MODULE : HOTSPOT_FUNCTION;
+}
+
 static enum exit_code run(const struct arguments *arguments)
 {
     struct batch_job job = {arguments,
                             input_request_from(arguments, TAKES_SUMMARIES, (struct progress){0}),
-                            .results = ARRAY_OF(struct batch_result), .manifest = NO_MANIFEST};
+                            .results = ARRAY_OF(struct batch_result),
+                            .manifest = NO_MANIFEST,
+                            .hotspot_kind = hotspot_kind_of(arguments),
+                            .symbol_path = EMPTY_SYMBOL_PATH};
     struct diagnostics diagnostics = NO_DIAGNOSTICS;
 
     struct file_list files = file_list_create(&job.request.options,
@@ -191,6 +203,7 @@ static enum exit_code run(const struct arguments *arguments)
     array_free(&job.results);
     manifest_free(&job.manifest);
     budgets_free(&job);
+    symbols_free(&job);
     coverage_free(&job.request.asked);
     texts_free(&files.paths);
     diagnostics_free(&diagnostics);
@@ -203,11 +216,15 @@ const struct command batch_command = {
     .summary = "Summarise many traces, from files, folders, globs or a list, and gate on budgets",
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(PERCENT_OF) |
                TAKES(SHOW_COMMAND_LINES) | TAKES(LIST) | TAKES(OUT_DIR) | TAKES(SHARD) |
-               TAKES(BUDGET) | TAKES(ALLOW_LOSS),
-    .choices = {[OPTION_FORMAT] = "text|json|csv|markdown|html|junit"},
+               TAKES(BUDGET) | TAKES(ALLOW_LOSS) | TAKES(BY) | TAKES(SYMBOLS),
+    .choices =
+        {[OPTION_BY] = "module|function", [OPTION_FORMAT] = "text|json|csv|markdown|html|junit"},
+    .helps = {[OPTION_BY] = "Show each trace's hottest one, and save them all in its summary"},
     .examples = {{"One line for each trace in a folder", "batch new"},
                  {"Half of them, keeping their summaries",
                   "batch new --shard 1/2 --out-dir summaries"},
+                 {"Summaries from which diff can name the function that grew",
+                  "batch new --by function --symbols pdbs --out-dir summaries"},
                  {"A gate",
                   "batch new --budget game.exe=20s --budget audiodg.exe=2% --format junit"}},
     .run = run,

@@ -126,6 +126,7 @@ void input_close(struct input *input)
     diagnostics_free(&input->diagnostics);
     free(input->source.file);
     free(input->source.stamp);
+    texts_free(&input->source.missing_pdbs);
     free(input->name);
     *input = (struct input){0};
 }

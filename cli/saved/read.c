@@ -332,6 +332,19 @@ static bool check_kind(struct saved_reader *in, json_object *root, struct error 
                      "the summary was cut by --top; save it again without that");
 }
 
+static void read_source(struct saved_reader *in, json_object *root, struct batch_source *source)
+{
+    json_object *origin = saved_member(in, root, "source", json_type_object);
+    json_object *keys = saved_member(in, origin, "missing_pdbs", json_type_array);
+    *source = (struct batch_source){text_copy(saved_text(in, origin, "file")),
+                                    text_copy(saved_text(in, origin, "stamp")), ARRAY_OF(char *)};
+    for (size_t i = 0; i < saved_length(keys); i++) {
+        const char *key = json_object_get_string(json_object_array_get_idx(keys, i));
+        if (key)
+            texts_append(&source->missing_pdbs, &key, 1);
+    }
+}
+
 struct recording *saved_read(const struct source *source, struct coverage *coverage,
                              struct batch_source *batch_source, struct error *error)
 {
@@ -340,9 +353,7 @@ struct recording *saved_read(const struct source *source, struct coverage *cover
     json_object *root = saved_parse(source, error);
     *coverage = WHOLE_COVERAGE;
     read_coverage(&loader.in, root, coverage);
-    json_object *origin = saved_member(&loader.in, root, "source", json_type_object);
-    batch_source->file = text_copy(saved_text(&loader.in, origin, "file"));
-    batch_source->stamp = text_copy(saved_text(&loader.in, origin, "stamp"));
+    read_source(&loader.in, root, batch_source);
     if (root && check_kind(&loader.in, root, error)) {
         read_header(&loader, root, &coverage->held);
         read_processes(&loader, root);

@@ -4,10 +4,11 @@
 #include "analysis/compare/coverage.h"
 #include "analysis/recording.h"
 
-/* The trace behind a summary that batch saved. Both are NULL for any other summary. */
+/* The trace behind a summary that batch saved. All is empty for any other summary. */
 struct batch_source {
     char *file;
-    char *stamp; /* changes with the trace or the options */
+    char *stamp;           /* changes with the trace or the options */
+    UT_array missing_pdbs; /* char *: the store keys of those that were looked for in vain */
 };
 
 bool saved_recognise(struct bytes head);

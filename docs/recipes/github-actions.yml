@@ -1,4 +1,4 @@
-# Captures on Windows, and judges on Linux. Put your own build and workload in its two steps.
+# Captures on Windows, and judges on Linux. Put your own build and workload in the capture job.
 name: CPU gate
 on: pull_request
 
@@ -24,6 +24,14 @@ jobs:
           }
       - uses: actions/upload-artifact@v4
         with: {name: traces, path: traces}
+      - name: Gather each side's PDB files
+        run: |
+          foreach ($side in 'base', 'new') {
+            New-Item -ItemType Directory -Force "pdbs/$side" | Out-Null
+            Get-ChildItem $side -Recurse -Filter *.pdb | Copy-Item -Destination "pdbs/$side"
+          }
+      - uses: actions/upload-artifact@v4
+        with: {name: pdbs, path: pdbs}
 
   summarise:
     needs: capture
@@ -36,9 +44,13 @@ jobs:
         with: {repository: "${{ vars.ETLCMP_REPOSITORY }}", path: etlcmp}
       - uses: actions/download-artifact@v4
         with: {name: traces, path: traces}
+      - uses: actions/download-artifact@v4
+        with: {name: pdbs, path: pdbs}
+      # To name Windows' functions too, add: --symbols https://msdl.microsoft.com/download/symbols
       - run: |
           for side in base new; do
-            etlcmp/scripts/run batch "traces/$side" --shard ${{ matrix.shard }}/4 --out-dir "summaries/$side"
+            etlcmp/scripts/run batch "traces/$side" --shard ${{ matrix.shard }}/4 \
+              --by function --symbols "pdbs/$side" --out-dir "summaries/$side"
           done
       - uses: actions/upload-artifact@v4
         with: {name: "summaries-${{ matrix.shard }}", path: summaries}

@@ -5,6 +5,7 @@
 #include "etl/symbols/local_store.h"
 #include "etl/symbols/server.h"
 
+#include <assert.h>
 #include <errno.h>
 
 struct symbol_search {
@@ -86,6 +87,18 @@ struct pdb *symbol_search_find(struct symbol_search *search, const char *recorde
                                const struct pdb_identity *identity)
 {
     return find(search, text_base_name(recorded_name), pdb_key(identity));
+}
+
+bool symbol_search_has(struct symbol_search *search, const char *store_key)
+{
+    struct pdb_key key;
+    static_assert(sizeof key.text == 40 + 1, "the width in the format");
+    struct pdb *pdb = sscanf(store_key, "%*[^/]/%40[0-9A-F]", key.text) == 1
+                          ? find(search, text_base_name(store_key), key)
+                          : NULL;
+    bool is_found = pdb != NULL;
+    pdb_close(pdb);
+    return is_found;
 }
 
 char *symbol_store_key(const char *recorded_name, const struct pdb_identity *identity)

@@ -28,6 +28,8 @@ void symbol_search_free(struct symbol_search *search);
  */
 struct pdb *symbol_search_find(struct symbol_search *search, const char *recorded_name,
                                const struct pdb_identity *identity);
+/* Whether it can find the PDB that symbol_store_key() gave this text for. The text is untrusted. */
+bool symbol_search_has(struct symbol_search *search, const char *store_key);
 
 /* The file's path within a symbol store: "NAME/KEY/NAME". The caller frees it. */
 char *symbol_store_key(const char *recorded_name, const struct pdb_identity *identity);

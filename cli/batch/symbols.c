@@ -1,0 +1,116 @@
+/* The symbols of a batch: where they are looked for, which a summary lacks, and their notes. */
+#include "cli/batch/batch.h"
+
+#include "cli/output/numbers.h"
+
+#include <inttypes.h>
+
+bool symbols_prepare(struct batch_job *job, struct error *error)
+{
+    if (!batch_names_code(job))
+        return !option_is_set(job->arguments, OPTION_SYMBOLS) ||
+               error_set(error, ERROR_USAGE, "--symbols needs --by function");
+    struct diagnostics unneeded = NO_DIAGNOSTICS; /* each trace gets these notes for itself */
+    bool is_valid = input_request_symbol_path(&job->request, &job->symbol_path, &unneeded, error);
+    diagnostics_free(&unneeded);
+    job->request.needs |= NEEDS_CODE;
+    job->request.symbol_lookups = symbol_lookups_new(USUAL_DOWNLOAD_LIMITS);
+    return is_valid;
+}
+
+void symbols_free(struct batch_job *job)
+{
+    symbol_path_free(&job->symbol_path);
+    symbol_lookups_free(job->request.symbol_lookups);
+}
+
+/* Summaries get published, so they have only a hash, and no password goes into it. */
+void symbols_add_to_stamp(char **stamp, const struct batch_job *job)
+{
+    uint64_t hash = 0;
+    ARRAY_EACH (const struct symbol_place, place, &job->symbol_path.places)
+        hash = hash * 31 + stable_hash(place->kind == PLACE_SERVER ? url_from_host(place->location)
+                                                                   : place->location);
+    if (array_count(&job->symbol_path.places) > 0)
+        text_append(stamp, ", symbol path %012" PRIx64, hash >> 16);
+}
+
+UT_array symbols_list_missing(const struct profile *profile)
+{
+    UT_array keys = ARRAY_OF(char *);
+    MAP_EACH (const struct binary, binary, &profile->sites.binaries) {
+        if (binary->pdb && !binary->has_symbols)
+            *(char **)array_push(&keys) =
+                symbol_store_key(binary->pdb->name, &binary->pdb->identity);
+    }
+    texts_sort(&keys);
+    return keys;
+}
+
+bool symbols_are_still_missing(struct input *summary, const char *trace_path,
+                               const struct batch_job *job)
+{
+    if (array_count(&summary->source.missing_pdbs) == 0)
+        return true;
+    /* The trace is unchanged, so its archive still lacks them. */
+    struct search_options options = {&job->symbol_path, .trace_path = trace_path,
+                                     .lookups = job->request.symbol_lookups};
+    struct diagnostics notes = NO_DIAGNOSTICS;
+    struct symbol_search *search = symbol_search_new(&options, &notes);
+    bool is_any_found = false;
+    ARRAY_EACH_POINTER (const char, key, &summary->source.missing_pdbs)
+        is_any_found = is_any_found || symbol_search_has(search, key);
+    symbol_search_free(search);
+
+    /* The summary has the notes of its own search, so add only those of other kinds. */
+    struct diagnostics added = NO_DIAGNOSTICS;
+    ARRAY_EACH (const struct diagnostic, note, &notes.items) {
+        if (!diagnostics_have(&summary->diagnostics, note->kind))
+            diagnostics_add(&added, note->kind, "%s", note->message);
+    }
+    diagnostics_add_all(&summary->diagnostics, &added);
+    diagnostics_free(&added);
+    diagnostics_free(&notes);
+    return !is_any_found;
+}
+
+static bool is_about_symbols(enum diagnostic_kind kind)
+{
+    return kind == DIAGNOSTIC_SYMBOL_PATH || kind == DIAGNOSTIC_SYMBOL_CACHE ||
+           kind == DIAGNOSTIC_SYMBOL_SERVER || kind == DIAGNOSTIC_UNMERGED ||
+           kind == DIAGNOSTIC_PDB_NAME || kind == DIAGNOSTIC_PDB_MISMATCH ||
+           kind == DIAGNOSTIC_PDB_UNUSABLE;
+}
+
+/* The traces that have one note. */
+struct sharers {
+    enum diagnostic_kind kind;
+    const struct batch_result *first;
+    const struct batch_result *latest;
+    size_t count;
+};
+
+void symbols_gather_notes(const struct batch_job *job, struct diagnostics *diagnostics)
+{
+    struct map notes = MAP_OF(struct sharers); /* by message */
+    ARRAY_EACH (const struct batch_result, result, &job->results) {
+        ARRAY_EACH (const struct diagnostic, note, &result->diagnostics.items) {
+            if (!is_about_symbols(note->kind))
+                continue;
+            struct sharers *sharers = map_get_text(&notes, note->message);
+            if (!sharers->first)
+                *sharers = (struct sharers){note->kind, result};
+            sharers->count += sharers->latest != result;
+            sharers->latest = result;
+        }
+    }
+    MAP_EACH (const struct sharers, sharers, &notes) {
+        char *place = text_copy(sharers->first->file);
+        if (sharers->count > 1)
+            text_append(&place, " and %s more", show_count(sharers->count - 1).text);
+        diagnostics_add(diagnostics, sharers->kind, "%s: %s", place,
+                        (const char *)map_key(sharers));
+        free(place);
+    }
+    map_free(&notes);
+}
