@@ -105,7 +105,7 @@ struct archive_iter *archive_iter_start(const struct source *archive, struct unp
     archive_read_set_seek_callback(iter->archive, seek_source);
     if (archive_read_support_format_zip(iter->archive) != ARCHIVE_OK ||
         archive_read_support_format_7zip(iter->archive) != ARCHIVE_OK ||
-        archive_read_support_format_cab(iter->archive) != ARCHIVE_OK ||
+        (archive_is_cab(head) && archive_read_support_format_cab(iter->archive) != ARCHIVE_OK) ||
         archive_read_set_callback_data(iter->archive, iter) != ARCHIVE_OK)
         memory_exhausted();
     errno = 0;
