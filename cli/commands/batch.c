@@ -178,20 +178,13 @@ static enum exit_code run_job(struct batch_job *job, struct file_list *files)
     return is_saved ? code : console_fail(NULL, &error);
 }
 
-static enum hotspot_kind hotspot_kind_of(const struct arguments *arguments)
-{
-    if (!option_is_set(arguments, OPTION_BY))
-        return HOTSPOT_KINDS;
-    return option_is(arguments, OPTION_BY, "module") ? HOTSPOT_MODULE : HOTSPOT_FUNCTION;
-}
-
 static enum exit_code run(const struct arguments *arguments)
 {
     struct batch_job job = {arguments,
                             input_request_from(arguments, TAKES_SUMMARIES, (struct progress){0}),
                             .results = ARRAY_OF(struct batch_result),
                             .manifest = NO_MANIFEST,
-                            .hotspot_kind = hotspot_kind_of(arguments),
+                            .hotspot_kind = hotspot_kind_from(arguments),
                             .symbol_path = EMPTY_SYMBOL_PATH};
     struct diagnostics diagnostics = NO_DIAGNOSTICS;
 

@@ -13,6 +13,15 @@ enum percent_of percent_of_from(const struct arguments *arguments)
     return (enum percent_of)option_integer(arguments, OPTION_PERCENT_OF, PERCENT_OF_MACHINE);
 }
 
+enum hotspot_kind hotspot_kind_from(const struct arguments *arguments)
+{
+    if (!option_is_set(arguments, OPTION_BY))
+        return HOTSPOT_KINDS;
+    return option_is(arguments, OPTION_BY, "module")     ? HOTSPOT_MODULE
+           : option_is(arguments, OPTION_BY, "function") ? HOTSPOT_FUNCTION
+                                                         : HOTSPOT_KINDS;
+}
+
 static struct coverage coverage_from(const struct arguments *arguments)
 {
     struct coverage asked = WHOLE_COVERAGE;
