@@ -37,6 +37,15 @@ char *path_in_any_case(const char *folder, const char *relative)
     return path;
 }
 
+bool path_is_plain_name(const char *name)
+{
+    for (const char *at = name; *at != '\0'; at++) {
+        if ((unsigned char)*at < ' ' || strchr(":/\\", *at))
+            return false;
+    }
+    return name[strspn(name, ". ")] != '\0';
+}
+
 bool path_has_wildcards(const char *path)
 {
     return strpbrk(path, "*?[") != NULL;

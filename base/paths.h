@@ -17,3 +17,5 @@ char *path_in_any_case(const char *folder, const char *relative);
  */
 void path_expand(const char *glob, UT_array *paths);
 bool path_has_wildcards(const char *path);
+/* Whether it is one file's name on every system, and so cannot lead out of a folder. */
+bool path_is_plain_name(const char *name);

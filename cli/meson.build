@@ -81,6 +81,7 @@ cli_sources = files(
   'views/next_command.c',
   'views/obstacles.c',
   'views/rows.c',
+  'views/source.c',
 )
 embed = find_program('../scripts/embed')
 foreach part : ['html', 'css', 'js']

@@ -65,6 +65,7 @@ test_programs = {
   'saved_summaries': [],
   'schedule': [],
   'second_look': [],
+  'source_lines': [],
   'stacks': [],
   'symbol_stores': [],
   'symbols': [],

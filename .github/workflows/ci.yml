@@ -24,7 +24,7 @@ jobs:
     runs-on: macos-latest
     steps:
       - uses: actions/checkout@v4
-      - run: brew install meson pkgconf json-c libarchive utf8proc uthash cmocka gnu-sed llvm lld
+      - run: brew install meson pkgconf json-c libarchive libmd utf8proc uthash cmocka gnu-sed llvm lld
       - name: Build and test
         run: |
           brew=$(brew --prefix)

@@ -30,6 +30,8 @@ enum mismatch coverage_apply_request(struct coverage *saved, const struct covera
         return MISMATCH_NEW_RANGE;
     if (asked->excludes_dpc_isr && !saved->excludes_dpc_isr)
         return MISMATCH_DPC_ISR;
+    if (asked->has_inlines && !saved->has_inlines && !saved->lacks_functions)
+        return MISMATCH_INLINES;
     if (!has_command_lines && array_count(&saved->selected.command_lines) > 0 &&
         !selector_equals(&saved->held, &saved->selected))
         return MISMATCH_COMMAND_LINES;
@@ -53,6 +55,8 @@ enum mismatch coverage_compare(const struct coverage *run, const struct coverage
     if (run->has_range != first->has_range || run->excludes_dpc_isr != first->excludes_dpc_isr ||
         !selector_equals(&run->selected, &first->selected))
         return MISMATCH_OPTIONS;
+    if (run->has_inlines != first->has_inlines && !run->lacks_functions && !first->lacks_functions)
+        return MISMATCH_ONE_HAS_INLINES;
     /*
      * The same work can lie at other times in each trace, and between two marks its length can
      * vary. So ranges that were given differently are refused only if they differ in length, or

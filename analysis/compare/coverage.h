@@ -17,6 +17,8 @@ struct coverage {
     char *range_text;         /* as the user gave it; NULL if there is none, or that is unknown */
     int64_t length;           /* of the range; 0 if unknown */
     bool excludes_dpc_isr;
+    bool has_inlines;     /* inlined functions count as themselves, and not as their callers */
+    bool lacks_functions; /* it is a summary without them, so that makes no difference */
     struct phase_coverage phase;
 };
 
@@ -30,6 +32,7 @@ enum mismatch {
     /* Between a saved summary and what is asked of it. */
     MISMATCH_NEW_RANGE,
     MISMATCH_DPC_ISR,
+    MISMATCH_INLINES,
     MISMATCH_SELECTION,
     MISMATCH_COMMAND_LINES,
     MISMATCH_UNASKED_SELECTION,
@@ -37,6 +40,7 @@ enum mismatch {
     /* Between two runs. */
     MISMATCH_UNKNOWN_LENGTH,
     MISMATCH_OPTIONS,
+    MISMATCH_ONE_HAS_INLINES,
     MISMATCH_RANGES,
 };
 

@@ -62,7 +62,7 @@ static void add_details(const struct run_source *source, const struct process *p
     }
     if (!process_is_shared(process) && process_is_active(summary, process))
         add_role(recorded, process->role, &recorded->figures);
-    for (enum hotspot_kind kind = 0; kind < HOTSPOT_KINDS; kind++) {
+    for (enum hotspot_kind kind = 0; kind <= HOTSPOT_FUNCTION; kind++) {
         ARRAY_EACH (const struct hotspot, spot, hotspots_of(source->hotspots, process, kind)) {
             if (spot->weight > 0)
                 *(struct recorded_detail *)array_push(&recorded->details[kind]) =

@@ -9,14 +9,27 @@ struct running_sum {
     const struct stack *latest; /* a recursive function counts once for each stack */
 };
 
+/* What the frames of one hotspot have in common. */
+struct place {
+    const char *name;
+    const struct source_file *file;
+    uint64_t line;
+};
+
+static struct place place_of(const struct frame *frame, enum hotspot_kind kind)
+{
+    if (kind == HOTSPOT_LINE)
+        return (struct place){frame->function->name, frame->file, frame->line};
+    return (struct place){kind == HOTSPOT_MODULE ? frame->function->module : frame->function->name};
+}
+
 static void add_stack(struct map *sums, enum hotspot_kind kind, const struct stack *stack,
                       double estimate, UT_array *scratch)
 {
     const struct frame *const *frames = stack_frames(stack, scratch);
     for (size_t i = 0; i < array_count(scratch); i++) {
-        const struct function *function = frames[i]->function;
-        const char *name = kind == HOTSPOT_MODULE ? function->module : function->name;
-        struct running_sum *sum = map_get(sums, &name, sizeof name);
+        struct place place = place_of(frames[i], kind);
+        struct running_sum *sum = map_get(sums, &place, sizeof place);
         if (i == 0) {
             sum->spot.samples += stack->count;
             sum->spot.weight += stack->amount;
@@ -36,7 +49,10 @@ static void list_sums(struct map *sums, struct hotspots *hotspots, const struct 
                       enum hotspot_kind kind)
 {
     MAP_EACH (struct running_sum, sum, sums) {
-        sum->spot.name = text_copy(*(const char *const *)map_key(sum));
+        const struct place *place = map_key(sum);
+        sum->spot.name = text_copy(place->name);
+        sum->spot.file = place->file;
+        sum->spot.line = (uint32_t)place->line;
         sum->spot.estimate = llround(sum->estimate);
         sum->spot.inclusive_estimate = llround(sum->inclusive_estimate);
         hotspots_add(hotspots, process, kind, sum->spot);
@@ -50,7 +66,8 @@ struct hotspots profile_hotspots(const struct profile *profile, const struct usa
     struct stack *const *stacks = array_first(&profile->stacks);
     size_t count = array_count(&profile->stacks);
     UT_array scratch = ARRAY_OF(const struct frame *);
-    for (enum hotspot_kind kind = 0; kind < HOTSPOT_KINDS; kind++) {
+    enum hotspot_kind last = profile->detail.has_lines ? HOTSPOT_LINE : HOTSPOT_FUNCTION;
+    for (enum hotspot_kind kind = 0; kind <= last; kind++) {
         struct map sums = MAP_OF(struct running_sum);
         /* Each process's stacks are together. */
         for (size_t i = 0; i < count; i++) {

@@ -1,4 +1,4 @@
-/* A profile's totals by module, by function and by binary, without the calls between them. */
+/* A profile's totals by module, function, line and binary, without the calls between them. */
 #pragma once
 
 #include "analysis/stacks/profile.h"

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-
-#include <stdbool.h>
+#include "etl/symbols/source_file.h"
 
 struct function {
     const char *name; /* "module!function" or "module!0xRVA" */
@@ -16,22 +15,30 @@ struct function {
 
 struct frame {
     const struct function *function;
+    const struct frame *caller;     /* the frame that it is inlined in; otherwise NULL */
+    const struct source_file *file; /* NULL if it is unknown, or lines were not asked for */
+    uint32_t line;   /* 0 without a file, or for code that the compiler gives no line */
+    uint32_t number; /* from 1; set by the table */
 };
 
 struct frame_table {
     struct map functions;
     struct map modules; /* struct function */
     struct map frames;
+    struct map files;
 };
 
-#define NO_FRAMES \
-    ((struct frame_table){MAP_OF(struct function), MAP_OF(struct function), MAP_OF(struct frame)})
+#define NO_FRAMES                                                                                 \
+    ((struct frame_table){MAP_OF(struct function), MAP_OF(struct function), MAP_OF(struct frame), \
+                          MAP_OF(struct source_file)})
 
 void frame_table_free(struct frame_table *table);
 
 /* Borrows the module's name. If `name` is NULL, the offset stands in for it. */
 const struct function *frame_table_function(struct frame_table *table, const char *module,
                                             const char *name, uint64_t offset);
+const struct source_file *frame_table_file(struct frame_table *table, const char *path,
+                                           const struct source_checksum *checksum);
 const struct frame *frame_table_frame(struct frame_table *table, struct frame frame);
 
 /* The highest number of a function. */
@@ -43,4 +50,12 @@ static inline size_t frame_table_function_count(const struct frame_table *table)
 static inline bool function_is_module(const struct function *function)
 {
     return function == function->whole_module;
+}
+
+/* The function that the code is in once the compiler has inlined. */
+static inline const struct function *frame_procedure(const struct frame *frame)
+{
+    while (frame->caller)
+        frame = frame->caller;
+    return frame->function;
 }

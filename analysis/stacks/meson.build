@@ -4,6 +4,7 @@ analysis_sources += files(
   'frames.c',
   'function_search.c',
   'functions.c',
+  'listings.c',
   'profile.c',
   'stack_collector.c',
   'stack_matcher.c',

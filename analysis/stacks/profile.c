@@ -57,7 +57,8 @@ static size_t stack_sites(const struct stack *stack, const struct site **sites)
 
 static void add_frames(UT_array *frames, const struct frame *frame)
 {
-    array_append(frames, &frame, 1);
+    for (; frame; frame = frame->caller)
+        array_append(frames, &frame, 1);
 }
 
 const struct frame *const *stack_frames(const struct stack *stack, UT_array *frames)
@@ -118,8 +119,8 @@ const char *thread_start_function(const struct profile *profile, const struct th
         profile && !profile->collector
             ? *(const struct site **)array_at(&profile->start_sites, thread->life.index)
             : NULL;
-    return site && site->frame->function->is_named ? site->frame->function->name
-                                                   : thread->start_function;
+    const struct function *function = site ? frame_procedure(site->frame) : NULL;
+    return function && function->is_named ? function->name : thread->start_function;
 }
 
 static bool has_server(const struct symbol_path *path)
@@ -143,7 +144,7 @@ void profile_finish(struct profile *profile, const struct search_options *symbol
     find_start_sites(profile);
     profile->has_symbol_server = symbols && symbols->path && has_server(symbols->path);
     struct symbol_search *search = symbols ? symbol_search_new(symbols, diagnostics) : NULL;
-    functions_name(&profile->frames, &profile->sites, search);
+    functions_name(&profile->frames, &profile->sites, search, profile->detail, diagnostics);
     symbol_search_free(search);
     MAP_EACH (struct stack, stack, &profile->distinct) {
         array_append(&profile->stacks, &stack, 1);

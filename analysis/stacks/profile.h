@@ -8,7 +8,8 @@
 enum profile_kind {
     PROFILE_ADDRESSES, /* samples, without their stacks */
     PROFILE_SAMPLES,
-    PROFILE_WAITS, /* from a thread's switch-out to its next run, unless it was preempted */
+    PROFILE_THREAD_STARTS, /* no events: it only names the functions that threads start in */
+    PROFILE_WAITS,         /* from a thread's switch-out to its next run, unless it was preempted */
 };
 
 /* The kernel or the user part of a stack in one process, leaf first. Equal ones are one object. */
@@ -31,6 +32,7 @@ struct profile {
     struct scope scope;
     enum profile_kind kind;
     bool with_idle;
+    struct frame_detail detail; /* none, unless it is set before the profile is finished */
 
     UT_array stacks; /* struct stack *, in an order that depends only on what they are */
     uint64_t count;

@@ -93,7 +93,7 @@ static void add_hotspots(struct hotspots *hotspots, const struct process *proces
     char *names[] = {total->counts_for_module ? text_copy(module) : NULL,
                      total->counts_for_function ? text_format("%s!%s", module, total->function)
                                                 : NULL};
-    for (enum hotspot_kind kind = 0; kind < HOTSPOT_KINDS; kind++) {
+    for (enum hotspot_kind kind = 0; kind <= HOTSPOT_FUNCTION; kind++) {
         if (names[kind])
             hotspots_add(hotspots, process, kind,
                          (struct hotspot){names[kind], total->count, total->time});

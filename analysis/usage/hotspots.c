@@ -2,6 +2,24 @@
 
 #include <math.h>
 
+static int compare_files(const struct source_file *a, const struct source_file *b)
+{
+    if (!a || !b)
+        return COMPARE(a == NULL, b == NULL);
+    int order = strcmp(a->path, b->path);
+    return order ? order : memcmp(&a->checksum, &b->checksum, sizeof a->checksum);
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct hotspot *a = left;
+    const struct hotspot *b = right;
+    int order = strcmp(a->name, b->name);
+    if (order == 0 && a->file != b->file)
+        order = compare_files(a->file, b->file);
+    return order ? order : COMPARE(a->line, b->line);
+}
+
 int hotspot_compare(const void *left, const void *right)
 {
     const struct hotspot *a = left;
@@ -10,12 +28,7 @@ int hotspot_compare(const void *left, const void *right)
         return COMPARE(b->weight, a->weight);
     return a->inclusive_weight != b->inclusive_weight
                ? COMPARE(b->inclusive_weight, a->inclusive_weight)
-               : strcmp(a->name, b->name);
-}
-
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(((const struct hotspot *)left)->name, ((const struct hotspot *)right)->name);
+               : compare_places(a, b);
 }
 
 void hotspot_add(struct hotspot *total, const struct hotspot *part)
@@ -28,13 +41,13 @@ void hotspot_add(struct hotspot *total, const struct hotspot *part)
     total->inclusive_estimate += part->inclusive_estimate;
 }
 
-static void sort_list(UT_array *hotspots)
+void hotspots_join(UT_array *hotspots)
 {
-    array_sort(hotspots, compare_names);
+    array_sort(hotspots, compare_places);
     struct hotspot *kept = array_first(hotspots);
     size_t count = 0;
     ARRAY_EACH (struct hotspot, spot, hotspots) {
-        if (count == 0 || strcmp(kept[count - 1].name, spot->name) != 0) {
+        if (count == 0 || compare_places(&kept[count - 1], spot) != 0) {
             kept[count++] = *spot;
             continue;
         }
@@ -42,7 +55,6 @@ static void sort_list(UT_array *hotspots)
         free(spot->name);
     }
     array_truncate(hotspots, count);
-    array_sort(hotspots, hotspot_compare);
 }
 
 void hotspots_add(struct hotspots *hotspots, const struct process *process, enum hotspot_kind kind,
@@ -57,8 +69,10 @@ void hotspots_add(struct hotspots *hotspots, const struct process *process, enum
 
 void hotspots_sort(struct hotspots *hotspots)
 {
-    ARRAY_EACH (UT_array, list, &hotspots->lists)
-        sort_list(list);
+    ARRAY_EACH (UT_array, list, &hotspots->lists) {
+        hotspots_join(list);
+        array_sort(list, hotspot_compare);
+    }
 }
 
 void hotspots_free(struct hotspots *hotspots)

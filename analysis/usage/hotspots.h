@@ -1,11 +1,13 @@
-/* Each process's Weight by module and by function: from samples, a table or a saved summary. */
+/* Each process's Weight by module, function and line: from samples, a table or a saved summary. */
 #pragma once
 
 #include "analysis/model/process_table.h"
+#include "etl/symbols/source_file.h"
 
 enum hotspot_kind {
     HOTSPOT_MODULE,
     HOTSPOT_FUNCTION,
+    HOTSPOT_LINE, /* only samples give these */
     HOTSPOT_KINDS
 };
 
@@ -18,6 +20,9 @@ struct hotspot {
     /* CPU time: each thread's CPU Usage, shared out as that thread's samples fall. */
     int64_t estimate;
     int64_t inclusive_estimate;
+    /* For a line, whose name is its function's. The profile owns the file. */
+    const struct source_file *file; /* NULL if unknown */
+    uint32_t line;                  /* 0 if unknown */
 };
 
 struct hotspots {
@@ -32,7 +37,7 @@ struct hotspots {
 /* Takes over the hotspot's name. */
 void hotspots_add(struct hotspots *hotspots, const struct process *process, enum hotspot_kind kind,
                   struct hotspot spot);
-/* Puts each list heaviest first, after adding up those of one name. */
+/* Puts each list heaviest first, after adding up those of one place. */
 void hotspots_sort(struct hotspots *hotspots);
 void hotspots_free(struct hotspots *hotspots);
 
@@ -41,6 +46,8 @@ const UT_array *hotspots_of(const struct hotspots *hotspots, const struct proces
                             enum hotspot_kind kind);
 
 void hotspot_add(struct hotspot *total, const struct hotspot *part);
+/* Sorts an array of them by name, file and line, and adds up those that are equal in all three. */
+void hotspots_join(UT_array *spots);
 /* Heaviest first. */
 int hotspot_compare(const void *left, const void *right);
 /* One standard deviation of a Weight, taking the number of its samples as a Poisson count. */

@@ -26,7 +26,7 @@ struct command {
     uint64_t options;
     const char *choices[OPTIONS]; /* the first of each is its default */
     const char *helps[OPTIONS];   /* where an option's own would not do */
-    struct example examples[6];
+    struct example examples[7];
 
     /* A command on one input sets these two, which are passed to input_run(). Any other sets `run`.
      */

@@ -160,8 +160,8 @@ const struct command diff_command = {
     .usages = {"diff BASE NEW [OPTIONS]", "diff --base FILE... --new FILE... [OPTIONS]"},
     .summary = "Compare traces or saved summaries, and gate on regressions",
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(TOP) |
-               TAKES(SYMBOLS) | TAKES(BASE) | TAKES(NEW) | TAKES(FAIL_OVER) | TAKES(MIN) |
-               TAKES(PER_SECOND) | TAKES(TOTAL) | TAKES(ANY_HOST) | TAKES(ALLOW_LOSS),
+               TAKES(SYMBOLS) | TAKES(INLINES) | TAKES(BASE) | TAKES(NEW) | TAKES(FAIL_OVER) |
+               TAKES(MIN) | TAKES(PER_SECOND) | TAKES(TOTAL) | TAKES(ANY_HOST) | TAKES(ALLOW_LOSS),
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown|html|junit"},
     .examples = {{"What changed", "diff base.etl new.etl"},
                  {"A gate on one process, against a saved baseline",

@@ -35,7 +35,8 @@ const struct command export_command = {
     .name = "export",
     .usages = {"export TRACE --format FORMAT [OPTIONS]"},
     .summary = "Write a trace's stacks or events for another tool",
-    .options = ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(SYMBOLS) | TAKES(SHOW_COMMAND_LINES),
+    .options = ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(SYMBOLS) | TAKES(INLINES) |
+               TAKES(SHOW_COMMAND_LINES),
     .helps = {[OPTION_SHOW_COMMAND_LINES] = "Put the processes' command lines in xperf-csv"},
     .choices = {[OPTION_FORMAT] = "folded|pprof|perfetto|xperf-csv"},
     .examples = {{"For speedscope or flamegraph.pl",

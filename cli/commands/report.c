@@ -3,6 +3,7 @@
 #include "cli/output/console.h"
 #include "cli/output/delivery.h"
 #include "cli/views/next_command.h"
+#include "cli/views/source.h"
 
 enum {
     DEFAULT_ROWS = 20,
@@ -17,21 +18,13 @@ static const enum sort_key sort_keys[] = {
     SORT_CPU_USAGE, SORT_WEIGHT,    SORT_COUNT, SORT_GAP,       SORT_NAME, SORT_PID,
     SORT_DPC_ISR,   SORT_INCLUSIVE, SORT_COUNT, SORT_CPU_USAGE, SORT_TID};
 
-/* HOTSPOT_KINDS if the rows are of another kind. */
-static enum hotspot_kind hotspot_kind_of(const struct arguments *arguments)
-{
-    return option_is(arguments, OPTION_BY, "module")     ? HOTSPOT_MODULE
-           : option_is(arguments, OPTION_BY, "function") ? HOTSPOT_FUNCTION
-                                                         : HOTSPOT_KINDS;
-}
-
 static enum row_kind row_kind_of(const struct arguments *arguments)
 {
     if (option_is(arguments, OPTION_BY, "thread"))
         return ROW_THREAD;
     if (option_is(arguments, OPTION_BY, "cpu"))
         return ROW_CPU;
-    return hotspot_kind_of(arguments) == HOTSPOT_KINDS &&
+    return hotspot_kind_from(arguments) == HOTSPOT_KINDS &&
                    least_merged_from(arguments) == MERGE_EVERY_PROGRAM
                ? ROW_PROGRAM
                : ROW_PROCESS;
@@ -51,10 +44,12 @@ static struct report_options options_from(const struct arguments *arguments,
     bool narrows = summary->scope.selection->narrows;
     struct report_options options = {
         .kind = row_kind_of(arguments),
-        .hotspot_kind = hotspot_kind_of(arguments),
+        .hotspot_kind = hotspot_kind_from(arguments),
         .percent_of = percent_of_from(arguments),
         .is_percent_of_given = option_is_set(arguments, OPTION_PERCENT_OF),
         .is_limit_given = option_is_set(arguments, OPTION_TOP),
+        .source_folder = option_text(arguments, OPTION_SOURCE),
+        .has_symbols_given = option_is_set(arguments, OPTION_SYMBOLS),
         .explains_all = option_is_set(arguments, OPTION_EXPLAIN),
         .is_page = is_for_page(arguments),
     };
@@ -77,7 +72,7 @@ static struct report_options options_from(const struct arguments *arguments,
 static bool wants_findings(const struct arguments *arguments)
 {
     return option_is(arguments, OPTION_FORMAT, "json") || is_for_page(arguments) ||
-           (!is_for_programs(arguments) && hotspot_kind_of(arguments) == HOTSPOT_KINDS);
+           (!is_for_programs(arguments) && hotspot_kind_from(arguments) == HOTSPOT_KINDS);
 }
 
 static enum exit_code report_on(struct input *input, const struct arguments *arguments)
@@ -104,7 +99,13 @@ static enum exit_code run(const struct arguments *arguments)
         return console_fail(
             NULL, &(struct error){ERROR_USAGE,
                                   "--instances merged does not apply to rows of threads or CPUs"});
-    bool names_code = is_for_page(arguments) || hotspot_kind_of(arguments) != HOTSPOT_KINDS;
+    struct error error = {ERROR_USAGE, "--source goes with --by line, function or module"};
+    if ((option_is_set(arguments, OPTION_SOURCE) &&
+         hotspot_kind_from(arguments) == HOTSPOT_KINDS) ||
+        !source_check_options(arguments, &error))
+        return console_fail(NULL, &error);
+    bool names_code = is_for_page(arguments) || option_is_set(arguments, OPTION_SYMBOLS) ||
+                      hotspot_kind_from(arguments) != HOTSPOT_KINDS;
     unsigned needs = wants_findings(arguments) ? NEEDS_BUSY_CODE : 0;
     return input_run(arguments, names_code ? NEEDS_CODE : needs, report_on);
 }
@@ -115,14 +116,16 @@ const struct command report_command = {
     .summary = "Show sampled Weight beside precise CPU Usage, and explain the gap between them",
     .options = ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(BY) |
                TAKES(INSTANCES) | TAKES(SHOW_COMMAND_LINES) | TAKES(SORT) | TAKES(TOP) |
-               TAKES(EXPLAIN) | TAKES(PERCENT_OF) | TAKES(SYMBOLS) | TAKES(SAMPLED) |
-               TAKES(PRECISE) | TAKES(DECIMAL_MARK),
-    .choices = {[OPTION_BY] = "process|thread|module|function|cpu|program",
+               TAKES(EXPLAIN) | TAKES(PERCENT_OF) | TAKES(SYMBOLS) | TAKES(INLINES) |
+               TAKES(SOURCE) | TAKES(SAMPLED) | TAKES(PRECISE) | TAKES(DECIMAL_MARK),
+    .choices = {[OPTION_BY] = "process|thread|module|function|cpu|program|line",
                 [OPTION_SORT] = SORT_CHOICES,
                 [OPTION_FORMAT] = "text|json|csv|markdown|html"},
     .examples = {{"The busiest processes", "trace.etl"},
                  {"One process and all its threads", "trace.etl --process audiodg.exe"},
                  {"Each program's processes together", "trace.etl --by program"},
+                 {"The hottest source lines, in inlined functions too",
+                  "trace.etl --by line --inlines --symbols pdbs"},
                  {"Part of a trace, with every term of the gap",
                   "trace.etl --from 1.5s --to 3s --by thread --explain"},
                  {"A page to send to a colleague", "trace.etl --format html -o report.html"},

@@ -1,5 +1,7 @@
 #include "analysis/stacks/call_tree.h"
+#include "analysis/stacks/flat_profile.h"
 #include "analysis/stacks/function_search.h"
+#include "cli/output/console.h"
 #include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
 #include "cli/views/columns.h"
@@ -7,6 +9,7 @@
 #include "cli/views/header.h"
 #include "cli/views/merging.h"
 #include "cli/views/rows.h"
+#include "cli/views/source.h"
 
 #include <inttypes.h>
 
@@ -165,6 +168,15 @@ static void show_tree(struct tree_view *view, const struct summary *summary,
     programs_free(programs);
 }
 
+static void show_source(const struct tree_view *view, const struct function *function,
+                        const char *folder, struct document *document)
+{
+    struct hotspots hotspots = profile_hotspots(view->profile, view->usage);
+    document_source(document, &(struct source_request){folder, &hotspots, view->usage->machine,
+                                                       function, (double)view->profile->amount});
+    hotspots_free(&hotspots);
+}
+
 static void mention_unsampled(const struct summary *summary, struct document *document)
 {
     int64_t usage = 0;
@@ -223,8 +235,10 @@ static enum exit_code show_stacks(struct input *input, const struct arguments *a
 {
     struct error error;
     bool is_waits = option_is_set(arguments, OPTION_WAITS);
+    const char *source = option_text(arguments, OPTION_SOURCE);
     struct profile_request request = {is_waits ? PROFILE_WAITS : PROFILE_SAMPLES,
-                                      .with_idle = input->selection.narrows};
+                                      .with_idle = input->selection.narrows,
+                                      .with_lines = source != NULL};
     const struct profile *profile = input_profile(input, request, &error);
     if (!profile)
         return input_fail(input, &error);
@@ -263,7 +277,18 @@ static enum exit_code show_stacks(struct input *input, const struct arguments *a
                                function || view.rows_left == 0 ? "further branch" : "small branch")
                          .text,
                      function ? "" : "--prune 0 ");
+    if (source)
+        show_source(&view, function, source, document);
     return deliver(arguments, input->name, document);
+}
+
+static enum exit_code run(const struct arguments *arguments)
+{
+    struct error error = {ERROR_USAGE, "--source shows Weight, so it does not go with --waits"};
+    if ((option_is_set(arguments, OPTION_SOURCE) && option_is_set(arguments, OPTION_WAITS)) ||
+        !source_check_options(arguments, &error))
+        return console_fail(NULL, &error);
+    return input_run(arguments, NEEDS_CODE, show_stacks);
 }
 
 const struct command stacks_command = {
@@ -271,12 +296,14 @@ const struct command stacks_command = {
     .usages = {"stacks TRACE [OPTIONS]"},
     .summary = "Show the call tree, one function's callers and callees, or where threads waited",
     .options = ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(TOP) |
-               TAKES(BY) | TAKES(INSTANCES) | TAKES(SYMBOLS) | TAKES(BOTTOM_UP) | TAKES(FUNCTION) |
-               TAKES(WAITS) | TAKES(PRUNE),
-    .helps = {[OPTION_BY] = "With module, one line for each module in a stack; with function, one "
-                            "for each frame, named or not; program is --instances merged",
-              [OPTION_TOP] =
-                  "Stop after N lines of the tree, or N callers and N callees; 0 is all"},
+               TAKES(BY) | TAKES(INSTANCES) | TAKES(SYMBOLS) | TAKES(INLINES) | TAKES(SOURCE) |
+               TAKES(BOTTOM_UP) | TAKES(FUNCTION) | TAKES(WAITS) | TAKES(PRUNE),
+    .helps =
+        {[OPTION_BY] = "With module, one line for each module in a stack; with function, one "
+                       "for each frame, named or not; program is --instances merged",
+         [OPTION_SOURCE] =
+             "Show the source of --function, or else of the hottest functions, from this folder",
+         [OPTION_TOP] = "Stop after N lines of the tree, or N callers and N callees; 0 is all"},
     .choices = {[OPTION_BY] = "process|program|module|function",
                 [OPTION_FORMAT] = "text|json|csv|markdown"},
     .examples = {{"Where one process spent its time", "stacks trace.etl --process game.exe"},
@@ -285,6 +312,5 @@ const struct command stacks_command = {
                  {"Which modules call which", "stacks trace.etl --process game.exe --by module"},
                  {"One function's callers and callees", "stacks trace.etl --function Physics.Step"},
                  {"Where threads waited", "stacks trace.etl --waits"}},
-    .needs = NEEDS_CODE,
-    .work = show_stacks,
+    .run = run,
 };

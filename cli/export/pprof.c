@@ -1,4 +1,4 @@
-/* pprof's profile.proto, in gzip. Each function is one location, under its own number. */
+/* pprof's profile.proto, in gzip. Each frame is one location, with those that it is inlined in. */
 #include "cli/export/export.h"
 #include "cli/output/visible.h"
 
@@ -19,7 +19,9 @@ enum {
 
 struct encoder {
     UT_array profile;
-    struct map strings; /* each one's index plus 1 */
+    struct map strings;   /* each one's index plus 1 */
+    struct map functions; /* each one's ID, by function and file */
+    bool *has_location;   /* by frame's number */
 };
 
 static void put_varint(UT_array *message, uint64_t value)
@@ -76,26 +78,46 @@ static UT_array two_strings(struct encoder *encoder, const char *first, const ch
     return pair(1, first_index, 2, string_index(encoder, second));
 }
 
-static void put_function(struct encoder *encoder, const struct function *function)
+/* In pprof a file belongs to a function, so one with code from two files is two. */
+static uint64_t function_id(struct encoder *encoder, const struct frame *frame)
 {
-    UT_array location = ARRAY_OF(uint8_t);
-    put_number(&location, 1, function->number);
-    put_message(&location, 4, pair(1, function->number, 2, 0)); /* its Line */
-    put_message(&encoder->profile, PROFILE_LOCATION, location);
-    put_message(&encoder->profile, PROFILE_FUNCTION,
-                pair(1, function->number, 2, string_index(encoder, function->name)));
+    const void *key[] = {frame->function, frame->file};
+    uint64_t *id = map_get(&encoder->functions, key, sizeof key);
+    if (*id == 0) {
+        *id = map_count(&encoder->functions);
+        UT_array function = pair(1, *id, 2, string_index(encoder, frame->function->name));
+        if (frame->file)
+            put_number(&function, 4, string_index(encoder, frame->file->path));
+        put_message(&encoder->profile, PROFILE_FUNCTION, function);
+    }
+    return *id;
+}
+
+static uint64_t location_id(struct encoder *encoder, const struct frame *innermost)
+{
+    if (!encoder->has_location[innermost->number]) {
+        UT_array location = ARRAY_OF(uint8_t);
+        put_number(&location, 1, innermost->number);
+        for (const struct frame *frame = innermost; frame; frame = frame->caller)
+            put_message(&location, 4, pair(1, function_id(encoder, frame), 2, frame->line));
+        put_message(&encoder->profile, PROFILE_LOCATION, location);
+        encoder->has_location[innermost->number] = true;
+    }
+    return innermost->number;
 }
 
 static void put_sample(struct encoder *encoder, const struct stack *stack)
 {
-    UT_array frames = ARRAY_OF(const struct frame *);
+    UT_array scratch = ARRAY_OF(const struct frame *);
+    const struct frame *const *frames = stack_frames(stack, &scratch);
     const struct process *process = stack->thread->process;
     UT_array sample = pair(2, stack->count, 2, (uint64_t)stack->amount);
     UT_array locations = ARRAY_OF(uint8_t);
-    stack_frames(stack, &frames);
-    ARRAY_EACH_POINTER (const struct frame, frame, &frames)
-        put_varint(&locations, frame->function->number);
-    array_free(&frames);
+    for (size_t i = 0; i < array_count(&scratch); i++) {
+        if (i == 0 || !frames[i - 1]->caller)
+            put_varint(&locations, location_id(encoder, frames[i]));
+    }
+    array_free(&scratch);
     put_message(&sample, 1, locations);
     put_message(&sample, 3, two_strings(encoder, "process", process->name));
     if (thread_role(stack->thread))
@@ -130,11 +152,12 @@ static void write_gzip(const UT_array *bytes, FILE *out)
 
 bool export_pprof(struct input *input, FILE *out, struct error *error)
 {
-    struct profile *profile =
-        input_profile(input, (struct profile_request){PROFILE_SAMPLES, true}, error);
+    struct profile *profile = input_profile(
+        input, (struct profile_request){PROFILE_SAMPLES, true, .with_lines = true}, error);
     if (!profile)
         return false;
-    struct encoder encoder = {ARRAY_OF(uint8_t), MAP_OF(uint64_t)};
+    struct encoder encoder = {ARRAY_OF(uint8_t), MAP_OF(uint64_t), MAP_OF(uint64_t),
+                              memory_alloc(map_count(&profile->frames.frames) + 1, sizeof(bool))};
     string_index(&encoder, "");
     put_message(&encoder.profile, PROFILE_SAMPLE_TYPE, two_strings(&encoder, "samples", "count"));
     put_message(&encoder.profile, PROFILE_SAMPLE_TYPE,
@@ -142,12 +165,12 @@ bool export_pprof(struct input *input, FILE *out, struct error *error)
     put_message(&encoder.profile, PROFILE_PERIOD_TYPE, two_strings(&encoder, "cpu", "nanoseconds"));
     put_number(&encoder.profile, PROFILE_PERIOD, (uint64_t)input->summary->usage->sampler.interval);
     put_number(&encoder.profile, PROFILE_DURATION, (uint64_t)input->coverage.length);
-    MAP_EACH (const struct function, function, &profile->frames.functions)
-        put_function(&encoder, function);
     ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks)
         put_sample(&encoder, stack);
     write_gzip(&encoder.profile, out);
     array_free(&encoder.profile);
     map_free(&encoder.strings);
+    map_free(&encoder.functions);
+    free(encoder.has_location);
     return true;
 }

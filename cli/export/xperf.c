@@ -74,18 +74,24 @@ static void put_address(const struct dumper *dumper, uint64_t address)
     put_hexadecimal(dumper, address);
 }
 
-static void put_symbol(const struct dumper *dumper, const struct process *process, uint64_t address,
-                       const struct code_name *name, int64_t time)
+/* `frame` is one of the site's, or NULL if the site is not in the profile. */
+static void put_frame(const struct dumper *dumper, const struct site *site,
+                      const struct frame *frame, uint64_t address)
 {
-    const struct site *site = site_find(&dumper->names->sites, process, address, name, time, NULL);
-    const char *function =
-        site->frame ? site->frame->function->name + strlen(site->module) + 1 : site->name;
+    const char *function = frame ? frame->function->name + strlen(site->module) + 1 : site->name;
     put_text(dumper, ", ", 16,
              strcmp(site->module, UNKNOWN_MODULE) == 0 ? "\"Unknown\"" : site->module, "!");
     if (function && strncmp(function, "0x", 2) != 0)
         put_text(dumper, "", 0, function, "");
     else
         put_hexadecimal(dumper, address);
+}
+
+static void put_symbol(const struct dumper *dumper, const struct process *process, uint64_t address,
+                       const struct code_name *name, int64_t time)
+{
+    const struct site *site = site_find(&dumper->names->sites, process, address, name, time, NULL);
+    put_frame(dumper, site, site->frame, address);
 }
 
 static void put_start(const struct dumper *dumper, const struct thread *thread, int64_t time)
@@ -200,13 +206,19 @@ static void write_stack(void *context, const struct thread *thread, uint16_t cpu
     /* The pass that finds the names writes nothing, and only notes which keys are used. */
     if (!dumper->names || !range_holds(&dumper->range, stack.event_time))
         return;
-    for (uint32_t i = 0; i < stack.frame_count; i++) {
-        begin_row(dumper, DUMP_STACK, 0, stack.event_time);
-        fprintf(dumper->out, ", %10" PRId64 ", %3" PRIu32, id_number(stack.tid), i + 1);
-        put_address(dumper, stack.frames[i]);
-        put_symbol(dumper, thread ? thread->process : NULL, stack.frames[i],
-                   stack.frame_names ? &stack.frame_names[i] : NULL, stack.event_time);
-        fputs("\r\n", dumper->out);
+    for (uint32_t i = 0, row = 1; i < stack.frame_count; i++) {
+        const struct site *site =
+            site_find(&dumper->names->sites, thread ? thread->process : NULL, stack.frames[i],
+                      stack.frame_names ? &stack.frame_names[i] : NULL, stack.event_time, NULL);
+        /* Functions that are inlined at one address get a row each. */
+        const struct frame *frame = i == 0 ? site->frame : site->call_frame;
+        do {
+            begin_row(dumper, DUMP_STACK, 0, stack.event_time);
+            fprintf(dumper->out, ", %10" PRId64 ", %3" PRIu32, id_number(stack.tid), row++);
+            put_address(dumper, stack.frames[i]);
+            put_frame(dumper, site, frame, stack.frames[i]);
+            fputs("\r\n", dumper->out);
+        } while (frame && (frame = frame->caller));
     }
     fputs("\r\n", dumper->out);
 }

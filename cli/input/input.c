@@ -53,6 +53,8 @@ static bool open_summary(struct input *input, const struct source *source, struc
     if (!recording)
         return false;
     input_set_recording(input, recording);
+    input->coverage.lacks_functions =
+        !recording_usage(recording)->stated_hotspots.has[HOTSPOT_FUNCTION];
     enum mismatch mismatch =
         coverage_apply_request(&input->coverage, &input->request->asked,
                                recording_machine(recording)->table.keeps_command_lines);

@@ -45,6 +45,7 @@ struct profile_request {
     const struct consumer *others; /* that are to share its pass over the trace */
     size_t other_count;
     bool may_be_empty; /* if there are no samples; its sites can still name modules */
+    bool with_lines;
 };
 
 /* Makes the input's `profile`, in place of any earlier one. Returns it, or NULL if it fails. */

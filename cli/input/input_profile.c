@@ -10,7 +10,8 @@ struct profile *input_profile(struct input *input, struct profile_request reques
 {
     const struct measures *has = &input->summary->usage->has;
     bool is_waits = request.kind == PROFILE_WAITS;
-    bool is_empty = is_waits ? !has->cpu_usage : !has->weight;
+    bool needs_events = request.kind != PROFILE_THREAD_STARTS;
+    bool is_empty = needs_events && (is_waits ? !has->cpu_usage : !has->weight);
     if (is_empty && !request.may_be_empty) {
         char *why = is_waits ? text_copy("record with: " RECORD_ALL_XPERF)
                              : sampling_why_none(input->summary->scope.machine);
@@ -21,9 +22,10 @@ struct profile *input_profile(struct input *input, struct profile_request reques
     }
     profile_free(input->profile);
     input->profile = profile_create(&input->summary->scope, request.kind, request.with_idle);
+    input->profile->detail = (struct frame_detail){request.with_lines, input->coverage.has_inlines};
     struct symbol_path path = EMPTY_SYMBOL_PATH;
     UT_array consumers = ARRAY_OF(struct consumer);
-    if (!is_empty)
+    if (needs_events && !is_empty)
         array_append(&consumers, &input->profile->consumer, 1);
     array_append(&consumers, request.others, request.other_count);
     bool is_read = (is_empty ||

@@ -22,6 +22,10 @@ bool mismatch_check(enum mismatch mismatch, const struct coverage *run,
         [MISMATCH_COMMAND_LINES] = ("the summary has no command lines to select by; save it with "
                                     "the same selection, or with --show-command-lines"),
         [MISMATCH_DPC_ISR] = "the summary was saved without --exclude-dpc-isr",
+        [MISMATCH_INLINES] = "the summary's functions were saved without --inlines",
+        [MISMATCH_ONE_HAS_INLINES] =
+            ("only one of this run and the first was made with --inlines, so their functions "
+             "differ; give it for every run, or for none"),
         [MISMATCH_SELECTION] = ("the summary was saved with another selection, so it may lack what "
                                 "this one needs; save it without a selection"),
         [MISMATCH_UNASKED_SELECTION] = "the summary was saved with a selection; give the same one",

@@ -16,9 +16,10 @@ enum percent_of percent_of_from(const struct arguments *arguments)
 enum hotspot_kind hotspot_kind_from(const struct arguments *arguments)
 {
     if (!option_is_set(arguments, OPTION_BY))
-        return HOTSPOT_KINDS;
+        return option_is_set(arguments, OPTION_SOURCE) ? HOTSPOT_LINE : HOTSPOT_KINDS;
     return option_is(arguments, OPTION_BY, "module")     ? HOTSPOT_MODULE
            : option_is(arguments, OPTION_BY, "function") ? HOTSPOT_FUNCTION
+           : option_is(arguments, OPTION_BY, "line")     ? HOTSPOT_LINE
                                                          : HOTSPOT_KINDS;
 }
 
@@ -33,6 +34,7 @@ static struct coverage coverage_from(const struct arguments *arguments)
                  option_count(arguments, OPTION_COMMAND_LINE));
     asked.selected.has_children = option_is_set(arguments, OPTION_CHILDREN);
     asked.excludes_dpc_isr = option_is_set(arguments, OPTION_EXCLUDE_DPC_ISR);
+    asked.has_inlines = option_is_set(arguments, OPTION_INLINES);
     static const enum option_id range_options[] = {OPTION_FROM, OPTION_TO, OPTION_DURING};
     for (size_t i = 0; i < COUNT_OF(range_options); i++) {
         const char *text = option_text(arguments, range_options[i]);

@@ -35,7 +35,7 @@ struct input_request input_request_from(const struct arguments *arguments, unsig
 bool input_request_symbol_path(const struct input_request *request, struct symbol_path *path,
                                struct diagnostics *diagnostics, struct error *error);
 
-/* From --by. HOTSPOT_KINDS unless that is module or function. */
+/* From --by, or else --source. HOTSPOT_KINDS if the rows are not of code. */
 enum hotspot_kind hotspot_kind_from(const struct arguments *arguments);
 
 enum percent_of percent_of_from(const struct arguments *arguments);

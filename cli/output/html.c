@@ -54,7 +54,10 @@ static int write_row(FILE *out, struct table *table, size_t row)
         if (!column->heading)
             continue;
         fputs(row == HEADING_ROW ? "<th scope=\"col\"" : "<td", out);
-        write_shortened(out, column_is_numeric(column) ? " class=\"n\">" : ">",
+        write_shortened(out,
+                        column_is_numeric(column) ? " class=\"n\">"
+                        : column->is_code         ? " class=\"code\">"
+                                                  : ">",
                         table_text(table, column), WIDEST_CELL,
                         row == HEADING_ROW ? "</th>" : "</td>");
         count++;

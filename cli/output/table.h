@@ -28,6 +28,7 @@ struct column {
     enum column_type type;
     bool is_optional;    /* it gives way where text would be too wide */
     bool is_never_cut;   /* it is there to be copied, so it may make text too wide */
+    bool is_code;        /* a page keeps its spaces */
     bool is_last_in_csv; /* it was added later than the others, which keep their places */
 };
 

@@ -1,16 +1,21 @@
-/* --by module and --by function. */
+/* --by module, --by function and --by line. */
 #include "cli/output/numbers.h"
 #include "cli/report/report.h"
 #include "cli/saved/keys.h"
 #include "cli/views/completeness.h"
 
+#include <inttypes.h>
+
 static void add_columns(struct table *table, const struct report *report, enum hotspot_kind kind,
                         const char *name_key)
 {
     const char *heading = kind == HOTSPOT_MODULE ? "Module" : "Function";
+    TABLE_COLUMNS(table, {heading, kind == HOTSPOT_LINE ? "function" : name_key, COLUMN_TEXT});
+    if (kind == HOTSPOT_LINE)
+        TABLE_COLUMNS(table, {"Line", NULL, COLUMN_TEXT}, {NULL, "file", COLUMN_TEXT},
+                      {NULL, "line", COLUMN_ID});
     TABLE_COLUMNS(
-        table, {heading, name_key, COLUMN_TEXT},
-        {"Count", "samples", COLUMN_COUNT, .is_optional = true},
+        table, {"Count", "samples", COLUMN_COUNT, .is_optional = true},
         {"Weight", "weight_ms", COLUMN_TIME},
         {"sd", "weight_sd_ms", COLUMN_TIME, .is_optional = true},
         {NULL, "weight_percent", COLUMN_NUMBER},
@@ -43,13 +48,25 @@ static struct cell cell_share(const struct report *report, int64_t weight, bool 
     return cell_percent((double)weight, scale_base(&report->code_scale).weight);
 }
 
-static void add_cells(struct table *table, const struct report *report, const struct hotspot *spot,
-                      bool holds_idle, bool is_sum)
+static void add_line(struct table *table, const struct hotspot *spot, bool is_sum)
+{
+    const char *path = spot->file ? spot->file->path : NULL;
+    char *label = path ? text_copy(text_base_name(path)) : NULL;
+    if (spot->line)
+        text_append(&label, ":%" PRIu32, spot->line);
+    TABLE_CELLS(table, is_sum ? BLANK : cell_taking(label), cell_text(path),
+                cell_if(spot->line, cell_count(spot->line)));
+}
+
+static void add_cells(struct table *table, const struct report *report, enum hotspot_kind kind,
+                      const struct hotspot *spot, bool holds_idle, bool is_sum)
 {
     const struct summary *summary = report->summary;
     bool has_inclusive = report->hotspots->has_inclusive_weight;
-    TABLE_CELLS(table, cell_text(spot->name),
-                cell_if(summary->usage->has.count, cell_count(spot->samples)),
+    TABLE_CELLS(table, cell_text(spot->name));
+    if (kind == HOTSPOT_LINE)
+        add_line(table, spot, is_sum);
+    TABLE_CELLS(table, cell_if(summary->usage->has.count, cell_count(spot->samples)),
                 cell_integer(spot->weight),
                 is_sum ? BLANK
                        : cell_if(summary->usage->has.count && spot->samples,
@@ -70,11 +87,11 @@ static void add_cells(struct table *table, const struct report *report, const st
 }
 
 /* Takes over the name. */
-static void add_sum(struct table *table, const struct report *report, struct spot_sum sum,
-                    char *name)
+static void add_sum(struct table *table, const struct report *report, enum hotspot_kind kind,
+                    struct spot_sum sum, char *name)
 {
     sum.spot.name = name;
-    add_cells(table, report, &sum.spot, sum.holds_idle, true);
+    add_cells(table, report, kind, &sum.spot, sum.holds_idle, true);
     table->footer_rows++;
     free(name);
 }
@@ -89,12 +106,12 @@ struct table *report_hotspot_table(const struct report *report, const struct hot
     add_columns(table, report, kind, "name");
     for (size_t i = 0; i < array_count(spots); i++) {
         if (i < limit)
-            add_cells(table, report, array_at(spots, i), process_is_idle(process), false);
+            add_cells(table, report, kind, array_at(spots, i), process_is_idle(process), false);
         else
             add_to_sum(&rest, array_at(spots, i), process);
     }
     if (array_count(spots) > limit)
-        add_sum(table, report, rest,
+        add_sum(table, report, kind, rest,
                 text_format("%s more", show_count(array_count(spots) - limit).text));
     return table;
 }
@@ -155,6 +172,20 @@ static void list_rows(const struct report *report, enum hotspot_kind kind, UT_ar
     array_sort(rows, compare_spot_rows);
 }
 
+static void mention_missing_lines(const struct profile *profile, struct document *document)
+{
+    uint64_t count = 0;
+    ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
+        const struct frame *frame = stack_leaf(stack)->frame;
+        count += frame->function->is_named && frame->line == 0 ? stack->count : 0;
+    }
+    if (count > 0)
+        document_say(document,
+                     "No PDB gives a line for %s in named functions; each such function has a row "
+                     "without one.",
+                     show_many(count, "sample").text);
+}
+
 static void introduce(const struct report *report, struct document *document)
 {
     char *scale = report->options.is_percent_of_given
@@ -173,6 +204,8 @@ static void introduce(const struct report *report, struct document *document)
         document_stack_coverage(document, report->profile,
                                 report->options.hotspot_kind == HOTSPOT_MODULE ? GROUP_ALL
                                                                                : GROUP_NONE);
+    if (report->profile && report->options.hotspot_kind == HOTSPOT_LINE)
+        mention_missing_lines(report->profile, document);
 }
 
 static void add_footer(struct table *table, const struct report *report, struct spot_sum sum,
@@ -180,7 +213,7 @@ static void add_footer(struct table *table, const struct report *report, struct 
 {
     cells_add_name_alone(table, NULL);
     TABLE_CELLS(table, BLANK, BLANK);
-    add_sum(table, report, sum, name);
+    add_sum(table, report, report->options.hotspot_kind, sum, name);
 }
 
 /* The process or the merged program that all rows are of, or NULL. */
@@ -225,7 +258,7 @@ void report_add_hotspots(const struct report *report, struct document *document)
         }
         cells_add_merged(table, &report->merging, row->process);
         TABLE_CELLS(table, cell_taking(merged_label(&report->merging, row->process)));
-        add_cells(table, report, row->spot, process_is_idle(row->process), false);
+        add_cells(table, report, kind, row->spot, process_is_idle(row->process), false);
     }
     ARRAY_EACH (const struct row, process, &report->processes)
         unattributed.spot.estimate +=

@@ -3,6 +3,7 @@
 #include "analysis/stacks/flat_profile.h"
 #include "cli/saved/write.h"
 #include "cli/views/header.h"
+#include "cli/views/source.h"
 
 enum {
     PAGE_BUCKETS = 2000
@@ -40,15 +41,22 @@ static bool replay(struct report *report, struct input *input, struct error *err
             consumers[count++] = report->findings->busy_threads->consumer;
     }
     if (options->hotspot_kind != HOTSPOT_KINDS || (options->is_page && usage->has.weight)) {
-        report->profile = input_profile(
-            input, (struct profile_request){PROFILE_SAMPLES, true, consumers, count}, error);
+        bool with_lines = options->hotspot_kind == HOTSPOT_LINE || options->source_folder;
+        report->profile = input_profile(input,
+                                        (struct profile_request){PROFILE_SAMPLES, true, consumers,
+                                                                 count, .with_lines = with_lines},
+                                        error);
         if (!report->profile)
             return false;
         report->sampled_hotspots = profile_hotspots(report->profile, usage);
         report->hotspots = &report->sampled_hotspots;
         return true;
     }
-    return input_replay(input, consumers, count, error);
+    if (!options->has_symbols_given)
+        return input_replay(input, consumers, count, error);
+    report->profile = input_profile(
+        input, (struct profile_request){PROFILE_THREAD_STARTS, true, consumers, count}, error);
+    return report->profile != NULL;
 }
 
 static bool check_hotspots(struct report *report, struct error *error)
@@ -96,8 +104,13 @@ bool report_prepare(struct report *report, struct input *input, struct report_op
     };
     report->code_scale = code_scale_for(summary, &options);
     report->merging = (struct merging){report->programs, options.least_merged};
-    if (options.kind == ROW_CPU && !input->trace)
-        return error_set(error, ERROR_USAGE, "--by cpu needs the trace's events");
+    if ((options.kind == ROW_CPU || options.hotspot_kind == HOTSPOT_LINE ||
+         options.source_folder) &&
+        !input->trace)
+        return error_set(error, ERROR_USAGE, "%s needs the trace's events",
+                         options.source_folder     ? "--source"
+                         : options.kind == ROW_CPU ? "--by cpu"
+                                                   : "--by line");
     if (options.kind == ROW_THREAD && summary->usage->lacks_threads)
         return error_set(error, ERROR_UNFIT, "the tables have no threads, only processes");
     rows_sort(&report->processes, summary, options.sort);
@@ -157,6 +170,11 @@ struct document *report_compose(struct report *report, bool is_for_programs)
         report_add_hotspots(report, document);
     else
         report_add_main_table(report, document);
+    if (report->options.source_folder)
+        document_source(document,
+                        &(struct source_request){report->options.source_folder, report->hotspots,
+                                                 report->summary->scope.machine, NULL,
+                                                 scale_base(&report->code_scale).weight});
     if (report->findings)
         report_add_findings(report, document);
     if (is_for_programs)
@@ -167,7 +185,7 @@ struct document *report_compose(struct report *report, bool is_for_programs)
         add_command_lines(report, document);
     if (report->options.is_page && report->summary->usage->has.ledger)
         report_chart_ledger(report, document);
-    if (report->options.is_page && report->profile)
+    if (report->options.is_page && report->profile && report->profile->kind == PROFILE_SAMPLES)
         report_chart_stacks(report, document);
     return document;
 }

@@ -11,13 +11,15 @@
 
 struct report_options {
     enum row_kind kind;             /* of the rows that are sorted and cut */
-    enum hotspot_kind hotspot_kind; /* HOTSPOT_KINDS unless the table is by module or function */
+    enum hotspot_kind hotspot_kind; /* HOTSPOT_KINDS unless the table is of code */
     bool is_nested;                 /* each process has its threads under it */
     enum sort_key sort;
     enum percent_of percent_of;
     bool is_percent_of_given;
     size_t limit;
     bool is_limit_given;
+    bool has_symbols_given;    /* so threads are named by their start functions */
+    const char *source_folder; /* may be NULL */
     bool explains_all;
     bool is_page;
     size_t least_merged;     /* as in struct merging, for modules and functions */

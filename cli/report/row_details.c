@@ -65,7 +65,8 @@ void report_add_row_details(const struct report *report, const struct row *row, 
         return;
     const struct hotspots *hotspots = row->program ? &report->merged_hotspots : report->hotspots;
     const struct process *process = row->program ? row->program->first : row->process;
-    for (enum hotspot_kind kind = 0; kind < HOTSPOT_KINDS; kind++)
+    enum hotspot_kind last = hotspots->has[HOTSPOT_LINE] ? HOTSPOT_LINE : HOTSPOT_FUNCTION;
+    for (enum hotspot_kind kind = 0; kind <= last; kind++)
         table_add_detail(table,
                          report_hotspot_table(report, hotspots, process, kind, HOTSPOT_ROWS));
 }

@@ -22,7 +22,8 @@ const char *const complete_keys[][2] = {
 const char *const band_keys[] = {"bands.percent_0_20", "bands.percent_20_40", "bands.percent_40_60",
                                  "bands.percent_60_80", "bands.percent_80_up"};
 
-const char *const hotspot_keys[] = {[HOTSPOT_MODULE] = "modules", [HOTSPOT_FUNCTION] = "functions"};
+const char *const hotspot_keys[] = {
+    [HOTSPOT_MODULE] = "modules", [HOTSPOT_FUNCTION] = "functions", [HOTSPOT_LINE] = "lines"};
 
 const char *const verdict_names[] = {
     [VERDICT_CHANCE] = "chance",

@@ -38,8 +38,9 @@ static void read_coverage(struct saved_reader *in, json_object *root, struct cov
     json_object *range = saved_member(in, root, "range", json_type_object);
     coverage->has_range = !saved_flag(in, range, "is_whole_trace");
     coverage->range_text = text_copy(saved_text(in, range, "as_given"));
-    coverage->excludes_dpc_isr =
-        saved_flag(in, saved_member(in, root, "options", json_type_object), "exclude_dpc_isr");
+    json_object *options = saved_member(in, root, "options", json_type_object);
+    coverage->excludes_dpc_isr = saved_flag(in, options, "exclude_dpc_isr");
+    coverage->has_inlines = saved_flag(in, options, "inlines");
     coverage->held.has_children = saved_flag(in, selection, "children");
     read_texts(in, selection, "processes", &coverage->held.processes);
     read_texts(in, selection, "threads", &coverage->held.threads);
@@ -198,7 +199,7 @@ static void read_threads(struct loader *loader, json_object *row, struct process
 static void read_hotspots(struct loader *loader, json_object *row, struct process *process)
 {
     struct saved_reader *in = &loader->in;
-    for (enum hotspot_kind kind = 0; kind < HOTSPOT_KINDS; kind++) {
+    for (enum hotspot_kind kind = 0; kind <= HOTSPOT_FUNCTION; kind++) {
         json_object *list = saved_member(in, row, hotspot_keys[kind], json_type_array);
         loader->usage->stated_hotspots.has[kind] |= list != NULL;
         for (size_t i = 0; i < saved_length(list); i++) {

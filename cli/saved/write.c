@@ -110,6 +110,8 @@ void saved_add_tables(struct document *document, struct report *report)
     struct table *options = document_table(document, record_create("options"));
     record_add(options, NULL, "exclude_dpc_isr", COLUMN_FLAG,
                cell_integer(report->summary->usage->request.excludes_dpc_isr));
+    record_add(options, NULL, "inlines", COLUMN_FLAG,
+               cell_integer(report->input->coverage.has_inlines));
     record_add(options, NULL, "percent_of", COLUMN_TEXT,
                cell_text(percent_of_names[report->scale.percent_of]));
     record_add(options, NULL, "is_cut_by_top", COLUMN_FLAG,

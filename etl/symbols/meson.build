@@ -8,9 +8,10 @@ etl_sources += files(
   'query.c',
   'search.c',
   'server.c',
+  'source_file.c',
   'symbol_path.c',
 )
-etl_needs += libcurl
+etl_needs += [libcurl, libmd]
 if libcurl.found()
   etl_needs += declare_dependency(compile_args: '-DHAVE_LIBCURL')
 endif

@@ -14,6 +14,27 @@ test("go tool pprof reads the pprof export", () => {
   assert.match(top, new RegExp(`^ *${hottest.samples} .* ${hottest.name}$`, "m"));
 });
 
+function traceOfInlinedCode() {
+  const objects = ["first", "second"].map((name) => {
+    run("clang", "--target=x86_64-windows-msvc", "-std=c++17", "-O2", "-fno-exceptions", "-g", "-gcodeview", "-c", `tests/fixtures/inlined/${name}.cpp`, "-o", scratchPath(`${name}.o`));
+    return scratchPath(`${name}.o`);
+  });
+  run("lld-link", "/dll", "/noentry", "/nodefaultlib", "/debug", `/out:${scratchPath("inlined.dll")}`, ...objects);
+  const guid = run("llvm-pdbutil", "dump", "-summary", scratchPath("inlined.pdb")).match(/GUID: \{(.*)\}/)[1].replaceAll("-", "");
+  const stacks = Array.from({ length: 30 }, (_, at) => `a.dll!${(0x1040 + 6 * at).toString(16).replace(/^/, "0x")}`);
+  return simulated("inlined.etl", `module name=a.dll pdb=inlined.pdb guid=${guid} age=1`, "process name=app.exe", `thread run=9ms wait=1ms stacks=${stacks}`);
+}
+
+const withLines = [traceOfInlinedCode(), "--process", "app", "--inlines", "--symbols", scratchPath("")];
+
+test("go tool pprof reads files, lines and inlined functions", () => {
+  etlcmp("export", ...withLines, "--format", "pprof", "-o", scratchPath("lines.pb.gz"));
+  const top = run("go", "tool", "pprof", "-top", "-lines", "-sample_index=samples", scratchPath("lines.pb.gz"));
+  const [hottest] = JSON.parse(etlcmp(...withLines, "--by", "line", "--format", "json")).processes[0].lines;
+  const row = top.split("\n").find((line) => line.includes(`${hottest.function} ${hottest.file}:${hottest.line} (inline)`));
+  assert.equal(parseInt(row), hottest.samples, top);
+});
+
 test("JSON follows the schema", () => {
   const ajv = new Ajv({ allowUnionTypes: true }).addSchema(JSON.parse(readFileSync("docs/schema.json", "utf8")), "etlcmp");
   const check = (kind, text) => assert.ok(ajv.validate(`etlcmp#/definitions/${kind}`, JSON.parse(text)), `${kind}: ${ajv.errorsText()}`);
@@ -28,6 +49,8 @@ test("JSON follows the schema", () => {
   check("events", etlcmp("events", demo, "--event", "LevelLoaded", "--format", "json"));
   check("events", etlcmp("events", simulated("open.etl", "event provider=Example-Game name=Frame opcode=start"), "--phase", "Frame", "--format", "json"));
   check("report", etlcmp(demo, "--during", "Frame", "--format", "json"));
+  check("report", etlcmp(...withLines, "--source", "tests", "--format", "json"));
+  check("stacks", etlcmp("stacks", ...withLines, "--source", "tests", "--format", "json"));
   check("latency", etlcmp("latency", demo, "--format", "json"));
   check("report", readFileSync("tests/fixtures/summary-v1.json", "utf8"));
   assert.throws(() => check("report", etlcmp(demo, "--format", "json").replace('"weight_ms"', '"weight"')));

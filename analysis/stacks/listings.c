@@ -1,0 +1,55 @@
+#include "analysis/stacks/listings.h"
+
+static bool is_wanted(const struct hotspot *line, const struct function *only)
+{
+    if (!only || line->line == 0)
+        return line->line != 0;
+    size_t length = strlen(only->name);
+    return strncmp(line->name, only->name, length) == 0 &&
+           line->name[length] == (function_is_module(only) ? '!' : '\0');
+}
+
+static int compare_listings(const void *left, const void *right)
+{
+    const struct listing *a = left;
+    const struct listing *b = right;
+    return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->lines, b->lines);
+}
+
+struct listings listings_create(const struct hotspots *hotspots, const struct machine *machine,
+                                const struct function *only)
+{
+    struct listings listings = {ARRAY_OF(struct listing), ARRAY_OF(struct hotspot)};
+    EACH_PROCESS (process, machine) {
+        ARRAY_EACH (const struct hotspot, line, hotspots_of(hotspots, process, HOTSPOT_LINE)) {
+            if (!is_wanted(line, only))
+                continue;
+            struct hotspot *copy = array_push(&listings.lines);
+            *copy = *line;
+            copy->name = text_copy(line->name);
+        }
+    }
+    hotspots_join(&listings.lines);
+    struct listing *latest = NULL;
+    ARRAY_EACH (const struct hotspot, line, &listings.lines) {
+        if (!latest || latest->lines->file != line->file ||
+            strcmp(latest->lines->name, line->name) != 0) {
+            latest = array_push(&listings.all);
+            latest->lines = line;
+        }
+        latest->count++;
+        latest->weight += line->weight;
+    }
+    if (!only || function_is_module(only))
+        ARRAY_KEEP_IF(struct listing, listing, &listings.all, listing->weight > 0);
+    array_sort(&listings.all, compare_listings);
+    return listings;
+}
+
+void listings_free(struct listings *listings)
+{
+    ARRAY_EACH (struct hotspot, line, &listings->lines)
+        free(line->name);
+    array_free(&listings->lines);
+    array_free(&listings->all);
+}
