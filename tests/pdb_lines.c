@@ -255,7 +255,8 @@ TEST(every_byte_agrees_with_llvm_symbolizer)
 TEST(every_byte_from_clang_agrees_with_llvm_pdbutil)
 {
     check_against_pdbutil(build_inlined_image("x86_64").pdb, (struct tally){1500, 1000, 13});
-    check_against_pdbutil(build_inlined_image("i686").pdb, (struct tally){1500, 1000, 13});
+    check_against_pdbutil(build_inlined_image_with("i686", "-gcolumn-info", "").pdb,
+                          (struct tally){1500, 1000, 13});
 }
 
 static const char *out_of_cabinet(const char *path)
@@ -282,6 +283,82 @@ TEST(every_byte_from_msvc_agrees_with_llvm_pdbutil)
         (struct tally){2000, 300, 3});
 }
 
+/* Whether the function is a frame at any address, as a procedure or else inlined. */
+static bool has_frame(struct image image, const char *function, bool is_inlined)
+{
+    for (uint32_t rva = 0; rva < CODE_END; rva++) {
+        const struct chain *chain = image.chains[rva];
+        for (size_t i = 0; chain && i < chain->count; i++) {
+            if ((i > 0) == is_inlined && strcmp(chain->frames[i].function, function) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+TEST(an_inlined_copy_has_its_procedures_name)
+{
+    static const char *const names[] = {
+        "geometry::Point::norm",        "geometry::detail::square",
+        "geometry::Power<2>::of",       "geometry::Ring<short,8>::push",
+        "`anonymous namespace'::twice", "`anonymous namespace'::Counter::add",
+    };
+    struct image image = read_image(build_inlined_image("x86_64").pdb);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (!has_frame(image, names[i], true) || !has_frame(image, names[i], false))
+            FAIL("%s is not both inlined and a procedure", names[i]);
+    }
+    pdb_close(image.pdb);
+}
+
+TEST(msvcs_inlined_destructor_has_its_procedures_name)
+{
+    const char *name = "std::basic_ostream<char,std::char_traits<char> >::sentry::~sentry";
+    struct image image = read_image(shared_path("symbols/CppCon.pdb"));
+    assert_true(has_frame(image, name, true));
+    assert_true(has_frame(image, name, false));
+    pdb_close(image.pdb);
+}
+
+static const char *source_at(const struct pdb_frame *frame)
+{
+    char *rest = keep(text_copy(after_lines(read_text(frame->file), frame->line - 1)));
+    return text_cut(&rest, '\n');
+}
+
+/* The source itself is the oracle here: a table does not say which procedure it is for. */
+TEST(folded_code_has_the_lines_of_the_procedure_that_names_it)
+{
+    struct image image =
+        read_image(build_inlined_image_with("x86_64", "-ffunction-sections", "/opt:icf").pdb);
+    size_t inlined = 0;
+    assert_false(has_frame(image, "twin_b", false));
+    assert_false(has_frame(image, "twin_c", false));
+    for (uint32_t rva = 0; rva < CODE_END; rva++) {
+        const struct chain *chain = image.chains[rva];
+        if (!chain || chain->count < 2 || strcmp(chain->frames[0].function, "twin_a") != 0)
+            continue;
+        assert_contains(source_at(&chain->frames[0]), "Twin<1>::work(");
+        assert_string_equal(chain->frames[1].function, "Twin<1>::work");
+        inlined++;
+    }
+    assert_true(inlined > 0);
+    pdb_close(image.pdb);
+}
+
+TEST(a_pdb_with_only_publics_has_no_frames)
+{
+    struct image image = read_image(
+        unzipped(shared_path("traces/win7-samples-and-pdbs.etl.zip"), "*System.Xml.ni.pdb"));
+    for (uint32_t rva = 0; rva < CODE_END; rva++)
+        assert_null(image.chains[rva]);
+    pdb_close(image.pdb);
+}
+
 RUN_CASES(CASE(every_byte_agrees_with_llvm_symbolizer),
           CASE(every_byte_from_clang_agrees_with_llvm_pdbutil),
-          CASE(every_byte_from_msvc_agrees_with_llvm_pdbutil))
+          CASE(every_byte_from_msvc_agrees_with_llvm_pdbutil),
+          CASE(an_inlined_copy_has_its_procedures_name),
+          CASE(msvcs_inlined_destructor_has_its_procedures_name),
+          CASE(folded_code_has_the_lines_of_the_procedure_that_names_it),
+          CASE(a_pdb_with_only_publics_has_no_frames))

@@ -148,6 +148,37 @@ static bool append_string(struct function_ids *functions, uint32_t id, struct sc
     return is_read;
 }
 
+/* The size of the name of an anonymous namespace that begins here, as MSVC's ids and types spell
+ * it. */
+static size_t anonymous_namespace_size(const char *at)
+{
+    static const char mangled[] = "?A0x";
+    static const char hyphenated[] = "`anonymous-namespace'";
+    if (strncmp(at, mangled, strlen(mangled)) == 0)
+        return strlen(mangled) + strspn(at + strlen(mangled), "0123456789abcdef");
+    return strncmp(at, hyphenated, strlen(hyphenated)) == 0 ? strlen(hyphenated) : 0;
+}
+
+/* In UTF-8, and with anonymous namespaces as procedure records spell them. */
+static char *decode_scope(struct scope_name *scope)
+{
+    static const char anonymous[] = "`anonymous namespace'";
+    UT_array spelled = ARRAY_OF(char);
+    array_push(&scope->bytes);
+    for (const char *at = array_first(&scope->bytes); *at;) {
+        size_t size = anonymous_namespace_size(at);
+        if (size > 0)
+            array_append(&spelled, anonymous, strlen(anonymous));
+        else
+            array_append(&spelled, at, 1);
+        at += MAX(size, 1);
+    }
+    char *text =
+        text_decode((struct raw_text){array_first(&spelled), (uint32_t)array_count(&spelled)});
+    array_free(&spelled);
+    return text;
+}
+
 /* What follows the last "::" that is outside template arguments. */
 static const char *last_component(const char *scope)
 {
@@ -186,8 +217,7 @@ static char *decode_function(struct function_ids *functions, struct record recor
     char *qualified = NULL;
     if (record.kind == LF_MFUNC_ID ? append_class(functions, parent, &scope, error)
                                    : append_string(functions, parent, &scope, error)) {
-        char *scope_text = text_decode(
-            (struct raw_text){array_first(&scope.bytes), (uint32_t)array_count(&scope.bytes)});
+        char *scope_text = decode_scope(&scope);
         char *name = text_decode(own_name);
         qualified = qualify(scope_text, name);
         free(scope_text);
