@@ -110,7 +110,8 @@ static void check_against_pdbutil(const char *path, struct tally least)
         char *expected = text_cut(&rest, '\n');
         uint32_t rva = (uint32_t)strtoul(text_cut(&expected, '\t'), NULL, 10);
         struct pdb_symbol symbol;
-        assert_true(rva < CODE_END && pdb_find(image.pdb, rva, &symbol));
+        if (rva >= CODE_END || !pdb_find(image.pdb, rva, &symbol))
+            FAIL("no procedure is at 0x%x, for %s", (unsigned)rva, expected);
         const char *name = FORMAT("%s\t", symbol.name);
         if (strncmp(expected, name, strlen(name)) != 0)
             continue; /* another of the procedures that were folded into this one */

@@ -56,9 +56,10 @@ static bool read_part(const struct msf *msf, struct stream stream, size_t start,
     if (size > msf_file_size(msf))
         return msf_damaged(error, "stream sizes");
     uint8_t *buffer = memory_alloc(size + 1, 1);
-    struct cursor in = cursor_at(stream.blocks, start / msf->block_size * sizeof(uint32_t));
     bool is_read = true;
     for (size_t done = 0; is_read && done < size;) {
+        size_t block = (start + done) / msf->block_size;
+        struct cursor in = cursor_at(stream.blocks, block * sizeof(uint32_t));
         size_t skipped = (start + done) % msf->block_size;
         uint64_t offset = (uint64_t)cursor_u32(&in) * msf->block_size + skipped;
         size_t wanted = MIN(size - done, msf->block_size - skipped);

@@ -98,6 +98,8 @@ bool sources_file(const struct sources *sources, uint32_t file, uint32_t *name,
     /* The file numbers its kinds as the enum does. */
     static const size_t sizes[] = {
         [CHECKSUM_MD5] = 16, [CHECKSUM_SHA1] = 20, [CHECKSUM_SHA256] = 32};
+    if (file >= sources->files.size)
+        return msf_damaged(error, "list of source files");
     struct cursor in = cursor_at(sources->files, file);
     *name = cursor_u32(&in);
     uint8_t size = cursor_u8(&in);

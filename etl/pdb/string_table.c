@@ -53,6 +53,8 @@ bool string_table_read(const struct msf *msf, struct string_table *table, struct
 bool string_table_get(const struct string_table *table, uint32_t offset, struct raw_text *text,
                       struct error *error)
 {
+    if (offset >= table->strings.size)
+        return msf_damaged(error, "table of file names");
     struct cursor in = cursor_at(table->strings, offset);
     struct bytes longest = cursor_bytes(&in, MIN(in.left, MAX_PATH_SIZE));
     in = cursor_over(longest);
