@@ -31,6 +31,17 @@ END
     $mingw-ar rcs "$prefix/lib/libiconv.a" "$folder/iconv.o"
 }
 
+# It has no CMake files.
+build_libmd() {
+    [[ -f $prefix/lib/libmd.a ]] && return
+    unpack_source libmd
+    (
+        cd "$libraries/libmd/source" || exit
+        quietly ./configure --host=$mingw --prefix="$prefix" --disable-shared CC=$mingw-gcc-posix &&
+            quietly make install
+    )
+}
+
 # libarchive's install target also builds a DLL, which doubles the time, so copy the files instead.
 install_libarchive() {
     quietly ninja -C "$1/build" archive_static
@@ -65,6 +76,7 @@ build_windows_libraries() {
     cp -p /usr/$mingw/include/{zlib,zconf}.h /usr/include/ut{array,hash}.h "$prefix/include"
 
     build_iconv
+    build_libmd
     library utf8proc
     library json-c -DDISABLE_WERROR=ON -DBUILD_APPS=OFF
     library xz-utils
