@@ -62,6 +62,7 @@ cli_sources = files(
   'report/charts.c',
   'report/findings.c',
   'report/gap_section.c',
+  'report/hotspot_rows.c',
   'report/hotspot_table.c',
   'report/main_table.c',
   'report/program_rows.c',

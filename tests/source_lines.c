@@ -296,9 +296,25 @@ TEST(a_thread_is_named_by_its_start_function)
                     "  a.dll!sum_of_norms thread ");
 }
 
+TEST(batch_saves_inlined_functions)
+{
+    const char *path = trace_in_norm("t.etl", "");
+    const char *folder = scratch_path("summaries");
+    assert_lacks(output_of(run_etlcmp(with_symbols("batch", path, "--by", "function", "--out-dir",
+                                                   folder, "--format", "csv"))),
+                 "square");
+    assert_contains(
+        output_of(run_etlcmp(with_symbols("batch", path, "--by", "function", "--out-dir", folder,
+                                          "--format", "csv", "--inlines"))),
+        "square");
+    assert_ends(run_etlcmp("batch", path, "--inlines"), EXITED_ERROR,
+                "--inlines needs --by function");
+}
+
 RUN_CASES(CASE(a_line_is_the_functions_own_or_the_innermost),
           CASE(a_caller_is_at_its_call_and_not_after_it), CASE(lines_add_up_to_functions),
           CASE(inlined_functions_are_frames_in_every_view),
           CASE(diff_names_the_inlined_function_and_mixes_no_kinds),
           CASE(source_is_shown_and_checked), CASE(a_recorded_path_never_leaves_the_folder),
-          CASE(each_kind_of_checksum_is_checked), CASE(a_thread_is_named_by_its_start_function))
+          CASE(each_kind_of_checksum_is_checked), CASE(a_thread_is_named_by_its_start_function),
+          CASE(batch_saves_inlined_functions))

@@ -15,7 +15,7 @@ void site_table_free(struct site_table *table)
     map_free(&table->sites);
 }
 
-static const struct site *intern_site(struct site_table *table, struct site wanted)
+static struct site *intern_site(struct site_table *table, struct site wanted)
 {
     struct site *site = map_get(&table->sites, &wanted, offsetof(struct site, frame));
     if (!site->module) {
@@ -26,8 +26,8 @@ static const struct site *intern_site(struct site_table *table, struct site want
     return site;
 }
 
-static const struct site *site_in_image(struct site_table *table, const struct region *image,
-                                        uint64_t address)
+static struct site *site_in_image(struct site_table *table, const struct region *image,
+                                  uint64_t address)
 {
     const void *key[] = {image->module, image->pdb};
     struct binary *binary = map_get(&table->binaries, key, sizeof key);
@@ -58,9 +58,8 @@ static struct site stated_site(struct site_table *table, const struct code_name 
     return site;
 }
 
-const struct site *site_find(struct site_table *table, const struct process *process,
-                             uint64_t address, const struct code_name *name, int64_t time,
-                             struct span *valid)
+struct site *site_find(struct site_table *table, const struct process *process, uint64_t address,
+                       const struct code_name *name, int64_t time, struct span *valid)
 {
     const struct address_map *own = process ? process->code : NULL;
     const struct region *found[REGION_KINDS] = {0};

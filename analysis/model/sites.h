@@ -15,6 +15,12 @@ struct binary {
     uint64_t samples;             /* whose own address is in it; set by profile_finish() */
 };
 
+/* How an address appears in stacks. */
+enum site_use {
+    SITE_INTERRUPTED = 1, /* a thread was stopped there */
+    SITE_RETURNED_TO = 2,
+};
+
 /* Equal places are the same object. */
 struct site {
     const char *module;
@@ -24,6 +30,7 @@ struct site {
     /* Set by functions_name(): the code at this address, and the call that returns to it. */
     const struct frame *frame;
     const struct frame *call_frame;
+    uint8_t uses; /* enum site_use; lines are looked up only for these */
 };
 
 struct site_table {
@@ -41,6 +48,5 @@ void site_table_free(struct site_table *table);
  * `process` is NULL for code that can only be the kernel's. `name` is a text export's name for the
  * address, or NULL. Unless `valid` is NULL, it is narrowed to the time for which the answer holds.
  */
-const struct site *site_find(struct site_table *table, const struct process *process,
-                             uint64_t address, const struct code_name *name, int64_t time,
-                             struct span *valid);
+struct site *site_find(struct site_table *table, const struct process *process, uint64_t address,
+                       const struct code_name *name, int64_t time, struct span *valid);

@@ -50,7 +50,7 @@ static void list_sums(struct map *sums, struct hotspots *hotspots, const struct 
 {
     MAP_EACH (struct running_sum, sum, sums) {
         const struct place *place = map_key(sum);
-        sum->spot.name = text_copy(place->name);
+        sum->spot.name = place->name;
         sum->spot.file = place->file;
         sum->spot.line = (uint32_t)place->line;
         sum->spot.estimate = llround(sum->estimate);
@@ -60,14 +60,14 @@ static void list_sums(struct map *sums, struct hotspots *hotspots, const struct 
     map_free(sums);
 }
 
-struct hotspots profile_hotspots(const struct profile *profile, const struct usage *usage)
+struct hotspots profile_hotspots(const struct profile *profile, const struct usage *usage,
+                                 enum hotspot_kind first, enum hotspot_kind last)
 {
     struct hotspots hotspots = NO_HOTSPOTS;
     struct stack *const *stacks = array_first(&profile->stacks);
     size_t count = array_count(&profile->stacks);
     UT_array scratch = ARRAY_OF(const struct frame *);
-    enum hotspot_kind last = profile->detail.has_lines ? HOTSPOT_LINE : HOTSPOT_FUNCTION;
-    for (enum hotspot_kind kind = 0; kind <= last; kind++) {
+    for (enum hotspot_kind kind = first; kind <= last; kind++) {
         struct map sums = MAP_OF(struct running_sum);
         /* Each process's stacks are together. */
         for (size_t i = 0; i < count; i++) {
@@ -80,7 +80,7 @@ struct hotspots profile_hotspots(const struct profile *profile, const struct usa
         hotspots.has[kind] = true;
     }
     array_free(&scratch);
-    hotspots_sort(&hotspots);
+    hotspots_sort(&hotspots, true);
     hotspots.has_inclusive_weight = profile->with_stack > 0;
     hotspots.has_estimates = usage->has.cpu_usage;
     return hotspots;

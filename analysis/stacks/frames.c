@@ -4,11 +4,31 @@
 
 #include <inttypes.h>
 
+/* Two builds can have different files at one path. */
+struct file_version {
+    struct source_file file;
+    struct file_version *next;
+};
+
+struct frame_table frame_table_create(void)
+{
+    return (struct frame_table){MAP_OF(struct function), MAP_OF(struct function),
+                                MAP_OF(struct file_version *), ARRAY_OF(struct frame *)};
+}
+
 void frame_table_free(struct frame_table *table)
 {
+    MAP_EACH (struct file_version *, first, &table->files) {
+        for (struct file_version *version = *first, *next; version; version = next) {
+            next = version->next;
+            free(version);
+        }
+    }
+    ARRAY_EACH_POINTER (struct frame, chain, &table->chains)
+        free(chain);
+    array_free(&table->chains);
     map_free(&table->functions);
     map_free(&table->modules);
-    map_free(&table->frames);
     map_free(&table->files);
 }
 
@@ -29,8 +49,9 @@ const struct function *frame_table_function(struct frame_table *table, const cha
         name ? text_format("%s!%s", module, name) : text_format("%s!0x%" PRIx64, module, offset);
     struct function *function = map_get_text(&table->functions, text);
     if (!function->name)
-        *function = (struct function){map_key(function), module, whole,
-                                      (uint32_t)frame_table_function_count(table), name != NULL};
+        *function = (struct function){
+            map_key(function), module,    whole, (uint32_t)frame_table_function_count(table),
+            name != NULL,      {function}};
     free(text);
     return function;
 }
@@ -38,23 +59,18 @@ const struct function *frame_table_function(struct frame_table *table, const cha
 const struct source_file *frame_table_file(struct frame_table *table, const char *path,
                                            const struct source_checksum *checksum)
 {
-    /* Two builds can have different files at one path, so the key is the checksum and the path. */
-    size_t size = sizeof *checksum + strlen(path);
-    char *key = memory_alloc(size + 1, 1);
-    memcpy(key, checksum, sizeof *checksum);
-    memcpy(key + sizeof *checksum, path, strlen(path) + 1);
-    struct source_file *file = map_get(&table->files, key, size);
-    *file = (struct source_file){(const char *)map_key(file) + sizeof *checksum, *checksum};
-    free(key);
-    return file;
+    struct file_version **version = map_get_text(&table->files, path);
+    const char *kept_path = map_key(version);
+    while (*version && memcmp(&(*version)->file.checksum, checksum, sizeof *checksum) != 0)
+        version = &(*version)->next;
+    if (!*version)
+        *version = NEW(struct file_version, {kept_path, *checksum});
+    return &(*version)->file;
 }
 
-const struct frame *frame_table_frame(struct frame_table *table, struct frame frame)
+struct frame *frame_table_add_chain(struct frame_table *table, size_t count)
 {
-    struct frame *kept = map_get(&table->frames, &frame, offsetof(struct frame, number));
-    if (kept->number == 0) {
-        *kept = frame;
-        kept->number = (uint32_t)map_count(&table->frames);
-    }
-    return kept;
+    struct frame *chain = memory_alloc(count, sizeof *chain);
+    array_append(&table->chains, &chain, 1);
+    return chain;
 }

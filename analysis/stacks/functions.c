@@ -2,9 +2,8 @@
 
 static void name_site(struct frame_table *frames, struct site *site, const char *name)
 {
-    const struct function *function =
-        frame_table_function(frames, site->module, name, site->offset);
-    site->frame = site->call_frame = frame_table_frame(frames, (struct frame){function});
+    site->frame = site->call_frame =
+        &frame_table_function(frames, site->module, name, site->offset)->frame;
 }
 
 /* The addresses of one binary whose lines are wanted, and where each answer goes. */
@@ -26,7 +25,10 @@ static void add_lookups(struct line_lookup *lookup, struct site *site, const str
 {
     uint32_t rva = (uint32_t)site->offset;
     struct pdb_symbol before;
-    add_lookup(lookup, rva, &site->frame);
+    if (site->uses & SITE_INTERRUPTED)
+        add_lookup(lookup, rva, &site->frame);
+    if (!(site->uses & SITE_RETURNED_TO))
+        return;
     /* A return address can be on the next line already. The byte before it is in the call. */
     bool follows_call = pdb_find(pdb, rva - 1, &before) && before.name == symbol->name;
     add_lookup(lookup, follows_call ? rva - 1 : rva, &site->call_frame);
@@ -37,19 +39,20 @@ static void take_frames(void *context, size_t index, const struct pdb_frame *fou
     const struct line_lookup *lookup = context;
     const struct frame **answer = *(const struct frame ***)array_at(&lookup->answers, index);
     const struct function *procedure = (*answer)->function;
-    const struct frame *caller = NULL;
-    for (size_t i = 0; i < (lookup->detail.has_inlines ? count : 1); i++) {
-        struct frame frame = {procedure, caller};
-        if (i > 0)
-            frame.function =
-                frame_table_function(lookup->frames, procedure->module, found[i].function, 0);
+    if (!lookup->detail.has_inlines)
+        count = 1;
+    struct frame *chain = frame_table_add_chain(lookup->frames, count);
+    for (size_t i = 0; i < count; i++) {
+        chain[i].function =
+            i == 0 ? procedure
+                   : frame_table_function(lookup->frames, procedure->module, found[i].function, 0);
+        chain[i].caller = i == 0 ? NULL : &chain[i - 1];
         if (lookup->detail.has_lines && found[i].file) {
-            frame.file = frame_table_file(lookup->frames, found[i].file, &found[i].checksum);
-            frame.line = found[i].line;
+            chain[i].file = frame_table_file(lookup->frames, found[i].file, &found[i].checksum);
+            chain[i].line = found[i].line;
         }
-        caller = frame_table_frame(lookup->frames, frame);
     }
-    *answer = caller;
+    *answer = &chain[count - 1];
 }
 
 static void name_from_pdb(struct frame_table *frames, const struct binary *binary,

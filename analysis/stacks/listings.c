@@ -22,11 +22,8 @@ struct listings listings_create(const struct hotspots *hotspots, const struct ma
     struct listings listings = {ARRAY_OF(struct listing), ARRAY_OF(struct hotspot)};
     EACH_PROCESS (process, machine) {
         ARRAY_EACH (const struct hotspot, line, hotspots_of(hotspots, process, HOTSPOT_LINE)) {
-            if (!is_wanted(line, only))
-                continue;
-            struct hotspot *copy = array_push(&listings.lines);
-            *copy = *line;
-            copy->name = text_copy(line->name);
+            if (is_wanted(line, only))
+                array_append(&listings.lines, line, 1);
         }
     }
     hotspots_join(&listings.lines);
@@ -48,8 +45,6 @@ struct listings listings_create(const struct hotspots *hotspots, const struct ma
 
 void listings_free(struct listings *listings)
 {
-    ARRAY_EACH (struct hotspot, line, &listings->lines)
-        free(line->name);
     array_free(&listings->lines);
     array_free(&listings->all);
 }

@@ -19,7 +19,7 @@ struct listings {
 
 /*
  * Of the functions that have Weight of their own or, unless `only` is NULL, of that function or
- * whole module. It borrows the hotspots' files.
+ * whole module. It borrows the hotspots' names and files.
  */
 struct listings listings_create(const struct hotspots *hotspots, const struct machine *machine,
                                 const struct function *only);

@@ -8,7 +8,7 @@ struct profile *profile_create(const struct scope *scope, enum profile_kind kind
 {
     struct profile *profile =
         NEW(struct profile, .scope = *scope, .kind = kind, .with_idle = with_idle,
-            .stacks = ARRAY_OF(struct stack *), .frames = NO_FRAMES,
+            .stacks = ARRAY_OF(struct stack *), .frames = frame_table_create(),
             .start_sites = ARRAY_OF(struct site *), .sites = site_table_create(scope->machine),
             .distinct = MAP_OF(struct stack), .frame_lists = MAP_OF(struct frame_list));
     stack_collector_start(profile);

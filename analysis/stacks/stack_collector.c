@@ -4,7 +4,7 @@
 
 /* Looking up an address is slow, so each answer is kept with the time for which it holds. */
 struct cached_site {
-    const struct site *site;
+    struct site *site;
     struct span valid;
 };
 
@@ -35,6 +35,7 @@ static const struct site *find_leaf(struct stack_collector *collector, const str
         cached->valid = ALL_TIME;
         cached->site =
             site_find(&profile->sites, process, event->address, NULL, event->time, &cached->valid);
+        cached->site->uses |= SITE_INTERRUPTED;
     }
     return cached->site;
 }
@@ -46,9 +47,13 @@ static struct cached_frames look_up_frames(struct profile *profile, const struct
     struct code_name names[TRACE_MAX_STACK_DEPTH];
     bool has_names = part_names(part, names);
     struct span valid = ALL_TIME;
-    for (size_t i = 0; i < part->depth; i++)
-        sites[i] = site_find(&profile->sites, event->thread->process, part_addresses(part)[i],
-                             has_names ? &names[i] : NULL, event->time, &valid);
+    for (size_t i = 0; i < part->depth; i++) {
+        struct site *site =
+            site_find(&profile->sites, event->thread->process, part_addresses(part)[i],
+                      has_names ? &names[i] : NULL, event->time, &valid);
+        site->uses |= i == 0 ? SITE_INTERRUPTED : SITE_RETURNED_TO;
+        sites[i] = site;
+    }
     struct frame_list *frames =
         map_get(&profile->frame_lists, sites, part->depth * sizeof(struct site *));
     *frames = (struct frame_list){part->depth, map_key(frames)};

@@ -96,8 +96,10 @@ static void add_hotspots(struct hotspots *hotspots, const struct process *proces
     for (enum hotspot_kind kind = 0; kind <= HOTSPOT_FUNCTION; kind++) {
         if (names[kind])
             hotspots_add(hotspots, process, kind,
-                         (struct hotspot){names[kind], total->count, total->time});
+                         (struct hotspot){hotspots_keep_name(hotspots, names[kind]), total->count,
+                                          total->time});
         hotspots->has[kind] |= names[kind] != NULL;
+        free(names[kind]);
     }
 }
 
@@ -210,7 +212,7 @@ struct usage *usage_from_tables(struct machine *machine, const struct totals *sa
     map_free(&merger.entries);
     machine_freeze(machine, machine->info);
     usage_finish_stated(usage);
-    hotspots_sort(&usage->stated_hotspots);
+    hotspots_sort(&usage->stated_hotspots, false);
     find_range(usage, sampled, precise);
     add_verdicts(usage);
     if (!sampled || !precise || check_same_trace(usage, sampled, precise, error))

@@ -14,7 +14,7 @@ static int compare_places(const void *left, const void *right)
 {
     const struct hotspot *a = left;
     const struct hotspot *b = right;
-    int order = strcmp(a->name, b->name);
+    int order = a->name == b->name ? 0 : strcmp(a->name, b->name);
     if (order == 0 && a->file != b->file)
         order = compare_files(a->file, b->file);
     return order ? order : COMPARE(a->line, b->line);
@@ -47,14 +47,17 @@ void hotspots_join(UT_array *hotspots)
     struct hotspot *kept = array_first(hotspots);
     size_t count = 0;
     ARRAY_EACH (struct hotspot, spot, hotspots) {
-        if (count == 0 || compare_places(&kept[count - 1], spot) != 0) {
+        if (count > 0 && compare_places(&kept[count - 1], spot) == 0)
+            hotspot_add(&kept[count - 1], spot);
+        else
             kept[count++] = *spot;
-            continue;
-        }
-        hotspot_add(&kept[count - 1], spot);
-        free(spot->name);
     }
     array_truncate(hotspots, count);
+}
+
+const char *hotspots_keep_name(struct hotspots *hotspots, const char *name)
+{
+    return map_key(map_get_text(&hotspots->names, name));
 }
 
 void hotspots_add(struct hotspots *hotspots, const struct process *process, enum hotspot_kind kind,
@@ -67,22 +70,21 @@ void hotspots_add(struct hotspots *hotspots, const struct process *process, enum
     array_append(list, &spot, 1);
 }
 
-void hotspots_sort(struct hotspots *hotspots)
+void hotspots_sort(struct hotspots *hotspots, bool are_distinct)
 {
     ARRAY_EACH (UT_array, list, &hotspots->lists) {
-        hotspots_join(list);
+        if (!are_distinct)
+            hotspots_join(list);
         array_sort(list, hotspot_compare);
     }
 }
 
 void hotspots_free(struct hotspots *hotspots)
 {
-    ARRAY_EACH (UT_array, list, &hotspots->lists) {
-        ARRAY_EACH (struct hotspot, spot, list)
-            free(spot->name);
+    ARRAY_EACH (UT_array, list, &hotspots->lists)
         array_free(list);
-    }
     array_free(&hotspots->lists);
+    map_free(&hotspots->names);
 }
 
 const UT_array *hotspots_of(const struct hotspots *hotspots, const struct process *process,

@@ -12,7 +12,7 @@ enum hotspot_kind {
 };
 
 struct hotspot {
-    char *name;
+    const char *name; /* borrowed, from a profile or from the hotspots' `names` */
     uint64_t samples; /* whose own address is in it */
     int64_t weight;
     uint64_t inclusive_samples; /* with it anywhere in their stack */
@@ -26,19 +26,21 @@ struct hotspot {
 };
 
 struct hotspots {
-    UT_array lists; /* one array of struct hotspot for each process and kind */
+    UT_array lists;   /* one array of struct hotspot for each process and kind */
+    struct map names; /* of those that are stated, and so have no profile */
     bool has[HOTSPOT_KINDS];
     bool has_inclusive_weight;
     bool has_estimates;
 };
 
-#define NO_HOTSPOTS ((struct hotspots){ARRAY_OF(UT_array)})
+#define NO_HOTSPOTS ((struct hotspots){ARRAY_OF(UT_array), MAP_OF(char)})
 
-/* Takes over the hotspot's name. */
+/* A copy that lasts as long as the hotspots. */
+const char *hotspots_keep_name(struct hotspots *hotspots, const char *name);
 void hotspots_add(struct hotspots *hotspots, const struct process *process, enum hotspot_kind kind,
                   struct hotspot spot);
-/* Puts each list heaviest first, after adding up those of one place. */
-void hotspots_sort(struct hotspots *hotspots);
+/* Puts each list heaviest first. Unless `are_distinct`, it first adds up those of one place. */
+void hotspots_sort(struct hotspots *hotspots, bool are_distinct);
 void hotspots_free(struct hotspots *hotspots);
 
 /* An array of struct hotspot. */

@@ -92,19 +92,26 @@ const struct program *programs_find_hidden(const struct programs *programs)
     return busiest && time_of(programs, &busiest->usage.figures) > most + most / 2 ? busiest : NULL;
 }
 
+bool merging_merges_any(const struct merging *merging)
+{
+    MAP_EACH (const struct program, program, &merging->programs->by_name) {
+        if (merged_program(merging, program->first))
+            return true;
+    }
+    return false;
+}
+
 struct hotspots hotspots_merge(const struct hotspots *hotspots, const struct merging *merging)
 {
     struct hotspots merged = *hotspots;
     merged.lists = NO_HOTSPOTS.lists;
+    merged.names = NO_HOTSPOTS.names;
     EACH_PROCESS (process, merging->programs->summary->scope.machine) {
         for (enum hotspot_kind kind = 0; kind < HOTSPOT_KINDS; kind++) {
-            ARRAY_EACH (const struct hotspot, spot, hotspots_of(hotspots, process, kind)) {
-                struct hotspot copy = *spot;
-                copy.name = text_copy(spot->name);
-                hotspots_add(&merged, merged_process(merging, process), kind, copy);
-            }
+            ARRAY_EACH (const struct hotspot, spot, hotspots_of(hotspots, process, kind))
+                hotspots_add(&merged, merged_process(merging, process), kind, *spot);
         }
     }
-    hotspots_sort(&merged);
+    hotspots_sort(&merged, false);
     return merged;
 }

@@ -36,6 +36,8 @@ struct merging {
     size_t least_instances; /* 0 merges none */
 };
 
+bool merging_merges_any(const struct merging *merging);
+
 /* NULL if the process stands alone. */
 static inline const struct program *merged_program(const struct merging *merging,
                                                    const struct process *process)
@@ -53,5 +55,5 @@ static inline const struct process *merged_process(const struct merging *merging
     return program ? program->first : process;
 }
 
-/* A copy in which each process's hotspots are under merged_process(). */
+/* A copy in which each process's hotspots are under merged_process(). It borrows the names. */
 struct hotspots hotspots_merge(const struct hotspots *hotspots, const struct merging *merging);

@@ -61,7 +61,8 @@ bool hottest_find(struct batch_result *result, const struct batch_job *job, stru
         if (!input->profile &&
             !input_profile(input, (struct profile_request){PROFILE_ADDRESSES, true}, error))
             return false;
-        struct hotspots sampled = profile_hotspots(input->profile, usage);
+        struct hotspots sampled =
+            profile_hotspots(input->profile, usage, job->hotspot_kind, job->hotspot_kind);
         take_hottest(result, input, &sampled, job->hotspot_kind);
         hotspots_free(&sampled);
     }

@@ -67,7 +67,7 @@ static char *stamp_for(const char *path, const struct batch_job *job)
                                               OPTION_CPUS,     OPTION_DURATION,
                                               OPTION_INTERVAL, OPTION_EXCLUDE_DPC_ISR,
                                               OPTION_DURING,   OPTION_SHOW_COMMAND_LINES,
-                                              OPTION_BY};
+                                              OPTION_BY,       OPTION_INLINES};
     const struct arguments *arguments = job->arguments;
     struct file_status status;
     if (!platform_path_status(path, &status) || status.kind != FILE_REGULAR)

@@ -7,9 +7,11 @@
 
 bool symbols_prepare(struct batch_job *job, struct error *error)
 {
+    enum option_id given =
+        option_is_set(job->arguments, OPTION_SYMBOLS) ? OPTION_SYMBOLS : OPTION_INLINES;
     if (!batch_names_code(job))
-        return !option_is_set(job->arguments, OPTION_SYMBOLS) ||
-               error_set(error, ERROR_USAGE, "--symbols needs --by function");
+        return !option_is_set(job->arguments, given) ||
+               error_set(error, ERROR_USAGE, "--%s needs --by function", option_specs[given].name);
     struct diagnostics unneeded = NO_DIAGNOSTICS; /* each trace gets these notes for itself */
     bool is_valid = input_request_symbol_path(&job->request, &job->symbol_path, &unneeded, error);
     diagnostics_free(&unneeded);
@@ -79,7 +81,7 @@ static bool is_about_symbols(enum diagnostic_kind kind)
     return kind == DIAGNOSTIC_SYMBOL_PATH || kind == DIAGNOSTIC_SYMBOL_CACHE ||
            kind == DIAGNOSTIC_SYMBOL_SERVER || kind == DIAGNOSTIC_UNMERGED ||
            kind == DIAGNOSTIC_PDB_NAME || kind == DIAGNOSTIC_PDB_MISMATCH ||
-           kind == DIAGNOSTIC_PDB_UNUSABLE;
+           kind == DIAGNOSTIC_PDB_UNUSABLE || kind == DIAGNOSTIC_PDB_LINES;
 }
 
 /* The traces that have one note. */

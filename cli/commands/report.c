@@ -60,6 +60,7 @@ static struct report_options options_from(const struct arguments *arguments,
     options.limit = row_limit(arguments, options.is_page ? PAGE_ROWS
                                          : shows_all     ? 0
                                                          : DEFAULT_ROWS);
+    options.shows_one_kind = !options.is_page && !option_is(arguments, OPTION_FORMAT, "json");
     options.is_nested = narrows && !option_is_set(arguments, OPTION_BY) &&
                         options.kind == ROW_PROCESS && !summary->usage->lacks_threads &&
                         !options.is_page;

@@ -171,7 +171,8 @@ static void show_tree(struct tree_view *view, const struct summary *summary,
 static void show_source(const struct tree_view *view, const struct function *function,
                         const char *folder, struct document *document)
 {
-    struct hotspots hotspots = profile_hotspots(view->profile, view->usage);
+    struct hotspots hotspots =
+        profile_hotspots(view->profile, view->usage, HOTSPOT_LINE, HOTSPOT_LINE);
     document_source(document, &(struct source_request){folder, &hotspots, view->usage->machine,
                                                        function, (double)view->profile->amount});
     hotspots_free(&hotspots);

@@ -35,7 +35,7 @@ static bool add_record(struct diff *diff, enum side side, size_t side_runs, stru
             error);
         if (!profile)
             return false;
-        sampled = profile_hotspots(profile, usage);
+        sampled = profile_hotspots(profile, usage, HOTSPOT_MODULE, HOTSPOT_FUNCTION);
     }
     struct run_record *record = run_record_create(&(struct run_source){
         input->name, &input->coverage, input->summary, profile ? &sampled : &usage->stated_hotspots,

@@ -21,7 +21,7 @@ struct encoder {
     UT_array profile;
     struct map strings;   /* each one's index plus 1 */
     struct map functions; /* each one's ID, by function and file */
-    bool *has_location;   /* by frame's number */
+    struct map locations; /* likewise, by the innermost frame */
 };
 
 static void put_varint(UT_array *message, uint64_t value)
@@ -95,15 +95,16 @@ static uint64_t function_id(struct encoder *encoder, const struct frame *frame)
 
 static uint64_t location_id(struct encoder *encoder, const struct frame *innermost)
 {
-    if (!encoder->has_location[innermost->number]) {
+    uint64_t *id = map_get(&encoder->locations, &innermost, sizeof(void *));
+    if (*id == 0) {
+        *id = map_count(&encoder->locations);
         UT_array location = ARRAY_OF(uint8_t);
-        put_number(&location, 1, innermost->number);
+        put_number(&location, 1, *id);
         for (const struct frame *frame = innermost; frame; frame = frame->caller)
             put_message(&location, 4, pair(1, function_id(encoder, frame), 2, frame->line));
         put_message(&encoder->profile, PROFILE_LOCATION, location);
-        encoder->has_location[innermost->number] = true;
     }
-    return innermost->number;
+    return *id;
 }
 
 static void put_sample(struct encoder *encoder, const struct stack *stack)
@@ -157,7 +158,7 @@ bool export_pprof(struct input *input, FILE *out, struct error *error)
     if (!profile)
         return false;
     struct encoder encoder = {ARRAY_OF(uint8_t), MAP_OF(uint64_t), MAP_OF(uint64_t),
-                              memory_alloc(map_count(&profile->frames.frames) + 1, sizeof(bool))};
+                              MAP_OF(uint64_t)};
     string_index(&encoder, "");
     put_message(&encoder.profile, PROFILE_SAMPLE_TYPE, two_strings(&encoder, "samples", "count"));
     put_message(&encoder.profile, PROFILE_SAMPLE_TYPE,
@@ -171,6 +172,6 @@ bool export_pprof(struct input *input, FILE *out, struct error *error)
     array_free(&encoder.profile);
     map_free(&encoder.strings);
     map_free(&encoder.functions);
-    free(encoder.has_location);
+    map_free(&encoder.locations);
     return true;
 }

@@ -122,6 +122,7 @@ void table_free(struct table *table)
     array_free(&table->columns);
     array_free(&table->cells);
     array_free(&table->details);
+    free(table->owned);
     free(table);
 }
 /* NOLINTEND(misc-no-recursion) */

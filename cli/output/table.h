@@ -90,6 +90,7 @@ struct table {
 
     row_maker *make_row;
     const void *context;
+    void *owned; /* freed with the table, for a context that nothing else holds */
     size_t made_rows;
 
     const struct cell *row; /* the one being read; NULL for the headings */

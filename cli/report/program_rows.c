@@ -10,7 +10,7 @@ static void make_program_row(struct table *table, size_t index, const void *cont
     TABLE_CELLS(table, cell_text(first->name), cell_count(row->program->active_count));
     cells_add_figures(table, &report->scale, row, true);
     TABLE_CELLS(table, cell_text(percent_of_names[report->scale.percent_of]));
-    report_add_hotspot_details(report, &report->merged_hotspots, first, table);
+    report_add_hotspot_details(report, report_shown_hotspots(report), first, table);
 }
 
 struct table *report_program_table(const struct report *report)

@@ -48,7 +48,12 @@ static bool replay(struct report *report, struct input *input, struct error *err
                                         error);
         if (!report->profile)
             return false;
-        report->sampled_hotspots = profile_hotspots(report->profile, usage);
+        enum hotspot_kind last = with_lines ? HOTSPOT_LINE : HOTSPOT_FUNCTION;
+        report->sampled_hotspots =
+            options->shows_one_kind && !options->source_folder
+                ? profile_hotspots(report->profile, usage, options->hotspot_kind,
+                                   options->hotspot_kind)
+                : profile_hotspots(report->profile, usage, HOTSPOT_MODULE, last);
         report->hotspots = &report->sampled_hotspots;
         return true;
     }
@@ -128,7 +133,7 @@ bool report_prepare(struct report *report, struct input *input, struct report_op
         busy_threads_finish(report->findings->busy_threads);
     if (options.kind == ROW_CPU)
         report_lay_out_rows(report);
-    if (options.least_merged > 0)
+    if (merging_merges_any(&report->merging))
         report->merged_hotspots = hotspots_merge(report->hotspots, &report->merging);
     return check_hotspots(report, error);
 }

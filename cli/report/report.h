@@ -12,6 +12,7 @@
 struct report_options {
     enum row_kind kind;             /* of the rows that are sorted and cut */
     enum hotspot_kind hotspot_kind; /* HOTSPOT_KINDS unless the table is of code */
+    bool shows_one_kind;            /* of hotspot, so the others are not worked out */
     bool is_nested;                 /* each process has its threads under it */
     enum sort_key sort;
     enum percent_of percent_of;
@@ -64,7 +65,7 @@ struct report {
 /* The hotspots as the table of modules or functions shows them. */
 static inline const struct hotspots *report_shown_hotspots(const struct report *report)
 {
-    return report->merging.least_instances > 0 ? &report->merged_hotspots : report->hotspots;
+    return merging_merges_any(&report->merging) ? &report->merged_hotspots : report->hotspots;
 }
 
 /* Call report_free() whether this succeeds or not, and after any document of it is written. */

@@ -63,7 +63,8 @@ void report_add_row_details(const struct report *report, const struct row *row, 
         add_threads(report, row->process, table);
     else if (row->kind != ROW_PROGRAM)
         return;
-    const struct hotspots *hotspots = row->program ? &report->merged_hotspots : report->hotspots;
+    const struct hotspots *hotspots =
+        row->program ? report_shown_hotspots(report) : report->hotspots;
     const struct process *process = row->program ? row->program->first : row->process;
     enum hotspot_kind last = hotspots->has[HOTSPOT_LINE] ? HOTSPOT_LINE : HOTSPOT_FUNCTION;
     for (enum hotspot_kind kind = 0; kind <= last; kind++)

@@ -205,8 +205,9 @@ static void read_hotspots(struct loader *loader, json_object *row, struct proces
         for (size_t i = 0; i < saved_length(list); i++) {
             json_object *item = json_object_array_get_idx(list, i);
             const char *name = saved_text(in, item, "name");
-            struct hotspot spot = {text_copy(name ? name : ""), saved_count(in, item, "samples"),
-                                   saved_time(in, item, "weight_ms")};
+            struct hotspot spot = {
+                hotspots_keep_name(&loader->usage->stated_hotspots, name ? name : ""),
+                saved_count(in, item, "samples"), saved_time(in, item, "weight_ms")};
             hotspots_add(&loader->usage->stated_hotspots, process, kind, spot);
         }
     }

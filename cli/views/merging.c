@@ -26,12 +26,7 @@ char *merged_label(const struct merging *merging, const struct process *process)
 
 void document_merging(struct document *document, const struct merging *merging)
 {
-    bool has_any = false;
-    if (merging->least_instances != MANY_INSTANCES)
-        return;
-    MAP_EACH (const struct program, program, &merging->programs->by_name)
-        has_any |= array_count(&program->instances) >= merging->least_instances;
-    if (has_any)
+    if (merging->least_instances == MANY_INSTANCES && merging_merges_any(merging))
         document_say(document,
                      "A program with %d or more processes is shown as one; --instances separate "
                      "shows each.",

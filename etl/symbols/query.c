@@ -1,17 +1,9 @@
 #include "etl/symbols/query.h"
 
+#include "base/paths.h"
 #include "base/pattern.h"
 
 #include <stdio.h>
-
-/* Whether the name is a plain file name on every system, and so cannot lead out of a folder. */
-static bool is_plain_name(const char *name)
-{
-    for (const char *at = name; *at != '\0'; at++)
-        if ((unsigned char)*at < ' ' || strchr(":/\\", *at))
-            return false;
-    return name[strspn(name, ". ")] != '\0' && strlen(name) <= MAX_PDB_NAME_SIZE;
-}
 
 /* The size in bytes of the first `count` characters, or of all if there are fewer. */
 static int size_of_first(const char *text, size_t count)
@@ -27,7 +19,7 @@ static int size_of_first(const char *text, size_t count)
 
 bool pdb_query_set_name(struct pdb_query *query, const char *name)
 {
-    if (!is_plain_name(name)) {
+    if (!path_is_plain_name(name) || strlen(name) > MAX_PDB_NAME_SIZE) {
         diagnostics_add(query->diagnostics, DIAGNOSTIC_PDB_NAME,
                         "the trace names a PDB \"%.80s\", which is not a file's name", name);
         return false;
@@ -36,7 +28,7 @@ bool pdb_query_set_name(struct pdb_query *query, const char *name)
     snprintf(query->compressed_name, sizeof query->compressed_name, "%.*s_", (int)strlen(name) - 1,
              name);
     snprintf(query->tier, sizeof query->tier, "%.*s", size_of_first(name, 2), name);
-    if (!is_plain_name(query->tier))
+    if (!path_is_plain_name(query->tier))
         query->tier[0] = '\0';
     return true;
 }
