@@ -55,7 +55,7 @@ static void end_addition(struct addition *addition)
 static bool is_grouped(const struct addition *addition, const struct function *function)
 {
     enum grouping grouping = addition->tree->grouping;
-    if (function == addition->focus || function->whole_module == addition->focus)
+    if (function->whole_module == addition->focus || function == addition->focus)
         return function != addition->focus;
     return grouping == GROUP_ALL || (grouping == GROUP_UNNAMED && !function->is_named);
 }
@@ -71,7 +71,7 @@ static const struct function *const *list_functions(struct addition *addition,
         const struct function *function = frame->function;
         if (is_grouped(addition, function))
             function = function->whole_module;
-        if (function != previous || !function_is_module(function))
+        if (!function_is_module(function) || function != previous)
             array_append(&addition->functions, &function, 1);
         previous = function;
     }

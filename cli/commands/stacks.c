@@ -300,8 +300,8 @@ const struct command stacks_command = {
                TAKES(BY) | TAKES(INSTANCES) | TAKES(SYMBOLS) | TAKES(INLINES) | TAKES(SOURCE) |
                TAKES(BOTTOM_UP) | TAKES(FUNCTION) | TAKES(WAITS) | TAKES(PRUNE),
     .helps =
-        {[OPTION_BY] = "With module, one line for each module in a stack; with function, one "
-                       "for each frame, named or not; program is --instances merged",
+        {[OPTION_BY] = ("With module, one line for each module in a stack; with function, one for "
+                        "each frame; program is --instances merged"),
          [OPTION_SOURCE] =
              "Show the source of --function, or else of the hottest functions, from this folder",
          [OPTION_TOP] = "Stop after N lines of the tree, or N callers and N callees; 0 is all"},
