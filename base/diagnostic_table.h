@@ -98,6 +98,7 @@ DIAGNOSTIC(DIAGNOSTIC_UNMERGED, "unmerged", "The trace was not merged, so no PDB
 DIAGNOSTIC(DIAGNOSTIC_PDB_NAME, "pdb_name", "The trace gives a PDB a name that cannot be looked up")
 DIAGNOSTIC(DIAGNOSTIC_PDB_MISMATCH, "pdb_mismatch", "A PDB is of another build")
 DIAGNOSTIC(DIAGNOSTIC_PDB_UNUSABLE, "pdb_unusable", "A PDB cannot be read")
+DIAGNOSTIC(DIAGNOSTIC_UNEVEN_SYMBOLS, "uneven_symbols", "Only some runs have a module's symbols")
 DIAGNOSTIC(DIAGNOSTIC_PDB_LINES, "pdb_lines", "A PDB's lines and inlined functions cannot be read")
 DIAGNOSTIC(DIAGNOSTIC_SOURCE_DIFFERS, "source_differs",
            "A source file is not the one that was compiled")

@@ -18,6 +18,7 @@ enum user_setting {
     SETTING_RANGE_END,
     SETTING_ROW_KIND,
     SETTING_PER_SECOND,
+    SETTING_INLINES,
     SETTINGS
 };
 

@@ -6,6 +6,7 @@ cli_sources = files(
   'batch/result.c',
   'batch/result_table.c',
   'batch/store.c',
+  'batch/symbol_notes.c',
   'batch/symbols.c',
   'commands/batch.c',
   'commands/command.c',

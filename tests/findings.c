@@ -29,20 +29,25 @@ TEST(a_quiet_trace_has_none)
 
 TEST(a_busy_thread_has_the_modules_that_the_table_gives)
 {
-    static const char *const forms[] = {"", "file switches=none", "file format=dump",
-                                        "file rundown=end"};
+    static const char *const forms[] = {"",
+                                        "file switches=none",
+                                        "file format=dump",
+                                        "file rundown=end",
+                                        "file switches_from=8500ms",
+                                        "file switches_from=5s"};
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         const char *path = simulated("t", FORMAT(BUSY_APP "%s", forms[i]));
         json_object *table =
             etlcmp_json(path, "--thread", "104", "--from", "3s", "--to", "7s", "--by", "module");
-        assert_string_equal(finding(etlcmp_json(path), "busy_thread"),
-                            FORMAT("In app.exe (100), thread 104 used at least 80%% of a core for "
-                                   "4 s, from 3.000 s to 7.000 s, "
-                                   "where %.0f%% of its Weight is in a.dll and %.0f%% in b.dll. "
-                                   "Next: etlcmp stacks TRACE "
-                                   "--thread 104 --from 3s --to 7s",
-                                   json_number(table, "processes/0/modules/0/percent"),
-                                   json_number(table, "processes/0/modules/1/percent")));
+        assert_string_equal(
+            finding(etlcmp_json(path), "busy_thread"),
+            FORMAT("In app.exe (100), thread 104 used at least 80%% of a core for about "
+                   "4 s, from 3.000 s to 7.000 s, "
+                   "where %.0f%% of its Weight is in a.dll and %.0f%% in b.dll. "
+                   "Next: etlcmp stacks TRACE "
+                   "--thread 104 --from 3s --to 7s",
+                   json_number(table, "processes/0/modules/0/percent"),
+                   json_number(table, "processes/0/modules/1/percent")));
     }
 }
 
@@ -81,7 +86,7 @@ TEST(there_are_at_most_five_and_the_rest_are_counted)
     assert_contains(json_text(report, "findings/1/message"),
                     "Other processes have 3 more such threads.");
     assert_contains(finding(report, "no_idle_cpu"), "at least 95% of the machine for ");
-    assert_contains(finding(report, "short_processes"), "cc.exe started and ended 45 times");
+    assert_contains(finding(report, "short_processes"), "cc.exe started and soon ended 45 times");
     assert_contains(finding(report, "long_interrupts"),
                     "net.sys ran one DPC for 2.00 ms at 1.000 s");
 }
@@ -91,11 +96,10 @@ TEST(short_processes_have_their_programs_time)
     const char *path = simulated("t", scenario_text("build", ""));
     json_object *program =
         json_find(etlcmp_json(path, "--by", "program"), "programs", "name", "cl.exe");
-    assert_contains(
-        finding(etlcmp_json(path), "short_processes"),
-        FORMAT(
-            "cl.exe started and ended 200 times, and those processes have 3,%06.2f ms of CPU Usage",
-            json_number(program, "cpu_usage_ms") - 3000));
+    assert_contains(finding(etlcmp_json(path), "short_processes"),
+                    FORMAT("cl.exe started and soon ended 200 times, and those processes have "
+                           "3,%06.2f ms of CPU Usage",
+                           json_number(program, "cpu_usage_ms") - 3000));
     assert_lacks(output_of(run_etlcmp(path)), "The busiest program");
 }
 
@@ -105,15 +109,15 @@ TEST(the_slowest_driver_is_named_with_its_count)
         simulated("t", "machine cpus=2 duration=3s\nprocess\nthread period=10ms run=1ms\n"
                        "dpc cpu=0 driver=net.sys at=100ms period=1s length=2ms\n"
                        "dpc cpu=0 driver=net.sys at=1500ms length=5ms\n"
-                       "isr cpu=1 driver=gpu.sys at=2s length=1500us");
+                       "isr cpu=1 driver=gpu.sys at=2s length=6ms");
     assert_string_equal(
         finding(etlcmp_json(path), "long_interrupts"),
-        "net.sys ran 4 DPCs of 1 ms or more, the longest for 5.00 ms at 1.500 s, where Microsoft "
-        "advises "
+        "net.sys spent 11.00 ms in 4 DPCs of 1 ms or more, and ran the longest for 5.00 ms at "
+        "1.500 s, where Microsoft advises "
         "at most 0.1 ms. 1 other driver had long ones too. Next: etlcmp latency TRACE");
     assert_contains(
         finding(etlcmp_json(path, "--from", "1.9s", "--to", "2.05s"), "long_interrupts"),
-        "gpu.sys ran one ISR for 1.50 ms at 2.000 s");
+        "gpu.sys ran one ISR for 6.00 ms at 2.000 s");
 }
 
 TEST(the_next_command_runs_as_it_is_printed)
@@ -147,7 +151,8 @@ TEST(the_slow_powerpoint_is_explained_at_once)
 {
     const char *path = shared_path("traces/win7-powerpoint.zip");
     const char *out = output_of(run_etlcmp(path));
-    assert_contains(out, "In POWERPNT.EXE (5100), thread 3308 used at least 80% of a core for 6 s");
+    assert_contains(
+        out, "In POWERPNT.EXE (5100), thread 3308 used at least 80% of a core for about 6 s");
     assert_contains(out, "in WindowsCodecs.dll");
     assert_contains(out, "no room for Gap %");
     assert_lacks(out, "\n\nSystem");
@@ -162,6 +167,76 @@ TEST(the_slow_powerpoint_is_explained_at_once)
     assert_in_range(lines, 10, 50);
 }
 
+static const char *busy_finding(const char *scenario)
+{
+    return finding(etlcmp_json(simulated("t", scenario)), "busy_thread");
+}
+
+TEST(samples_stand_in_for_missing_switches)
+{
+    assert_contains(
+        busy_finding(
+            "machine duration=10s\nprocess\nthread from=1ms period=100s run=50s stacks=a.dll"),
+        "for about 10 s");
+    assert_contains(busy_finding(BUSY_APP "loss cpu=1 at=3500ms length=3009ms"), "for about 4 s");
+}
+
+TEST(few_samples_prove_nothing)
+{
+    const char *message = busy_finding(
+        "machine duration=10s\nprocess\nthread period=10ms run=9500us keep=2 stacks=a.dll");
+    assert_lacks(message, "a.dll");
+    assert_contains(message, "Next: etlcmp timeline TRACE --thread");
+    assert_string_equal(
+        busy_finding("machine duration=10s\nsampler interval=1s\nfile switches=none\n"
+                     "process\nthread period=10ms run=9900us"),
+        "");
+}
+
+TEST(windows_are_not_passed_off_as_exact_times)
+{
+    assert_contains(
+        busy_finding(
+            "machine duration=6s\nprocess\nthread from=1250ms to=3750ms period=10ms run=9900us"),
+        "for about 1 s, from 2.000 s to 3.000 s");
+    assert_contains(busy_finding("machine duration=600s\nsampler tickless=yes\nprocess\nthread "
+                                 "from=101s to=115s period=100ms run=99ms"),
+                    "from 104.000 s to 112.000 s (in steps of 4 s)");
+}
+
+TEST(long_lived_processes_are_not_short)
+{
+    const char *path = simulated("t", "machine cpus=4 duration=12s\nprocess from=100ms to=11s "
+                                      "copies=10 every=1ms\nthread period=50ms run=5ms");
+    assert_string_equal(finding(etlcmp_json(path), "short_processes"), "");
+}
+
+TEST(the_next_command_keeps_what_shapes_its_figures)
+{
+    const char *path =
+        simulated("t", BUSY_APP "event provider=P name=Work pid=100 tid=104 at=2s length=6s");
+    json_object *found = json_at(etlcmp_json(path, "--during", "Work", "--inlines", "--symbols",
+                                             scratch_path(""), "-p", "app"),
+                                 "findings/0");
+    assert_string_equal(json_text(found, "command"),
+                        "etlcmp stacks TRACE --during Work --symbols PATH --inlines --thread 104 "
+                        "--from 3s --to 7s");
+    assert_near(json_number(found, "tid"), 104, 0);
+    assert_near(json_number(found, "to_ms"), 7000, 0);
+    assert_lacks(output_of(run_etlcmp(path, "--format", "html")), path);
+    path = simulated("t", scenario_text("build", ""));
+    assert_contains(finding(etlcmp_json(path, "-p", "cl", "--exclude-dpc-isr", "--from", "1s"),
+                            "short_processes"),
+                    "etlcmp TRACE --process cl --from 1s --exclude-dpc-isr --by program");
+    assert_contains(finding(etlcmp_json(path, "--by", "program"), "short_processes"),
+                    "etlcmp tree TRACE");
+    path = simulated("t",
+                     "machine duration=8s\nprocess name=a.exe pid=100 from=1ms to=4s\nthread "
+                     "tid=104 period=10ms run=9500us\n"
+                     "process name=b.exe pid=200 from=4100ms\nthread tid=104 period=10ms run=1ms");
+    assert_contains(finding(etlcmp_json(path), "busy_thread"), "--process 100 --thread 104");
+}
+
 RUN_CASES(CASE(a_quiet_trace_has_none), CASE(a_busy_thread_has_the_modules_that_the_table_gives),
           CASE(findings_follow_the_selection_and_the_range),
           CASE(a_process_that_has_ended_still_has_its_modules),
@@ -170,4 +245,7 @@ RUN_CASES(CASE(a_quiet_trace_has_none), CASE(a_busy_thread_has_the_modules_that_
           CASE(the_slowest_driver_is_named_with_its_count),
           CASE(the_next_command_runs_as_it_is_printed),
           CASE(idle_and_the_recorder_are_explained_only_when_asked_for),
-          CASE(the_slow_powerpoint_is_explained_at_once))
+          CASE(the_slow_powerpoint_is_explained_at_once),
+          CASE(samples_stand_in_for_missing_switches), CASE(few_samples_prove_nothing),
+          CASE(windows_are_not_passed_off_as_exact_times), CASE(long_lived_processes_are_not_short),
+          CASE(the_next_command_keeps_what_shapes_its_figures))

@@ -311,10 +311,45 @@ TEST(batch_saves_inlined_functions)
                 "--inlines needs --by function");
 }
 
+TEST(functions_that_only_one_side_names_are_not_compared)
+{
+    const char *path = trace_with("t", FORMAT("a.dll!0x%x,other.dll", rva_of("sum_of_norms")));
+    const char *saved = write_text(
+        "named.json",
+        output_of(run_etlcmp(with_symbols(path, "--by", "function", "--format", "json"))));
+    json_object *diff = etlcmp_json("diff", saved, path, "-p", "app");
+    assert_contains(json_text(json_find(diff, "warnings", "code", "uneven_symbols"), "message"),
+                    "t has no symbols for a.dll");
+    assert_int_equal(json_length(diff, "processes/0/functions"), 1);
+    assert_int_equal(json_length(diff, "processes/0/threads"), 1);
+    const char *plain = write_text("plain.json", output_of(run_etlcmp(path, "--format", "json")));
+    assert_int_equal(
+        json_length(etlcmp_json("diff", plain, saved, "-p", "app"), "processes/0/threads"), 1);
+    assert_null(json_find(etlcmp_json(with_symbols("diff", saved, path)), "warnings", "code",
+                          "uneven_symbols"));
+}
+
+TEST(a_functions_source_has_all_its_files)
+{
+    unsigned rva = rva_of("in_two_files");
+    const char *path =
+        trace_with("t", FORMAT("a.dll!0x%x:9,a.dll!0x%x,a.dll!0x%x:5,a.dll!0x%x:4,a.dll!0x%x:3",
+                               rva + 1, rva + 8, rva_of("recursive") + 2, rva_of("deep_power") + 2,
+                               rva_of("choose") + 2));
+    const char *out = output_of(run_etlcmp(with_symbols(path, "--source", built()->sources)));
+    assert_contains(out, "Source of a.dll!in_two_files, in another file");
+    assert_contains(out, "Source of a.dll!deep_power");
+    assert_lacks(out, "Source of a.dll!choose");
+    assert_ends(run_etlcmp(with_symbols("stacks", path, "--function", "square")), EXITED_UNFIT,
+                "needs --inlines");
+}
+
 RUN_CASES(CASE(a_line_is_the_functions_own_or_the_innermost),
           CASE(a_caller_is_at_its_call_and_not_after_it), CASE(lines_add_up_to_functions),
           CASE(inlined_functions_are_frames_in_every_view),
           CASE(diff_names_the_inlined_function_and_mixes_no_kinds),
           CASE(source_is_shown_and_checked), CASE(a_recorded_path_never_leaves_the_folder),
           CASE(each_kind_of_checksum_is_checked), CASE(a_thread_is_named_by_its_start_function),
-          CASE(batch_saves_inlined_functions))
+          CASE(batch_saves_inlined_functions),
+          CASE(functions_that_only_one_side_names_are_not_compared),
+          CASE(a_functions_source_has_all_its_files))

@@ -248,6 +248,18 @@ TEST(functions_and_stacks_have_the_same_percentages)
     }
 }
 
+TEST(a_table_of_code_for_people_leaves_out_idle_as_stacks_does)
+{
+    const char *path =
+        simulated("t", "sampler tickless=no\nprocess\nthread run=1ms wait=1ms stacks=M!f");
+    const char *out = output_of(run_etlcmp(path, "--by", "function"));
+    assert_lacks(out, "Idle (0)");
+    assert_lacks(out, "without symbols");
+    assert_contains(
+        out, FORMAT("Of %.0f samples", json_number(etlcmp_json("stacks", path), "stacks/count")));
+    assert_contains(output_of(run_etlcmp(path, "--by", "function", "--format", "csv")), ",Idle,");
+}
+
 RUN_CASES(CASE(every_form_of_stack_gives_the_same_frames),
           CASE(a_late_user_part_serves_every_kernel_part_before_it),
           CASE(a_user_module_named_like_the_kernel_keeps_its_own_stack),
@@ -256,4 +268,5 @@ RUN_CASES(CASE(every_form_of_stack_gives_the_same_frames),
           CASE(real_stacks_add_up), CASE(pdbs_in_the_archive_are_found),
           CASE(unnamed_frames_are_merged_for_people_and_all_by_module),
           CASE(a_module_has_callers_and_callees),
-          CASE(functions_and_stacks_have_the_same_percentages))
+          CASE(functions_and_stacks_have_the_same_percentages),
+          CASE(a_table_of_code_for_people_leaves_out_idle_as_stacks_does))

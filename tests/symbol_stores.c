@@ -225,6 +225,7 @@ TEST(a_server_can_have_two_tiers_and_compressed_files)
     write_text("tiered/index2.txt", "");
     assert_named_quietly(export_with(FORMAT("srv*%s*%s/good", scratch_path("tiered"), server.url)));
     assert_holds_plain_pdb("tiered/im");
+    assert_named_quietly(export_with(served(server, "shaky")));
     server_stop(server);
 }
 
@@ -234,6 +235,7 @@ TEST(a_server_need_not_say_404_for_what_it_lacks)
     struct server server = server_start(scratch_path("unusual"));
     assert_named_quietly(export_with(served(server, "forbidden")));
     assert_named_quietly(export_with(served(server, "page")));
+    assert_named_quietly(export_with(served(server, "soft")));
     assert_unnamed(export_with(served(server, "forbidden/empty")), "HTTP status 403");
     server_stop(server);
 }

@@ -94,6 +94,12 @@ void comparison_add(struct comparison *comparison, enum side side, struct run_re
 /* After every run, with at least one a side. Fails if they share no measure. */
 bool comparison_finish(struct comparison *comparison, struct error *error);
 
+/*
+ * uneven_symbols.c: drops the functions of modules that only some runs have symbols for, with a
+ * note. Returns whether threads can be matched by their start functions.
+ */
+bool comparison_match_symbols(struct comparison *comparison);
+
 /* What a run's times are divided by: its length in seconds if rates are compared, or else 1. */
 static inline double comparison_divisor(const struct comparison *comparison,
                                         const struct run_record *run)

@@ -151,10 +151,11 @@ static void judge_programs(struct comparison *comparison)
 {
     ARRAY_KEEP_IF(struct compared_row *, row, &comparison->programs,
                   (*row)->is_active || (*row)->is_selected);
+    bool are_symbols_alike = comparison_match_symbols(comparison);
     ARRAY_EACH_POINTER (struct compared_row, program, &comparison->programs) {
         judge_row(comparison, program, program->is_selected);
         /* If some run has no symbols, only the names without them can match. */
-        if (!comparison->has_details[DETAIL_FUNCTION]) {
+        if (!are_symbols_alike) {
             UT_array with_symbols = program->details[DETAIL_THREAD];
             program->details[DETAIL_THREAD] = program->details[DETAIL_THREAD_WITHOUT_SYMBOLS];
             program->details[DETAIL_THREAD_WITHOUT_SYMBOLS] = with_symbols;

@@ -11,4 +11,5 @@ analysis_sources += files(
   'run_record.c',
   'second_look.c',
   'statistics.c',
+  'uneven_symbols.c',
 )

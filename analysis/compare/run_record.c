@@ -4,14 +4,13 @@
 
 #include <inttypes.h>
 
-static char *lasting_name(const struct thread *thread, const struct profile *profile)
+static char *lasting_name(const struct thread *thread, const char *function)
 {
-    const char *function = thread_start_function(profile, thread);
     if (thread->name || function)
         return text_copy(thread->name ? thread->name : function);
     if (thread->start_module)
         return text_format("%s!0x%" PRIx64, thread->start_module, thread->start_offset);
-    return text_copy("(unnamed)");
+    return text_copy(thread->start_function ? thread->start_function : "(unnamed)");
 }
 
 static void add_role(struct recorded_process *recorded, const char *role,
@@ -44,15 +43,17 @@ static void add_services(const struct summary *summary, const struct process *pr
     }
 }
 
-static void add_details(const struct run_source *source, const struct process *process,
-                        struct recorded_process *recorded)
+static void add_details(struct run_record *record, const struct run_source *source,
+                        const struct process *process, struct recorded_process *recorded)
 {
     const struct summary *summary = source->summary;
     EACH_THREAD_OF (thread, process) {
         if (!selection_has_thread(summary->scope.selection, thread) ||
             !thread_is_active(summary, thread))
             continue;
-        struct recorded_detail detail = {lasting_name(thread, source->profile),
+        const char *function = thread_start_function(source->profile, thread);
+        record->has_start_functions |= function != NULL;
+        struct recorded_detail detail = {lasting_name(thread, function),
                                          *thread_figures(summary->usage, thread)};
         array_append(&recorded->details[DETAIL_THREAD], &detail, 1);
         detail.name = lasting_name(thread, NULL);
@@ -100,7 +101,7 @@ static void add_process(struct run_record *record, const struct run_source *sour
     for (size_t kind = 0; kind < DETAIL_LISTS; kind++)
         recorded->details[kind] = ARRAY_OF(struct recorded_detail);
     if (recorded->is_selected)
-        add_details(source, process, recorded);
+        add_details(record, source, process, recorded);
 }
 
 /* A summary states modules, functions and bands by process, which says nothing of some threads. */

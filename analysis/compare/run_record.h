@@ -75,6 +75,7 @@ struct run_record {
     double loss; /* the share of the trace that its faults affect */
     struct diagnostics diagnostics;
     bool is_summary;
+    bool has_start_functions; /* for any of its selected threads */
 
     /* Without `has.unseen`, these two are the range's, and every process is alive throughout. */
     struct span recorded; /* the range, up to when the recording was stopped */

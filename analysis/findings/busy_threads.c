@@ -2,19 +2,15 @@
 
 #include "analysis/model/recorders.h"
 
-static int64_t time_of(const struct usage *usage, const struct thread *thread)
-{
-    return figures_time(thread_figures(usage, thread), &usage->has);
-}
-
 static int compare_busy(const void *left, const void *right)
 {
     const struct busy_thread *a = left;
     const struct busy_thread *b = right;
     if (a->busy.length != b->busy.length)
         return COMPARE(b->busy.length, a->busy.length);
-    return a->time != b->time ? COMPARE(b->time, a->time)
-                              : lifetime_compare(&a->thread->life, &b->thread->life);
+    if (a->busy.time_around != b->busy.time_around)
+        return COMPARE(b->busy.time_around, a->busy.time_around);
+    return lifetime_compare(&a->thread->life, &b->thread->life);
 }
 
 /* Its `thread` is NULL if the process has none. */
@@ -23,19 +19,21 @@ static struct busy_thread busiest_of(const struct summary *summary, const struct
     struct busy_thread busiest = {0};
     size_t count = 0;
     EACH_THREAD_OF (thread, process) {
-        int64_t time = time_of(summary->usage, thread);
-        if (time < SHORTEST_BUSY_LIFE ||
+        const struct figures *figures = thread_figures(summary->usage, thread);
+        if (figures->cpu_usage + figures->weight < LEAST_BUSY_TIME ||
             !selection_includes(summary->scope.selection, thread, false))
             continue;
         struct band_counter counter = {summary->usage->range};
-        band_counter_add(&counter, thread_windows(summary->usage, thread));
-        struct busy_thread found = {thread, time, band_counter_busy(&counter, BUSY_SHARE),
+        thread_add_windows(&counter, summary->usage, thread);
+        struct busy_thread found = {thread, band_counter_busy(&counter, BUSY_SHARE),
                                     .modules = ARRAY_OF(struct module_weight)};
-        if (found.busy.length >= LEAST_BUSY_LENGTH &&
-            (count++ == 0 || compare_busy(&found, &busiest) < 0))
+        /* A stretch of two seconds can fill just one window, and part of each neighbour. */
+        if (found.busy.length < LEAST_BUSY_LENGTH && found.busy.time_around < LEAST_BUSY_LENGTH)
+            continue;
+        if (count++ == 0 || compare_busy(&found, &busiest) < 0)
             busiest = found;
     }
-    busiest.count = count;
+    busiest.busy_in_process = count;
     return busiest;
 }
 
@@ -58,7 +56,7 @@ struct busy_threads *busy_threads_create(const struct summary *summary, size_t l
     }
     array_sort(&all->threads, compare_busy);
     for (size_t i = limit; i < array_count(&all->threads); i++)
-        all->left_out += ((const struct busy_thread *)array_at(&all->threads, i))->count;
+        all->left_out += ((const struct busy_thread *)array_at(&all->threads, i))->busy_in_process;
     array_truncate(&all->threads, limit);
     if (array_count(&all->threads) == 0 || !summary->usage->has.weight)
         return all;
@@ -86,7 +84,10 @@ static void add_up_modules(struct busy_thread *one, const struct profile *profil
         *sum = (struct module_weight){stack_leaf(stack)->module, sum->weight + stack->amount};
         one->weight += stack->amount;
     }
-    MAP_EACH (const struct module_weight, sum, &weights)
+    /* If most of its samples are missing, those that are left may be of anything. */
+    int64_t least = range_overlap(&profile->scope.range, one->busy.longest) / 2;
+    for (const struct module_weight *sum = map_first(&weights); sum && one->weight >= least;
+         sum = map_next(sum))
         array_append(&one->modules, sum, 1);
     array_sort(&one->modules, compare_modules);
     map_free(&weights);

@@ -6,8 +6,8 @@
 
 #define BUSY_SHARE 0.8 /* of a core, in each window; it is the highest band */
 #define LEAST_BUSY_LENGTH (2 * SECOND)
-/* No shorter process can have such a thread. */
-#define SHORTEST_BUSY_LIFE ((int64_t)(BUSY_SHARE * LEAST_BUSY_LENGTH))
+/* No such thread has less CPU time, so its process lives at least this long. */
+#define LEAST_BUSY_TIME ((int64_t)(BUSY_SHARE * LEAST_BUSY_LENGTH))
 
 struct module_weight {
     const char *module;
@@ -16,22 +16,22 @@ struct module_weight {
 
 struct busy_thread {
     const struct thread *thread; /* the one that was busy longest in its process */
-    int64_t time;                /* its CPU time in the whole range */
+
     struct busy_windows busy;
-    size_t count; /* of the busy threads in its process */
+    size_t busy_in_process; /* threads, with this one */
     /* In the longest stretch. */
     int64_t weight;
-    UT_array modules; /* struct module_weight, heaviest first */
+    UT_array modules; /* struct module_weight, heaviest first; none if it has too few samples */
 };
 
 struct busy_threads {
-    struct consumer consumer; /* it has a context only if it needs a replay */
-    UT_array threads;         /* struct busy_thread, busiest first, and one for each process */
-    size_t left_out;          /* in further processes */
-    struct profile *profile;
+    struct consumer consumer;
+    UT_array threads;        /* struct busy_thread, busiest first, and one for each process */
+    size_t left_out;         /* in further processes */
+    struct profile *profile; /* NULL if no replay is needed */
 };
 
-/* The machine must have kept the code of the processes that lived for SHORTEST_BUSY_LIFE. */
+/* The machine must have kept the code of the processes that lived for LEAST_BUSY_TIME. */
 struct busy_threads *busy_threads_create(const struct summary *summary, size_t limit);
 /* After the replay, if there is one. */
 void busy_threads_finish(struct busy_threads *all);

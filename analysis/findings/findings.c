@@ -15,7 +15,7 @@ static struct busy_windows find_full_machine(const struct usage *usage)
     struct band_counter counter = {usage->range};
     EACH_THREAD (thread, usage->machine) {
         if (!process_is_idle(thread->process))
-            band_counter_add(&counter, thread_windows(usage, thread));
+            thread_add_windows(&counter, usage, thread);
     }
     struct busy_windows full =
         band_counter_busy(&counter, FULL_MACHINE_SHARE * usage->machine->info.cpus);
@@ -26,9 +26,9 @@ static struct short_processes short_processes_of(const struct summary *summary,
                                                  const struct program *program)
 {
     struct short_processes found = {program};
+    int64_t longest_life = MAX(summary->scope.machine->info.duration / 10, SECOND);
     ARRAY_EACH_POINTER (const struct process, process, &program->instances) {
-        if (process->alive.start == ALL_TIME.start || process->alive.end == ALL_TIME.end ||
-            !process_is_active(summary, process))
+        if (span_length(process->alive) > longest_life || !process_is_active(summary, process))
             continue;
         found.count++;
         found.time += figures_time(process_figures(summary, process), &summary->usage->has);
@@ -51,24 +51,35 @@ static struct short_processes find_short_processes(const struct programs *progra
     return most;
 }
 
+struct driver_interrupts {
+    const char *name;
+    struct long_interrupts dpcs;
+    struct long_interrupts isrs;
+};
+
+static bool is_slower(const struct long_interrupts *a, const struct long_interrupts *b)
+{
+    return a->time != b->time ? a->time > b->time : a->worst.start < b->worst.start;
+}
+
 static struct slow_driver find_slow_driver(const struct usage *usage, struct site_table *sites)
 {
-    struct map drivers = MAP_OF(struct long_interrupts[2]); /* its DPCs, and its ISRs */
+    struct map drivers = MAP_OF(struct driver_interrupts);
     MAP_EACH (const struct long_interrupts, routine, &usage->long_interrupts) {
         if (routine->enclose_samples && usage->machine->counts.has_sampling_isr)
             continue;
-        const struct site *site =
-            site_find(sites, NULL, routine->routine, NULL, routine->worst.end, NULL);
-        struct long_interrupts *kinds = map_get(&drivers, &site->module, sizeof site->module);
-        long_interrupts_join(&kinds[routine->are_isrs], routine);
+        const char *name =
+            site_find(sites, NULL, routine->routine, NULL, routine->worst.end, NULL)->module;
+        struct driver_interrupts *driver = map_get_text(&drivers, name);
+        driver->name = name;
+        long_interrupts_join(routine->are_isrs ? &driver->isrs : &driver->dpcs, routine);
     }
     struct slow_driver slowest = {0};
-    MAP_EACH (const struct long_interrupts, kinds, &drivers) {
-        for (size_t i = 0; i < 2; i++) {
-            if (long_interrupts_are_worse(&kinds[i], &slowest.interrupts))
-                slowest = (struct slow_driver){*(const char *const *)map_key(kinds), kinds[i],
-                                               map_count(&drivers) - 1};
-        }
+    MAP_EACH (const struct driver_interrupts, driver, &drivers) {
+        const struct long_interrupts *worse =
+            is_slower(&driver->isrs, &driver->dpcs) ? &driver->isrs : &driver->dpcs;
+        if (is_slower(worse, &slowest.interrupts))
+            slowest = (struct slow_driver){driver->name, *worse, map_count(&drivers) - 1};
     }
     map_free(&drivers);
     return slowest;
@@ -86,6 +97,16 @@ struct findings *findings_create(const struct programs *programs)
     findings->busy_threads =
         busy_threads_create(programs->summary, (size_t)MIN(room, MOST_BUSY_THREADS));
     return findings;
+}
+
+const struct consumer *findings_consumer(const struct findings *findings)
+{
+    return findings->busy_threads->profile ? &findings->busy_threads->consumer : NULL;
+}
+
+void findings_finish(struct findings *findings)
+{
+    busy_threads_finish(findings->busy_threads);
 }
 
 void findings_free(struct findings *findings)

@@ -10,13 +10,14 @@ enum {
     MOST_FINDINGS = 5
 };
 
-/* A program whose time is in processes that both start and end in the trace. */
+/* A program whose time is in processes that start, and soon end, in the trace. */
 struct short_processes {
     const struct program *program; /* NULL if there is none */
     size_t count;
     int64_t time;
 };
 
+/* The driver with the most time in long DPCs, or in long ISRs. */
 struct slow_driver {
     const char *name; /* NULL if there is none */
     struct long_interrupts interrupts;
@@ -24,8 +25,8 @@ struct slow_driver {
 };
 
 struct findings {
-    struct busy_threads *busy_threads; /* replay its consumer, and then finish it */
-    struct busy_windows full_machine;  /* its length is 0 if there is no such finding */
+    struct busy_threads *busy_threads;
+    struct busy_windows full_machine; /* its length is 0 if there is no such finding */
     struct short_processes short_processes;
     struct slow_driver slow_driver;
     struct site_table sites;
@@ -33,4 +34,7 @@ struct findings {
 
 /* Threads and programs are those of the selection. The rest is of the whole machine. */
 struct findings *findings_create(const struct programs *programs);
+/* NULL unless they need a replay. Call findings_finish() after it, or in its place. */
+const struct consumer *findings_consumer(const struct findings *findings);
+void findings_finish(struct findings *findings);
 void findings_free(struct findings *findings);

@@ -86,6 +86,15 @@ static char *list_largest(const struct profile *profile, const struct map *candi
     return names;
 }
 
+static bool may_be_inlined(const struct profile *profile)
+{
+    MAP_EACH (const struct binary, binary, &profile->sites.binaries) {
+        if (binary->has_symbols)
+            return !profile->detail.has_inlines;
+    }
+    return false;
+}
+
 const struct function *profile_find_function(const struct profile *profile, const char *pattern,
                                              struct error *error)
 {
@@ -109,8 +118,10 @@ const struct function *profile_find_function(const struct profile *profile, cons
     size_t count = map_count(&candidates);
     if (count == 0) {
         error_set(error, ERROR_UNFIT,
-                  "no function or module matches \"%s\"; %s function lists them", pattern,
-                  setting_name(SETTING_ROW_KIND));
+                  "no function or module matches \"%s\"; %s function lists them%s%s", pattern,
+                  setting_name(SETTING_ROW_KIND),
+                  may_be_inlined(profile) ? ", and an inlined one needs " : "",
+                  may_be_inlined(profile) ? setting_name(SETTING_INLINES) : "");
     } else if (count > 1) {
         char *names = list_largest(profile, &candidates);
         error_set(error, ERROR_USAGE, "\"%s\" matches %zu functions, of which the largest are %s",

@@ -13,7 +13,27 @@ static int compare_listings(const void *left, const void *right)
 {
     const struct listing *a = left;
     const struct listing *b = right;
+    if (a->function_weight != b->function_weight)
+        return COMPARE(b->function_weight, a->function_weight);
+    if (a->first_of_function != b->first_of_function)
+        return COMPARE(a->first_of_function, b->first_of_function);
     return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->lines, b->lines);
+}
+
+/* A function's listings are still together. */
+static void add_up_functions(UT_array *all)
+{
+    struct listing *end = array_end(all);
+    for (struct listing *first = array_first(all), *next; first != end; first = next) {
+        int64_t weight = 0;
+        for (next = first; next != end && strcmp(next->lines->name, first->lines->name) == 0;
+             next++)
+            weight += next->weight;
+        for (struct listing *one = first; one != next; one++) {
+            one->first_of_function = first->lines;
+            one->function_weight = weight;
+        }
+    }
 }
 
 struct listings listings_create(const struct hotspots *hotspots, const struct machine *machine,
@@ -37,8 +57,9 @@ struct listings listings_create(const struct hotspots *hotspots, const struct ma
         latest->count++;
         latest->weight += line->weight;
     }
+    add_up_functions(&listings.all);
     if (!only || function_is_module(only))
-        ARRAY_KEEP_IF(struct listing, listing, &listings.all, listing->weight > 0);
+        ARRAY_KEEP_IF(struct listing, listing, &listings.all, listing->function_weight > 0);
     array_sort(&listings.all, compare_listings);
     return listings;
 }

@@ -10,10 +10,12 @@ struct listing {
     const struct hotspot *lines; /* in order; each has the function's name and the file */
     size_t count;
     int64_t weight;
+    const struct hotspot *first_of_function; /* the same in each of the function's listings */
+    int64_t function_weight;
 };
 
 struct listings {
-    UT_array all;   /* struct listing, heaviest first */
+    UT_array all;   /* struct listing, heaviest function first */
     UT_array lines; /* struct hotspot */
 };
 

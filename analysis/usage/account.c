@@ -69,5 +69,5 @@ void account_free(struct account *account)
     free(account->phases);
     free(account->late_runs);
     free(account->windows.times);
-    free(account->edge_windows.times);
+    free(account->unswitched_windows.times);
 }

@@ -18,7 +18,7 @@ struct account {
     struct late_runs *late_runs;
     struct phase_evidence *phases;
     struct usage_windows windows;
-    struct usage_windows edge_windows; /* of Weight; without switches, that is all of it */
+    struct usage_windows unswitched_windows; /* of its Weight at the edges and in breaks */
     int64_t skipped; /* the time without Weight just before its samples, but for pauses */
     int64_t late;    /* the same, where it is too short to be a whole sample's */
 };

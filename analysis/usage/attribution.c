@@ -93,6 +93,12 @@ static int64_t window_origin(const struct attribution *attribution)
     return MAX(attribution->range.bounds.start, 0);
 }
 
+/* Rarer samples say too little of any one second. */
+static bool fills_windows(const struct attribution *attribution, int64_t interval)
+{
+    return !attribution->by_cpu && interval <= 50 * MILLISECOND;
+}
+
 void attribution_add_foreign(struct attribution *attribution, struct open_span *open,
                              bool is_well_inside)
 {
@@ -106,8 +112,8 @@ void attribution_add_foreign(struct attribution *attribution, struct open_span *
         named->ledger.terms[TERM_EDGES] += held->weight;
         named->ledger.edge_weight += held->weight;
         open->has_busy_edge |= held->thread->life.id != 0;
-        if (held->thread->life.id != 0 && !attribution->by_cpu)
-            windows_add(&account_at(attribution, account)->edge_windows,
+        if (held->thread->life.id != 0 && fills_windows(attribution, held->interval))
+            windows_add(&account_at(attribution, account)->unswitched_windows,
                         (struct span){held->time - held->weight, held->time},
                         window_origin(attribution));
         return;
@@ -152,6 +158,19 @@ static void add_to_term(struct account *account, enum term term, int64_t weight)
         account->figures.ledger.edge_weight += weight;
 }
 
+/* The samples' times are not kept, so only a thread that has most of the span is placed. */
+static void spread_over_windows(struct attribution *attribution, const struct open_span *open,
+                                size_t account, int64_t weight, int64_t end)
+{
+    struct span span = {open->start, MIN(end, open->held.time)};
+    int64_t length = range_overlap(&attribution->range, span);
+    if (weight <= length / 2 || length == 0 || !fills_windows(attribution, open->held.interval))
+        return;
+    RANGE_EACH_PART (part, &attribution->range, span)
+        windows_spread(&account_at(attribution, account)->unswitched_windows, part,
+                       window_origin(attribution), MIN(weight, length) * 100 / length);
+}
+
 /* The samples in a break or at an edge go in that term of their own threads' ledgers. */
 static void add_samples_outside_runs(struct attribution *attribution, struct open_span *open,
                                      enum term term, int64_t end)
@@ -161,10 +180,14 @@ static void add_samples_outside_runs(struct attribution *attribution, struct ope
     bool is_busy = open->has_busy_edge || (weight > 0 && open->running->life.id != 0);
     if (open->running)
         add_to_term(add_own_samples(attribution, open), term, open->own_weight);
+    if (open->running && open->running->life.id != 0)
+        spread_over_windows(attribution, open, open->running->life.index, weight, end);
     MAP_EACH (const struct foreign_samples, sample, &open->foreign) {
         add_to_term(account_at(attribution, sample->account), term, sample->weight);
         weight += sample->weight;
         is_busy |= !sample->is_idle;
+        if (!sample->is_idle)
+            spread_over_windows(attribution, open, sample->account, sample->weight, end);
     }
     open->has_busy_edge = false;
     if (term == TERM_EDGES && is_busy)

@@ -38,7 +38,8 @@ static void widen(struct usage_windows *windows, struct span wanted)
     free(old.times);
 }
 
-void windows_add(struct usage_windows *windows, struct span run, int64_t origin)
+ALWAYS_INLINE void add(struct usage_windows *windows, struct span run, int64_t origin,
+                       int64_t percent)
 {
     run = (struct span){MAX(run.start - origin, 0), run.end - origin};
     int64_t length = SECOND << windows->doublings;
@@ -51,7 +52,19 @@ void windows_add(struct usage_windows *windows, struct span run, int64_t origin)
     }
     for (int64_t i = run.start / SECOND >> windows->doublings; i * length < run.end; i++)
         windows->times[i - windows->first] +=
-            span_length(span_clip(run, (struct span){i * length, (i + 1) * length}));
+            span_length(span_clip(run, (struct span){i * length, (i + 1) * length})) * percent /
+            100;
+}
+
+void windows_add(struct usage_windows *windows, struct span run, int64_t origin)
+{
+    add(windows, run, origin, 100);
+}
+
+void windows_spread(struct usage_windows *windows, struct span span, int64_t origin,
+                    int64_t percent)
+{
+    add(windows, span, origin, percent);
 }
 
 void band_counter_add(struct band_counter *counter, const struct usage_windows *windows)
@@ -95,6 +108,11 @@ struct busy_windows band_counter_busy(const struct band_counter *counter, double
         busy.length += length;
         if (range_overlap(range, stretch) > range_overlap(range, busy.longest))
             busy.longest = stretch;
+    }
+    for (int64_t i = 0; i < MAX_WINDOWS && busy.length > 0; i++) {
+        int64_t start = range->bounds.start + i * window;
+        if (start + window >= busy.longest.start && start <= busy.longest.end)
+            busy.time_around += counter->times[i];
     }
     return busy;
 }

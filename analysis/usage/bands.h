@@ -18,6 +18,9 @@ struct usage_windows {
 
 /* Windows count from `origin`. */
 void windows_add(struct usage_windows *windows, struct span run, int64_t origin);
+/* For a thread that ran for some percent of the span, at times that are unknown. */
+void windows_spread(struct usage_windows *windows, struct span span, int64_t origin,
+                    int64_t percent);
 
 /* Adds up several threads' windows, which must count from the start of the range. */
 struct band_counter {
@@ -39,6 +42,7 @@ struct bands band_counter_result(const struct band_counter *counter);
 struct busy_windows {
     int64_t length;      /* of them all, within the range */
     struct span longest; /* the first of the longest stretches of them */
+    int64_t time_around; /* the CPU time in that stretch and the window on each side */
 };
 
 /* `cores` is the level: 0.8 is 80% of one core. */

@@ -10,11 +10,10 @@ struct long_interrupts {
     bool are_isrs;
     bool enclose_samples; /* so they are the sampler's own, if the trace has such an ISR */
     uint64_t count;
+    int64_t time;      /* without that of others inside them */
     struct span worst; /* the earliest of the longest */
 };
 
 /* `all` is a map of struct long_interrupts. */
 void long_interrupts_add(struct map *all, const struct interrupt *interrupt);
-/* Adds `part`'s count and its worst to `total`. */
 void long_interrupts_join(struct long_interrupts *total, const struct long_interrupts *part);
-bool long_interrupts_are_worse(const struct long_interrupts *a, const struct long_interrupts *b);

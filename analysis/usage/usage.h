@@ -99,12 +99,12 @@ static inline const struct figures *thread_figures(const struct usage *usage,
     return &thread_account(usage, thread)->figures;
 }
 
-/* Of CPU Usage, or of Weight in a trace without that. */
-static inline const struct usage_windows *thread_windows(const struct usage *usage,
-                                                         const struct thread *thread)
+/* Its runs and, where switches are missing, its samples. */
+static inline void thread_add_windows(struct band_counter *counter, const struct usage *usage,
+                                      const struct thread *thread)
 {
-    const struct account *account = thread_account(usage, thread);
-    return usage->has.cpu_usage ? &account->windows : &account->edge_windows;
+    band_counter_add(counter, &thread_account(usage, thread)->windows);
+    band_counter_add(counter, &thread_account(usage, thread)->unswitched_windows);
 }
 
 static inline const struct verdict *thread_verdict(const struct usage *usage,

@@ -91,7 +91,8 @@ UT_array symbols_list_missing(const struct profile *profile);
 /* Looks again for each PDB that a saved summary lacks. */
 bool symbols_are_still_missing(struct input *summary, const char *trace_path,
                                const struct batch_job *job);
-/* Adds each of the results' notes on symbols once, since most are the same for every trace. */
+
+/* symbol_notes.c: adds each of the results' notes on symbols once. */
 void symbols_gather_notes(const struct batch_job *job, struct diagnostics *diagnostics);
 
 /* hottest.c: sets the result's `hottest`, or notes why it is unknown. Call input_select() first. */

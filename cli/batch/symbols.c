@@ -1,7 +1,5 @@
-/* The symbols of a batch: where they are looked for, which a summary lacks, and their notes. */
+/* The symbols of a batch: where they are looked for, and whether a saved summary has all it can. */
 #include "cli/batch/batch.h"
-
-#include "cli/output/numbers.h"
 
 #include <inttypes.h>
 
@@ -74,45 +72,4 @@ bool symbols_are_still_missing(struct input *summary, const char *trace_path,
     diagnostics_free(&added);
     diagnostics_free(&notes);
     return !is_any_found;
-}
-
-static bool is_about_symbols(enum diagnostic_kind kind)
-{
-    return kind == DIAGNOSTIC_SYMBOL_PATH || kind == DIAGNOSTIC_SYMBOL_CACHE ||
-           kind == DIAGNOSTIC_SYMBOL_SERVER || kind == DIAGNOSTIC_UNMERGED ||
-           kind == DIAGNOSTIC_PDB_NAME || kind == DIAGNOSTIC_PDB_MISMATCH ||
-           kind == DIAGNOSTIC_PDB_UNUSABLE || kind == DIAGNOSTIC_PDB_LINES;
-}
-
-/* The traces that have one note. */
-struct sharers {
-    enum diagnostic_kind kind;
-    const struct batch_result *first;
-    const struct batch_result *latest;
-    size_t count;
-};
-
-void symbols_gather_notes(const struct batch_job *job, struct diagnostics *diagnostics)
-{
-    struct map notes = MAP_OF(struct sharers); /* by message */
-    ARRAY_EACH (const struct batch_result, result, &job->results) {
-        ARRAY_EACH (const struct diagnostic, note, &result->diagnostics.items) {
-            if (!is_about_symbols(note->kind))
-                continue;
-            struct sharers *sharers = map_get_text(&notes, note->message);
-            if (!sharers->first)
-                *sharers = (struct sharers){note->kind, result};
-            sharers->count += sharers->latest != result;
-            sharers->latest = result;
-        }
-    }
-    MAP_EACH (const struct sharers, sharers, &notes) {
-        char *place = text_copy(sharers->first->file);
-        if (sharers->count > 1)
-            text_append(&place, " and %s more", show_count(sharers->count - 1).text);
-        diagnostics_add(diagnostics, sharers->kind, "%s: %s", place,
-                        (const char *)map_key(sharers));
-        free(place);
-    }
-    map_free(&notes);
 }

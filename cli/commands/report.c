@@ -2,7 +2,6 @@
 
 #include "cli/output/console.h"
 #include "cli/output/delivery.h"
-#include "cli/views/next_command.h"
 #include "cli/views/source.h"
 
 enum {
@@ -38,6 +37,13 @@ static bool selects_few(const struct scope *scope)
     return scope->selection->narrows && count <= MOST_SHOWN_WHOLE;
 }
 
+/* CSV has no place for them, and a table of code is already a step past the first screen. */
+static bool wants_findings(const struct arguments *arguments)
+{
+    return option_is(arguments, OPTION_FORMAT, "json") || is_for_page(arguments) ||
+           (!is_for_programs(arguments) && hotspot_kind_from(arguments) == HOTSPOT_KINDS);
+}
+
 static struct report_options options_from(const struct arguments *arguments,
                                           const struct summary *summary)
 {
@@ -52,6 +58,9 @@ static struct report_options options_from(const struct arguments *arguments,
         .has_symbols_given = option_is_set(arguments, OPTION_SYMBOLS),
         .explains_all = option_is_set(arguments, OPTION_EXPLAIN),
         .is_page = is_for_page(arguments),
+        .has_idle_code = narrows || is_for_programs(arguments),
+        .has_findings = wants_findings(arguments),
+        .arguments = arguments,
     };
     bool shows_all = options.hotspot_kind == HOTSPOT_KINDS &&
                      (selects_few(&summary->scope) || options.kind == ROW_CPU);
@@ -69,26 +78,15 @@ static struct report_options options_from(const struct arguments *arguments,
     return options;
 }
 
-/* CSV has no place for them, and a table of code is already a step past the first screen. */
-static bool wants_findings(const struct arguments *arguments)
-{
-    return option_is(arguments, OPTION_FORMAT, "json") || is_for_page(arguments) ||
-           (!is_for_programs(arguments) && hotspot_kind_from(arguments) == HOTSPOT_KINDS);
-}
-
 static enum exit_code report_on(struct input *input, const struct arguments *arguments)
 {
     struct report report;
     struct error error;
-    struct report_options options = options_from(arguments, input->summary);
-    char *trace_words = wants_findings(arguments) ? command_trace_words(arguments) : NULL;
-    options.trace_words = trace_words;
     enum exit_code code =
-        report_prepare(&report, input, options, &error)
+        report_prepare(&report, input, options_from(arguments, input->summary), &error)
             ? deliver(arguments, input->name, report_compose(&report, is_for_programs(arguments)))
             : input_fail(input, &error);
     report_free(&report);
-    free(trace_words);
     return code;
 }
 

@@ -122,4 +122,5 @@ const char *const setting_options[SETTINGS] = {
     [SETTING_RANGE_END] = "--to",
     [SETTING_ROW_KIND] = "--by",
     [SETTING_PER_SECOND] = "--per-second",
+    [SETTING_INLINES] = "--inlines",
 };

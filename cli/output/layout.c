@@ -67,14 +67,16 @@ static void widen_for_row(struct grid *grid, size_t row)
     }
 }
 
-/* Optional columns go first, then the room between columns, then the middles of long texts. */
+/* The room between columns goes first, then optional columns, then the middles of long texts. */
 static void narrow(struct grid *grid)
 {
     const struct table *table = grid->table;
+    grid->spacing = 1;
     for (size_t i = table_width(table); i-- > 0 && grid_width(grid) > TEXT_WIDTH;) {
         if (table_column(table, i)->is_optional)
             grid->widths[i] = 0;
     }
+    grid->spacing = 2;
     if (grid_width(grid) > TEXT_WIDTH)
         grid->spacing = 1;
     while (grid_width(grid) > TEXT_WIDTH) {

@@ -17,9 +17,10 @@ enum {
 struct finding {
     const char *code;
     const char *title;
+    struct next_command next;
     char *sentence;
-    const char *command; /* empty for the report; otherwise after a space */
-    char *options;       /* each after a space */
+    const struct thread *thread; /* may be NULL */
+    struct span span;            /* empty if it is about no one time */
 };
 
 static const char *measure_name(const struct report *report)
@@ -29,17 +30,13 @@ static const char *measure_name(const struct report *report)
 
 static void append_when(char **text, const struct report *report, const struct busy_windows *busy)
 {
-    bool is_one_stretch =
-        range_overlap(&report->summary->usage->range, busy->longest) == busy->length;
-    text_append(text, " for %s, %sfrom %s to %s", show_length(busy->length).text,
+    const struct range *range = &report->summary->usage->range;
+    bool is_one_stretch = range_overlap(range, busy->longest) == busy->length;
+    text_append(text, " for about %s, %sfrom %s to %s", show_length(busy->length).text,
                 is_one_stretch ? "" : "longest ", show_moment(busy->longest.start).text,
                 show_moment(busy->longest.end).text);
-}
-
-static void append_range(char **options, const struct report *report)
-{
-    if (report->input->request->from || report->input->request->to)
-        command_add_span(options, report->summary->usage->range.bounds);
+    if (band_window(range) > SECOND)
+        text_append(text, " (in steps of %s)", show_length(band_window(range)).text);
 }
 
 static void append_modules(char **text, const struct busy_thread *one)
@@ -48,7 +45,7 @@ static void append_modules(char **text, const struct busy_thread *one)
     size_t count = MIN(array_count(&one->modules), MOST_MODULES);
     while (count > 1 && modules[count - 1].weight < one->weight / 100 * LEAST_MODULE_PERCENT)
         count--;
-    for (size_t i = 0; i < count && one->weight > 0; i++) {
+    for (size_t i = 0; i < count; i++) {
         const char *module = modules[i].module;
         text_append(text, "%s %.0f%%%s in %s",
                     i == 0          ? ", where"
@@ -65,77 +62,78 @@ static struct finding describe_busy_thread(const struct report *report,
 {
     const struct thread *thread = one->thread;
     char *process = process_label_as(thread->process, thread_role(thread));
-    struct finding finding = {"busy_thread", "one thread kept a core busy",
-                              text_format("In %s, thread %" PRIu32, process, thread->life.id),
-                              report->summary->usage->has.weight ? " stacks" : " timeline"};
+    char *text = text_format("In %s, thread %" PRIu32, process, thread->life.id);
     free(process);
     if (thread->name)
-        text_append(&finding.sentence, " (%s)", thread->name);
-    text_append(&finding.sentence, " used at least %.0f%% of a core", 100 * BUSY_SHARE);
-    append_when(&finding.sentence, report, &one->busy);
-    append_modules(&finding.sentence, one);
-    text_append(&finding.sentence, ".");
-    if (one->count > 1)
-        text_append(&finding.sentence, " The process has %s.",
-                    show_many(one->count - 1, "more such thread").text);
+        text_append(&text, " (%s)", thread->name);
+    text_append(&text, " used at least %.0f%% of a core", 100 * BUSY_SHARE);
+    append_when(&text, report, &one->busy);
+    append_modules(&text, one);
+    text_append(&text, ".");
+    if (one->busy_in_process > 1)
+        text_append(&text, " The process has %s.",
+                    show_many(one->busy_in_process - 1, "more such thread").text);
     if (elsewhere > 0)
-        text_append(&finding.sentence, " Other processes have %s.",
+        text_append(&text, " Other processes have %s.",
                     show_many(elsewhere, "more such thread").text);
-    text_append(&finding.options, " --thread %" PRIu32, one->thread->life.id);
-    command_add_span(&finding.options, one->busy.longest);
-    return finding;
+
+    bool is_reused =
+        thread->life.span.start != ALL_TIME.start || thread->life.span.end != ALL_TIME.end;
+    struct next_command next = {array_count(&one->modules) > 0 ? "stacks" : "timeline", NULL,
+                                is_reused ? id_number(thread->process->life.id) : -1,
+                                id_number(thread->life.id), one->busy.longest};
+    return (struct finding){"busy_thread",    "one thread kept a core busy", next, text, thread,
+                            one->busy.longest};
 }
 
 static struct finding describe_full_machine(const struct report *report,
                                             const struct busy_windows *full)
 {
-    struct finding finding = {
-        "no_idle_cpu", "the machine had almost no idle CPU",
-        text_format("Threads used at least %.0f%% of the machine", 100 * FULL_MACHINE_SHARE), "",
-        text_copy(" --by program")};
-    append_when(&finding.sentence, report, full);
-    text_append(&finding.sentence, ".");
-    command_add_span(&finding.options, full->longest);
-    return finding;
+    char *text =
+        text_format("Threads used at least %.0f%% of the machine", 100 * FULL_MACHINE_SHARE);
+    append_when(&text, report, full);
+    text_append(&text, ".");
+    struct next_command next = {"report", "program", -1, -1, full->longest};
+    return (struct finding){"no_idle_cpu", "the machine had almost no idle CPU", next, text,
+                            .span = full->longest};
 }
 
 static struct finding describe_short_processes(const struct report *report,
                                                const struct short_processes *found)
 {
-    const char *name = found->program->first->name;
-    struct finding finding = {"short_processes", "a program is made of many short processes",
-                              text_format("%s started and ended %s times, and those processes have "
-                                          "%s of %s together, or %s each on average.",
-                                          name, show_count(found->count).text,
-                                          show_ms(found->time).text, measure_name(report),
-                                          show_ms(found->time / (int64_t)found->count).text),
-                              "", text_copy(" --by program")};
-    append_range(&finding.options, report);
-    return finding;
+    char *text = text_format("%s started and soon ended %s times, and those processes have %s of "
+                             "%s together, or %s each on average.",
+                             found->program->first->name, show_count(found->count).text,
+                             show_ms(found->time).text, measure_name(report),
+                             show_ms(found->time / (int64_t)found->count).text);
+    bool is_shown = report->options.kind == ROW_PROGRAM;
+    struct next_command next = {is_shown ? "tree" : "report", is_shown ? NULL : "program", -1, -1,
+                                .keeps_selection = true};
+    return (struct finding){"short_processes", "a program is made of many short processes", next,
+                            text};
 }
 
-static struct finding describe_slow_driver(const struct report *report,
-                                           const struct slow_driver *driver)
+static struct finding describe_slow_driver(const struct slow_driver *driver)
 {
     const struct long_interrupts *found = &driver->interrupts;
     const char *kind = found->are_isrs ? "ISR" : "DPC";
-    struct finding finding = {
-        "long_interrupts", "a driver held a CPU for long",
-        text_copy(strcmp(driver->name, UNKNOWN_MODULE) == 0 ? "An unknown driver" : driver->name),
-        " latency", text_copy("")};
+    char *text =
+        text_copy(strcmp(driver->name, UNKNOWN_MODULE) == 0 ? "An unknown driver" : driver->name);
     if (found->count == 1)
-        text_append(&finding.sentence, " ran one %s", kind);
+        text_append(&text, " ran one %s", kind);
     else
-        text_append(&finding.sentence, " ran %s of %s or more, the longest",
-                    show_many(found->count, kind).text, show_length(LONG_INTERRUPT).text);
-    text_append(&finding.sentence, " for %s at %s, where Microsoft advises at most %s.",
+        text_append(&text, " spent %s in %s of %s or more, and ran the longest",
+                    show_ms(found->time).text, show_many(found->count, kind).text,
+                    show_length(LONG_INTERRUPT).text);
+    text_append(&text, " for %s at %s, where Microsoft advises at most %s.",
                 show_ms(span_length(found->worst)).text, show_moment(found->worst.start).text,
                 show_length(found->are_isrs ? ADVISED_ISR : ADVISED_DPC).text);
     if (driver->other_drivers > 0)
-        text_append(&finding.sentence, " %s had long ones too.",
+        text_append(&text, " %s had long ones too.",
                     show_many(driver->other_drivers, "other driver").text);
-    append_range(&finding.options, report);
-    return finding;
+    struct next_command next = {"latency", NULL, -1, -1};
+    return (struct finding){"long_interrupts", "a driver held a CPU for long", next, text,
+                            .span = found->worst};
 }
 
 static UT_array describe_all(const struct report *report)
@@ -153,7 +151,7 @@ static UT_array describe_all(const struct report *report)
         *(struct finding *)array_push(&all) =
             describe_short_processes(report, &found->short_processes);
     if (found->slow_driver.name)
-        *(struct finding *)array_push(&all) = describe_slow_driver(report, &found->slow_driver);
+        *(struct finding *)array_push(&all) = describe_slow_driver(&found->slow_driver);
     return all;
 }
 
@@ -161,16 +159,22 @@ void report_add_findings(const struct report *report, struct document *document)
 {
     UT_array all = describe_all(report);
     struct table *table = document_table(document, table_create("findings"));
-    TABLE_COLUMNS(table, {NULL, "code", COLUMN_TEXT}, {NULL, "message", COLUMN_TEXT});
+    TABLE_COLUMNS(table, {NULL, "code", COLUMN_TEXT}, {NULL, "message", COLUMN_TEXT},
+                  {NULL, "command", COLUMN_TEXT}, {NULL, "pid", COLUMN_ID},
+                  {NULL, "tid", COLUMN_ID}, {NULL, "from_ms", COLUMN_TIME},
+                  {NULL, "to_ms", COLUMN_TIME});
     ARRAY_EACH (struct finding, finding, &all) {
-        /* A summary is the same wherever its trace lies, so it does not name the file. */
+        const struct thread *thread = finding->thread;
+        bool has_span = span_length(finding->span) > 0;
+        char *command = next_command_text(&finding->next, report->options.arguments);
         TABLE_CELLS(table, cell_text(finding->code),
-                    cell_format("%s Next: etlcmp%s TRACE%s", finding->sentence, finding->command,
-                                finding->options));
+                    cell_format("%s Next: %s", finding->sentence, command), cell_text(command),
+                    thread ? cell_integer(id_number(thread->process->life.id)) : BLANK,
+                    thread ? cell_integer(id_number(thread->life.id)) : BLANK,
+                    cell_if(has_span, cell_integer(finding->span.start)),
+                    cell_if(has_span, cell_integer(finding->span.end)));
         document_item(document, text_format("Finding: %s", finding->title), finding->sentence);
-        document_command(document, text_format("etlcmp%s%s%s", finding->command,
-                                               report->options.trace_words, finding->options));
-        free(finding->options);
+        document_command(document, command);
     }
     array_free(&all);
 }

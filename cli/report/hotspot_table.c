@@ -50,9 +50,16 @@ void report_add_hotspot_details(const struct report *report, const struct hotspo
             table, report_hotspot_table(report, hotspots, process, kind, report->options.limit));
 }
 
+static bool is_listed(const struct report *report, const struct row *process)
+{
+    return !process->holds_idle || report->options.has_idle_code;
+}
+
 static void list_rows(const struct report *report, enum hotspot_kind kind, UT_array *rows)
 {
     ARRAY_EACH (const struct row, process, &report->processes) {
+        if (!is_listed(report, process))
+            continue;
         ARRAY_EACH (const struct hotspot, spot,
                     hotspots_of(report_shown_hotspots(report), process->process, kind)) {
             struct spot_row row = {spot, process->process,
@@ -78,13 +85,28 @@ static void mention_missing_lines(const struct profile *profile, struct document
                      show_many(count, "sample").text);
 }
 
+static char *describe_code_scale(const struct report *report)
+{
+    if (report->options.is_percent_of_given)
+        return scale_describe(&report->code_scale);
+    return weight_scale_describe((int64_t)scale_base(&report->code_scale).weight,
+                                 &report->input->coverage.selected);
+}
+
+void report_mention_code_scale(const struct report *report, struct document *document)
+{
+    char *scale = describe_code_scale(report);
+    document_say(document, "A row's modules and functions have a scale of their own. %s", scale);
+    free(scale);
+}
+
 static void introduce(const struct report *report, struct document *document)
 {
-    char *scale = report->options.is_percent_of_given
-                      ? scale_describe(&report->code_scale)
-                      : weight_scale_describe((int64_t)scale_base(&report->code_scale).weight,
-                                              &report->input->coverage.selected);
-    document_say(document, "Times in ms. %s", scale);
+    char *scale = describe_code_scale(report);
+    document_say(document, "Times in ms. %s%s", scale,
+                 report->options.is_percent_of_given && !report->options.has_idle_code
+                     ? " Idle is left out."
+                     : "");
     free(scale);
     document_say(document, "Weight is by the sampled address, Inclusive by the whole stack, and sd "
                            "is their sampling error.");
@@ -106,6 +128,8 @@ static const struct process *only_process(const struct report *report)
     const struct process *only = NULL;
     ARRAY_EACH (const struct row, row, &report->processes) {
         const struct process *process = merged_process(&report->merging, row->process);
+        if (!is_listed(report, row))
+            continue;
         if (only && process != only)
             return NULL;
         only = process;
@@ -117,7 +141,8 @@ static int64_t unattributed_time(const struct report *report)
 {
     int64_t time = 0;
     ARRAY_EACH (const struct row, row, &report->processes)
-        time += process_unattributed_time(report->summary, row->process);
+        time +=
+            is_listed(report, row) ? process_unattributed_time(report->summary, row->process) : 0;
     return report->hotspots->has_estimates ? time : 0;
 }
 

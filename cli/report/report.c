@@ -35,17 +35,18 @@ static bool replay(struct report *report, struct input *input, struct error *err
         report->timeline = create_timeline(report);
         consumers[count++] = report->timeline->consumer;
     }
-    if (options->trace_words) {
+    if (options->has_findings) {
         report->findings = findings_create(report->programs);
-        if (report->findings->busy_threads->consumer.context)
-            consumers[count++] = report->findings->busy_threads->consumer;
+        if (findings_consumer(report->findings))
+            consumers[count++] = *findings_consumer(report->findings);
     }
     if (options->hotspot_kind != HOTSPOT_KINDS || (options->is_page && usage->has.weight)) {
         bool with_lines = options->hotspot_kind == HOTSPOT_LINE || options->source_folder;
-        report->profile = input_profile(input,
-                                        (struct profile_request){PROFILE_SAMPLES, true, consumers,
-                                                                 count, .with_lines = with_lines},
-                                        error);
+        report->profile = input_profile(
+            input,
+            (struct profile_request){PROFILE_SAMPLES, options->is_page || options->has_idle_code,
+                                     consumers, count, .with_lines = with_lines},
+            error);
         if (!report->profile)
             return false;
         enum hotspot_kind last = with_lines ? HOTSPOT_LINE : HOTSPOT_FUNCTION;
@@ -77,11 +78,11 @@ static bool check_hotspots(struct report *report, struct error *error)
                      kind == HOTSPOT_MODULE ? "Module" : "Function");
 }
 
-/* A table of code has the same percentages as a call tree. A page keeps to one scale. */
+/* A table of code has the same percentages as a call tree. */
 static struct scale code_scale_for(const struct summary *summary,
                                    const struct report_options *options)
 {
-    if (options->is_percent_of_given || options->hotspot_kind == HOTSPOT_KINDS)
+    if (options->is_percent_of_given)
         return (struct scale){summary, options->percent_of};
     return (struct scale){summary, summary->scope.selection->narrows ? PERCENT_OF_SELECTION
                                                                      : PERCENT_OF_BUSY};
@@ -130,7 +131,7 @@ bool report_prepare(struct report *report, struct input *input, struct report_op
     if (input->trace && !replay(report, input, error))
         return false;
     if (report->findings)
-        busy_threads_finish(report->findings->busy_threads);
+        findings_finish(report->findings);
     if (options.kind == ROW_CPU)
         report_lay_out_rows(report);
     if (merging_merges_any(&report->merging))
@@ -180,6 +181,8 @@ struct document *report_compose(struct report *report, bool is_for_programs)
                         &(struct source_request){report->options.source_folder, report->hotspots,
                                                  report->summary->scope.machine, NULL,
                                                  scale_base(&report->code_scale).weight});
+    if (report->options.is_page && report->profile && !has_hotspot_rows)
+        report_mention_code_scale(report, document);
     if (report->findings)
         report_add_findings(report, document);
     if (is_for_programs)

@@ -23,11 +23,14 @@ struct report_options {
     const char *source_folder; /* may be NULL */
     bool explains_all;
     bool is_page;
-    size_t least_merged;     /* as in struct merging, for modules and functions */
-    const char *trace_words; /* for the findings' commands; NULL if no findings are wanted */
+    size_t least_merged; /* as in struct merging, for modules and functions */
+    bool has_idle_code;  /* otherwise Idle has no rows in a table of code, as in a call tree */
+    bool has_findings;
+    const struct arguments *arguments; /* for the findings' commands */
 };
 
-#define EVERY_PROCESS ((struct report_options){ROW_PROCESS, HOTSPOT_KINDS, .limit = SIZE_MAX})
+#define EVERY_PROCESS \
+    ((struct report_options){ROW_PROCESS, HOTSPOT_KINDS, .limit = SIZE_MAX, .has_idle_code = true})
 
 struct report {
     const struct input *input;
@@ -88,6 +91,7 @@ const char *report_row_heading(const struct report *report);
 void report_add_main_table(const struct report *report, struct document *document);
 void report_add_findings(const struct report *report, struct document *document);
 void report_add_explanations(const struct report *report, struct document *document);
+void report_mention_code_scale(const struct report *report, struct document *document);
 void report_add_hotspots(const struct report *report, struct document *document);
 struct table *report_hotspot_table(const struct report *report, const struct hotspots *hotspots,
                                    const struct process *process, enum hotspot_kind kind,

@@ -114,6 +114,8 @@ void saved_add_tables(struct document *document, struct report *report)
                cell_integer(report->input->coverage.has_inlines));
     record_add(options, NULL, "percent_of", COLUMN_TEXT,
                cell_text(percent_of_names[report->scale.percent_of]));
+    record_add(options, NULL, "code_percent_of", COLUMN_TEXT,
+               cell_text(percent_of_names[report->code_scale.percent_of]));
     record_add(options, NULL, "is_cut_by_top", COLUMN_FLAG,
                cell_integer(report->is_cut && report->options.kind != ROW_CPU &&
                             report->options.kind != ROW_PROGRAM));

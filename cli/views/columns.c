@@ -247,7 +247,8 @@ struct cell cell_thread(const struct thread *thread, bool is_brief)
     if (!thread || process_is_idle(thread->process))
         return cell_text(thread ? "Idle" : NULL);
     if (!is_brief)
-        return cell_taking(row_label(&(struct row){ROW_THREAD, thread->process, thread}));
+        return cell_taking(
+            row_label(&(struct row){ROW_THREAD, thread->process, thread, .omits_start = true}));
     char *label = thread->name ? text_copy(thread->name)
                                : name_with_role(thread->process->name, thread_role(thread));
     text_append(&label, " (%" PRId64 ")", id_number(thread->life.id));
@@ -266,6 +267,8 @@ void cells_add_thread_label(struct table *table, const struct thread *thread, bo
 {
     cells_add_process(table, thread->process);
     TABLE_CELLS(table, cell_integer(id_number(thread->life.id)), cell_text(thread->name),
-                cell_thread(thread, is_brief));
+                is_brief || process_is_idle(thread->process)
+                    ? cell_thread(thread, is_brief)
+                    : cell_taking(row_label(&(struct row){ROW_THREAD, thread->process, thread})));
     add_later_thread_cells(table, thread);
 }

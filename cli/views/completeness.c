@@ -8,14 +8,20 @@
 static void mention_missing_symbols(struct document *document, const struct profile *profile,
                                     enum grouping grouping)
 {
-    uint64_t unnamed = 0;
-    ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks)
-        unnamed += stack_leaf(stack)->frame->function->is_named ? 0 : stack->count;
-    if (unnamed <= profile->count / 10)
+    double all = 0;
+    double unnamed = 0;
+    ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
+        if (process_is_idle(stack->thread->process) && !profile->scope.selection->narrows)
+            continue;
+        all += (double)stack->amount;
+        unnamed += stack_leaf(stack)->frame->function->is_named ? 0 : (double)stack->amount;
+    }
+    if (unnamed <= all / 10)
         return;
-    char *text = text_format(
-        "%.0f%% are in code without symbols, %s", 100 * (double)unnamed / (double)profile->count,
-        grouping == GROUP_NONE ? "shown as module!0xOFFSET" : "whose frames are merged by module");
+    char *text =
+        text_format("Code without symbols has %.0f%% of the %s, and is shown %s",
+                    100 * unnamed / all, profile->kind == PROFILE_WAITS ? "time" : "Weight",
+                    grouping == GROUP_NONE ? "as module!0xOFFSET" : "by module");
     if (machine_is_unmerged(profile->scope.machine))
         text_append(&text, "; " NEEDS_MERGING ".");
     else

@@ -10,7 +10,8 @@
 /* PowerShell takes U+201C to U+201E for double quotes. This is how U+2000 to U+203F begin. */
 #define CURLY_QUOTE_START "\xE2\x80"
 
-void command_add_word(char **command, const char *word, const char *placeholder)
+/* Appends a space and the word, in quotes if need be, or `placeholder` if no quoting is safe. */
+static void add_word(char **command, const char *word, const char *placeholder)
 {
     char *decoded = text_decode(text_as_raw(word));
     char *visible = visible_text(decoded);
@@ -36,26 +37,64 @@ static void add_time(char **command, enum option_id option, int64_t time)
     free(fraction);
 }
 
-void command_add_span(char **command, struct span span)
+static const struct command *command_named(const char *name)
 {
-    add_time(command, OPTION_FROM, span.start);
-    add_time(command, OPTION_TO, span.end);
+    const struct command *const *command = commands;
+    while (strcmp((*command)->name, name) != 0)
+        command++;
+    return *command;
 }
 
-char *command_trace_words(const struct arguments *arguments)
+static void keep_option(char **text, const struct arguments *arguments, enum option_id option)
 {
-    static const enum option_id kept[] = {OPTION_WITH,  OPTION_MEMBER,   OPTION_ENCODING,
-                                          OPTION_CPUS,  OPTION_DURATION, OPTION_INTERVAL,
-                                          OPTION_DURING};
-    const char *const *path = array_first(&arguments->operands);
-    char *words = NULL;
-    command_add_word(&words, path ? *path : "", "TRACE");
-    for (size_t i = 0; i < COUNT_OF(kept); i++) {
-        const struct option_spec *spec = &option_specs[kept[i]];
-        for (size_t at = 0; at < option_count(arguments, kept[i]); at++) {
-            text_append(&words, " --%s", spec->name);
-            command_add_word(&words, option_texts(arguments, kept[i])[at], spec->value_name);
-        }
+    const struct option_spec *spec = &option_specs[option];
+    if (spec->type == VALUE_NONE && option_is_set(arguments, option))
+        text_append(text, " --%s", spec->name);
+    for (size_t at = 0; spec->type != VALUE_NONE && at < option_count(arguments, option); at++) {
+        const char *value = option_texts(arguments, option)[at];
+        /* A symbol server's URL can hold a password or a token. */
+        bool is_private = spec->type == VALUE_PATH &&
+                          (!option_is(arguments, OPTION_FORMAT, "text") || strstr(value, "://"));
+        text_append(text, " --%s", spec->name);
+        add_word(text, is_private ? "" : value, spec->value_name);
     }
-    return words;
+}
+
+static uint64_t options_to_keep(const struct next_command *next, const struct arguments *arguments)
+{
+    uint64_t kept = TAKES(CPUS) | TAKES(DURATION) | TAKES(INTERVAL) | TAKES(DURING) |
+                    TAKES(EXCLUDE_DPC_ISR) | TAKES(SYMBOLS) | TAKES(INLINES);
+    /* Elsewhere TRACE stands for these too, so a trace gives the same bytes however it is stored.
+     */
+    if (option_is(arguments, OPTION_FORMAT, "text"))
+        kept |= TAKES(WITH) | TAKES(MEMBER) | TAKES(ENCODING);
+    if (span_length(next->span) == 0)
+        kept |= TAKES(FROM) | TAKES(TO);
+    if (next->keeps_selection)
+        kept |= TAKES(PROCESS) | TAKES(COMMAND_LINE) | TAKES(CHILDREN) | TAKES(THREAD);
+    return kept & command_named(next->name)->options;
+}
+
+char *next_command_text(const struct next_command *next, const struct arguments *arguments)
+{
+    const char *const *path = array_first(&arguments->operands);
+    char *text = text_copy("etlcmp");
+    if (command_named(next->name) != commands[0])
+        text_append(&text, " %s", next->name);
+    add_word(&text, path && option_is(arguments, OPTION_FORMAT, "text") ? *path : "", "TRACE");
+    for (enum option_id option = 0; option < OPTIONS; option++) {
+        if (options_to_keep(next, arguments) >> option & 1)
+            keep_option(&text, arguments, option);
+    }
+    if (next->by)
+        text_append(&text, " --by %s", next->by);
+    if (next->pid >= 0)
+        text_append(&text, " --process %" PRId64, next->pid);
+    if (next->tid >= 0)
+        text_append(&text, " --thread %" PRId64, next->tid);
+    if (span_length(next->span) > 0) {
+        add_time(&text, OPTION_FROM, next->span.start);
+        add_time(&text, OPTION_TO, next->span.end);
+    }
+    return text;
 }

@@ -1,12 +1,20 @@
-/* Command lines that the output suggests, in a form that sh, cmd and PowerShell all read alike. */
+/* A command line that the output suggests, in a form that sh, cmd and PowerShell all read alike. */
 #pragma once
 
 #include "base/clock.h"
 #include "cli/options/arguments.h"
 
-/* Appends a space and the word, in quotes if need be, or `placeholder` if no quoting is safe. */
-void command_add_word(char **command, const char *word, const char *placeholder);
-/* Appends the options that narrow the range to this span. */
-void command_add_span(char **command, struct span span);
-/* The words that open the same trace in the same way, each after a space. The caller frees it. */
-char *command_trace_words(const struct arguments *arguments);
+struct next_command {
+    const char *name; /* of the command */
+    const char *by;   /* may be NULL */
+    int64_t pid;      /* these two are -1 for none */
+    int64_t tid;
+    struct span span; /* if it is empty, the range is the present one */
+    bool keeps_selection;
+};
+
+/*
+ * The command, with those of the present arguments that it needs to see the same figures. Only text
+ * names files, since the other formats are saved and sent on. The caller frees it.
+ */
+char *next_command_text(const struct next_command *next, const struct arguments *arguments);

@@ -145,6 +145,8 @@ static char *thread_label_alone(const struct row *row, const char *process_name)
     if (!start && thread->start_module &&
         !(process_name && strcasecmp(thread->start_module, process_name) == 0))
         start = thread->start_module;
+    if (row->omits_start)
+        start = NULL;
     return text_format("%s%sthread %" PRId64, start ? start : "", start ? " " : "", tid);
 }
 

@@ -37,6 +37,7 @@ struct row {
     const char *role;              /* from selection_role(); may be NULL */
     const struct program *program; /* with ROW_PROGRAM, whose `process` is the most sampled one */
     const char *start_function;    /* a thread's, from symbols; may be NULL */
+    bool omits_start;              /* from a thread's label */
 };
 
 struct row row_of_thread(const struct summary *summary, const struct thread *thread);

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 enum {
-    MOST_LISTINGS = 3,
+    MOST_FUNCTIONS = 3,
     CONTEXT_LINES = 2,
     TAB_WIDTH = 4,
 };
@@ -124,13 +124,19 @@ void document_source(struct document *document, const struct source_request *req
     const char *folder = request->folder;
     struct listings listings = listings_create(request->hotspots, request->machine, request->only);
     struct table *all = document_table(document, table_create("source_lines"));
-    size_t count = array_count(&listings.all);
+    const struct hotspot *function = NULL;
+    size_t count = 0;
     add_columns(all);
     table_hide_from_people(all);
-    for (size_t i = 0; i < MIN(count, MOST_LISTINGS); i++) {
-        struct source_view view = {array_at(&listings.all, i), request->whole};
+    ARRAY_EACH (const struct listing, listing, &listings.all) {
+        bool is_new = listing->first_of_function != function;
+        function = listing->first_of_function;
+        if (is_new && ++count > MOST_FUNCTIONS)
+            break;
+        struct source_view view = {listing, request->whole};
         view.text = source_text_find(folder, view.listing->lines->file);
-        document_heading(document, "Source of %s", view.listing->lines->name);
+        document_heading(document, "Source of %s%s", function->name,
+                         is_new ? "" : ", in another file");
         describe_state(document, folder, view.listing->lines->file, &view.text);
         add_lines(all, &view);
         struct table *own = document_table(document, table_create(NULL));
@@ -140,7 +146,7 @@ void document_source(struct document *document, const struct source_request *req
     }
     if (count == 0)
         document_heading(document, "No source is shown, since no PDB gives lines for this code");
-    else if (count > MOST_LISTINGS)
+    else if (count > MOST_FUNCTIONS)
         document_say(document,
                      "\"etlcmp stacks --function NAME --source FOLDER\" shows any other function.");
     listings_free(&listings);

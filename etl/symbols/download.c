@@ -14,7 +14,9 @@
 enum {
     MAX_REDIRECTS = 5,
     HTTP_OK = 200,
+    HTTP_CLIENT_ERROR = 400,
     HTTP_NOT_FOUND = 404,
+    HTTP_SERVER_ERROR = 500,
 };
 
 /* Larger than any real PDB. It keeps an endless response from filling the disk. */
@@ -147,11 +149,11 @@ static enum download_result classify_result(CURLcode code, long status,
         error_set(error, ERROR_SYSTEM, "a redirect was not followed: %s", curl_easy_strerror(code));
         return DOWNLOAD_FAILED;
     case CURLE_OPERATION_TIMEDOUT:
-        error_set(
-            error, ERROR_SYSTEM,
-            "it timed out, by sending under %ld KB/s for %ld s or taking %ld s over one file; "
-            "run again to retry, or take it out of the symbol path",
-            limits.least_kb_per_second, limits.slow_seconds, limits.total_seconds);
+        error_set(error, ERROR_SYSTEM,
+                  "it timed out (it was silent or under %ld KB/s for %ld s, or took %ld s over one "
+                  "file); "
+                  "run again to retry, or take it out of the symbol path",
+                  limits.least_kb_per_second, limits.slow_seconds, limits.total_seconds);
         return DOWNLOAD_UNREACHABLE;
     default:
         error_set(error, ERROR_SYSTEM, "%s", curl_easy_strerror(code));
@@ -210,7 +212,10 @@ enum download_result download_probe(const struct download *download, struct erro
     CURLcode code = perform(&transfer, &status);
     enum download_result result = classify_result(code == CURLE_WRITE_ERROR ? CURLE_OK : code,
                                                   status, download->limits, error);
-    return result == DOWNLOAD_DONE && transfer.is_web_page ? DOWNLOAD_ABSENT : result;
+    bool is_refusal =
+        result == DOWNLOAD_FAILED && status >= HTTP_CLIENT_ERROR && status < HTTP_SERVER_ERROR;
+    return is_refusal || (result == DOWNLOAD_DONE && transfer.is_web_page) ? DOWNLOAD_ABSENT
+                                                                           : result;
 }
 
 #else

@@ -35,5 +35,5 @@ extern const bool download_is_possible;
  */
 enum download_result download_pdb(const struct download *download, struct source **file,
                                   struct error *error);
-/* Only asks whether the server has a file. A web page in its place counts as DOWNLOAD_ABSENT. */
+/* Only asks whether the server has a file. A web page or a 4xx status counts as DOWNLOAD_ABSENT. */
 enum download_result download_probe(const struct download *download, struct error *error);

@@ -73,6 +73,10 @@ static char *locate(const char *target, const char *pointer, struct error *error
     bool is_absolute = strspn(target, PLATFORM_SEPARATORS) > 0 || is_windows_path(target);
     char *path = is_absolute ? NULL : text_folder_name(pointer);
     text_append(&path, "%s", target);
+    /* Windows wrote it. */
+    for (char *slash = path + strlen(path) - strlen(target);
+         !is_absolute && (slash = strchr(slash, '\\'));)
+        *slash = '/';
     struct file_status status;
     if (platform_path_status(path, &status))
         return path;

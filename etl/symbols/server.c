@@ -9,6 +9,7 @@ enum server_state {
     STATE_NOT_ASKED,
     STATE_ONE_TIER,
     STATE_TWO_TIERS,
+    STATE_EITHER, /* it failed to say which */
     STATE_GIVEN_UP,
 };
 
@@ -48,6 +49,7 @@ static enum server_state learn_state(struct symbol_server *server, struct progre
         enum download_result result = download_probe(&marker, &server->failure);
         server->state = result == DOWNLOAD_UNREACHABLE ? STATE_GIVEN_UP
                         : result == DOWNLOAD_DONE      ? STATE_TWO_TIERS
+                        : result == DOWNLOAD_FAILED    ? STATE_EITHER
                                                        : STATE_ONE_TIER;
     }
     enum server_state state = server->state;
@@ -73,14 +75,14 @@ struct reply {
 };
 
 static void ask(struct symbol_server *server, const struct pdb_query *query, const char *name,
-                struct reply *reply)
+                bool has_two_tiers, struct reply *reply)
 {
     enum server_state state = learn_state(server, query->progress);
     reply->result = DOWNLOAD_UNREACHABLE;
     reply->where = text_format("%s from %s", name, server->host);
     if (state == STATE_GIVEN_UP)
         return;
-    char *path = pdb_query_folder(query, state == STATE_TWO_TIERS);
+    char *path = pdb_query_folder(query, has_two_tiers);
     text_append(&path, "/%s", name);
     struct download download = {server->url, path, server->limits, query->progress};
     reply->result = download_pdb(&download, &reply->source, &reply->error);
@@ -98,27 +100,61 @@ static void note_failure(const struct pdb_query *query, const struct reply *repl
                         reply->where, reply->error.message);
 }
 
+/* A file can be there by its plain name, or compressed. */
+struct replies {
+    struct reply plain;
+    struct reply compressed;
+    const struct reply *last;
+};
+
+static void free_replies(struct replies *replies)
+{
+    free(replies->plain.where);
+    free(replies->compressed.where);
+    *replies = (struct replies){0};
+}
+
+static void ask_for_both(struct symbol_server *server, const struct pdb_query *query,
+                         bool has_two_tiers, struct replies *replies)
+{
+    ask(server, query, query->name, has_two_tiers, &replies->plain);
+    replies->last = &replies->plain;
+    /* Not only after 404: for a missing file, some servers give 403 and some a web page. */
+    if (replies->plain.result != DOWNLOAD_DONE) {
+        ask(server, query, query->compressed_name, has_two_tiers, &replies->compressed);
+        replies->last = &replies->compressed;
+    }
+}
+
+/* A server that answers 200 for every file has said nothing by doing so for the marker. */
+static bool may_have_other_layout(enum server_state state, const struct replies *replies)
+{
+    enum download_result last = replies->last->result;
+    if (state == STATE_TWO_TIERS)
+        return replies->plain.result == DOWNLOAD_REFUSED && last == DOWNLOAD_REFUSED;
+    return state == STATE_EITHER && last != DOWNLOAD_DONE;
+}
+
 enum server_answer symbol_server_find(struct symbol_server *server, const struct pdb_query *query,
                                       struct pdb_file *file)
 {
-    struct reply plain = {0};
-    struct reply compressed = {0};
-    const struct reply *last = &plain;
-    ask(server, query, query->name, &plain);
-    /* Not only after 404: for a missing file, some servers give 403 and some a web page. */
-    if (plain.result != DOWNLOAD_DONE) {
-        ask(server, query, query->compressed_name, &compressed);
-        last = &compressed;
+    enum server_state state = learn_state(server, query->progress);
+    struct replies replies = {0};
+    ask_for_both(server, query, state == STATE_TWO_TIERS, &replies);
+    if (may_have_other_layout(state, &replies)) {
+        free_replies(&replies);
+        ask_for_both(server, query, state != STATE_TWO_TIERS, &replies);
     }
+    const struct reply *last = replies.last;
     bool is_found = last->result == DOWNLOAD_DONE &&
                     pdb_file_from_source(query, last->source, last->where, NULL, file);
+    bool is_given_up = last->result == DOWNLOAD_UNREACHABLE;
     if (!is_found)
-        note_failure(query, &plain);
-    if (last->result != plain.result) /* one note is enough if both failed alike */
+        note_failure(query, &replies.plain);
+    if (last->result != replies.plain.result) /* one note is enough if both failed alike */
         note_failure(query, last);
-    free(plain.where);
-    free(compressed.where);
-    if (last->result == DOWNLOAD_UNREACHABLE)
+    free_replies(&replies);
+    if (is_given_up)
         return SERVER_GIVEN_UP;
     return is_found ? SERVER_FOUND : SERVER_NOT_FOUND;
 }

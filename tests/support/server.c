@@ -50,6 +50,8 @@ static void send_absence(FILE *connection, const char *manner)
     if (strcmp(manner, "page") == 0) {
         fprintf(connection, "HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n%100s", "<html>");
         wait_for_hang_up(connection);
+    } else if (strcmp(manner, "soft") == 0) {
+        fputs("HTTP/1.0 200 OK\r\n\r\n", connection);
     } else {
         fprintf(connection, "HTTP/1.0 %d No\r\n\r\n", strcmp(manner, "forbidden") == 0 ? 403 : 404);
     }
@@ -74,6 +76,8 @@ static void answer(FILE *connection, const char *folder, const char *log_path)
         wait_for_hang_up(connection);
     else if (strcmp(manner, "moved") == 0)
         fprintf(connection, "HTTP/1.0 302 Found\r\nLocation: /good/%s\r\n\r\n", relative);
+    else if (strcmp(manner, "shaky") == 0 && strcmp(relative, "index2.txt") == 0)
+        fputs("HTTP/1.0 503 Busy\r\n\r\n", connection);
     else if (platform_exists(path))
         send_file(connection, manner, read_file(path));
     else

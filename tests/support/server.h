@@ -16,6 +16,8 @@
  *   /crawls     sends the file at 2 KB/s
  *   /forbidden  gives 403 for a missing file
  *   /page       gives a web page for a missing file, which never ends
+ *   /soft       gives an empty reply with status 200 for a missing file
+ *   /shaky      gives 503 for index2.txt
  *   /silent     never answers
  */
 struct server {
