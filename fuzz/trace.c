@@ -12,7 +12,13 @@ static void write_report(struct input *input, enum row_kind kind, bool is_page, 
 {
     struct report report;
     struct error error;
-    struct report_options options = {kind, HOTSPOT_KINDS, .limit = 20, .is_page = is_page};
+    struct arguments arguments = {.command = commands[0]};
+    struct report_options options = {kind,
+                                     HOTSPOT_KINDS,
+                                     .limit = 20,
+                                     .is_page = is_page,
+                                     .has_findings = true,
+                                     .arguments = &arguments};
     if (report_prepare(&report, input, options, &error)) {
         struct document *for_people = report_compose(&report, false);
         struct document *for_programs = report_compose(&report, true);

@@ -63,7 +63,7 @@ struct busy_threads *busy_threads_create(const struct summary *summary, size_t l
     all->profile = profile_create(&summary->scope, PROFILE_ADDRESSES, false);
     all->consumer = (struct consumer){all, .sample = add_sample};
     ARRAY_EACH (const struct busy_thread, one, &all->threads)
-        all->consumer.until = MAX(all->consumer.until, one->busy.longest.end);
+        all->consumer.samples_until = MAX(all->consumer.samples_until, one->busy.longest.end);
     return all;
 }
 

@@ -6,10 +6,7 @@ struct replay {
     const struct consumer *consumers_end;
     struct cpu *cpus;
     struct wait_state *activities; /* by thread; NULL if no consumer needs them */
-    int64_t until;
 };
-
-#define NO_END INT64_MAX
 
 /* Calls one function of each consumer that has it. */
 #define NOTIFY(replay, function, ...)                                                        \
@@ -159,8 +156,7 @@ static void begin(struct replay *replay, struct trace *trace)
         wanted |= records_for(one);
         if (one->stack && !one->ignores_idle_stacks)
             wanted &= ~WANT_NO_IDLE_STACKS;
-        if (one->needs_time_order || needs_activities(one) || one->stack || one->gap || one->fact ||
-            replay->until < NO_END)
+        if (one->needs_time_order || needs_activities(one) || one->stack || one->gap || one->fact)
             order = ORDER_TIME;
         if (needs_activities(one) && !replay->activities)
             replay->activities =
@@ -178,26 +174,42 @@ static bool has_output_failed(const struct replay *replay)
     return false;
 }
 
-static int64_t latest_needed(const struct consumer *consumers, size_t count)
+/* 0 if some consumer needs the whole trace. */
+static int64_t last_sample_needed(const struct consumer *consumers, size_t count)
 {
-    int64_t latest = 0;
-    for (size_t i = 0; i < count; i++)
-        latest = MAX(latest, consumers[i].until ? consumers[i].until : NO_END);
-    return latest;
+    int64_t last = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (consumers[i].samples_until == 0)
+            return 0;
+        last = MAX(last, consumers[i].samples_until);
+    }
+    return last;
+}
+
+/* CPUs are read at their own pace. `*cpu` is the first that may still have such a sample. */
+static bool has_all_samples_before(const struct replay *replay, int64_t time, size_t *cpu)
+{
+    const UT_array *edges = &replay->machine->cpu_edges;
+    while (*cpu < array_count(edges) &&
+           replay->cpus[*cpu].last_sample >=
+               MIN(time, ((const struct cpu_edges *)array_at(edges, *cpu))->sampled.end))
+        ++*cpu;
+    return *cpu == array_count(edges);
 }
 
 enum trace_step replay_trace(struct trace *trace, const struct machine *machine, struct range range,
                              const struct consumer *consumers, size_t count, struct error *error)
 {
-    struct replay replay = {machine, consumers, consumers + count, cpus_create(machine, range),
-                            .until = latest_needed(consumers, count)};
+    struct replay replay = {machine, consumers, consumers + count, cpus_create(machine, range)};
+    int64_t until = last_sample_needed(consumers, count);
+    size_t cpu_behind = 0;
     struct batch batch;
     enum trace_step step = TRACE_BATCH;
     begin(&replay, trace);
     while (!has_output_failed(&replay) &&
            (step = trace_next(trace, &batch, error)) == TRACE_BATCH) {
         take_batch(&replay, &batch);
-        if (batch.event_count > 0 && batch.events[batch.event_count - 1].time >= replay.until)
+        if (until != 0 && has_all_samples_before(&replay, until, &cpu_behind))
             break;
     }
     for (size_t i = 0; i < count && step == TRACE_END; i++) {

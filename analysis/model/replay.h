@@ -47,8 +47,9 @@ struct consumer {
     void (*fact)(void *context, const struct fact *fact);
     uint32_t facts; /* the kinds that `fact` needs, as WANT_FACT() */
 
-    /* Unless it is 0, no later event is needed. The replay ends early if all consumers set it. */
-    int64_t until;
+    /* Unless it is 0, only the samples before it are needed. If all consumers set it, the replay
+     * ends there. */
+    int64_t samples_until;
     FILE *output; /* if this is set, an error in writing to it ends the replay early */
     void (*finish)(void *context); /* if the replay reaches the end */
 };

@@ -170,6 +170,8 @@ struct document *report_compose(struct report *report, bool is_for_programs)
     struct document *document = input_document(report->input);
     if (report->timeline) {
         report_chart_timeline(report, document);
+        if (report->findings) /* a page's table is too long to put them under */
+            report_add_findings(report, document);
         document_heading(document, "The figures");
     }
     if (has_hotspot_rows)
@@ -183,7 +185,7 @@ struct document *report_compose(struct report *report, bool is_for_programs)
                                                  scale_base(&report->code_scale).weight});
     if (report->options.is_page && report->profile && !has_hotspot_rows)
         report_mention_code_scale(report, document);
-    if (report->findings)
+    if (report->findings && !report->timeline)
         report_add_findings(report, document);
     if (is_for_programs)
         saved_add_tables(document, report);
