@@ -129,7 +129,7 @@ void document_source(struct document *document, const struct source_request *req
     add_columns(all);
     table_hide_from_people(all);
     ARRAY_EACH (const struct listing, listing, &listings.all) {
-        bool is_new = listing->first_of_function != function;
+        bool is_new = count == 0 || listing->first_of_function != function;
         function = listing->first_of_function;
         if (is_new && ++count > MOST_FUNCTIONS)
             break;
