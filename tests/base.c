@@ -59,5 +59,17 @@ TEST(bytes_that_are_not_text_are_replaced)
         "\xF0\x9F\x8E\xB5");
 }
 
+TEST(assertions_find_a_phrase_wherever_it_wraps)
+{
+    assert_true(has_phrase("a.h is NOT the\nfile", "NOT the file"));
+    assert_true(has_phrase("a.h is NOT\n  the file", "NOT the file"));
+    assert_false(has_phrase("a.h is NOT the\n\nfile", "NOT the file"));
+    assert_false(has_phrase("a.h is NOT  the file", "NOT the file"));
+    assert_false(has_phrase("a.h is NOT the", "NOT the file"));
+    assert_false(has_phrase("row\nname", " name"));
+    assert_false(has_phrase("name\nrow", "name "));
+}
+
 RUN_CASES(CASE(dates_agree_with_the_c_library), CASE(dates_in_other_spellings), CASE(globs),
-          CASE(bytes_that_are_not_text_are_replaced))
+          CASE(bytes_that_are_not_text_are_replaced),
+          CASE(assertions_find_a_phrase_wherever_it_wraps))

@@ -6,6 +6,7 @@ support_sources = files(
   'support/pack.c',
   'support/pdb_writer.c',
   'support/pdbs.c',
+  'support/phrase.c',
   'support/run.c',
   'support/runs.c',
   'support/schedules.c',

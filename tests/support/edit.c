@@ -10,7 +10,8 @@ const char *replaced(const char *text, const char *old, const char *new)
     char *result = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&result, &size);
-    assert_contains(text, old);
+    if (!strstr(text, old))
+        FAIL("\"%s\" is not in:\n%s", old, text);
     for (const char *found; (found = strstr(text, old)); text = found + strlen(old)) {
         fwrite(text, 1, (size_t)(found - text), out);
         fputs(new, out);

@@ -40,9 +40,15 @@
             FAIL("%s is %.6f, but should be %.6f", #actual, actual_, expected_); \
     } while (0)
 
+/*
+ * Like strstr(), but a space between two words also matches a line break and its indent. Where a
+ * sentence wraps depends on the paths in it, and so on where the project is checked out.
+ */
+bool has_phrase(const char *text, const char *phrase);
+
 #define assert_contains(text, part)                        \
     do {                                                   \
-        if (!strstr((text), (part)))                       \
+        if (!has_phrase((text), (part)))                   \
             FAIL("\"%s\" is not in:\n%s", (part), (text)); \
     } while (0)
 
@@ -72,7 +78,7 @@ enum {
 
 #define assert_lacks(text, part)                       \
     do {                                               \
-        if (strstr((text), (part)))                    \
+        if (has_phrase((text), (part)))                \
             FAIL("\"%s\" is in:\n%s", (part), (text)); \
     } while (0)
 
