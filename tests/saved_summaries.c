@@ -147,7 +147,7 @@ TEST(a_budget_does_not_pass_on_processes_that_a_summary_lacks)
                   EXITED_GATE_FAILED);
     struct outcome run = run_etlcmp("batch", summary, "-p", "app", "--budget", "*.exe=1s");
     assert_status(run, EXITED_UNFIT);
-    assert_contains(replaced(run.out, "\n", " "), "holds only some");
+    assert_contains(run.out, "holds only some");
     assert_status(run_etlcmp("batch", summary, "-p", "app", "--budget", "*.exe=0.5s"),
                   EXITED_GATE_FAILED);
     assert_status(run_etlcmp("batch", summary, "-p", "app", "--budget", "app=1s"), EXITED_DONE);
