@@ -61,7 +61,7 @@ static void build_tree(struct input *input, enum profile_kind kind)
     struct profile *profile = input_profile(input, (struct profile_request){kind}, &error);
     struct call_tree *tree = call_tree_create(false, GROUP_UNNAMED, false);
     if (profile)
-        call_tree_add(tree, profile, input->summary->usage, 0, 1);
+        call_tree_add(tree, profile, input->summary->usage);
     call_tree_free(tree);
 }
 

@@ -60,6 +60,7 @@ test_programs = {
   'model': [],
   'mutations': [],
   'named_events': [],
+  'outliers': [],
   'output': [],
   'path_truth': [],
   'pdb_lines': [],

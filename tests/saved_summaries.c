@@ -7,10 +7,18 @@ static json_object *diff_json(const char *base, const char *new, const char *opt
     return json_output(run_shell("\"$0\" diff \"$1\" \"$2\" --format json $3", base, new, options));
 }
 
+static void remove_run_names(json_object *parent)
+{
+    for (size_t i = 0; json_has(parent, "runs") && i < json_length(parent, "runs"); i++)
+        json_object_object_del(json_item(parent, "runs", i), "file");
+}
+
 static const char *without_file_names(json_object *diff)
 {
-    for (size_t i = 0; i < json_length(diff, "runs"); i++)
-        json_object_object_del(json_item(diff, "runs", i), "file");
+    remove_run_names(diff);
+    remove_run_names(json_at(diff, "total"));
+    for (size_t i = 0; i < json_length(diff, "processes"); i++)
+        remove_run_names(json_item(diff, "processes", i));
     for (size_t i = 0; i < json_length(diff, "warnings"); i++)
         json_object_object_del(json_item(diff, "warnings", i), "message");
     return json_object_to_json_string(diff);

@@ -8,6 +8,7 @@ struct comparison *comparison_create(const struct comparison_request *request)
     return NEW(struct comparison, *request, .runs = memory_alloc(runs, sizeof(struct run_record *)),
                .sides = memory_alloc(runs, sizeof(enum side)),
                .groups = memory_alloc(runs, sizeof(size_t)),
+               .common_groups = memory_alloc(runs, sizeof(size_t)),
                .scales = memory_alloc(runs, sizeof(double)), .rows = MAP_OF(struct compared_row),
                .diagnostics = NO_DIAGNOSTICS, .programs = ARRAY_OF(struct compared_row *));
 }
@@ -19,6 +20,8 @@ void comparison_free(struct comparison *comparison)
             array_free(&row->details[kind]);
         free(row->values[0]);
         free(row->presences);
+        free(row->traits);
+        outliers_free(row->outliers);
         free(row->obstacles);
         free(row->name);
         free(row->program);
@@ -32,6 +35,7 @@ void comparison_free(struct comparison *comparison)
     free(comparison->runs);
     free(comparison->sides);
     free(comparison->groups);
+    free(comparison->common_groups);
     free(comparison->scales);
     free(comparison);
 }
@@ -58,32 +62,32 @@ static struct compared_row *find_row(struct comparison *comparison, UT_array *li
     return row;
 }
 
+static struct compared_row *find_program(struct comparison *comparison, UT_array *list,
+                                         const char *name)
+{
+    struct compared_row *row = find_row(comparison, list, name, true);
+    if (!row->traits)
+        row->traits = memory_alloc(comparison->request.run_count, sizeof *row->traits);
+    return row;
+}
+
 static void add_figures(struct comparison *comparison, struct compared_row *row,
                         const struct figures *figures)
 {
     size_t run = comparison->added - 1;
     const struct run_record *record = comparison->runs[run];
     double weight = (double)figures->weight;
-    double term_scale = 1 / comparison_divisor(comparison, record);
     struct presence *presence = &row->presences[run];
 
     row->values[QUANTITY_CPU_USAGE][run] += (double)figures->cpu_usage;
     row->values[QUANTITY_WEIGHT][run] += weight;
     row->values[QUANTITY_WEIGHT_VARIANCE][run] += weight * (double)record->interval;
-    for (size_t term = 0; term < TERMS; term++)
-        row->term_sums[comparison->sides[run]][term] +=
-            (double)figures->ledger.terms[term] * term_scale;
+    for (size_t term = 0; row->traits && term < TERMS; term++)
+        row->traits[run].terms[term] += (double)figures->ledger.terms[term];
     presence->is_present = true;
     unseen_add(&presence->unseen, &figures->unseen);
     presence->lacks[QUANTITY_CPU_USAGE] |= figures->lacks_cpu_usage;
     presence->lacks[QUANTITY_WEIGHT] |= figures->lacks_weight;
-}
-
-static void add_bands(struct compared_row *row, enum side side, const struct bands *bands)
-{
-    row->runs_with_bands[side] += bands->is_known;
-    for (size_t band = 0; band < BANDS; band++)
-        row->band_sums[side].shares[band] += bands->shares[band];
 }
 
 static void add_instance(struct comparison *comparison, struct compared_row *row,
@@ -93,7 +97,7 @@ static void add_instance(struct comparison *comparison, struct compared_row *row
     lives_add(&row->presences[comparison->added - 1].lives, process->alive);
     row->is_selected |= process->is_selected && comparison->judges_selection;
     row->is_active |= figures_show_activity(figures);
-    row->is_phase_locked |= process->is_phase_locked;
+    row->traits[comparison->added - 1].is_phase_locked |= process->is_phase_locked;
 }
 
 static void add_details(struct comparison *comparison, struct compared_row *row,
@@ -119,7 +123,7 @@ static struct compared_row *role_row(struct comparison *comparison,
     if (!selector_names_role(selector, process->name, id_number(process->life.id), role))
         return NULL;
     char *name = name_with_role(process->name, role ? role : "");
-    struct compared_row *row = find_row(comparison, &comparison->programs, name, true);
+    struct compared_row *row = find_program(comparison, &comparison->programs, name);
     free(name);
     if (!row->program) {
         row->program = text_copy(process->name);
@@ -161,29 +165,29 @@ static void add_to_roles(struct comparison *comparison, const struct recorded_pr
 static void add_unselected_part(struct comparison *comparison,
                                 const struct recorded_process *process)
 {
-    struct compared_row *program = find_row(comparison, &comparison->programs, process->name, true);
+    struct compared_row *program = find_program(comparison, &comparison->programs, process->name);
     add_figures(comparison, program, &process->unselected);
     program->is_active |= figures_show_activity(&process->unselected);
 }
 
-static void add_process(struct comparison *comparison, enum side side,
-                        const struct recorded_process *process)
+static void add_process(struct comparison *comparison, const struct recorded_process *process)
 {
-    comparison->total->is_phase_locked |= process->is_phase_locked;
-    comparison->selected_total->is_phase_locked |= process->is_phase_locked && process->is_selected;
+    size_t run = comparison->added - 1;
+    comparison->total->traits[run].is_phase_locked |= process->is_phase_locked;
+    comparison->selected_total->traits[run].is_phase_locked |=
+        process->is_phase_locked && process->is_selected;
     add_to_roles(comparison, process);
     if (process->is_selected_by_role)
         return;
-    struct compared_row *program = find_row(comparison, &comparison->programs, process->name, true);
-    if (!program->presences[comparison->added - 1].is_present)
-        add_bands(program, side, &process->bands);
+    struct compared_row *program = find_program(comparison, &comparison->programs, process->name);
+    if (!program->presences[run].is_present)
+        program->traits[run].bands = process->bands;
     add_instance(comparison, program, process, &process->figures);
     add_details(comparison, program, process);
 }
 
 /* A PID can select some of a program's instances, and then the others are no part of its row. */
-static void add_processes(struct comparison *comparison, enum side side,
-                          const struct run_record *record)
+static void add_processes(struct comparison *comparison, const struct run_record *record)
 {
     struct map selected = MAP_OF(bool);
     ARRAY_EACH (const struct recorded_process, process, &record->processes)
@@ -194,7 +198,7 @@ static void add_processes(struct comparison *comparison, enum side side,
         if (recorded_process_is_idle(process)
                 ? process->is_selected && comparison->judges_selection
                 : process->is_selected || !*(bool *)map_get_name(&selected, process->name))
-            add_process(comparison, side, process);
+            add_process(comparison, process);
         if (process->is_selected_in_part && !*(bool *)map_get_name(&selected, process->name))
             add_unselected_part(comparison, process);
     }
@@ -215,13 +219,13 @@ void comparison_add(struct comparison *comparison, enum side side, struct run_re
     comparison->sides[comparison->added] = side;
     comparison->runs[comparison->added++] = record;
     comparison->runs_added[side]++;
-    comparison->total = find_row(comparison, NULL, "Total (non-idle)", false);
-    comparison->selected_total = find_row(comparison, NULL, "Total (selection)", false);
+    comparison->total = find_program(comparison, NULL, "Total (non-idle)");
+    comparison->selected_total = find_program(comparison, NULL, "Total (selection)");
     add_total(comparison, comparison->total, record->busy);
     add_total(comparison, comparison->selected_total, run_record_selected_total(record).figures);
     if (!comparison->judges_selection)
-        add_bands(comparison->total, side, &record->busy_bands);
-    add_processes(comparison, side, record);
+        comparison->total->traits[comparison->added - 1].bands = record->busy_bands;
+    add_processes(comparison, record);
     diagnostics_add_from(&comparison->diagnostics, record->name, &record->diagnostics);
     run_record_drop_processes(record);
 }
@@ -235,20 +239,26 @@ bool compared_is_missing(const struct comparison *comparison, const struct compa
            (comparison->measure == MEASURE_WEIGHT && row->values[QUANTITY_WEIGHT][run] == 0);
 }
 
-struct bands compared_bands(const struct comparison *comparison, const struct compared_row *row,
-                            enum side side)
+struct bands compared_bands(const struct compared_row *row, enum side side)
 {
-    struct bands bands = {row->runs_with_bands[side] == comparison->runs_added[side]};
-    for (size_t band = 0; band < BANDS && bands.is_known; band++)
-        bands.shares[band] = row->band_sums[side].shares[band] / (double)row->runs_with_bands[side];
+    double *shares = design_shares(row->design);
+    struct bands bands = {true};
+    for (size_t run = 0; run < row->design->run_count; run++) {
+        if (!design_has_on(row->design, run, side))
+            continue;
+        bands.is_known &= row->traits[run].bands.is_known;
+        for (size_t band = 0; band < BANDS; band++)
+            bands.shares[band] += shares[run] * row->traits[run].bands.shares[band];
+    }
+    free(shares);
     return bands;
 }
 
-double compared_sampling_error(const struct comparison *comparison, const struct compared_row *row)
+double compared_sampling_error(const struct compared_row *row)
 {
     const double *variances = row->estimates[QUANTITY_WEIGHT_VARIANCE].means;
-    return sqrt(variances[SIDE_BASE] / (double)comparison->runs_used[SIDE_BASE] +
-                variances[SIDE_NEW] / (double)comparison->runs_used[SIDE_NEW]);
+    return sqrt(variances[SIDE_BASE] / (double)design_runs_on(row->design, SIDE_BASE) +
+                variances[SIDE_NEW] / (double)design_runs_on(row->design, SIDE_NEW));
 }
 
 bool compared_measures_disagree(const struct comparison *comparison, const struct compared_row *row)
@@ -269,11 +279,24 @@ bool compared_usage_missed_work(const struct comparison *comparison, const struc
     return term == TERM_LOST || term == TERM_OWNERSHIP || by_usage / disagreement > 0.25;
 }
 
+bool compared_is_phase_locked(const struct compared_row *row)
+{
+    for (size_t run = 0; run < row->design->run_count; run++) {
+        if (row->design->groups[run] != NO_GROUP && row->traits[run].is_phase_locked)
+            return true;
+    }
+    return false;
+}
+
 static double term_change(const struct comparison *comparison, const struct compared_row *row,
                           enum term term)
 {
-    return row->term_sums[SIDE_NEW][term] / (double)comparison->runs_added[SIDE_NEW] -
-           row->term_sums[SIDE_BASE][term] / (double)comparison->runs_added[SIDE_BASE];
+    double *values = memory_alloc(comparison->added, sizeof *values);
+    for (size_t run = 0; run < comparison->added; run++)
+        values[run] = row->traits[run].terms[term] * comparison->scales[run];
+    double change = estimate_change(row->design, values).change;
+    free(values);
+    return change;
 }
 
 enum term compared_main_term(const struct comparison *comparison, const struct compared_row *row)

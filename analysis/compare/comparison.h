@@ -1,9 +1,9 @@
 /* Two sets of runs, with their programs matched by name. */
 #pragma once
 
-#include "analysis/compare/judgement.h"
 #include "analysis/compare/lives.h"
 #include "analysis/compare/obstacles.h"
+#include "analysis/compare/outliers.h"
 
 enum quantity {
     QUANTITY_CPU_USAGE = MEASURE_CPU_USAGE,
@@ -20,6 +20,13 @@ struct presence {
     struct lives lives; /* of a program */
 };
 
+/* What one run says of how a program's or the total's time was used and measured. */
+struct row_traits {
+    bool is_phase_locked;
+    double terms[TERMS];
+    struct bands bands;
+};
+
 /* A program, one of its roles that is selected, the total, or one of their details. */
 struct compared_row {
     char *name;    /* with the role */
@@ -32,6 +39,9 @@ struct compared_row {
     size_t runs_with_it[SIDES];
     bool lacks[QUANTITIES];
     bool is_missing; /* from some run, so it cannot be judged */
+    struct estimate overall[MEASURES];
+    /* These are without the outliers, by its own design, its program's or the common one. */
+    const struct design *design;
     struct estimate estimates[QUANTITIES];
     double rank; /* the size of its change */
 
@@ -39,12 +49,10 @@ struct compared_row {
     bool is_selected;
     bool is_active;
     bool has_roles;
-    bool is_phase_locked; /* in any run */
-    double term_sums[SIDES][TERMS];
-    struct bands band_sums[SIDES];
-    size_t runs_with_bands[SIDES];
+    struct row_traits *traits;      /* by run */
     UT_array details[DETAIL_LISTS]; /* struct compared_row *, largest change first */
     struct judgement judgement;
+    struct outliers *outliers;   /* NULL unless it is judged, and no run lacks it */
     struct obstacles *obstacles; /* NULL unless it is judged */
 };
 
@@ -63,7 +71,8 @@ struct comparison {
     size_t added;
     struct run_record **runs; /* without their processes, which are in the rows */
     enum side *sides;
-    size_t *groups;
+    size_t *groups; /* of `design` and `common_design` */
+    size_t *common_groups;
     double *scales; /* what each run's times are multiplied by; set by comparison_finish() */
     struct map rows;
     struct compared_row *selected_total; /* the total, if the runs hold different processes */
@@ -74,6 +83,11 @@ struct comparison {
     const struct run_record *lacks_selected; /* one with no match for some pattern, or NULL */
     bool lacks_common_hardware;
     struct design design;
+    /*
+     * For all that is not judged: without the outliers of any row, unless nothing would be left.
+     */
+    struct design common_design;
+    bool has_outliers;
     size_t runs_used[SIDES];
     bool has[QUANTITIES];
     bool has_ledger;
@@ -122,7 +136,7 @@ static inline bool comparison_uses(const struct comparison *comparison, size_t r
 static inline bool comparison_uses_on(const struct comparison *comparison, size_t run,
                                       enum side side)
 {
-    return comparison_uses(comparison, run) && comparison->sides[run] == side;
+    return design_has_on(&comparison->design, run, side);
 }
 
 /* The first run that is used on a side. Each side has one. */
@@ -146,19 +160,30 @@ struct obstacles compared_obstacles(const struct comparison *comparison,
 struct estimate compared_unseen(const struct comparison *comparison, const struct compared_row *row,
                                 enum measure measure);
 
+static inline bool compared_has_outliers(const struct compared_row *row)
+{
+    return row->outliers && row->outliers->count > 0;
+}
+
+static inline bool compared_is_slow_more_often(const struct compared_row *row)
+{
+    return row->outliers && row->outliers->is_slow_more_often;
+}
+
 /* Whether the run has no figure for it in the measure that is judged. */
 bool compared_is_missing(const struct comparison *comparison, const struct compared_row *row,
                          size_t run);
-/* The mean over a side's runs, if they all have them. */
-struct bands compared_bands(const struct comparison *comparison, const struct compared_row *row,
-                            enum side side);
+/* The mean over a side's judged runs, if they all have them. */
+struct bands compared_bands(const struct compared_row *row, enum side side);
 /* One sd of the change in Weight, from sampling alone. */
-double compared_sampling_error(const struct comparison *comparison, const struct compared_row *row);
+double compared_sampling_error(const struct compared_row *row);
 /* Whether Weight changed by much more or much less than CPU Usage did. */
 bool compared_measures_disagree(const struct comparison *comparison,
                                 const struct compared_row *row);
 /* If they do: whether that is because CPU Usage missed more of the work on one side. */
 bool compared_usage_missed_work(const struct comparison *comparison,
                                 const struct compared_row *row);
+/* In any run that is judged. */
+bool compared_is_phase_locked(const struct compared_row *row);
 /* The ledger term that changed most. */
 enum term compared_main_term(const struct comparison *comparison, const struct compared_row *row);

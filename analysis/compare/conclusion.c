@@ -57,7 +57,7 @@ static void find_scales(struct comparison *comparison)
     }
 }
 
-static void estimate_row(const struct comparison *comparison, struct compared_row *row)
+static void scale_row(const struct comparison *comparison, struct compared_row *row)
 {
     for (size_t run = 0; run < comparison->added; run++) {
         const struct presence *presence = &row->presences[run];
@@ -72,8 +72,50 @@ static void estimate_row(const struct comparison *comparison, struct compared_ro
             row->lacks[quantity] |= presence->lacks[quantity];
         row->is_missing |= compared_is_missing(comparison, row, run);
     }
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        row->overall[measure] = estimate_change(&comparison->design, row->values[measure]);
+}
+
+static void estimate_row(struct compared_row *row, const struct design *design)
+{
+    row->design = design;
     for (size_t quantity = 0; quantity < QUANTITIES; quantity++)
-        row->estimates[quantity] = estimate_change(&comparison->design, row->values[quantity]);
+        row->estimates[quantity] = estimate_change(design, row->values[quantity]);
+}
+
+static bool is_row_judged(const struct comparison *comparison, const struct compared_row *row)
+{
+    return row == comparison->total ? !comparison->judges_selection : row->is_selected;
+}
+
+static void set_outliers_aside(struct comparison *comparison)
+{
+    size_t *groups = comparison->common_groups;
+    memcpy(groups, comparison->groups, comparison->added * sizeof *groups);
+    MAP_EACH (struct compared_row, row, &comparison->rows) {
+        if (!is_row_judged(comparison, row) || row->is_missing)
+            continue;
+        row->outliers = outliers_find(&comparison->design, row->values[comparison->measure],
+                                      comparison->request.rule);
+        comparison->has_outliers |= row->outliers->count > 0;
+        for (size_t run = 0; run < comparison->added; run++) {
+            if (row->outliers->uses[run] != RUN_JUDGED)
+                groups[run] = NO_GROUP;
+        }
+    }
+    comparison->common_design =
+        design_form(comparison->added, comparison->sides, groups, comparison->design.group_count);
+    if (comparison->common_design.group_count == 0)
+        comparison->common_design = comparison->design;
+}
+
+static void estimate_program(const struct comparison *comparison, struct compared_row *row)
+{
+    estimate_row(row, row->outliers ? &row->outliers->design : &comparison->common_design);
+    for (size_t kind = 0; kind < DETAIL_LISTS; kind++) {
+        ARRAY_EACH_POINTER (struct compared_row, detail, &row->details[kind])
+            estimate_row(detail, row->design);
+    }
 }
 
 static int compare_ranks(const void *left, const void *right)
@@ -90,20 +132,23 @@ static void sort_by_change(UT_array *rows, enum measure measure)
     array_sort(rows, compare_ranks);
 }
 
-static void judge_row(struct comparison *comparison, struct compared_row *row, bool is_judged)
+static void judge_row(struct comparison *comparison, struct compared_row *row)
 {
-    const size_t *runs = comparison->runs_used;
-    row->judgement =
-        judge_change(&row->estimates[comparison->measure], comparison->request.rule,
-                     is_judged ? comparison->rows_judged : 0, MIN(runs[SIDE_BASE], runs[SIDE_NEW]));
+    bool is_judged = is_row_judged(comparison, row);
+    estimate_program(comparison, row);
+    size_t runs =
+        MIN(design_runs_on(row->design, SIDE_BASE), design_runs_on(row->design, SIDE_NEW));
+    row->judgement = judge_change(&row->estimates[comparison->measure], comparison->request.rule,
+                                  is_judged ? comparison->rows_judged : 0, runs);
     if (!is_judged)
         return;
     row->obstacles = memory_alloc(1, sizeof *row->obstacles);
     *row->obstacles = compared_obstacles(comparison, row);
     if (row->is_missing || obstacles_prevent_judging(row->obstacles))
-        row->judgement =
-            (struct judgement){OUTCOME_UNFIT, row->judgement.threshold, row->judgement.margin};
-    else if (row->judgement.outcome < OUTCOME_UNFIT && obstacles_prevent_passing(row->obstacles))
+        row->judgement = (struct judgement){OUTCOME_UNFIT, row->judgement.threshold,
+                                            row->judgement.lower, row->judgement.upper};
+    else if (row->judgement.outcome < OUTCOME_UNFIT &&
+             (obstacles_prevent_passing(row->obstacles) || compared_is_slow_more_often(row)))
         row->judgement.outcome = OUTCOME_UNFIT;
     /* Work that was not recorded is no saving. */
     if (row->judgement.outcome == OUTCOME_IMPROVEMENT &&
@@ -153,7 +198,7 @@ static void judge_programs(struct comparison *comparison)
                   (*row)->is_active || (*row)->is_selected);
     bool are_symbols_alike = comparison_match_symbols(comparison);
     ARRAY_EACH_POINTER (struct compared_row, program, &comparison->programs) {
-        judge_row(comparison, program, program->is_selected);
+        judge_row(comparison, program);
         /* If some run has no symbols, only the names without them can match. */
         if (!are_symbols_alike) {
             UT_array with_symbols = program->details[DETAIL_THREAD];
@@ -177,12 +222,12 @@ bool comparison_finish(struct comparison *comparison, struct error *error)
     find_scales(comparison);
     comparison_note_differences(comparison);
     MAP_EACH (struct compared_row, row, &comparison->rows) {
-        estimate_row(comparison, row);
-        comparison->rows_judged += row->is_selected;
+        scale_row(comparison, row);
+        comparison->rows_judged += is_row_judged(comparison, row);
     }
+    set_outliers_aside(comparison);
     judge_programs(comparison);
-    comparison->rows_judged += !comparison->judges_selection;
-    judge_row(comparison, comparison->total, !comparison->judges_selection);
+    judge_row(comparison, comparison->total);
     if (comparison->lacks_selected || comparison->rows_judged == 0)
         comparison->outcome = MAX(comparison->outcome, OUTCOME_UNFIT);
     return true;

@@ -3,11 +3,6 @@
 
 #include <math.h>
 
-struct group {
-    size_t runs[SIDES];
-    size_t number; /* plus 1 */
-};
-
 /* The first run on the same hardware as this one. */
 static size_t hardware_kind(const struct comparison *comparison, size_t run)
 {
@@ -20,28 +15,22 @@ static size_t hardware_kind(const struct comparison *comparison, size_t run)
 /* Groups the runs that have one key, and leaves out the groups that lack a side. */
 static void group_by(struct comparison *comparison, bool by_hardware, bool by_host)
 {
-    struct map groups = MAP_OF(struct group);
-    struct group **of_run = memory_alloc(comparison->added, sizeof(struct group *));
-    size_t count = 0;
+    struct map numbers = MAP_OF(size_t); /* plus 1 */
     for (size_t run = 0; run < comparison->added; run++) {
         const char *host = comparison->runs[run]->host;
         char *key = text_format("%zu %s", by_hardware ? hardware_kind(comparison, run) : 0,
                                 by_host && host ? host : "");
-        of_run[run] = map_get_name(&groups, key);
-        of_run[run]->runs[comparison->sides[run]]++;
+        size_t *number = map_get_name(&numbers, key);
+        if (*number == 0)
+            *number = map_count(&numbers);
+        comparison->groups[run] = *number - 1;
         free(key);
     }
-    MAP_EACH (struct group, group, &groups)
-        group->number = group->runs[SIDE_BASE] > 0 && group->runs[SIDE_NEW] > 0 ? ++count : 0;
-    memset(comparison->runs_used, 0, sizeof comparison->runs_used);
-    for (size_t run = 0; run < comparison->added; run++) {
-        comparison->groups[run] = of_run[run]->number - 1;
-        comparison->runs_used[comparison->sides[run]] += of_run[run]->number > 0;
-    }
     comparison->design =
-        (struct design){comparison->added, count, comparison->sides, comparison->groups};
-    free(of_run);
-    map_free(&groups);
+        design_form(comparison->added, comparison->sides, comparison->groups, map_count(&numbers));
+    for (enum side side = 0; side < SIDES; side++)
+        comparison->runs_used[side] = design_runs_on(&comparison->design, side);
+    map_free(&numbers);
 }
 
 /*

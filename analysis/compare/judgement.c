@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-#define ERROR_RATE 0.05
-
 enum {
     MOST_RUNS = 100 * 1000
 };
@@ -30,27 +28,41 @@ static size_t runs_for_margin(const struct estimate *estimate, double margin, do
     return enough < MOST_RUNS ? enough : 0;
 }
 
+static double margin_of(const struct estimate *estimate, double tail)
+{
+    return estimate->has_error
+               ? student_quantile(tail, estimate->freedom) * estimate->standard_error
+               : 0;
+}
+
+/* Enough for the bound that is nearer to deciding, if the change stays as it is. */
+static size_t runs_to_decide(const struct estimate *estimate, double threshold, double lower_tail,
+                             size_t runs)
+{
+    double change = estimate->change;
+    return change > threshold ? runs_for_margin(estimate, change, lower_tail, runs)
+                              : runs_for_margin(estimate, 2 * threshold - change, ERROR_RATE, runs);
+}
+
 struct judgement judge_change(const struct estimate *estimate, struct gate_rule rule,
                               size_t rows_judged, size_t runs_a_side)
 {
-    double tail = ERROR_RATE / (double)MAX(rows_judged, 1);
+    double lower_tail = ERROR_RATE / (double)MAX(rows_judged, 1);
     double change = estimate->change;
-    double threshold = fmax(rule.share * estimate->means[SIDE_BASE], rule.least);
-    double margin = estimate->has_error
-                        ? student_quantile(tail, estimate->freedom) * estimate->standard_error
-                        : 0;
-    struct judgement judgement = {OUTCOME_NO_CHANGE, threshold, margin};
+    double threshold = gate_threshold(rule, estimate->means[SIDE_BASE]);
+    struct judgement judgement = {OUTCOME_NO_CHANGE, threshold,
+                                  change - margin_of(estimate, lower_tail),
+                                  change + margin_of(estimate, ERROR_RATE)};
     if (rows_judged == 0) {
         judgement.outcome = OUTCOME_NOT_JUDGED;
-    } else if (change > threshold && change - margin > 0) {
+    } else if (change > threshold && judgement.lower > 0) {
         judgement.outcome = OUTCOME_REGRESSION;
-    } else if (change < -threshold && change + margin < 0) {
+    } else if (change < -threshold && judgement.upper < 0) {
         judgement.outcome = OUTCOME_IMPROVEMENT;
-    } else if (margin > 0 && change + margin >= 2 * threshold) {
+    } else if (judgement.upper > change && judgement.upper >= 2 * threshold) {
         judgement.outcome = OUTCOME_UNFIT;
         judgement.is_too_noisy = true;
-        judgement.runs_needed =
-            runs_for_margin(estimate, fmax(change, 2 * threshold - change), tail, runs_a_side);
+        judgement.runs_needed = runs_to_decide(estimate, threshold, lower_tail, runs_a_side);
     }
     return judgement;
 }

@@ -8,6 +8,7 @@ analysis_sources += files(
   'likeness.c',
   'lives.c',
   'obstacles.c',
+  'outliers.c',
   'run_record.c',
   'second_look.c',
   'statistics.c',

@@ -80,7 +80,7 @@ static struct estimate means_of(const struct comparison *comparison, const struc
     for (size_t run = 0; run < comparison->added; run++)
         values[run] =
             value(comparison->runs[run], &row->presences[run], measure) * comparison->scales[run];
-    struct estimate estimate = estimate_change(&comparison->design, values);
+    struct estimate estimate = estimate_change(row->design, values);
     free(values);
     return estimate;
 }
@@ -110,7 +110,7 @@ static size_t open_ended_run(const struct comparison *comparison,
 {
     size_t run = 0;
     while (run < comparison->added &&
-           !(comparison_uses_on(comparison, run, side) &&
+           !(design_has_on(program->design, run, side) &&
              lives_are_open_ended(&program->presences[run].lives, comparison->runs[run]->recorded)))
         run++;
     return run;
@@ -195,15 +195,14 @@ static double look_at_lengths(const struct comparison *comparison, const struct 
     return time;
 }
 
-/* The used run of a side with the highest value or, if `sign` is -1, the lowest. */
+/* The judged run of a side with the highest value or, if `sign` is -1, the lowest. */
 static struct obstacle most_of(const struct comparison *comparison, const struct compared_row *row,
                                run_value *value, enum side side, double sign)
 {
     struct obstacle most = {0};
     for (size_t run = 0; run < comparison->added; run++) {
         double time = value(comparison->runs[run], &row->presences[run], comparison->measure);
-        if (comparison_uses_on(comparison, run, side) &&
-            (!most.run || sign * time > sign * most.time))
+        if (design_has_on(row->design, run, side) && (!most.run || sign * time > sign * most.time))
             most = (struct obstacle){.run = comparison->runs[run], .time = time};
     }
     return most;

@@ -1,8 +1,13 @@
 #include "analysis/compare/statistics.h"
 
+#include "base/macros.h"
 #include "base/memory.h"
 
 #include <math.h>
+
+enum {
+    FEW_RUNS = 3
+};
 
 /* Welford's running mean and sum of squares. */
 struct moments {
@@ -35,18 +40,41 @@ static void set_error(struct estimate *estimate, double variance, double freedom
     estimate->freedom = freedom;
 }
 
+/* Satterthwaite's sums, over the independent parts of a variance. */
+struct variance_parts {
+    double variance;
+    double spread;
+};
+
+static void add_part(struct variance_parts *parts, double variance, double freedom)
+{
+    parts->variance += variance;
+    parts->spread += variance * variance / freedom;
+}
+
+/* A few runs say too little of their own side's noise, so then both sides are taken to share it. */
+static void add_group(struct variance_parts *parts, const struct group *group)
+{
+    const struct moments *base = &group->sides[SIDE_BASE];
+    const struct moments *new = &group->sides[SIDE_NEW];
+    double factor = group->weight * group->weight;
+    if (fmin(base->count, new->count) == 1 || fmax(base->count, new->count) <= FEW_RUNS) {
+        double freedom = base->count + new->count - 2;
+        double pooled = (base->squares + new->squares) / freedom;
+        add_part(parts, factor * pooled * (1 / base->count + 1 / new->count), freedom);
+    } else {
+        add_part(parts, factor * variance_of(base) / base->count, base->count - 1);
+        add_part(parts, factor * variance_of(new) / new->count, new->count - 1);
+    }
+}
+
 static void find_welch_error(struct estimate *estimate, const struct group *groups, size_t count)
 {
-    double variance = 0;
-    double spread = 0;
-    for (size_t i = 0; i < count * SIDES; i++) {
-        const struct moments *side = &groups[i / SIDES].sides[i % SIDES];
-        double part =
-            groups[i / SIDES].weight * groups[i / SIDES].weight * variance_of(side) / side->count;
-        variance += part;
-        spread += part * part / (side->count - 1);
-    }
-    set_error(estimate, variance, spread > 0 ? variance * variance / spread : 1);
+    struct variance_parts parts = {0};
+    for (size_t i = 0; i < count; i++)
+        add_group(&parts, &groups[i]);
+    set_error(estimate, parts.variance,
+              parts.spread > 0 ? parts.variance * parts.variance / parts.spread : 1);
 }
 
 static void find_paired_error(struct estimate *estimate, const struct group *groups, size_t count)
@@ -60,44 +88,86 @@ static void find_paired_error(struct estimate *estimate, const struct group *gro
     set_error(estimate, variance_of(&differences) * squared_weights, differences.count - 1);
 }
 
-/* A lone run is taken to be as noisy as those of the other side. */
-static void find_one_sided_error(struct estimate *estimate, const struct group *group)
+/* `values` may be NULL, if only the counts and weights are wanted. The caller frees the groups. */
+static struct group *add_up_groups(const struct design *design, const double *values)
 {
-    const struct moments *many =
-        &group->sides[group->sides[SIDE_BASE].count > 1 ? SIDE_BASE : SIDE_NEW];
-    if (many->count > 1)
-        set_error(estimate, variance_of(many) * (1 + 1 / many->count), many->count - 1);
+    struct group *groups = memory_alloc(design->group_count, sizeof *groups);
+    double total_weight = 0;
+    for (size_t run = 0; run < design->run_count; run++) {
+        if (design->groups[run] != NO_GROUP)
+            moments_add(&groups[design->groups[run]].sides[design->sides[run]],
+                        values ? values[run] : 0);
+    }
+    for (size_t i = 0; i < design->group_count; i++) {
+        const struct moments *sides = groups[i].sides;
+        groups[i].weight = 1 / (1 / sides[SIDE_BASE].count + 1 / sides[SIDE_NEW].count);
+        total_weight += groups[i].weight;
+    }
+    for (size_t i = 0; i < design->group_count; i++)
+        groups[i].weight /= total_weight;
+    return groups;
+}
+
+struct design design_form(size_t run_count, const enum side *sides, size_t *groups,
+                          size_t group_count)
+{
+    struct design design = {run_count, 0, sides, groups};
+    struct {
+        bool has[SIDES];
+        size_t number;
+    } *old = memory_alloc(group_count, sizeof *old);
+    for (size_t run = 0; run < run_count; run++) {
+        if (groups[run] != NO_GROUP)
+            old[groups[run]].has[sides[run]] = true;
+    }
+    for (size_t i = 0; i < group_count; i++)
+        old[i].number =
+            old[i].has[SIDE_BASE] && old[i].has[SIDE_NEW] ? design.group_count++ : NO_GROUP;
+    for (size_t run = 0; run < run_count; run++) {
+        if (groups[run] != NO_GROUP)
+            groups[run] = old[groups[run]].number;
+    }
+    free(old);
+    return design;
+}
+
+size_t design_runs_on(const struct design *design, enum side side)
+{
+    size_t count = 0;
+    for (size_t run = 0; run < design->run_count; run++)
+        count += design_has_on(design, run, side);
+    return count;
+}
+
+double *design_shares(const struct design *design)
+{
+    struct group *groups = add_up_groups(design, NULL);
+    double *shares = memory_alloc(design->run_count, sizeof *shares);
+    for (size_t run = 0; run < design->run_count; run++) {
+        size_t group = design->groups[run];
+        if (group != NO_GROUP)
+            shares[run] = groups[group].weight / groups[group].sides[design->sides[run]].count;
+    }
+    free(groups);
+    return shares;
 }
 
 struct estimate estimate_change(const struct design *design, const double *values)
 {
     struct estimate estimate = {0};
-    struct group *groups = memory_alloc(design->group_count, sizeof *groups);
-    double total_weight = 0;
-    bool are_all_repeated = true;
-    for (size_t run = 0; run < design->run_count; run++) {
-        if (design->groups[run] != NO_GROUP)
-            moments_add(&groups[design->groups[run]].sides[design->sides[run]], values[run]);
-    }
+    struct group *groups = add_up_groups(design, values);
+    bool has_lone_pair = false;
     for (size_t i = 0; i < design->group_count; i++) {
         const struct moments *sides = groups[i].sides;
-        total_weight += groups[i].weight =
-            1 / (1 / sides[SIDE_BASE].count + 1 / sides[SIDE_NEW].count);
-        are_all_repeated =
-            are_all_repeated && sides[SIDE_BASE].count > 1 && sides[SIDE_NEW].count > 1;
-    }
-    for (size_t i = 0; i < design->group_count; i++) {
-        groups[i].weight /= total_weight;
+        has_lone_pair |= sides[SIDE_BASE].count == 1 && sides[SIDE_NEW].count == 1;
         for (size_t side = 0; side < SIDES; side++)
-            estimate.means[side] += groups[i].weight * groups[i].sides[side].mean;
+            estimate.means[side] += groups[i].weight * sides[side].mean;
     }
     estimate.change = estimate.means[SIDE_NEW] - estimate.means[SIDE_BASE];
-    if (are_all_repeated)
+    if (!has_lone_pair)
         find_welch_error(&estimate, groups, design->group_count);
     else if (design->group_count > 1)
         find_paired_error(&estimate, groups, design->group_count);
-    else
-        find_one_sided_error(&estimate, groups);
     free(groups);
     return estimate;
 }
@@ -138,4 +208,32 @@ double student_quantile(double tail, double freedom)
             high = middle;
     }
     return high;
+}
+
+static double log_choices(size_t all, size_t chosen)
+{
+    return lgamma((double)all + 1) - lgamma((double)chosen + 1) -
+           lgamma((double)(all - chosen) + 1);
+}
+
+double fisher_tail(const size_t marked[SIDES], const size_t runs[SIDES])
+{
+    size_t all = marked[SIDE_BASE] + marked[SIDE_NEW];
+    double tail = 0;
+    for (size_t in_new = marked[SIDE_NEW]; in_new <= MIN(all, runs[SIDE_NEW]); in_new++)
+        tail +=
+            exp(log_choices(runs[SIDE_NEW], in_new) + log_choices(runs[SIDE_BASE], all - in_new) -
+                log_choices(runs[SIDE_BASE] + runs[SIDE_NEW], all));
+    return tail;
+}
+
+static int compare_values(const void *left, const void *right)
+{
+    return COMPARE(*(const double *)left, *(const double *)right);
+}
+
+double lower_median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_values);
+    return values[(count - 1) / 2];
 }

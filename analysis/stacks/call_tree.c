@@ -4,8 +4,7 @@
 struct addition {
     struct call_tree *tree;
     const struct usage *usage;
-    size_t series;
-    double scale;
+    UT_array *leaves;   /* NULL to add to the first series at once */
     const char **names; /* the tree's copy of each function's name, by the function's number */
     struct function_list list; /* of the latest stack */
 };
@@ -31,13 +30,10 @@ static const char *copy_name(struct call_tree *tree, const char *name)
 }
 
 static struct addition begin_addition(struct call_tree *tree, const struct profile *profile,
-                                      const struct usage *usage, size_t series, double scale)
+                                      const struct usage *usage, UT_array *leaves)
 {
     return (struct addition){
-        tree,
-        usage,
-        series,
-        scale,
+        tree, usage, leaves,
         memory_alloc(frame_table_function_count(&profile->frames) + 1, sizeof(const char *)),
         function_list_create(tree->grouping)};
 }
@@ -81,13 +77,14 @@ static void add_stack(const struct addition *addition, struct tree_node *node,
         node->own_amount += stack->amount;
     }
     node->estimate += usage_estimate(addition->usage, stack->thread, stack->count);
-    node->scaled[addition->series] += addition->scale * (double)stack->amount;
+    if (!addition->leaves)
+        node->scaled[0] += (double)stack->amount;
 }
 
-void call_tree_add(struct call_tree *tree, const struct profile *profile, const struct usage *usage,
-                   size_t series, double scale)
+static void add_profile(struct call_tree *tree, const struct profile *profile,
+                        const struct usage *usage, UT_array *leaves)
 {
-    struct addition addition = begin_addition(tree, profile, usage, series, scale);
+    struct addition addition = begin_addition(tree, profile, usage, leaves);
     ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
         const struct process *process = merged_process(&tree->merging, stack->thread->process);
         if (process_is_idle(process) && !profile->scope.selection->narrows)
@@ -102,8 +99,31 @@ void call_tree_add(struct call_tree *tree, const struct profile *profile, const 
             node = function_child(&addition, node, frames[frame]);
             add_stack(&addition, node, stack, frame == 0);
         }
+        if (leaves)
+            *(struct tree_leaf *)array_push(leaves) = (struct tree_leaf){node, stack->amount};
     }
     end_addition(&addition);
+}
+
+void call_tree_add(struct call_tree *tree, const struct profile *profile, const struct usage *usage)
+{
+    add_profile(tree, profile, usage, NULL);
+}
+
+UT_array call_tree_add_unscaled(struct call_tree *tree, const struct profile *profile,
+                                const struct usage *usage)
+{
+    UT_array leaves = ARRAY_OF(struct tree_leaf);
+    add_profile(tree, profile, usage, &leaves);
+    return leaves;
+}
+
+void call_tree_scale(const UT_array *leaves, size_t series, double scale)
+{
+    ARRAY_EACH (const struct tree_leaf, leaf, leaves) {
+        for (struct tree_node *node = leaf->node; node->parent; node = node->parent)
+            node->scaled[series] += scale * (double)leaf->amount;
+    }
 }
 
 static void add_stack_once(const struct addition *addition, struct tree_node *node,
@@ -118,7 +138,7 @@ struct call_tree *call_tree_of_neighbours(const struct profile *profile, const s
                                           bool wants_callers)
 {
     struct call_tree *tree = call_tree_create(wants_callers, grouping, false);
-    struct addition addition = begin_addition(tree, profile, usage, 0, 1);
+    struct addition addition = begin_addition(tree, profile, usage, NULL);
     addition.list.focus = function;
     tree->root.name = copy_name(tree, function->name);
     ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {

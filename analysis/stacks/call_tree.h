@@ -12,7 +12,7 @@ enum {
 };
 
 struct tree_node {
-    const struct tree_node *parent; /* NULL for the root, whose children are processes */
+    struct tree_node *parent; /* NULL for the root, whose children are processes */
     const char *name;
     const struct process *process; /* NULL for a function, and with `merges_processes` */
     size_t number;                 /* from 1, in order of creation; the root's is 0 */
@@ -42,9 +42,23 @@ struct call_tree *call_tree_create(bool is_bottom_up, enum grouping grouping,
                                    bool merges_processes);
 void call_tree_free(struct call_tree *tree);
 
-/* Adds `scale` times the profile to one series. Idle counts only if the selection names it. */
-void call_tree_add(struct call_tree *tree, const struct profile *profile, const struct usage *usage,
-                   size_t series, double scale);
+/* Adds the profile to the first series. Idle counts only if the selection names it. */
+void call_tree_add(struct call_tree *tree, const struct profile *profile,
+                   const struct usage *usage);
+
+/* What one profile has at the ends of its stacks. */
+struct tree_leaf {
+    struct tree_node *node;
+    int64_t amount;
+};
+
+/*
+ * For a profile whose series or factor is not yet known: it is in no series until its leaves are
+ * given to call_tree_scale(). The caller frees the array.
+ */
+UT_array call_tree_add_unscaled(struct call_tree *tree, const struct profile *profile,
+                                const struct usage *usage);
+void call_tree_scale(const UT_array *leaves, size_t series, double scale);
 
 /*
  * The root is the stacks that hold the function, and its children are the callers or the callees.

@@ -105,7 +105,8 @@ void batch_add_results(struct document *document, const struct batch_job *job)
         const char *reason = reason_of(result);
         const char *state = code == EXIT_GATE_FAILED ? "over budget" : status_names[result->status];
         document_case(document, case_of(job, code), result->file,
-                      text_format("%s%s%s", state, reason ? ": " : "", reason ? reason : ""));
+                      text_format("%s%s%s", state, reason ? ": " : "", reason ? reason : ""),
+                      (double)figures_time(&result->figures, &result->has));
         if (reason)
             document_item(document, text_format("%s: %s", result->file, state), text_copy(reason));
     }
@@ -113,6 +114,6 @@ void batch_add_results(struct document *document, const struct batch_job *job)
     ARRAY_EACH (const struct diagnostic, diagnostic, &document->diagnostics.items) {
         if (diagnostic->kind == DIAGNOSTIC_MISSING_RESULTS)
             document_case(document, batch_is_gate(job) || is_strict ? CASE_ERROR : CASE_SKIPPED,
-                          diagnostic->message, text_format("unfit: %s", diagnostic->message));
+                          diagnostic->message, text_format("unfit: %s", diagnostic->message), 0);
     }
 }

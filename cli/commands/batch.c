@@ -148,6 +148,7 @@ static enum exit_code conclude(struct batch_job *job, const struct file_list *fi
     if (lacks_results(files) && (batch_is_gate(job) || array_count(&job->results) == 0))
         code = exit_code_worse(code, EXIT_UNFIT);
     struct document *document = document_create(text_copy(counts_text));
+    document->suite = "etlcmp batch";
     diagnostics_add_all(&document->diagnostics, files->diagnostics);
     if (batch_names_code(job))
         symbols_gather_notes(job, &document->diagnostics);

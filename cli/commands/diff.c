@@ -6,9 +6,6 @@
 #include "cli/output/numbers.h"
 #include "cli/page/flame_graph.h"
 
-#define DEFAULT_LEAST (20 * MILLISECOND)
-#define DEFAULT_PERCENT 5
-
 static bool list_runs(struct file_list sides[SIDES], const struct arguments *arguments,
                       struct error *error)
 {
@@ -31,7 +28,7 @@ static bool list_runs(struct file_list sides[SIDES], const struct arguments *arg
         file_list_finish(&sides[side]);
         if (array_count(&sides[side].paths) == 0)
             return error_set(error, ERROR_USAGE, "the %s side has no trace or summary",
-                             side == SIDE_BASE ? "base" : "new");
+                             side_name(side));
         if (!check_output_is_no_input(&sides[side].paths, arguments, error))
             return false;
     }
@@ -54,7 +51,7 @@ static void introduce(const struct diff *diff, struct document *document)
                   {NULL, "host", COLUMN_TEXT}, {NULL, "is_used", COLUMN_FLAG});
     for (size_t run = 0; run < comparison->added; run++)
         TABLE_CELLS(runs, cell_text(comparison->runs[run]->name),
-                    cell_text(comparison->sides[run] == SIDE_BASE ? "base" : "new"),
+                    cell_text(side_name(comparison->sides[run])),
                     cell_text(comparison->runs[run]->host),
                     cell_integer(comparison->groups[run] != NO_GROUP));
     document_say(document, "%s in ms%s%s, from %s and %s%s.", is_weight ? "Weight" : "CPU Usage",
@@ -69,6 +66,9 @@ static void introduce(const struct diff *diff, struct document *document)
                  comparison->judges_selection ? "the selected rows are" : "the total is",
                  diff->is_gate ? ""
                                : " Without --fail-over this is no gate, and 5% stands in for it.");
+    if (comparison->has_outliers)
+        document_say(document, "The figures are without the outliers that are named below, whose "
+                               "times are in brackets.");
 }
 
 static enum exit_code conclude(struct diff *diff)
@@ -81,6 +81,7 @@ static enum exit_code conclude(struct diff *diff)
     }
     struct document *document =
         document_create(text_format("Verdict: %s", outcome_name(comparison->outcome)));
+    document->suite = "etlcmp diff";
     diagnostics_add_all(&document->diagnostics, &comparison->diagnostics);
     introduce(diff, document);
     diff_add_tables(diff, document);
@@ -89,7 +90,7 @@ static enum exit_code conclude(struct diff *diff)
         diff_add_details(diff, document);
     } else {
         diff_chart_runs(diff, document);
-        if (diff->lacks_stacks)
+        if (!diff_scale_stacks(diff))
             document_say(document,
                          "There is no flame graph: that needs traces with samples, not summaries.");
         else
@@ -100,26 +101,24 @@ static enum exit_code conclude(struct diff *diff)
         return code;
     if (!(diff->is_gate && comparison->outcome >= OUTCOME_UNFIT) && comparison->rows_judged > 0)
         return code;
-    char *reason = diff_gate_message(comparison);
-    console_say(reason);
-    free(reason);
-    return comparison->outcome == OUTCOME_REGRESSION ? EXIT_GATE_FAILED : EXIT_UNFIT;
+    return diff_fail_gate(comparison);
 }
 
 static enum exit_code compare(struct diff *diff, const struct file_list sides[SIDES])
 {
     const struct arguments *arguments = diff->arguments;
-    double percent = option_percent(arguments, OPTION_FAIL_OVER,
-                                    option_is_set(arguments, OPTION_MIN) ? 0 : DEFAULT_PERCENT);
+    size_t runs = array_count(&sides[SIDE_BASE].paths) + array_count(&sides[SIDE_NEW].paths);
     enum exit_code code = EXIT_DONE;
 
+    diff->leaves = memory_alloc(runs, sizeof *diff->leaves);
+    diff->has_stacks = memory_alloc(runs, sizeof *diff->has_stacks);
     diff->comparison = comparison_create(&(struct comparison_request){
-        .run_count = array_count(&sides[SIDE_BASE].paths) + array_count(&sides[SIDE_NEW].paths),
+        .run_count = runs,
         .is_per_second = option_is_set(arguments, OPTION_PER_SECOND),
         .judges_totals = option_is_set(arguments, OPTION_TOTAL),
         .allows_any_hardware = option_is_set(arguments, OPTION_ANY_HOST),
         .allowed_loss = option_percent(arguments, OPTION_ALLOW_LOSS, 0) / 100,
-        .rule = {percent / 100, (double)option_integer(arguments, OPTION_MIN, DEFAULT_LEAST)},
+        .rule = gate_rule_from(arguments),
     });
     diff->stacks = is_for_page(arguments) ? call_tree_create(false, GROUP_UNNAMED, true) : NULL;
     for (enum side side = 0; side < SIDES; side++)
@@ -127,6 +126,10 @@ static enum exit_code compare(struct diff *diff, const struct file_list sides[SI
     diagnostics_add_all(&diff->comparison->diagnostics, sides->diagnostics);
     if (code == EXIT_DONE)
         code = conclude(diff);
+    for (size_t run = 0; run < runs; run++)
+        array_free(&diff->leaves[run]);
+    free(diff->leaves);
+    free(diff->has_stacks);
     call_tree_free(diff->stacks);
     comparison_free(diff->comparison);
     return code;
@@ -136,8 +139,7 @@ static enum exit_code run(const struct arguments *arguments)
 {
     struct diff diff = {
         arguments, input_request_from(arguments, NEEDS_CODE | TAKES_SUMMARIES, console_progress()),
-        option_is_set(arguments, OPTION_FAIL_OVER) || option_is_set(arguments, OPTION_MIN),
-        .rows = ARRAY_OF(struct compared_row *)};
+        asks_for_gate(arguments), .rows = ARRAY_OF(struct compared_row *)};
     struct diagnostics diagnostics = NO_DIAGNOSTICS;
     struct file_list sides[SIDES];
     struct error error;

@@ -156,7 +156,7 @@ static void show_tree(struct tree_view *view, const struct summary *summary,
     struct programs *programs = programs_create(summary);
     struct call_tree *tree = call_tree_create(is_bottom_up, view->grouping, false);
     tree->merging = view->merging = (struct merging){programs, least_merged_from(arguments)};
-    call_tree_add(tree, view->profile, view->usage, 0, 1);
+    call_tree_add(tree, view->profile, view->usage);
     document_merging(document, &view->merging);
     view->table = document->csv_table =
         start_table(document, "tree",

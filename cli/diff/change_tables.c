@@ -15,7 +15,7 @@ enum {
 
 static struct cell time_if(bool is_known, double time)
 {
-    return is_known && fabs(time) < LONGEST_TIME ? cell_integer(llround(time)) : UNKNOWN;
+    return cell_if(is_known, cell_time(time));
 }
 
 /* Whether it is on both sides, and so neither appeared nor vanished. */
@@ -31,23 +31,42 @@ static const char *presence_of(const struct compared_row *row)
                                               : "both";
 }
 
+/* Programs get the means of all the runs, and under "judged" what people get: those without the
+ * outliers. */
 static void add_change_columns(struct table *table, const char *heading)
 {
     TABLE_COLUMNS(table, {heading, NULL, COLUMN_TEXT}, {NULL, "name", COLUMN_TEXT},
-                  {NULL, "presence", COLUMN_TEXT}, {"Base", "base_ms", COLUMN_TIME},
-                  {"New", "new_ms", COLUMN_TIME}, {"Change", "change_ms", COLUMN_TIME_CHANGE},
-                  {"%", "change_percent", COLUMN_PERCENT_CHANGE});
+                  {NULL, "presence", COLUMN_TEXT}, {NULL, "base_ms", COLUMN_TIME},
+                  {NULL, "new_ms", COLUMN_TIME}, {NULL, "change_ms", COLUMN_TIME_CHANGE},
+                  {NULL, "change_percent", COLUMN_PERCENT_CHANGE},
+                  {"Base", "judged.base_ms", COLUMN_TIME, .is_last_in_csv = true},
+                  {"New", "judged.new_ms", COLUMN_TIME, .is_last_in_csv = true},
+                  {"Change", "judged.change_ms", COLUMN_TIME_CHANGE, .is_last_in_csv = true},
+                  {"%", "judged.change_percent", COLUMN_PERCENT_CHANGE, .is_last_in_csv = true},
+                  {NULL, "judged.base_runs", COLUMN_COUNT, .is_last_in_csv = true},
+                  {NULL, "judged.new_runs", COLUMN_COUNT, .is_last_in_csv = true});
+}
+
+static void add_means(struct table *table, bool is_known, const struct estimate *estimate)
+{
+    TABLE_CELLS(table, time_if(is_known, estimate->means[SIDE_BASE]),
+                time_if(is_known, estimate->means[SIDE_NEW]), time_if(is_known, estimate->change));
 }
 
 static void add_change_cells(struct table *table, const struct compared_row *row,
                              enum measure measure)
 {
-    const struct estimate *estimate = &row->estimates[measure];
+    const struct estimate *estimates[] = {&row->overall[measure], &row->estimates[measure]};
     bool is_known = !row->lacks[measure];
     TABLE_CELLS(table, cell_text(row->name), cell_text(row->program ? row->program : row->name),
-                cell_text(presence_of(row)), time_if(is_known, estimate->means[SIDE_BASE]),
-                time_if(is_known, estimate->means[SIDE_NEW]), time_if(is_known, estimate->change),
-                cell_if(is_known, cell_percent(estimate->change, estimate->means[SIDE_BASE])));
+                cell_text(presence_of(row)));
+    for (size_t i = 0; i < COUNT_OF(estimates); i++) {
+        add_means(table, is_known, estimates[i]);
+        TABLE_CELLS(table, cell_if(is_known, cell_percent(estimates[i]->change,
+                                                          estimates[i]->means[SIDE_BASE])));
+    }
+    for (enum side side = 0; side < SIDES; side++)
+        TABLE_CELLS(table, cell_count(design_runs_on(row->design, side)));
 }
 
 static bool has_details(const struct comparison *comparison, const struct compared_row *program,
@@ -72,7 +91,7 @@ static struct table *detail_table(const struct comparison *comparison,
     for (size_t i = 0; i < MIN(array_count(&program->details[kind]), limit); i++) {
         const struct compared_row *row =
             *(struct compared_row **)array_at(&program->details[kind], i);
-        double error = compared_sampling_error(comparison, row);
+        double error = compared_sampling_error(row);
         bool is_noise = measure == MEASURE_WEIGHT && row->rank < 2 * error;
         add_change_cells(table, row, measure);
         TABLE_CELLS(table, time_if(measure == MEASURE_WEIGHT, error),
@@ -83,11 +102,9 @@ static struct table *detail_table(const struct comparison *comparison,
     return table;
 }
 
-static struct table *band_table(const struct comparison *comparison, const struct compared_row *row)
+static struct table *band_table(const struct compared_row *row)
 {
-    struct bands bands[] = {compared_bands(comparison, row, SIDE_BASE),
-                            compared_bands(comparison, row, SIDE_NEW),
-                            {true}};
+    struct bands bands[] = {compared_bands(row, SIDE_BASE), compared_bands(row, SIDE_NEW), {true}};
     struct table *table = table_create("band_changes");
     TABLE_COLUMNS(table, {"% of time at a core's", "side", COLUMN_TEXT});
     columns_add_bands(table);
@@ -110,33 +127,37 @@ static void add_program_columns(struct table *table, const struct comparison *co
     TABLE_COLUMNS(table, {NULL, "lower_bound_ms", COLUMN_TIME},
                   {NULL, "upper_bound_ms", COLUMN_TIME}, {NULL, "threshold_ms", COLUMN_TIME},
                   {NULL, "runs_needed", COLUMN_COUNT},
-                  {shows_weight ? "W. base" : NULL, "weight.base_ms", COLUMN_TIME},
-                  {shows_weight ? "W. new" : NULL, "weight.new_ms", COLUMN_TIME},
-                  {shows_weight ? "W. change" : NULL, "weight.change_ms", COLUMN_TIME_CHANGE},
+                  {shows_weight ? "W. base" : NULL, NULL, COLUMN_TIME},
+                  {shows_weight ? "W. new" : NULL, NULL, COLUMN_TIME},
+                  {shows_weight ? "W. change" : NULL, NULL, COLUMN_TIME_CHANGE},
+                  {NULL, "weight.base_ms", COLUMN_TIME}, {NULL, "weight.new_ms", COLUMN_TIME},
+                  {NULL, "weight.change_ms", COLUMN_TIME_CHANGE},
                   {NULL, "weight.sampling_sd_ms", COLUMN_TIME}, {NULL, "verdict", COLUMN_TEXT},
                   {NULL, "explanation", COLUMN_TEXT}, {"Verdict", NULL, COLUMN_TEXT},
                   {NULL, "base_unseen_ms", COLUMN_TIME}, {NULL, "new_unseen_ms", COLUMN_TIME},
-                  {NULL, "second_look_ms", COLUMN_TIME}, {NULL, "role", COLUMN_TEXT});
+                  {NULL, "second_look_ms", COLUMN_TIME}, {NULL, "role", COLUMN_TEXT},
+                  {NULL, "outliers", COLUMN_COUNT, .is_last_in_csv = true},
+                  {NULL, "is_slow_more_often", COLUMN_FLAG, .is_last_in_csv = true});
 }
 
 static void add_program_cells(struct table *table, const struct comparison *comparison,
                               const struct compared_row *row)
 {
     const struct estimate *judged = &row->estimates[comparison->measure];
-    const struct estimate *weight = &row->estimates[QUANTITY_WEIGHT];
+    const struct estimate *weight = &row->overall[MEASURE_WEIGHT];
     const struct judgement *judgement = &row->judgement;
     const char *verdict = outcome_name(judgement->outcome);
     char *text = diff_explain(comparison, row);
     bool has_weight = comparison->has[QUANTITY_WEIGHT] && !row->lacks[QUANTITY_WEIGHT];
     bool has_bounds = judged->has_error && !row->lacks[comparison->measure];
     add_change_cells(table, row, comparison->measure);
-    TABLE_CELLS(table, time_if(has_bounds, judged->change - judgement->margin),
-                time_if(has_bounds, judged->change + judgement->margin),
+    TABLE_CELLS(table, time_if(has_bounds, judgement->lower), time_if(has_bounds, judgement->upper),
                 time_if(verdict, judgement->threshold),
-                cell_if(verdict && judgement->runs_needed, cell_count(judgement->runs_needed)),
-                has_weight ? time_if(true, weight->means[SIDE_BASE]) : ABSENT,
+                cell_if(verdict && judgement->runs_needed, cell_count(judgement->runs_needed)));
+    add_means(table, has_weight, &row->estimates[QUANTITY_WEIGHT]);
+    TABLE_CELLS(table, has_weight ? time_if(true, weight->means[SIDE_BASE]) : ABSENT,
                 time_if(has_weight, weight->means[SIDE_NEW]), time_if(has_weight, weight->change),
-                time_if(has_weight, compared_sampling_error(comparison, row)), cell_text(verdict),
+                time_if(has_weight, compared_sampling_error(row)), cell_text(verdict),
                 cell_taking(text),
                 verdict                  ? cell_text(verdict)
                 : !is_on_both_sides(row) ? cell_text(presence_of(row))
@@ -146,7 +167,16 @@ static void add_program_cells(struct table *table, const struct comparison *comp
                 time_if(comparison->has_unseen, unseen.means[SIDE_NEW]),
                 row->obstacles && !row->is_missing ? time_if(true, row->obstacles->second_look)
                                                    : UNKNOWN,
-                cell_text(row->role));
+                cell_text(row->role), row->outliers ? cell_count(row->outliers->count) : UNKNOWN,
+                cell_if(row->outliers, cell_integer(compared_is_slow_more_often(row))));
+}
+
+static void add_own_details(struct table *table, const struct comparison *comparison,
+                            const struct compared_row *row)
+{
+    table_add_detail(table, band_table(row));
+    if (row->judgement.outcome != OUTCOME_NOT_JUDGED)
+        table_add_detail(table, diff_run_table(comparison, row));
 }
 
 static void make_program_row(struct table *table, size_t index, const void *context)
@@ -166,7 +196,7 @@ static void make_program_row(struct table *table, size_t index, const void *cont
                 table, detail_table(comparison, row, kind,
                                     is_for_page(diff->arguments) ? PAGE_DETAIL_ROWS : SIZE_MAX));
     }
-    table_add_detail(table, band_table(comparison, row));
+    add_own_details(table, comparison, row);
 }
 
 void diff_add_tables(struct diff *diff, struct document *document)
@@ -181,7 +211,7 @@ void diff_add_tables(struct diff *diff, struct document *document)
     struct table *total = document_table(document, record_create("total"));
     add_program_columns(total, comparison);
     add_program_cells(total, comparison, comparison->total);
-    table_add_detail(total, band_table(comparison, comparison->total));
+    add_own_details(total, comparison, comparison->total);
     table_hide_from_people(total);
 
     struct table *table = document_table(document, table_create("processes"));
@@ -209,7 +239,7 @@ void diff_add_details(const struct diff *diff, struct document *document)
     const struct comparison *comparison = diff->comparison;
     size_t shown = 0;
     if (!comparison->judges_selection)
-        add_part(document, band_table(comparison, comparison->total));
+        add_part(document, band_table(comparison->total));
     ARRAY_EACH (struct compared_row *, entry, &comparison->programs) {
         const struct compared_row *row = *entry;
         bool matters =
@@ -224,7 +254,7 @@ void diff_add_details(const struct diff *diff, struct document *document)
             if (has_details(comparison, row, kind))
                 add_part(document, detail_table(comparison, row, kind, DETAIL_ROWS));
         }
-        add_part(document, band_table(comparison, row));
+        add_part(document, band_table(row));
     }
     if (shown > 0 && comparison->has[QUANTITY_WEIGHT] && !comparison->has_details[DETAIL_FUNCTION])
         document_say(document, "To see modules and functions too, compare the traces, or summaries "

@@ -12,17 +12,23 @@ static void write_runs(struct json_writer *json, const struct comparison *compar
     const struct estimate *estimate = &row->estimates[comparison->measure];
     json_open(json, NULL, "{");
     for (enum side side = 0; side < SIDES; side++) {
-        json_open(json, side == SIDE_BASE ? "base" : "new", "[");
+        json_open(json, side_name(side), "[");
         for (size_t run = 0; run < comparison->added; run++) {
-            if (comparison->sides[run] == side && comparison->groups[run] != NO_GROUP)
-                chart_time(json, NULL, row->values[comparison->measure][run]);
+            if (!comparison_uses_on(comparison, run, side))
+                continue;
+            json_open(json, NULL, "{");
+            chart_text(json, "file", comparison->runs[run]->name);
+            chart_time(json, "time", row->values[comparison->measure][run]);
+            chart_flag(json, "isJudged", design_has_on(row->design, run, side));
+            json_close(json, "}");
         }
         json_close(json, "]");
     }
     chart_text(json, "name", row->name);
     chart_time(json, "baseMean", estimate->means[SIDE_BASE]);
     chart_time(json, "newMean", estimate->means[SIDE_NEW]);
-    chart_time_if(json, "margin", estimate->has_error, row->judgement.margin);
+    chart_time_if(json, "lower", estimate->has_error, row->judgement.lower);
+    chart_time_if(json, "upper", estimate->has_error, row->judgement.upper);
     chart_time_if(json, "threshold", row->judgement.outcome != OUTCOME_NOT_JUDGED,
                   row->judgement.threshold);
     json_close(json, "}");

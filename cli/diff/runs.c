@@ -22,8 +22,7 @@ static bool select_in(struct input *input, struct error *error)
     return input->summary != NULL;
 }
 
-static bool add_record(struct diff *diff, enum side side, size_t side_runs, struct input *input,
-                       struct error *error)
+static bool add_record(struct diff *diff, enum side side, struct input *input, struct error *error)
 {
     const struct usage *usage = input->summary->usage;
     struct profile *profile = NULL;
@@ -40,13 +39,11 @@ static bool add_record(struct diff *diff, enum side side, size_t side_runs, stru
     struct run_record *record = run_record_create(&(struct run_source){
         input->name, &input->coverage, input->summary, profile ? &sampled : &usage->stated_hotspots,
         profile, &input->diagnostics});
+    size_t run = diff->comparison->added;
     comparison_add(diff->comparison, side, record);
-    diff->lacks_stacks |= !profile;
-    if (diff->stacks && profile) {
-        double seconds = comparison_divisor(diff->comparison, record);
-        call_tree_add(diff->stacks, profile, usage, side, 1 / (double)side_runs / seconds);
-    }
-
+    diff->has_stacks[run] = diff->stacks && profile;
+    if (diff->has_stacks[run])
+        diff->leaves[run] = call_tree_add_unscaled(diff->stacks, profile, usage);
     hotspots_free(&sampled);
     return true;
 }
@@ -59,9 +56,23 @@ enum exit_code diff_add_runs(struct diff *diff, enum side side, const UT_array *
         struct error error;
         if (!input_open(&input, path, &diff->request, &error) ||
             !check_comparable(diff->comparison, &input, &error) || !select_in(&input, &error) ||
-            !add_record(diff, side, array_count(paths), &input, &error))
+            !add_record(diff, side, &input, &error))
             code = exit_code_worse(code, input_fail(&input, &error));
         input_close(&input);
     }
     return code;
+}
+
+bool diff_scale_stacks(const struct diff *diff)
+{
+    const struct comparison *comparison = diff->comparison;
+    double *shares = design_shares(&comparison->common_design);
+    bool has_all = true;
+    for (size_t run = 0; run < comparison->added; run++) {
+        has_all &= diff->has_stacks[run] || shares[run] == 0;
+        call_tree_scale(&diff->leaves[run], comparison->sides[run],
+                        shares[run] * comparison->scales[run]);
+    }
+    free(shares);
+    return has_all;
 }

@@ -9,17 +9,6 @@ enum {
     FEW_ROWS = 3
 };
 
-const char *outcome_name(enum outcome_kind outcome)
-{
-    static const char *const names[] = {NULL, "no_change", "improvement", "unfit", "regression"};
-    return names[outcome];
-}
-
-static struct shown change_of(double time)
-{
-    return show_ms_change(llround(fmax(fmin(time, LONGEST_TIME), -LONGEST_TIME)));
-}
-
 static void explain_noise(char **text, const struct compared_row *row,
                           const struct estimate *estimate)
 {
@@ -28,9 +17,8 @@ static void explain_noise(char **text, const struct compared_row *row,
         text_append(text, " With one run a side, run-to-run noise is unknown.");
         return;
     }
-    text_append(text, " The corrected 95%% bounds are %s and %s.",
-                change_of(estimate->change - judgement->margin).text,
-                change_of(estimate->change + judgement->margin).text);
+    text_append(text, " The 95%% bounds are %s and %s.", show_time_change(judgement->lower).text,
+                show_time_change(judgement->upper).text);
     if (judgement->runs_needed)
         text_append(text, " That is too noisy to judge: it would take about %s a side.",
                     show_many(judgement->runs_needed, "run").text);
@@ -77,7 +65,7 @@ static char *explain_obstacles(const struct comparison *comparison, const struct
 {
     char *second_look =
         text_format("Allowing for that, the change is %s, which is over twice the threshold.",
-                    change_of(row->obstacles->second_look).text);
+                    show_time_change(row->obstacles->second_look).text);
     char *text = obstacles_explain(row->obstacles, comparison->measure, second_look, 0);
     free(second_look);
     return text;
@@ -92,7 +80,19 @@ static void explain_unseen_base(char **text, const struct comparison *comparison
         text_append(
             text,
             " But the base's recording missed about %s more of its work than the new one did.",
-            show_ms(llround(fmin(more, LONGEST_TIME))).text);
+            show_time(more).text);
+}
+
+static void explain_slow_runs(char **text, const struct comparison *comparison,
+                              const struct compared_row *row)
+{
+    if (compared_is_slow_more_often(row))
+        text_append(
+            text,
+            " The new side is slow more often than chance allows, in %zu of %zu runs against "
+            "the base's %zu of %zu, so no run is set aside and it cannot pass.",
+            row->outliers->slow[SIDE_NEW], comparison->runs_used[SIDE_NEW],
+            row->outliers->slow[SIDE_BASE], comparison->runs_used[SIDE_BASE]);
 }
 
 static char *explain_outcome(const struct comparison *comparison, const struct compared_row *row)
@@ -105,12 +105,13 @@ static char *explain_outcome(const struct comparison *comparison, const struct c
     if (row->is_missing)
         return explain_missing(comparison, row);
     char *text = text_format("%s changed by %s", measure_name(comparison->measure),
-                             change_of(estimate->change).text);
+                             show_time_change(estimate->change).text);
     if (estimate->means[SIDE_BASE] > 0)
         text_append(&text, " (%s)",
                     show_percent_change(100 * estimate->change / estimate->means[SIDE_BASE]).text);
-    text_append(&text, ", against a threshold of %s.",
-                show_ms(llround(fmin(row->judgement.threshold, LONGEST_TIME))).text);
+    text_append(&text, ", against a threshold of %s.", show_time(row->judgement.threshold).text);
+    diff_name_outliers(&text, comparison, row);
+    explain_slow_runs(&text, comparison, row);
     if (row->judgement.outcome == OUTCOME_UNFIT && obstacles_prevent_passing(row->obstacles)) {
         char *obstacles = explain_obstacles(comparison, row);
         if (row->judgement.is_too_noisy)
@@ -123,7 +124,7 @@ static char *explain_outcome(const struct comparison *comparison, const struct c
         row->obstacles->second_look - estimate->change > row->judgement.threshold / 2)
         text_append(&text,
                     " Allowing for the work that the new side did not record, it is about %s.",
-                    change_of(row->obstacles->second_look).text);
+                    show_time_change(row->obstacles->second_look).text);
     explain_noise(&text, row, estimate);
     if (row->judgement.outcome == OUTCOME_REGRESSION)
         explain_unseen_base(&text, comparison, row);
@@ -144,7 +145,7 @@ static const char *cause_of_difference(const struct comparison *comparison,
     enum term largest = compared_main_term(comparison, row);
     if (!comparison->has_ledger)
         return "of something that only the events could show";
-    if (largest == TERM_PLACEMENT && row->is_phase_locked)
+    if (largest == TERM_PLACEMENT && compared_is_phase_locked(row))
         return "a thread is phase-locked to the sampler";
     return causes[largest];
 }
@@ -160,8 +161,8 @@ static char *explain_measures(const struct comparison *comparison, const struct 
     else if (compared_usage_missed_work(comparison, row))
         advice = "CPU Usage has part of the work wrong, so Weight is nearer to the real change.";
     return text_format("Weight changed by %s but CPU Usage by %s, mostly because %s. %s",
-                       change_of(row->estimates[QUANTITY_WEIGHT].change).text,
-                       change_of(row->estimates[QUANTITY_CPU_USAGE].change).text,
+                       show_time_change(row->estimates[QUANTITY_WEIGHT].change).text,
+                       show_time_change(row->estimates[QUANTITY_CPU_USAGE].change).text,
                        cause_of_difference(comparison, row), advice);
 }
 
@@ -175,7 +176,7 @@ char *diff_explain(const struct comparison *comparison, const struct compared_ro
     return text;
 }
 
-char *diff_gate_message(const struct comparison *comparison)
+enum exit_code diff_fail_gate(const struct comparison *comparison)
 {
     const struct compared_row *row = comparison->judges_selection ? NULL : comparison->total;
     ARRAY_EACH (struct compared_row *, program, &comparison->programs) {
@@ -183,12 +184,9 @@ char *diff_gate_message(const struct comparison *comparison)
             row = *program;
     }
     char *reason = row ? explain_outcome(comparison, row) : explain_lacking_selection(comparison);
-    char *text = text_format("%s: %s: %s",
-                             comparison->outcome == OUTCOME_REGRESSION ? "the gate failed"
-                                                                       : "unfit to judge",
-                             row ? row->name : "the selection", reason);
+    enum exit_code code = gate_fail(comparison->outcome, row ? row->name : "the selection", reason);
     free(reason);
-    return text;
+    return code;
 }
 
 /* Returns whether there was anything to say. */
@@ -196,14 +194,13 @@ static bool add_verdict(const struct diff *diff, const struct compared_row *row,
                         struct document *document)
 {
     enum outcome_kind outcome = row->judgement.outcome;
-    char *text = diff_explain(diff->comparison, row);
+    const struct comparison *comparison = diff->comparison;
+    char *text = diff_explain(comparison, row);
+    if (outcome != OUTCOME_NOT_JUDGED && comparison->added > SIDES)
+        diff_list_values(&text, comparison, row);
     if (outcome != OUTCOME_NOT_JUDGED)
-        document_case(document,
-                      outcome < OUTCOME_UNFIT    ? CASE_PASSED
-                      : !diff->is_gate           ? CASE_SKIPPED
-                      : outcome == OUTCOME_UNFIT ? CASE_ERROR
-                                                 : CASE_FAILED,
-                      row->name, text_copy(text));
+        document_case(document, case_of_outcome(outcome, diff->is_gate), row->name, text_copy(text),
+                      row->is_missing ? 0 : row->estimates[comparison->measure].means[SIDE_NEW]);
     if (text)
         document_item(
             document,
@@ -224,7 +221,8 @@ void diff_add_verdicts(const struct diff *diff, struct document *document)
             others += add_verdict(diff, *row, document);
     }
     if (comparison->lacks_selected || comparison->rows_judged == 0) {
-        document_case(document, CASE_ERROR, "The selection", explain_lacking_selection(comparison));
+        document_case(document, CASE_ERROR, "The selection", explain_lacking_selection(comparison),
+                      0);
         document_item(document, text_copy("The selection: unfit"),
                       explain_lacking_selection(comparison));
     }

@@ -63,9 +63,9 @@ void document_chart(struct document *document, const char *title, char *json)
 }
 
 void document_case(struct document *document, enum case_result result, const char *name,
-                   char *message)
+                   char *message, double time)
 {
-    array_append(&document->cases, &(struct gate_case){result, text_copy(name), message}, 1);
+    array_append(&document->cases, &(struct gate_case){result, text_copy(name), message, time}, 1);
 }
 
 struct table *table_of_diagnostics(const struct diagnostics *diagnostics)

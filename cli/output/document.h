@@ -39,6 +39,7 @@ struct gate_case {
     enum case_result result;
     char *name;
     char *message;
+    double time; /* the CPU time that was judged, in nanoseconds; 0 if none was */
 };
 
 struct document {
@@ -46,6 +47,7 @@ struct document {
     UT_array blocks;
     struct table *csv_table; /* one of the blocks' */
     struct diagnostics diagnostics;
+    const char *suite; /* the name of the cases together; CI systems match runs by it */
     UT_array cases;
 };
 
@@ -64,7 +66,7 @@ struct table *document_table(struct document *document, struct table *table);
 void document_chart(struct document *document, const char *title, char *json);
 /* Takes over the message. */
 void document_case(struct document *document, enum case_result result, const char *name,
-                   char *message);
+                   char *message, double time);
 
 struct table *table_of_diagnostics(const struct diagnostics *diagnostics);
 

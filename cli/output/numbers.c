@@ -81,6 +81,21 @@ struct shown show_ms_change(int64_t time)
     return show_format("%s ms", show_signed(to_milliseconds(time), decimals_for(time)).text);
 }
 
+static int64_t whole_time(double time)
+{
+    return llround(fmax(fmin(time, LONGEST_TIME), -LONGEST_TIME));
+}
+
+struct shown show_time(double time)
+{
+    return show_ms(whole_time(time));
+}
+
+struct shown show_time_change(double time)
+{
+    return show_ms_change(whole_time(time));
+}
+
 struct shown show_length(int64_t time)
 {
     struct shown shown = show_number(time < SECOND ? to_milliseconds(time) : to_seconds(time), 4);

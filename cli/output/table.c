@@ -16,6 +16,11 @@ struct cell cell_real(double value)
     return isfinite(value) ? (struct cell){.real = value} : UNKNOWN;
 }
 
+struct cell cell_time(double time)
+{
+    return fabs(time) < LONGEST_TIME ? cell_integer(llround(time)) : UNKNOWN;
+}
+
 struct cell cell_percent(double part, double whole)
 {
     return whole > 0 ? cell_real(100 * part / whole) : UNKNOWN;

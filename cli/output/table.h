@@ -59,6 +59,8 @@ static inline struct cell cell_integer(int64_t value)
 struct cell cell_count(uint64_t count);
 /* Unknown unless finite. */
 struct cell cell_real(double value);
+/* An estimate in nanoseconds. Unknown if it is NAN, or too long. */
+struct cell cell_time(double time);
 /* 100 x part / whole. */
 struct cell cell_percent(double part, double whole);
 /* Both are unknown for NULL. The first copies the text; the second takes it over. */

@@ -43,6 +43,11 @@ void chart_number(struct json_writer *json, const char *key, double number)
     json_write_literal(json, key, show_format("%.9g", number).text);
 }
 
+void chart_flag(struct json_writer *json, const char *key, bool flag)
+{
+    json_write_literal(json, key, flag ? "true" : "false");
+}
+
 void chart_time(struct json_writer *json, const char *key, double time)
 {
     chart_number(json, key, trunc(fmin(time, 1e18) / (double)MICROSECOND) / 1000);

@@ -14,6 +14,7 @@ void chart_finish(struct json_writer *json, struct document *document, const cha
 void chart_text(struct json_writer *json, const char *key, const char *text);
 void chart_taking(struct json_writer *json, const char *key, char *text);
 void chart_number(struct json_writer *json, const char *key, double number);
+void chart_flag(struct json_writer *json, const char *key, bool flag);
 /* Nanoseconds, as milliseconds. The second writes null for one that is not known. */
 void chart_time(struct json_writer *json, const char *key, double time);
 void chart_time_if(struct json_writer *json, const char *key, bool is_known, double time);

@@ -249,16 +249,21 @@ const whisker = (/** @type {number} */ from, /** @type {number} */ to, /** @type
   svg("path", { class: "whisker", d: `M${from},${y - 4}v8M${from},${y}H${to}M${to},${y - 4}v8` });
 
 /**
- * @param {{rows: {name: string, base: number[], new: number[], baseMean: number, newMean: number,
- *                 margin: number | null, threshold: number | null}[]}} data
+ * @typedef {{file: string, time: number, isJudged: boolean}} ComparedRun
+ * @param {{rows: {name: string, base: ComparedRun[], new: ComparedRun[], baseMean: number, newMean: number,
+ *                 lower: number | null, upper: number | null, threshold: number | null}[]}} data
  */
 function runs(data) {
   const chart = picture("Each run's time, by side", (width) => [data.rows.length * 104, data.rows.flatMap((row, index) => {
-    const [y, margin, limit] = [index * 104, row.margin ?? 0, row.baseMean + (row.threshold ?? 0)];
-    const values = [...row.base, ...row.new, row.newMean - margin, row.newMean + margin, limit];
+    const y = index * 104;
+    const [lower, upper, limit] = [row.lower, row.upper, row.threshold].map((change) => row.baseMean + (change ?? 0));
+    const values = [...[...row.base, ...row.new].map((run) => run.time), lower, upper, limit];
     const room = (Math.max(...values) - Math.min(...values)) / 20 || 1;
     const [low, high] = [Math.min(...values) - room, Math.max(...values) + room];
     const x = (/** @type {number} */ value) => 56 + ((value - low) / (high - low)) * (width - 80);
+    /** @param {ComparedRun[]} side @param {string} look @param {number} cy */
+    const dots = (side, look, cy) => side.map((run) =>
+      svg("circle", { class: run.isJudged ? look : "aside", cx: x(run.time), cy, r: 5 }, svg("title", {}, `${run.file}: ${number(run.time)} ms`)));
     return [
       svg("text", { class: "name", x: 0, y: y + 16 }, `${row.name}: ${signed(row.newMean - row.baseMean)} ms`),
       svg("text", { x: 12, y: y + 39 }, "base"), svg("text", { x: 12, y: y + 59 }, "new"),
@@ -267,12 +272,11 @@ function runs(data) {
         svg("text", { x: x(value), y: y + 93, "text-anchor": "middle" }, tickLabel(value)),
       ]),
       ...(row.threshold === null ? [] : [svg("line", { class: "weight", x1: x(limit), x2: x(limit), y1: y + 24, y2: y + 80 })]),
-      ...row.base.map((value) => svg("circle", { class: "usage", cx: x(value), cy: y + 35, r: 5 })),
-      ...row.new.map((value) => svg("circle", { class: "filled", cx: x(value), cy: y + 55, r: 5 })),
-      ...(row.margin === null ? [] : [whisker(x(row.newMean - margin), x(row.newMean + margin), y + 71)]),
+      ...dots(row.base, "usage", y + 35), ...dots(row.new, "filled", y + 55),
+      ...(row.lower === null ? [] : [whisker(x(lower), x(upper), y + 71)]),
     ];
   })]);
-  return [html("p", { class: "hint" }, "Each dot is a run, in ms. The whisker is the base mean plus the 95% bounds of the change, and the dashed line is the base mean plus the threshold."), chart.node];
+  return [html("p", { class: "hint" }, "Each dot is a run, in ms; a hollow one is set aside. The whisker is the base mean plus the 95% bounds of the change, and the dashed line is the base mean plus the threshold."), chart.node];
 }
 
 /** @param {{rows: {name: string, usage: number | null, weight: number | null}[]}} data */

@@ -113,7 +113,7 @@ void report_chart_ledger(const struct report *report, struct document *document)
 void report_chart_stacks(const struct report *report, struct document *document)
 {
     struct call_tree *tree = call_tree_create(false, GROUP_UNNAMED, true);
-    call_tree_add(tree, report->profile, report->summary->usage, SIDE_NEW, 1);
+    call_tree_add(tree, report->profile, report->summary->usage);
     chart_flame_graph(document, tree, false);
     if (report->options.hotspot_kind == HOTSPOT_KINDS) /* a table of code has said it */
         document_stack_coverage(document, report->profile, GROUP_UNNAMED);

@@ -39,7 +39,7 @@ void path_add_functions(const struct path_view *view, struct document *document)
 {
     const struct usage *usage = view->summary->usage;
     struct call_tree *tree = call_tree_create(true, view->grouping, false);
-    call_tree_add(tree, view->profile, usage, 0, 1);
+    call_tree_add(tree, view->profile, usage);
     UT_array functions = list_functions(tree);
     document_section(document, "Functions sampled on the path", array_count(&functions),
                      view->limit, usage->has.weight ? NULL : "samples");
