@@ -105,6 +105,7 @@ DIAGNOSTIC(DIAGNOSTIC_SOURCE_DIFFERS, "source_differs",
            "A source file is not the one that was compiled")
 
 /* Comparing runs. */
+DIAGNOSTIC(DIAGNOSTIC_TAGS, "tags", "A tag is not saved, or replaces another")
 DIAGNOSTIC(DIAGNOSTIC_DIFFERENT_HOSTS, "different_hosts", "The runs are from different hosts")
 DIAGNOSTIC(DIAGNOSTIC_DIFFERENT_CPUS, "different_cpus", "The runs differ in CPU count")
 DIAGNOSTIC(DIAGNOSTIC_DIFFERENT_HARDWARE, "different_hardware", "The runs are from unlike hardware")

@@ -88,6 +88,7 @@ cli_sources = files(
   'views/explanation.c',
   'views/gate.c',
   'views/header.c',
+  'views/labels.c',
   'views/merging.c',
   'views/next_command.c',
   'views/obstacles.c',

@@ -31,8 +31,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error error;
     struct coverage coverage;
     struct batch_source batch_source;
+    struct run_labels labels;
     struct source *source = source_from_memory((struct bytes){data, size});
-    struct recording *recording = saved_read(source, &coverage, &batch_source, &error);
+    struct recording *recording = saved_read(source, &coverage, &batch_source, &labels, &error);
     if (recording) {
         const char *const every[] = {"*"};
         struct comparison *comparison = comparison_create(&(struct comparison_request){2});
@@ -49,6 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     free(batch_source.file);
     free(batch_source.stamp);
     texts_free(&batch_source.missing_pdbs);
+    run_labels_free(&labels);
     source_close(source);
     return 0;
 }

@@ -52,7 +52,7 @@ static void *start(const struct scenario *scenario, FILE *file)
             ", Buffers lost: 0, Trace Start: %" PRId64 ", Trace Length: %" PRId64
             " sec, PointerSize: %" PRId64 ", Trace Name: simulated.etl\r\n"
             "FirstReliableEventTimeStamp, 0\r\nFirstReliableCSwitchEventTimeStamp, 0\r\n",
-            scenario->build, scenario->events_lost, SIM_START_FILETIME,
+            scenario->build, scenario->events_lost, SIM_START_FILETIME(scenario),
             scenario->duration / 1000000, scenario->pointer_size);
     return dump;
 }

@@ -5,7 +5,8 @@
 
 #include <stdio.h>
 
-#define SIM_START_FILETIME INT64_C(133500000000000000)
+#define SIM_START_FILETIME(scenario) \
+    (INT64_C(133500000000000000) + (scenario)->day * INT64_C(864000000000))
 #define SIM_TICK 15625 /* microseconds between clock ticks */
 
 enum sim_event_kind {

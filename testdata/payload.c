@@ -15,7 +15,7 @@ uint64_t sim_timestamp(const struct scenario *scenario, int64_t time)
 {
     /* tracerpt prints times as dates. */
     if (scenario->clock == CLOCK_SYSTEM || scenario->format == FORMAT_XML)
-        return (uint64_t)(SIM_START_FILETIME + time * 10);
+        return (uint64_t)(SIM_START_FILETIME(scenario) + time * 10);
     int64_t rate =
         scenario->clock == CLOCK_CYCLES ? scenario->mhz * INT64_C(1000000) : scenario->frequency;
     return (uint64_t)(INT64_C(987654321000) + time / 1000000 * rate +
@@ -64,10 +64,10 @@ void payload_of_header(struct payload *payload, uint32_t buffers_written)
     payload_add(payload, "ProviderVersion", 4, (uint64_t)scenario->build);
     payload_add(payload, "NumberOfProcessors", 4,
                 (uint64_t)(scenario->header_cpus ? scenario->header_cpus : scenario->cpus));
-    payload_add(
-        payload, "EndTime", 8,
-        is_closed ? (uint64_t)(SIM_START_FILETIME + (scenario->duration + scenario->late_end) * 10)
-                  : 0);
+    payload_add(payload, "EndTime", 8,
+                is_closed ? (uint64_t)(SIM_START_FILETIME(scenario) +
+                                       (scenario->duration + scenario->late_end) * 10)
+                          : 0);
     payload_add(payload, "TimerResolution", 4, SIM_TICK * 10);
     payload_add(payload, "MaxFileSize", 4, 0);
     payload_add(payload, "LogFileMode", 4,
@@ -83,9 +83,9 @@ void payload_of_header(struct payload *payload, uint32_t buffers_written)
     payload_add(payload, "LoggerName", POINTER, 0);
     payload_add(payload, "LogFileName", POINTER, 0);
     payload_add(payload, NULL, 176, 0); /* the time zone */
-    payload_add(payload, "BootTime", 8, SIM_START_FILETIME - 987654321000);
+    payload_add(payload, "BootTime", 8, (uint64_t)SIM_START_FILETIME(scenario) - 987654321000);
     payload_add(payload, "PerfFreq", 8, (uint64_t)scenario->frequency);
-    payload_add(payload, "StartTime", 8, SIM_START_FILETIME);
+    payload_add(payload, "StartTime", 8, (uint64_t)SIM_START_FILETIME(scenario));
     payload_add(payload, "ReservedFlags", 4, (uint64_t)scenario->clock + 1);
     payload_add(payload, "BuffersLost", 4, 0);
     payload_add_text(payload, "SessionNameString", 2, "Simulated");

@@ -36,6 +36,7 @@ static const struct setting machine_settings[] = {
     MACHINE("cpus", cpus, NULL),
     MACHINE("duration", duration, NULL),
     MACHINE("seed", seed, NULL),
+    MACHINE("day", day, NULL),
     MACHINE("build", build, NULL),
     MACHINE("mhz", mhz, NULL),
     MACHINE("model", model, ""),

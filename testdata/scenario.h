@@ -176,6 +176,7 @@ struct scenario {
     int64_t late_end, header_cpus, first_buffer, wait_reasons, has_wide_marks, cuts_names;
 
     UT_array processes, threads, modules, injections, steps;
+    int64_t day; /* of the recording, from 17 January 2024 */
     int64_t keeps_history;
     UT_array history; /* struct sim_state, in no order */
     struct sim_loss_truth truth;

@@ -46,7 +46,8 @@ static const char *class_of(uint16_t hook)
 static void begin_event(const struct xml_output *output, const struct sim_event *event)
 {
     /* Real files give local time, with an offset that is a minute short. */
-    char *time = calendar_format(SIM_START_FILETIME + (event->time + INT64_C(3600000000)) * 10);
+    char *time = calendar_format(SIM_START_FILETIME(output->payload.scenario) +
+                                 (event->time + INT64_C(3600000000)) * 10);
     time[strlen(time) - 1] = '\0';
     fprintf(
         output->file,

@@ -77,6 +77,7 @@ test_programs = {
   'symbol_stores': [],
   'symbols': [],
   'tables': [],
+  'tags': [],
   'timing': [],
 }
 

@@ -5,6 +5,7 @@ analysis_sources += files(
   'coverage.c',
   'groups.c',
   'judgement.c',
+  'labels.c',
   'likeness.c',
   'lives.c',
   'obstacles.c',

@@ -15,6 +15,7 @@ enum store_outcome {
 
 struct batch_result {
     char *file;
+    struct run_labels labels;
     bool is_merged; /* it was read from a summary that an earlier batch saved */
     size_t place;   /* among the inputs */
     enum store_outcome stored;

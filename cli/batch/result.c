@@ -33,7 +33,7 @@ static void take_record(struct batch_result *result, const struct batch_job *job
         result_note(result, "it was saved with %s, so it is not of the whole trace",
                     record->coverage.range_text ? record->coverage.range_text : "a range");
     ARRAY_EACH (const struct diagnostic, diagnostic, &record->diagnostics.items) {
-        if (diagnostic->kind == DIAGNOSTIC_NO_MATCH)
+        if (diagnostic->kind == DIAGNOSTIC_NO_MATCH || diagnostic->kind == DIAGNOSTIC_TAGS)
             result_note(result, "%s", diagnostic->message);
     }
     budgets_explain(job, record, result);
@@ -74,12 +74,14 @@ void result_find(struct batch_result *result, const struct batch_job *job, const
                        ? store_open(&input, path, job, &stored, &error)
                        : input_open(&input, path, &job->request, &error);
     *result = (struct batch_result){text_copy(input.source.file ? input.source.file : input.name),
-                                    input.source.file != NULL, .stored = stored,
-                                    .diagnostics = NO_DIAGNOSTICS};
+                                    run_labels_copy(&input.labels), input.source.file != NULL,
+                                    .stored = stored, .diagnostics = NO_DIAGNOSTICS};
     struct run_record *record = is_open ? record_of(&input, job, result, &error) : NULL;
     if (record)
         name_busiest_program(result, input.summary);
     input_close(&input);
+    if (record && !tags_include(&result->labels.tags, &job->request.tags))
+        result_note(result, "a summary keeps the tags that it was saved with");
     if (record) {
         take_record(result, job, record);
     } else {
@@ -92,6 +94,7 @@ void result_find(struct batch_result *result, const struct batch_job *job, const
 void result_free(struct batch_result *result)
 {
     free(result->file);
+    run_labels_free(&result->labels);
     free(result->message);
     free(result->busiest);
     free(result->busiest_role);

@@ -1,4 +1,5 @@
 #include "cli/batch/batch.h"
+#include "cli/views/labels.h"
 #include "cli/views/rows.h"
 
 static const char *const status_names[] = {"ok", "partial", "unfit", "error"};
@@ -53,8 +54,26 @@ static void make_row(struct table *table, size_t index, const void *context)
     if (batch_names_code(job))
         TABLE_CELLS(table, cell_text(result->hottest),
                     cell_if(result->hottest, cell_integer(result->hottest_weight)));
+    cells_add_labels(table, &result->labels);
     table_add_detail(table, budget_table(job, result));
     table_add_detail(table, table_of_diagnostics(&result->diagnostics));
+}
+
+static void make_label_row(struct table *table, size_t index, const void *context)
+{
+    const struct batch_result *result = array_at(context, index);
+    TABLE_CELLS(table, cell_text(result->file));
+    cells_add_labels(table, &result->labels);
+}
+
+/* Text has no room for these beside the figures. */
+static void add_label_table(struct document *document, const struct batch_job *job)
+{
+    struct table *table = document_table(document, table_create(NULL));
+    TABLE_COLUMNS(table, {"File", NULL, COLUMN_TEXT});
+    columns_add_labels(table, true, false);
+    table_make_rows(table, array_count(&job->results), make_label_row, &job->results);
+    table_hide_if_empty(table);
 }
 
 /* Without a message of its own, a partial result is known by its first fault. */
@@ -99,7 +118,11 @@ void batch_add_results(struct document *document, const struct batch_job *job)
     if (job->hotspot_kind == HOTSPOT_FUNCTION)
         TABLE_COLUMNS(table, {"Hottest function", "hottest_function", COLUMN_TEXT},
                       {"Its Weight", "hottest_function_weight_ms", COLUMN_TIME});
+    bool is_text = option_is(job->arguments, OPTION_FORMAT, "text");
+    columns_add_labels(table, !is_text, option_is(job->arguments, OPTION_FORMAT, "csv"));
     table_make_rows(table, array_count(&job->results), make_row, job);
+    if (is_text)
+        add_label_table(document, job);
     ARRAY_EACH (const struct batch_result, result, &job->results) {
         enum exit_code code = result_exit_code(result, job);
         const char *reason = reason_of(result);

@@ -9,6 +9,7 @@
 #include "cli/output/delivery.h"
 #include "cli/saved/write.h"
 #include "cli/views/header.h"
+#include "cli/views/labels.h"
 
 #include <inttypes.h>
 
@@ -59,7 +60,17 @@ bool store_prepare(const char *folder, const struct manifest *manifest, struct e
 /* Raise it when the same trace gets a better summary, so that saved ones are made again. */
 #define ANALYSIS_REVISION "3"
 
-/* A text that changes whenever the summary would. NULL for a pipe, which is new every time. */
+/* The part of a stamp that changes with the trace. NULL for a pipe, which is new every time. */
+static char *file_stamp(const char *path)
+{
+    struct file_status status;
+    return platform_path_status(path, &status) && status.kind == FILE_REGULAR
+               ? text_format(", %" PRIu64 " bytes, modified %" PRId64, status.size,
+                             status.modified_ns)
+               : NULL;
+}
+
+/* A text that changes whenever the summary's figures would. NULL for a pipe. */
 static char *stamp_for(const char *path, const struct batch_job *job)
 {
     static const enum option_id relevant[] = {OPTION_FROM,     OPTION_TO,
@@ -69,12 +80,12 @@ static char *stamp_for(const char *path, const struct batch_job *job)
                                               OPTION_DURING,   OPTION_SHOW_COMMAND_LINES,
                                               OPTION_BY,       OPTION_INLINES};
     const struct arguments *arguments = job->arguments;
-    struct file_status status;
-    if (!platform_path_status(path, &status) || status.kind != FILE_REGULAR)
+    char *of_file = file_stamp(path);
+    if (!of_file)
         return NULL;
-    char *stamp = text_format("etlcmp " ETLCMP_VERSION ", analysis " ANALYSIS_REVISION ", %" PRIu64
-                              " bytes, modified %" PRId64,
-                              status.size, status.modified_ns);
+    char *stamp =
+        text_format("etlcmp " ETLCMP_VERSION ", analysis " ANALYSIS_REVISION "%s", of_file);
+    free(of_file);
     for (size_t i = 0; i < COUNT_OF(relevant); i++) {
         const char *value = option_text(arguments, relevant[i]);
         if (option_is_set(arguments, relevant[i]))
@@ -90,12 +101,21 @@ struct manifest_entry store_entry_for(const char *path, const struct batch_job *
                                    name_for(path), stamp_for(path, job)};
 }
 
+/* The tags of an earlier summary stay with its trace for as long as that is unchanged. */
+static void copy_lasting_tags(UT_array *tags, const struct input *summary, const char *path)
+{
+    char *of_file = file_stamp(path);
+    if (of_file && summary->source.stamp && strstr(summary->source.stamp, of_file))
+        tags_set_all(tags, &summary->labels.tags);
+    free(of_file);
+}
+
 /*
  * A summary with the same stamp was made with the job's range and options, so they need no check.
  * Nearly every trace lacks some PDB, so that is a reason to read it again only once one is found.
  */
 static bool reuse(struct input *input, const char *path, const char *saved, const char *stamp,
-                  const struct batch_job *job)
+                  const struct batch_job *job, UT_array *earlier_tags)
 {
     const struct input_request *request = &job->request;
     static const struct input_request as_saved = {TAKES_SUMMARIES};
@@ -103,13 +123,36 @@ static bool reuse(struct input *input, const char *path, const char *saved, cons
     /* Without the command lines, only the trace can say which processes a glob selects. */
     bool has_all =
         request->shows_command_lines || array_count(&request->asked.selected.command_lines) == 0;
-    if (stamp && has_all && input_open(input, saved, &as_saved, &ignored) && input->source.stamp &&
-        strcmp(input->source.stamp, stamp) == 0 && symbols_are_still_missing(input, path, job)) {
+    bool is_open = stamp && input_open(input, saved, &as_saved, &ignored);
+    copy_lasting_tags(earlier_tags, input, path);
+    if (is_open && has_all && input->source.stamp && strcmp(input->source.stamp, stamp) == 0 &&
+        tags_include(earlier_tags, &request->tags) && symbols_are_still_missing(input, path, job)) {
         selector_assign(&input->coverage.selected, &request->asked.selected);
         return true;
     }
     input_close(input);
     return false;
+}
+
+static void keep_earlier_tags(struct input *input, const UT_array *earlier)
+{
+    ARRAY_EACH (const struct tag, tag, earlier) {
+        if (!tags_find(&input->labels.tags, tag->key) &&
+            array_count(&input->labels.tags) < MAX_TAGS)
+            tags_set(&input->labels.tags, tag->key, tag->value);
+    }
+}
+
+/* After the summary is saved, since the note is about this batch and not about the trace. */
+static void note_replaced_tags(struct input *input, const UT_array *earlier)
+{
+    ARRAY_EACH (const struct tag, tag, earlier) {
+        const char *value = tags_find(&input->labels.tags, tag->key);
+        if (!value || strcmp(value, tag->value) != 0)
+            diagnostics_add(&input->diagnostics, DIAGNOSTIC_TAGS,
+                            "its summary had the tag %s=%s, which is now replaced", tag->key,
+                            tag->value);
+    }
 }
 
 /* Adds where the document came from, writes it and frees it. */
@@ -158,6 +201,10 @@ static bool save_failure(const struct input *input, const char *saved, const cha
     struct table *record = document_table(document, record_create("failure"));
     record_add(record, NULL, "message", COLUMN_TEXT, cell_text(error->message));
     record_add(record, NULL, "is_unfit", COLUMN_FLAG, cell_integer(error->kind == ERROR_UNFIT));
+    record_add(record, NULL, "host", COLUMN_TEXT, cell_text(input->labels.host));
+    record_add(record, NULL, "start_time", COLUMN_TEXT,
+               cell_start_time(input->labels.start_filetime));
+    document_table(document, tags_record(&input->labels.tags));
     return save_document(document, input, saved, stamp, error);
 }
 
@@ -167,13 +214,15 @@ bool store_open(struct input *input, const char *path, const struct batch_job *j
     char *name = name_for(path);
     char *saved = text_format("%s/%s", option_text(job->arguments, OPTION_OUT_DIR), name);
     char *stamp = stamp_for(path, job);
+    UT_array earlier_tags = NO_TAGS;
     *input = (struct input){0};
     *outcome = STORE_DONE;
-    bool is_open = reuse(input, path, saved, stamp, job);
+    bool is_open = reuse(input, path, saved, stamp, job, &earlier_tags);
     if (!is_open) {
         is_open = input_open(input, path, &job->request, error) &&
                   health_has_cpu_events(recording_usage(input->recording), error);
         bool is_summary = input->source.file || (input->recording && !input->trace);
+        keep_earlier_tags(input, &earlier_tags);
         if (is_summary) {
             *outcome = STORE_NOT_NEEDED;
         } else if (is_open) {
@@ -182,7 +231,9 @@ bool store_open(struct input *input, const char *path, const struct batch_job *j
         } else if (!save_failure(input, saved, stamp, error)) {
             *outcome = STORE_FAILED;
         }
+        note_replaced_tags(input, &earlier_tags);
     }
+    tags_free(&earlier_tags);
     free(name);
     free(saved);
     free(stamp);

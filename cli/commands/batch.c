@@ -210,7 +210,8 @@ const struct command batch_command = {
     .summary = "Summarise many traces, from files, folders, globs or a list, and gate on budgets",
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(PERCENT_OF) |
                TAKES(SHOW_COMMAND_LINES) | TAKES(LIST) | TAKES(OUT_DIR) | TAKES(SHARD) |
-               TAKES(BUDGET) | TAKES(ALLOW_LOSS) | TAKES(BY) | TAKES(SYMBOLS) | TAKES(INLINES),
+               TAKES(BUDGET) | TAKES(ALLOW_LOSS) | TAKES(BY) | TAKES(SYMBOLS) | TAKES(INLINES) |
+               TAKES(TAG),
     .choices =
         {[OPTION_BY] = "module|function", [OPTION_FORMAT] = "text|json|csv|markdown|html|junit"},
     .helps = {[OPTION_BY] = "Show each trace's hottest one, and save them all in its summary"},

@@ -1,10 +1,10 @@
 #include "analysis/stacks/flat_profile.h"
 #include "analysis/usage/health.h"
-#include "base/calendar.h"
 #include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
 #include "cli/views/completeness.h"
 #include "cli/views/header.h"
+#include "cli/views/labels.h"
 
 enum {
     LISTED_INTERVALS = 6,
@@ -41,8 +41,7 @@ static void add_system(const struct usage *usage, struct table *record)
     record_add(record, "CPU model", NULL, COLUMN_TEXT, cell_text(usage->machine->cpu_model));
     record_add(record, "Pointer size", "pointer_size", COLUMN_COUNT,
                cell_if(trace->pointer_size, cell_count(trace->pointer_size)));
-    record_add(record, "Start", NULL, COLUMN_TEXT,
-               cell_if(trace->start_filetime, cell_taking(calendar_format(trace->start_filetime))));
+    record_add(record, "Start", NULL, COLUMN_TEXT, cell_start_time(trace->start_filetime));
     record_add(record, "Duration (s)", NULL, COLUMN_MOMENT, cell_integer(trace->duration));
     record_add(record, "Stopped at (s)", NULL, COLUMN_MOMENT,
                cell_if(usage->has.unseen, cell_integer(usage->machine->recorded.end)));

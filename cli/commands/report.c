@@ -82,6 +82,9 @@ static enum exit_code report_on(struct input *input, const struct arguments *arg
 {
     struct report report;
     struct error error;
+    if (option_is_set(arguments, OPTION_TAG) && option_is(arguments, OPTION_FORMAT, "csv"))
+        diagnostics_add(&input->diagnostics, DIAGNOSTIC_TAGS,
+                        "CSV has no place for tags; --format json saves them");
     enum exit_code code =
         report_prepare(&report, input, options_from(arguments, input->summary), &error)
             ? deliver(arguments, input->name, report_compose(&report, is_for_programs(arguments)))
@@ -116,7 +119,7 @@ const struct command report_command = {
     .options = ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(BY) |
                TAKES(INSTANCES) | TAKES(SHOW_COMMAND_LINES) | TAKES(SORT) | TAKES(TOP) |
                TAKES(EXPLAIN) | TAKES(PERCENT_OF) | TAKES(SYMBOLS) | TAKES(INLINES) |
-               TAKES(SOURCE) | TAKES(SAMPLED) | TAKES(PRECISE) | TAKES(DECIMAL_MARK),
+               TAKES(SOURCE) | TAKES(SAMPLED) | TAKES(PRECISE) | TAKES(DECIMAL_MARK) | TAKES(TAG),
     .choices = {[OPTION_BY] = "process|thread|module|function|cpu|program|line",
                 [OPTION_SORT] = SORT_CHOICES,
                 [OPTION_FORMAT] = "text|json|csv|markdown|html"},

@@ -9,16 +9,21 @@
 
 struct input input_start(const struct input_request *request)
 {
-    return (struct input){.request = request,
+    struct input input = {.request = request,
                           .spans = NO_SPANS,
                           .coverage = coverage_copy(&request->asked),
+                          .labels.tags = NO_TAGS,
                           .diagnostics = NO_DIAGNOSTICS};
+    tags_set_all(&input.labels.tags, &request->tags);
+    return input;
 }
 
 void input_set_recording(struct input *input, struct recording *recording)
 {
     const struct usage *usage = recording_usage(recording);
     input->recording = recording;
+    if (!input->labels.host)
+        input->labels.host = text_copy(usage->machine->host);
     input->coverage.length = range_length(&usage->range);
     diagnostics_add_all(&input->diagnostics, &usage->diagnostics);
 }
@@ -27,6 +32,7 @@ static bool open_trace(struct input *input, struct error *error)
 {
     const struct input_request *asked = input->request;
     struct asked_range range;
+    input->labels.start_filetime = trace_info(input->trace)->start_filetime;
     bool is_open = range_resolve(input, &range, error);
     struct recording_request request = {
         .usage = {range.range, asked->asked.excludes_dpc_isr},
@@ -49,7 +55,9 @@ static bool open_trace(struct input *input, struct error *error)
 static bool open_summary(struct input *input, const struct source *source, struct error *error)
 {
     coverage_free(&input->coverage);
-    struct recording *recording = saved_read(source, &input->coverage, &input->source, error);
+    run_labels_free(&input->labels); /* a summary keeps its own tags */
+    struct recording *recording =
+        saved_read(source, &input->coverage, &input->source, &input->labels, error);
     if (!recording)
         return false;
     input_set_recording(input, recording);
@@ -129,6 +137,7 @@ void input_close(struct input *input)
     free(input->source.file);
     free(input->source.stamp);
     texts_free(&input->source.missing_pdbs);
+    run_labels_free(&input->labels);
     free(input->name);
     *input = (struct input){0};
 }

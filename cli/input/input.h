@@ -17,6 +17,7 @@ struct input {
     struct recording *recording;
     struct coverage coverage;
     struct batch_source source;
+    struct run_labels labels;       /* as far as they are known, even if it cannot be opened */
     struct diagnostics diagnostics; /* all so far: the recording's, and then each later step's */
 
     struct selection selection; /* these two come from input_select() */

@@ -68,7 +68,8 @@ struct input_request input_request_from(const struct arguments *arguments, unsig
                                   option_text(arguments, OPTION_DURING),
                                   options,
                                   arguments->values[OPTION_SYMBOLS].texts,
-                                  option_is_set(arguments, OPTION_SHOW_COMMAND_LINES)};
+                                  option_is_set(arguments, OPTION_SHOW_COMMAND_LINES),
+                                  arguments->tags};
 }
 
 bool input_request_symbol_path(const struct input_request *request, struct symbol_path *path,

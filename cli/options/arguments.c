@@ -1,5 +1,6 @@
 #include "cli/options/arguments.h"
 
+#include "analysis/compare/labels.h"
 #include "base/paths.h"
 #include "base/pattern.h"
 #include "base/platform.h"
@@ -124,6 +125,8 @@ static bool parse_value(struct arguments *arguments, enum option_id option, cons
         return parse_duration(text, &value->integer, error);
     case VALUE_PERCENT:
         return parse_percent(text, &value->percent, error);
+    case VALUE_TAG:
+        return parse_tag(text, &arguments->tags, error);
     default:
         return !pattern_equals(text, "") || error_set(error, ERROR_USAGE, "the value is empty");
     }
@@ -181,7 +184,7 @@ static void expand_lone_operand(struct arguments *arguments)
 bool arguments_parse(struct arguments *arguments, int count, char **words, struct error *error)
 {
     *arguments = (struct arguments){commands[0], .operands = ARRAY_OF(const char *),
-                                    .matches = ARRAY_OF(char *)};
+                                    .matches = ARRAY_OF(char *), .tags = NO_TAGS};
     for (size_t i = 0; i < OPTIONS; i++)
         arguments->values[i].texts = ARRAY_OF(const char *);
     if (!read_words(arguments, count, words, error))
@@ -198,6 +201,7 @@ void arguments_free(struct arguments *arguments)
 {
     array_free(&arguments->operands);
     texts_free(&arguments->matches);
+    tags_free(&arguments->tags);
     for (size_t i = 0; i < OPTIONS; i++)
         array_free(&arguments->values[i].texts);
 }

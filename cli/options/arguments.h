@@ -16,6 +16,7 @@ struct arguments {
     bool names_command;
     UT_array operands; /* const char * */
     UT_array matches;  /* char *, the operands that came of a wildcard */
+    UT_array tags;     /* from --tag */
     struct option_value values[OPTIONS];
 };
 

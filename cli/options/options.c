@@ -65,6 +65,8 @@ const struct option_spec option_specs[OPTIONS] = {
     [OPTION_TOTAL] = {"total", VALUE_NONE, NULL,
                       "Judge totals, whatever the lengths of the recordings"},
     [OPTION_ANY_HOST] = {"any-host", VALUE_NONE, NULL, "Judge runs from unlike CPUs too"},
+    [OPTION_TAG] = {"tag", VALUE_TAG, "KEY=VALUE",
+                    "Save this with the summary, as in commit=1f3a or test=load", .repeats = true},
     [OPTION_LIST] = {"list", VALUE_PATH, "FILE", "Read further paths from FILE, one a line",
                      .repeats = true},
     [OPTION_OUT_DIR] = {"out-dir", VALUE_PATH, "FOLDER",

@@ -37,6 +37,7 @@ enum option_id {
     OPTION_PER_SECOND,
     OPTION_TOTAL,
     OPTION_ANY_HOST,
+    OPTION_TAG,
     OPTION_LIST,
     OPTION_OUT_DIR,
     OPTION_SHARD,
@@ -73,6 +74,7 @@ enum value_type {
     VALUE_POSITIVE, /* from 1 */
     VALUE_DURATION,
     VALUE_PERCENT,
+    VALUE_TAG,
 };
 
 struct option_spec {

@@ -1,8 +1,11 @@
 #include "cli/options/values.h"
 
+#include "analysis/compare/labels.h"
 #include "base/clock.h"
 #include "base/pattern.h"
+#include "base/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,4 +73,37 @@ bool parse_count(const char *text, int64_t least, int64_t *count, struct error *
                          (int)least, INT32_MAX);
     *count = (int64_t)number;
     return true;
+}
+
+static char *trimmed(const char *start, const char *end)
+{
+    while (start < end && isspace((unsigned char)*start))
+        start++;
+    while (start < end && isspace((unsigned char)end[-1]))
+        end--;
+    return text_decode((struct raw_text){(const uint8_t *)start, (uint32_t)(end - start)});
+}
+
+bool parse_tag(const char *text, UT_array *tags, struct error *error)
+{
+    const char *sign = strchr(text, '=');
+    if (!sign)
+        return error_set(error, ERROR_USAGE, "\"%s\" is not KEY=VALUE, as in commit=1f3a", text);
+    char *key = trimmed(text, sign);
+    char *value = trimmed(sign + 1, text + strlen(text));
+    const char *earlier = tags_find(tags, key);
+    bool is_valid = false;
+    if (!*key || !*value)
+        error_set(error, ERROR_USAGE, "\"%s\" has an empty %s", text, *key ? "value" : "key");
+    else if (earlier && strcmp(earlier, value) != 0)
+        error_set(error, ERROR_USAGE, "%s is given twice, as %s and as %s", key, earlier, value);
+    else if (array_count(tags) >= MAX_TAGS)
+        error_set(error, ERROR_USAGE, "there are more than the limit of %d", MAX_TAGS);
+    else
+        is_valid = true;
+    if (is_valid)
+        tags_set(tags, key, value);
+    free(key);
+    free(value);
+    return is_valid;
 }

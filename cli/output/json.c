@@ -23,7 +23,8 @@ static void write_columns(struct json_writer *json, const struct table *table,
                           const struct column *column, const struct column *end, size_t skipped)
 {
     for (const struct column *next; column < end; column = next) {
-        const char *dot = column->key ? strchr(column->key + skipped, '.') : NULL;
+        const char *dot =
+            column->key && !table->has_plain_keys ? strchr(column->key + skipped, '.') : NULL;
         next = column + 1;
         if (!dot) {
             if (column->key)
@@ -58,8 +59,8 @@ static void write_members(struct json_writer *json, struct table *table, size_t 
 static void write_row(struct json_writer *json, const char *key, struct table *table, size_t row)
 {
     /* A column whose key is empty makes the table a list of plain values. */
-    const struct column *first = table_column(table, 0);
-    if (first->key && !*first->key) {
+    const struct column *first = array_first(&table->columns);
+    if (first && first->key && !*first->key) {
         table_seek(table, row);
         write_cell(json, key, table, first);
         return;

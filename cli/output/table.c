@@ -198,7 +198,8 @@ void table_seek(struct table *table, size_t row)
         table->make_row(table, row, table->context);
         table->row = array_first(&table->cells);
     } else {
-        table->row = array_at(&table->cells, row * table_width(table));
+        table->row =
+            table_width(table) > 0 ? array_at(&table->cells, row * table_width(table)) : NULL;
     }
 }
 

@@ -85,7 +85,8 @@ typedef void row_maker(struct table *table, size_t row, const void *context);
 struct table {
     const char *key; /* its name in JSON; NULL leaves it out, and "" merges a record into the top */
     bool is_record;  /* one row, shown as labelled lines and as one JSON object */
-    size_t footer_rows; /* totals, which stay last and are for people only */
+    bool has_plain_keys; /* a dot in one of them nests nothing */
+    size_t footer_rows;  /* totals, which stay last and are for people only */
     UT_array columns;
     UT_array cells;
     UT_array details; /* struct table *, under the row that was made last */

@@ -1,6 +1,7 @@
 #include "cli/saved/read.h"
 
 #include "analysis/usage/unseen.h"
+#include "base/calendar.h"
 #include "base/map.h"
 #include "cli/output/document.h"
 #include "cli/saved/fields.h"
@@ -347,8 +348,33 @@ static void read_source(struct saved_reader *in, json_object *root, struct batch
     }
 }
 
+static struct run_labels read_labels(struct saved_reader *in, json_object *root)
+{
+    json_object *failure = saved_member(in, root, "failure", json_type_object);
+    json_object *trace = failure ? failure : saved_member(in, root, "trace", json_type_object);
+    json_object *tags = saved_member(in, root, "tags", json_type_object);
+    const char *start = saved_text(in, trace, "start_time");
+    struct run_labels labels = {text_copy(saved_text(in, trace, "host")), .tags = NO_TAGS};
+    /* A damaged header can give a year that has no ISO 8601 form. The date is then unknown. */
+    if (start && !calendar_parse(start, &labels.start_filetime, &(bool){0}))
+        labels.start_filetime = 0;
+    labels.start_filetime = MAX(labels.start_filetime, 0);
+    if (!tags)
+        return labels;
+    json_object_object_foreach(tags, key, value)
+    {
+        if (json_object_is_type(value, json_type_string) && *key &&
+            array_count(&labels.tags) < MAX_TAGS)
+            tags_set(&labels.tags, key, json_object_get_string(value));
+        else
+            in->faulty_key = "tags";
+    }
+    return labels;
+}
+
 struct recording *saved_read(const struct source *source, struct coverage *coverage,
-                             struct batch_source *batch_source, struct error *error)
+                             struct batch_source *batch_source, struct run_labels *labels,
+                             struct error *error)
 {
     struct loader loader = {.processes = MAP_OF(struct process *)};
     struct recording *recording = NULL;
@@ -356,6 +382,7 @@ struct recording *saved_read(const struct source *source, struct coverage *cover
     *coverage = WHOLE_COVERAGE;
     read_coverage(&loader.in, root, coverage);
     read_source(&loader.in, root, batch_source);
+    *labels = read_labels(&loader.in, root);
     if (root && check_kind(&loader.in, root, error)) {
         read_header(&loader, root, &coverage->held);
         read_processes(&loader, root);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/compare/coverage.h"
+#include "analysis/compare/labels.h"
 #include "analysis/recording.h"
 
 /* The trace behind a summary that batch saved. All is empty for any other summary. */
@@ -14,7 +15,8 @@ struct batch_source {
 bool saved_recognise(struct bytes head);
 /*
  * Returns NULL if it fails. For the note that batch leaves of a failure, it fails as that trace
- * did. The caller frees what it puts in `coverage` and `batch_source`, in any case.
+ * did. The caller frees what it puts in `coverage`, `batch_source` and `labels`, in any case.
  */
 struct recording *saved_read(const struct source *source, struct coverage *coverage,
-                             struct batch_source *batch_source, struct error *error);
+                             struct batch_source *batch_source, struct run_labels *labels,
+                             struct error *error);

@@ -1,6 +1,7 @@
 #include "cli/saved/write.h"
 
 #include "cli/views/explanation.h"
+#include "cli/views/labels.h"
 
 static struct table *thread_table(const struct report *report, const struct process *process)
 {
@@ -107,6 +108,7 @@ static struct table *inactive_process_table(struct report *report)
 
 void saved_add_tables(struct document *document, struct report *report)
 {
+    document_table(document, tags_record(&report->input->labels.tags));
     struct table *options = document_table(document, record_create("options"));
     record_add(options, NULL, "exclude_dpc_isr", COLUMN_FLAG,
                cell_integer(report->summary->usage->request.excludes_dpc_isr));

@@ -1,9 +1,9 @@
 #include "cli/views/header.h"
 
 #include "analysis/usage/sampling.h"
-#include "base/calendar.h"
 #include "cli/output/numbers.h"
 #include "cli/saved/keys.h"
+#include "cli/views/labels.h"
 
 static void add(struct table *record, const char *key, enum column_type type, bool is_known,
                 struct cell cell)
@@ -21,8 +21,7 @@ static struct table *trace_record(const struct usage *usage)
     add(record, "host", COLUMN_TEXT, true, cell_text(usage->machine->host));
     add(record, "os_build", COLUMN_ID, trace->os_build, cell_count(trace->os_build));
     add(record, "cpus", COLUMN_COUNT, trace->cpus, cell_count(trace->cpus));
-    add(record, "start_time", COLUMN_TEXT, trace->start_filetime,
-        cell_taking(calendar_format(trace->start_filetime)));
+    add(record, "start_time", COLUMN_TEXT, true, cell_start_time(trace->start_filetime));
     add(record, "duration_ms", COLUMN_TIME, trace->duration, cell_integer(trace->duration));
     add(record, "interval_ms", COLUMN_TIME, trace->interval, cell_integer(trace->interval));
     add(record, "usual_interval_ms", COLUMN_TIME, trace->interval,
@@ -153,6 +152,10 @@ struct document *input_document(const struct input *input)
 {
     const struct usage *usage = input->summary->usage;
     struct document *document = begin_document(input, range_record(usage, &input->coverage));
+    char *tags = tags_describe(&input->labels.tags);
+    if (tags)
+        document_say(document, "Tags: %s.", tags);
+    free(tags);
     if (input->request->during)
         document_say(document, "During %s: %s in %s, from %s to %s.", input->request->during,
                      show_ms(input->coverage.length).text,
