@@ -2,6 +2,7 @@ analysis_sources = files('recording.c')
 
 subdir('compare')
 subdir('findings')
+subdir('history')
 subdir('model')
 subdir('stacks')
 subdir('timing')

@@ -79,6 +79,7 @@ test_programs = {
   'tables': [],
   'tags': [],
   'timing': [],
+  'trend_statistics': [],
 }
 
 if host_machine.system() == 'linux'
