@@ -1,5 +1,7 @@
 #include "analysis/compare/comparison.h"
 
+#include "analysis/compare/row_parts.h"
+
 #include <math.h>
 
 struct comparison *comparison_create(const struct comparison_request *request)
@@ -90,16 +92,6 @@ static void add_figures(struct comparison *comparison, struct compared_row *row,
     presence->lacks[QUANTITY_WEIGHT] |= figures->lacks_weight;
 }
 
-static void add_instance(struct comparison *comparison, struct compared_row *row,
-                         const struct recorded_process *process, const struct figures *figures)
-{
-    add_figures(comparison, row, figures);
-    lives_add(&row->presences[comparison->added - 1].lives, process->alive);
-    row->is_selected |= process->is_selected && comparison->judges_selection;
-    row->is_active |= figures_show_activity(figures);
-    row->traits[comparison->added - 1].is_phase_locked |= process->is_phase_locked;
-}
-
 static void add_details(struct comparison *comparison, struct compared_row *row,
                         const struct recorded_process *process)
 {
@@ -115,94 +107,37 @@ static void add_details(struct comparison *comparison, struct compared_row *row,
     }
 }
 
-/* The row of a role if the selection names it, so that it is judged by itself. Otherwise NULL. */
-static struct compared_row *role_row(struct comparison *comparison,
-                                     const struct recorded_process *process, const char *role)
-{
-    const struct selector *selector = &comparison->runs[comparison->added - 1]->coverage.selected;
-    if (!selector_names_role(selector, process->name, id_number(process->life.id), role))
-        return NULL;
-    char *name = name_with_role(process->name, role ? role : "");
-    struct compared_row *row = find_program(comparison, &comparison->programs, name);
-    free(name);
-    if (!row->program) {
-        row->program = text_copy(process->name);
-        row->role = text_copy(role);
-    }
-    return row;
-}
-
-static void add_to_roles(struct comparison *comparison, const struct recorded_process *process)
+static void add_instance(struct comparison *comparison, struct compared_row *row,
+                         const struct recorded_process *process)
 {
     size_t run = comparison->added - 1;
-    struct compared_row *own =
-        process->is_selected ? role_row(comparison, process, process->role) : NULL;
-    struct compared_row *last = NULL;
-    size_t services = 0;
-    ARRAY_EACH (const struct recorded_service, service, &process->services) {
-        if (service->has_threads && !process->is_selected)
-            continue;
-        struct compared_row *row = role_row(comparison, process, service->name);
-        /* A host's role can be the name of one of its services. */
-        if (!row || row == own)
-            continue;
-        row->presences[run].unseen.untagged += process->untagged;
-        if (service->has_threads) {
-            add_instance(comparison, row, process, &service->figures);
-            last = row;
-            services++;
-        }
-    }
-    if (own) {
-        add_instance(comparison, own, process, &process->figures);
-        add_details(comparison, own, process);
-    } else if (services == 1 && process->is_selected_in_part) {
-        add_details(comparison, last, process); /* they are of all its selected threads */
-    }
-}
-
-/* The part of a process whose services are not selected goes with its program's other processes. */
-static void add_unselected_part(struct comparison *comparison,
-                                const struct recorded_process *process)
-{
-    struct compared_row *program = find_program(comparison, &comparison->programs, process->name);
-    add_figures(comparison, program, &process->unselected);
-    program->is_active |= figures_show_activity(&process->unselected);
-}
-
-static void add_process(struct comparison *comparison, const struct recorded_process *process)
-{
-    size_t run = comparison->added - 1;
+    lives_add(&row->presences[run].lives, process->alive);
+    row->is_selected |= process->is_selected && comparison->judges_selection;
+    row->traits[run].is_phase_locked |= process->is_phase_locked;
     comparison->total->traits[run].is_phase_locked |= process->is_phase_locked;
     comparison->selected_total->traits[run].is_phase_locked |=
         process->is_phase_locked && process->is_selected;
-    add_to_roles(comparison, process);
-    if (process->is_selected_by_role)
-        return;
-    struct compared_row *program = find_program(comparison, &comparison->programs, process->name);
-    if (!program->presences[run].is_present)
-        program->traits[run].bands = process->bands;
-    add_instance(comparison, program, process, &process->figures);
-    add_details(comparison, program, process);
 }
 
-/* A PID can select some of a program's instances, and then the others are no part of its row. */
-static void add_processes(struct comparison *comparison, const struct run_record *record)
+static void add_part(struct comparison *comparison, const struct row_part *part)
 {
-    struct map selected = MAP_OF(bool);
-    ARRAY_EACH (const struct recorded_process, process, &record->processes)
-        *(bool *)map_get_name(&selected, process->name) |= process->is_selected &&
-                                                           !process->is_selected_by_role &&
-                                                           !recorded_process_is_idle(process);
-    ARRAY_EACH (const struct recorded_process, process, &record->processes) {
-        if (recorded_process_is_idle(process)
-                ? process->is_selected && comparison->judges_selection
-                : process->is_selected || !*(bool *)map_get_name(&selected, process->name))
-            add_process(comparison, process);
-        if (process->is_selected_in_part && !*(bool *)map_get_name(&selected, process->name))
-            add_unselected_part(comparison, process);
+    size_t run = comparison->added - 1;
+    struct compared_row *row = find_program(comparison, &comparison->programs, part->name);
+    if (part->is_of_role && !row->program) {
+        row->program = text_copy(part->process->name);
+        row->role = text_copy(part->role);
     }
-    map_free(&selected);
+    row->presences[run].unseen.untagged += part->untagged;
+    if (!part->figures)
+        return;
+    if (part->is_instance && !part->is_of_role && !row->presences[run].is_present)
+        row->traits[run].bands = part->process->bands;
+    add_figures(comparison, row, part->figures);
+    row->is_active |= figures_show_activity(part->figures);
+    if (part->is_instance)
+        add_instance(comparison, row, part->process);
+    if (part->has_details)
+        add_details(comparison, row, part->process);
 }
 
 /* Summary tables leave out small rows, so a missing row does not make the total unknown. */
@@ -219,13 +154,16 @@ void comparison_add(struct comparison *comparison, enum side side, struct run_re
     comparison->sides[comparison->added] = side;
     comparison->runs[comparison->added++] = record;
     comparison->runs_added[side]++;
-    comparison->total = find_program(comparison, NULL, "Total (non-idle)");
+    comparison->total = find_program(comparison, NULL, TOTAL_NAME);
     comparison->selected_total = find_program(comparison, NULL, "Total (selection)");
     add_total(comparison, comparison->total, record->busy);
     add_total(comparison, comparison->selected_total, run_record_selected_total(record).figures);
     if (!comparison->judges_selection)
         comparison->total->traits[comparison->added - 1].bands = record->busy_bands;
-    add_processes(comparison, record);
+    UT_array parts = row_parts_of(record);
+    ARRAY_EACH (const struct row_part, part, &parts)
+        add_part(comparison, part);
+    row_parts_free(&parts);
     diagnostics_add_from(&comparison->diagnostics, record->name, &record->diagnostics);
     run_record_drop_processes(record);
 }

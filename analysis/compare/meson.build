@@ -10,6 +10,7 @@ analysis_sources += files(
   'lives.c',
   'obstacles.c',
   'outliers.c',
+  'row_parts.c',
   'run_record.c',
   'second_look.c',
   'statistics.c',
