@@ -116,4 +116,6 @@ DIAGNOSTIC(DIAGNOSTIC_DIFFERENT_SPANS, "different_spans", "The runs differ in a 
 DIAGNOSTIC(DIAGNOSTIC_DIFFERENT_COVERAGE, "different_coverage",
            "The runs hold different sets of processes")
 DIAGNOSTIC(DIAGNOSTIC_REPEATED_RUNS, "repeated_runs", "Two runs seem to be one trace")
+DIAGNOSTIC(DIAGNOSTIC_EQUAL_STARTS, "equal_starts", "Runs of a history start at the same time")
+DIAGNOSTIC(DIAGNOSTIC_NOT_REREAD, "not_reread", "A run cannot be read again to see what moved")
 DIAGNOSTIC(DIAGNOSTIC_JUDGED_ON_WEIGHT, "judged_on_weight", "Some run has no switches")

@@ -19,6 +19,15 @@ const char *diagnostic_code(const struct diagnostic *diagnostic)
                                     : diagnostic_specs[diagnostic->kind].code;
 }
 
+bool diagnostic_is_about_symbols(const struct diagnostic *diagnostic)
+{
+    enum diagnostic_kind kind = diagnostic->kind;
+    return kind == DIAGNOSTIC_SYMBOL_PATH || kind == DIAGNOSTIC_SYMBOL_CACHE ||
+           kind == DIAGNOSTIC_SYMBOL_SERVER || kind == DIAGNOSTIC_UNMERGED ||
+           kind == DIAGNOSTIC_PDB_NAME || kind == DIAGNOSTIC_PDB_MISMATCH ||
+           kind == DIAGNOSTIC_PDB_UNUSABLE || kind == DIAGNOSTIC_PDB_LINES;
+}
+
 bool diagnostic_is_fault(const struct diagnostic *diagnostic)
 {
     return diagnostic_specs[diagnostic->kind].severity == SEVERITY_FAULT;
@@ -48,14 +57,20 @@ void diagnostics_add_saved(struct diagnostics *diagnostics, const char *code,
     added->unknown_code = text_copy(code);
 }
 
+void diagnostics_add_one(struct diagnostics *diagnostics, const char *place,
+                         const struct diagnostic *diagnostic)
+{
+    char *message =
+        text_format("%s%s%s", place ? place : "", place ? ": " : "", diagnostic->message);
+    *(struct diagnostic *)array_push(&diagnostics->items) =
+        (struct diagnostic){diagnostic->kind, message, text_copy(diagnostic->unknown_code)};
+}
+
 void diagnostics_add_from(struct diagnostics *diagnostics, const char *place,
                           const struct diagnostics *more)
 {
-    ARRAY_EACH (const struct diagnostic, item, &more->items) {
-        char *message = text_format("%s%s%s", place ? place : "", place ? ": " : "", item->message);
-        struct diagnostic *added = array_push(&diagnostics->items);
-        *added = (struct diagnostic){item->kind, message, text_copy(item->unknown_code)};
-    }
+    ARRAY_EACH (const struct diagnostic, item, &more->items)
+        diagnostics_add_one(diagnostics, place, item);
 }
 
 void diagnostics_add_all(struct diagnostics *diagnostics, const struct diagnostics *more)

@@ -57,6 +57,8 @@ struct diagnostics {
 
 const char *diagnostic_code(const struct diagnostic *diagnostic);
 bool diagnostic_is_fault(const struct diagnostic *diagnostic);
+/* Whether it is of the kinds that every trace of one build gets alike. */
+bool diagnostic_is_about_symbols(const struct diagnostic *diagnostic);
 
 void diagnostics_add(struct diagnostics *diagnostics, enum diagnostic_kind kind, const char *format,
                      ...) PRINTF_LIKE(3);
@@ -67,6 +69,8 @@ void diagnostics_add_all(struct diagnostics *diagnostics, const struct diagnosti
 /* The same, with "PLACE: " before each message unless `place` is NULL. */
 void diagnostics_add_from(struct diagnostics *diagnostics, const char *place,
                           const struct diagnostics *more);
+void diagnostics_add_one(struct diagnostics *diagnostics, const char *place,
+                         const struct diagnostic *diagnostic);
 bool diagnostics_have(const struct diagnostics *diagnostics, enum diagnostic_kind kind);
 bool diagnostics_have_fault(const struct diagnostics *diagnostics);
 /* Leaves an empty list. */

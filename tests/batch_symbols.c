@@ -1,5 +1,6 @@
 /* batch --by function: its columns, its summaries, and the symbols that its workers share. */
 #include "base/platform.h"
+#include "tests/support/runs.h"
 #include "tests/support/server.h"
 #include "tests/support/stores.h"
 
@@ -155,21 +156,6 @@ TEST(workers_ask_once_and_give_the_same_output_however_many_there_are)
     server_stop(server);
 }
 
-/* The script of the recipe's step that has this command in it. */
-static const char *recipe_step(const char *command)
-{
-    const char *recipe = read_text(source_path("docs/recipes/github-actions.yml"));
-    const char *start = strstr(recipe, command);
-    assert_non_null(start);
-    while (strncmp(start, "run: |\n", strlen("run: |\n")) != 0)
-        start--;
-    start = after_lines(start, 1);
-    const char *end = strstr(start, "\n      - ");
-    const char *script = end ? FORMAT("%.*s", (int)(end - start), start) : start;
-    return FORMAT("cd \"$1\"; GITHUB_STEP_SUMMARY=verdict.md; %s",
-                  replaced(script, "etlcmp/scripts/run", "\"$0\""));
-}
-
 TEST(the_recipe_for_github_names_the_function_that_grew)
 {
     for (int seed = 1; seed <= 3; seed++) {
@@ -181,12 +167,13 @@ TEST(the_recipe_for_github_names_the_function_that_grew)
                             scratch_path("ci"), image_pdb().path),
                   EXITED_DONE);
     for (int shard = 1; shard <= 4; shard++) {
-        const char *step =
-            replaced(recipe_step("run batch"), "${{ matrix.shard }}", FORMAT("%d", shard));
+        const char *step = replaced(recipe_step("github-actions.yml", "run batch"),
+                                    "${{ matrix.shard }}", FORMAT("%d", shard));
         assert_status(run_shell(step, scratch_path("ci")), EXITED_DONE);
     }
     assert_status(run_shell("cd \"$1\" && rm -r traces pdbs", scratch_path("ci")), EXITED_DONE);
-    assert_status(run_shell(recipe_step("run diff"), scratch_path("ci")), EXITED_GATE_FAILED);
+    assert_status(run_shell(recipe_step("github-actions.yml", "run diff"), scratch_path("ci")),
+                  EXITED_GATE_FAILED);
     const char *functions = strstr(read_text(scratch_path("ci/verdict.md")), "Function (Weight)");
     assert_non_null(functions);
     const char *first_row = after_lines(functions, 2);

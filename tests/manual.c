@@ -44,6 +44,7 @@ static struct outcome run_example(const char *line)
         "if ! test -f base.json; then for name in trace demo base new base/1 new/1; do "
         "cp \"$3/testdata/demo.etl\" $name.etl; done && "
         "etlsim testdata/scenarios/demo.txt base/2.etl 'machine seed=2' && cp base/2.etl new && "
+        "testdata/make-history \"$simulator\" \"$program\" history && "
         "etlcmp base.etl --format json -o base.json; fi && ";
     struct outcome run = run_shell(FORMAT("%s%s", prelude, line), scratch_path(""),
                                    source_path("."), build_path("."));

@@ -79,6 +79,7 @@ test_programs = {
   'tables': [],
   'tags': [],
   'timing': [],
+  'trend': [],
   'trend_statistics': [],
 }
 

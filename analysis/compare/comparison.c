@@ -140,14 +140,6 @@ static void add_part(struct comparison *comparison, const struct row_part *part)
         add_details(comparison, row, part->process);
 }
 
-/* Summary tables leave out small rows, so a missing row does not make the total unknown. */
-static void add_total(struct comparison *comparison, struct compared_row *row,
-                      struct figures figures)
-{
-    figures.lacks_cpu_usage = figures.lacks_weight = false;
-    add_figures(comparison, row, &figures);
-}
-
 void comparison_add(struct comparison *comparison, enum side side, struct run_record *record)
 {
     comparison->judges_selection = selector_narrows(&record->coverage.selected);
@@ -156,8 +148,10 @@ void comparison_add(struct comparison *comparison, enum side side, struct run_re
     comparison->runs_added[side]++;
     comparison->total = find_program(comparison, NULL, TOTAL_NAME);
     comparison->selected_total = find_program(comparison, NULL, "Total (selection)");
-    add_total(comparison, comparison->total, record->busy);
-    add_total(comparison, comparison->selected_total, run_record_selected_total(record).figures);
+    struct figures total = row_total(record->busy);
+    struct figures selected_total = row_total(run_record_selected_total(record).figures);
+    add_figures(comparison, comparison->total, &total);
+    add_figures(comparison, comparison->selected_total, &selected_total);
     if (!comparison->judges_selection)
         comparison->total->traits[comparison->added - 1].bands = record->busy_bands;
     UT_array parts = row_parts_of(record);

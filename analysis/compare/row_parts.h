@@ -17,6 +17,13 @@ struct row_part {
     bool has_details;              /* those of the process are all the row's */
 };
 
+/* Summary tables leave out small rows, so a missing row does not make a total unknown. */
+static inline struct figures row_total(struct figures sum)
+{
+    sum.lacks_cpu_usage = sum.lacks_weight = false;
+    return sum;
+}
+
 /* An array of struct row_part. Idle is there only if the selection names it. */
 UT_array row_parts_of(const struct run_record *record);
 void row_parts_free(UT_array *parts);

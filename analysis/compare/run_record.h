@@ -28,6 +28,12 @@ struct recorded_detail {
     struct figures figures;
 };
 
+/* Whether it is only an offset in its module. */
+static inline bool function_is_unnamed(const char *name)
+{
+    return strncmp(name + strcspn(name, "!"), "!0x", strlen("!0x")) == 0;
+}
+
 /* One of the services that share a process. */
 struct recorded_service {
     char *name;

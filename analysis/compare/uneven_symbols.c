@@ -19,8 +19,7 @@ static void add_function(const struct comparison *comparison, struct map *module
                          const struct compared_row *function)
 {
     struct naming *by_run = namings_of(modules, function->name);
-    bool is_named =
-        strncmp(function->name + strcspn(function->name, "!"), "!0x", strlen("!0x")) != 0;
+    bool is_named = !function_is_unnamed(function->name);
     for (size_t run = 0; run < comparison->added; run++)
         *(is_named ? &by_run[run].named : &by_run[run].unnamed) +=
             function->values[QUANTITY_WEIGHT][run];

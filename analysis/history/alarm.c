@@ -58,13 +58,14 @@ static struct fit fit_last(const struct points *points, size_t runs)
     return fit_shape(points, (struct window){0, points->count}, (struct shape){first, first});
 }
 
-/* By how much the last runs' recordings are shorter, or 0. It overwrites the points' values. */
-static double shortfall(struct points *points, size_t runs, const double *lengths)
+/* How much more of the work the last runs did not record, or 0. It overwrites the points' values.
+ */
+static double unrecorded_growth(struct points *points, size_t runs, const double *unrecorded)
 {
     for (size_t i = 0; i < points->count; i++)
-        points->all[i].log = log(fmax(lengths[points->all[i].run], 1));
+        points->all[i].log = unrecorded[points->all[i].run];
     /* The latest run alone can be where a rise began. */
-    return fmax(0, -fmin(fit_last(points, runs).size, fit_last(points, 1).size));
+    return fmax(0, fmax(fit_last(points, runs).size, fit_last(points, 1).size));
 }
 
 /* With no recent rise that is sure, the series passes only if it could not be hiding a large one.
@@ -76,6 +77,7 @@ static struct alarm look_for_hidden_rise(struct alarm alarm, struct points *poin
     struct fit highest = fit_best_step(points, (struct window){0, points->count},
                                        (struct window){points->count - recent, points->count});
     alarm.runs = points->count - highest.shape.first;
+    alarm.first = points->all[highest.shape.first].run;
     if (highest.score > NOTABLE_SCORE && expm1(highest.size) > alarm.threshold)
         return with_reason(alarm, ALARM_UNCONFIRMED, highest.size);
 
@@ -91,9 +93,10 @@ static struct alarm look_for_hidden_rise(struct alarm alarm, struct points *poin
     double limit = log1p(2 * alarm.threshold);
     if (upper >= limit && limit > 0)
         return with_reason(alarm, ALARM_TOO_NOISY, upper);
-    double unrecorded = request->lengths ? shortfall(points, alarm.runs, request->lengths) : 0;
+    double unrecorded =
+        request->unrecorded ? unrecorded_growth(points, alarm.runs, request->unrecorded) : 0;
     if (unrecorded > alarm.threshold && upper + unrecorded >= limit)
-        return with_reason(alarm, ALARM_SHORTER, upper + unrecorded);
+        return with_reason(alarm, ALARM_UNRECORDED, upper + unrecorded);
     return alarm;
 }
 
@@ -101,7 +104,7 @@ struct alarm alarm_judge(const struct trend *trend, const struct alarm_request *
 {
     size_t length = trend_length(trend);
     struct alarm alarm = {OUTCOME_NO_CHANGE, ALARM_STEADY, request->rule.share};
-    if (length - trend->odd_count < FEWEST_RUNS || isnan(trend->noise))
+    if (!trend_is_long_enough(trend))
         return with_reason(alarm, ALARM_TOO_FEW_RUNS, 0);
     size_t first_recent = length - MIN(request->recent, length);
     alarm.threshold = threshold_of(trend, request->rule, first_recent - (first_recent > 0));

@@ -11,7 +11,7 @@ enum alarm_reason {
     ALARM_HOST_SWAP,
     ALARM_UNCONFIRMED, /* the last runs are high, but too few to show that it lasts */
     ALARM_TOO_NOISY,
-    ALARM_SHORTER, /* the recent recordings are shorter, and may have cut the work off */
+    ALARM_UNRECORDED, /* the last runs recorded less of the work than those before them */
     /* These two are not found by alarm_judge(), which knows only the runs that are used. */
     ALARM_LATEST_LEFT_OUT,
     ALARM_RETIRED, /* no recent run has it, so it is not judged */
@@ -20,7 +20,11 @@ enum alarm_reason {
 struct alarm_request {
     struct gate_rule rule;
     size_t recent;
-    const double *lengths; /* by run, if a shorter recording can hide a rise; otherwise NULL */
+    /*
+     * By run: the logarithm of a factor that allows for the work which was not recorded. Only its
+     * growth matters. May be NULL.
+     */
+    const double *unrecorded;
 };
 
 struct alarm {
@@ -32,7 +36,8 @@ struct alarm {
      * a rise that may be hidden.
      */
     double share;
-    size_t runs; /* those that `share` is of */
+    size_t runs; /* how many `share` is of, and the first of them */
+    size_t first;
     const struct change *change;
     const struct host_swap *swap;
 };

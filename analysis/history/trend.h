@@ -77,10 +77,21 @@ static inline struct observation *trend_at(const struct trend *trend, size_t run
     return array_at(&trend->observations, run);
 }
 
+/* For changes to be looked for. */
+static inline bool trend_is_long_enough(const struct trend *trend)
+{
+    return trend_length(trend) - trend->odd_count >= FEWEST_RUNS && !isnan(trend->noise);
+}
+
 /* What is usual for a host at the time of a run. */
 static inline double trend_usual(const struct trend *trend, size_t host, size_t run)
 {
     return exp(trend->host_levels[host] + trend_at(trend, run)->level);
+}
+
+static inline double trend_host_level(const struct trend *trend, size_t host)
+{
+    return trend_usual(trend, host, trend_length(trend) - 1);
 }
 
 /* How far a run is from what is usual for it. */

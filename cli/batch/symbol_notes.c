@@ -3,14 +3,6 @@
 
 #include "cli/output/numbers.h"
 
-static bool is_about_symbols(enum diagnostic_kind kind)
-{
-    return kind == DIAGNOSTIC_SYMBOL_PATH || kind == DIAGNOSTIC_SYMBOL_CACHE ||
-           kind == DIAGNOSTIC_SYMBOL_SERVER || kind == DIAGNOSTIC_UNMERGED ||
-           kind == DIAGNOSTIC_PDB_NAME || kind == DIAGNOSTIC_PDB_MISMATCH ||
-           kind == DIAGNOSTIC_PDB_UNUSABLE || kind == DIAGNOSTIC_PDB_LINES;
-}
-
 /* The traces that have one note. */
 struct sharers {
     enum diagnostic_kind kind;
@@ -24,7 +16,7 @@ void symbols_gather_notes(const struct batch_job *job, struct diagnostics *diagn
     struct map notes = MAP_OF(struct sharers); /* by message */
     ARRAY_EACH (const struct batch_result, result, &job->results) {
         ARRAY_EACH (const struct diagnostic, note, &result->diagnostics.items) {
-            if (!is_about_symbols(note->kind))
+            if (!diagnostic_is_about_symbols(note))
                 continue;
             struct sharers *sharers = map_get_text(&notes, note->message);
             if (!sharers->first)

@@ -1,52 +1,32 @@
 #include "cli/batch/batch.h"
 
-#include "base/platform.h"
-#include "base/thread_pool.h"
+#include "cli/input/each_file.h"
 #include "cli/input/file_list.h"
 #include "cli/options/values.h"
 #include "cli/output/console.h"
 #include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
 
-#include <pthread.h>
-
 struct workload {
-    struct batch_job *job;
+    const struct batch_job *job;
     const UT_array *paths;
-    struct progress progress;
-    pthread_mutex_t lock; /* guards `started` and the progress line */
-    size_t started;
 };
 
-static void *work(void *context)
+static void find_result(void *context, size_t index)
 {
-    struct workload *workload = context;
-    size_t count = array_count(workload->paths);
-    for (;;) {
-        pthread_mutex_lock(&workload->lock);
-        size_t index = workload->started++;
-        progress_report(&workload->progress, "batch", MIN(index, count), count);
-        pthread_mutex_unlock(&workload->lock);
-        if (index >= count)
-            return NULL;
-        struct batch_result *result = array_at(&workload->job->results, index);
-        result_find(result, workload->job, *(char **)array_at(workload->paths, index));
-        result->place = index;
-    }
+    const struct workload *workload = context;
+    struct batch_result *result = array_at(&workload->job->results, index);
+    result_find(result, workload->job, *(char **)array_at(workload->paths, index));
+    result->place = index;
 }
 
 static void find_results(struct batch_job *job, const struct file_list *files)
 {
     size_t count = array_count(&files->paths);
-    size_t jobs = (size_t)option_integer(job->arguments, OPTION_JOBS, platform_cpu_count());
-    size_t workers = MAX(MIN(jobs, count), 1);
-    struct workload workload = {job, &files->paths, console_progress(), PTHREAD_MUTEX_INITIALIZER};
-    job->request.options.jobs = (unsigned)(jobs / workers);
     while (array_count(&job->results) < count)
         array_push(&job->results);
-    struct thread_pool *pool = thread_pool_start((unsigned)workers - 1, work, &workload);
-    work(&workload);
-    thread_pool_finish(pool);
+    each_file(job->arguments, &job->request, "batch", count, find_result,
+              &(struct workload){job, &files->paths});
 }
 
 static bool parse_shard(struct batch_job *job, struct error *error)
@@ -80,26 +60,6 @@ static void keep_shard(UT_array *paths, struct shard shard)
 static bool lacks_results(const struct file_list *files)
 {
     return diagnostics_have(files->diagnostics, DIAGNOSTIC_MISSING_RESULTS);
-}
-
-static bool gather(struct file_list *files, const struct arguments *arguments, struct error *error)
-{
-    ARRAY_EACH_POINTER (const char, operand, &arguments->operands) {
-        if (array_count(&arguments->matches) > 0)
-            file_list_add_match(files, operand);
-        else
-            file_list_add(files, operand);
-    }
-    bool is_read = true;
-    for (size_t i = 0; is_read && i < option_count(arguments, OPTION_LIST); i++)
-        is_read = file_list_add_list(files, option_texts(arguments, OPTION_LIST)[i], error);
-    is_read = is_read && check_output_is_no_input(&files->paths, arguments, error) &&
-              check_output_is_no_input(&files->manifests, arguments, error);
-    file_list_finish(files);
-    if (is_read && array_count(&files->paths) == 0 && !lacks_results(files))
-        return error_set(error, ERROR_USAGE,
-                         "no trace or summary was found; see etlcmp batch --help");
-    return is_read;
 }
 
 static int compare_files(const void *left, const void *right)
@@ -166,7 +126,7 @@ static enum exit_code run_job(struct batch_job *job, struct file_list *files)
 {
     struct error error;
     bool is_ready = budgets_parse(job, &error) && parse_shard(job, &error) &&
-                    symbols_prepare(job, &error) && gather(files, job->arguments, &error);
+                    symbols_prepare(job, &error) && file_list_gather(files, job->arguments, &error);
     bool saves = option_is_set(job->arguments, OPTION_OUT_DIR) && array_count(&files->paths) > 0;
     if (!is_ready || (saves && !plan_start(job, &files->paths, &error))) {
         console_warn(NULL, files->diagnostics);

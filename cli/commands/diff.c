@@ -16,8 +16,6 @@ static bool list_runs(struct file_list sides[SIDES], const struct arguments *arg
                   : operands != 2)
         return error_set(error, ERROR_USAGE,
                          "diff takes BASE NEW, or --base FILE... --new FILE...");
-    if (option_is_set(arguments, OPTION_TOTAL) && option_is_set(arguments, OPTION_PER_SECOND))
-        return error_set(error, ERROR_USAGE, "give either --total or --per-second");
     for (size_t side = 0; side < SIDES; side++) {
         const UT_array *given =
             &arguments->values[side == SIDE_BASE ? OPTION_BASE : OPTION_NEW].texts;

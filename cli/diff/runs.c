@@ -1,7 +1,6 @@
 /* Opens each of diff's files, and adds its run record to the comparison. */
 #include "cli/diff/diff.h"
 
-#include "analysis/stacks/flat_profile.h"
 #include "cli/input/mismatch.h"
 #include "cli/output/console.h"
 
@@ -14,37 +13,18 @@ static bool check_comparable(const struct comparison *comparison, const struct i
                           first, error);
 }
 
-/* A run without the selected process is still shown, and makes the result unfit. */
-static bool select_in(struct input *input, struct error *error)
-{
-    if (!input_select(input, error) && input->summary)
-        diagnostics_add(&input->diagnostics, DIAGNOSTIC_NO_MATCH, "%s", error->message);
-    return input->summary != NULL;
-}
-
 static bool add_record(struct diff *diff, enum side side, struct input *input, struct error *error)
 {
-    const struct usage *usage = input->summary->usage;
-    struct profile *profile = NULL;
-    struct hotspots sampled = NO_HOTSPOTS;
-    if (input->trace && usage->has.weight) {
-        profile = input_profile(
-            input,
-            (struct profile_request){diff->stacks ? PROFILE_SAMPLES : PROFILE_ADDRESSES, true},
-            error);
-        if (!profile)
-            return false;
-        sampled = profile_hotspots(profile, usage, HOTSPOT_MODULE, HOTSPOT_FUNCTION);
-    }
-    struct run_record *record = run_record_create(&(struct run_source){
-        input->name, &input->coverage, input->summary, profile ? &sampled : &usage->stated_hotspots,
-        profile, &input->diagnostics});
+    struct run_record *record =
+        input_record(input, diff->stacks ? PROFILE_SAMPLES : PROFILE_ADDRESSES, error);
+    if (!record)
+        return false;
     size_t run = diff->comparison->added;
     comparison_add(diff->comparison, side, record);
-    diff->has_stacks[run] = diff->stacks && profile;
+    diff->has_stacks[run] = diff->stacks && input->profile;
     if (diff->has_stacks[run])
-        diff->leaves[run] = call_tree_add_unscaled(diff->stacks, profile, usage);
-    hotspots_free(&sampled);
+        diff->leaves[run] =
+            call_tree_add_unscaled(diff->stacks, input->profile, input->summary->usage);
     return true;
 }
 
@@ -55,8 +35,8 @@ enum exit_code diff_add_runs(struct diff *diff, enum side side, const UT_array *
         struct input input;
         struct error error;
         if (!input_open(&input, path, &diff->request, &error) ||
-            !check_comparable(diff->comparison, &input, &error) || !select_in(&input, &error) ||
-            !add_record(diff, side, &input, &error))
+            !check_comparable(diff->comparison, &input, &error) ||
+            !input_select_for_record(&input, &error) || !add_record(diff, side, &input, &error))
             code = exit_code_worse(code, input_fail(&input, &error));
         input_close(&input);
     }

@@ -31,7 +31,8 @@ static void add_path(struct file_list *list, const char *path)
     array_free(&files);
 }
 
-void file_list_add_match(struct file_list *list, const char *path)
+/* For a path that a glob has matched. Unlike one that is named, it is skipped if it is a pipe. */
+static void add_match(struct file_list *list, const char *path)
 {
     struct file_status status;
     if (platform_path_status(path, &status) && status.kind == FILE_STREAM)
@@ -49,7 +50,7 @@ static bool add_glob(struct file_list *list, const char *text)
         path_expand(text, &paths);
     bool has_match = array_count(&paths) > 0;
     ARRAY_EACH_POINTER (char, path, &paths)
-        file_list_add_match(list, path);
+        add_match(list, path);
     texts_free(&paths);
     return has_match;
 }
@@ -145,7 +146,7 @@ static void add_line(struct file_list *list, struct slice line, const char *list
     free(text);
 }
 
-bool file_list_add_list(struct file_list *list, const char *list_file, struct error *error)
+static bool add_list(struct file_list *list, const char *list_file, struct error *error)
 {
     struct container *container = trace_unpack(list_file, &(struct trace_options){0}, error);
     if (!container)
@@ -160,4 +161,26 @@ bool file_list_add_list(struct file_list *list, const char *list_file, struct er
     lines_free(&lines);
     container_close(container);
     return step == LINES_ENDED || error_locate(error, list_file);
+}
+
+bool file_list_gather(struct file_list *list, const struct arguments *arguments,
+                      struct error *error)
+{
+    ARRAY_EACH_POINTER (const char, operand, &arguments->operands) {
+        if (array_count(&arguments->matches) > 0)
+            add_match(list, operand);
+        else
+            file_list_add(list, operand);
+    }
+    bool is_read = true;
+    for (size_t i = 0; is_read && i < option_count(arguments, OPTION_LIST); i++)
+        is_read = add_list(list, option_texts(arguments, OPTION_LIST)[i], error);
+    is_read = is_read && check_output_is_no_input(&list->paths, arguments, error) &&
+              check_output_is_no_input(&list->manifests, arguments, error);
+    file_list_finish(list);
+    if (is_read && array_count(&list->paths) == 0 &&
+        !diagnostics_have(list->diagnostics, DIAGNOSTIC_MISSING_RESULTS))
+        return error_set(error, ERROR_USAGE, "no trace or summary was found; see etlcmp %s --help",
+                         arguments->command->name);
+    return is_read;
 }

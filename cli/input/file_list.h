@@ -19,8 +19,6 @@ struct file_list file_list_create(const struct trace_options *options, const cha
                                   struct diagnostics *diagnostics);
 /* A path or glob that matches no file is kept as it is, to fail when it is opened. */
 void file_list_add(struct file_list *list, const char *operand);
-/* For a path that a glob has matched. Unlike one that is named, it is skipped if it is a pipe. */
-void file_list_add_match(struct file_list *list, const char *path);
 /*
  * Call this once, after the last addition. It adds DIAGNOSTIC_MISSING_RESULTS for what an earlier
  * batch should have saved among the paths. The caller then has only `paths` to free.
@@ -29,4 +27,6 @@ void file_list_finish(struct file_list *list);
 /* Fails if -o names one of the paths, which are char *. "-" is standard input's file. */
 bool check_output_is_no_input(const UT_array *paths, const struct arguments *arguments,
                               struct error *error);
-bool file_list_add_list(struct file_list *list, const char *list_file, struct error *error);
+/* Adds the operands and the --list files, and finishes the list. Fails if that leaves nothing. */
+bool file_list_gather(struct file_list *list, const struct arguments *arguments,
+                      struct error *error);

@@ -1,6 +1,7 @@
 /* One trace, saved summary or pair of tables, opened as the command line asks. */
 #pragma once
 
+#include "analysis/compare/run_record.h"
 #include "analysis/model/named_events.h"
 #include "analysis/recording.h"
 #include "analysis/stacks/profile.h"
@@ -54,6 +55,11 @@ struct profile_request {
 /* Makes the input's `profile`, in place of any earlier one. Returns it, or NULL if it fails. */
 struct profile *input_profile(struct input *input, struct profile_request request,
                               struct error *error);
+
+/* As input_select(), but a run without what is selected gets a note in place of an error. */
+bool input_select_for_record(struct input *input, struct error *error);
+/* A trace gets a profile of that kind if the request has NEEDS_CODE. NULL if it fails. */
+struct run_record *input_record(struct input *input, enum profile_kind kind, struct error *error);
 
 /* For other ways of opening one: the first step, and the step that takes over the recording. */
 struct input input_start(const struct input_request *request);

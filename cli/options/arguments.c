@@ -154,6 +154,8 @@ static bool check_together(const struct arguments *arguments, struct error *erro
         return error_set(error, ERROR_USAGE, "--children needs --process or --command-line");
     if (option_is_set(arguments, OPTION_EVENT) && option_is_set(arguments, OPTION_PHASE))
         return error_set(error, ERROR_USAGE, "give either --event or --phase");
+    if (option_is_set(arguments, OPTION_TOTAL) && option_is_set(arguments, OPTION_PER_SECOND))
+        return error_set(error, ERROR_USAGE, "give either --total or --per-second");
     if (encoding && !decoding_is_known(encoding))
         return error_set(
             error, ERROR_USAGE,

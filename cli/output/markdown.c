@@ -85,7 +85,9 @@ void render_markdown(const struct document *document, FILE *out)
         } else if (block->kind == BLOCK_COMMAND) {
             /* Nothing has a meaning in an indented code block. */
             char *visible = visible_text(block->text);
-            fprintf(out, "\n    %s\n", visible);
+            bool goes_on =
+                block != array_first(&document->blocks) && block[-1].kind == BLOCK_COMMAND;
+            fprintf(out, "%s    %s\n", goes_on ? "" : "\n", visible);
             free(visible);
         } else if (block->kind == BLOCK_TABLE && table_is_for_people(block->table)) {
             fputc('\n', out);

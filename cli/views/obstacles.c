@@ -7,11 +7,9 @@
 
 #define SAY(...) text_append(text, __VA_ARGS__)
 
-static void describe_hardware(char **text, const struct run_record *run)
+void hardware_describe(char **text, const struct hardware *hardware)
 {
-    const struct hardware *hardware = &run->hardware;
-    SAY("%s is from %s", run->name,
-        hardware->cpus ? show_many(hardware->cpus, "CPU").text : "CPUs");
+    SAY("%s", hardware->cpus ? show_many(hardware->cpus, "CPU").text : "CPUs");
     if (hardware->mhz)
         SAY(" at %s MHz", show_count(hardware->mhz).text);
     if (hardware->model)
@@ -35,10 +33,10 @@ static void describe(char **text, enum obstacle_kind kind, const struct obstacle
             obstacle->other->name);
         break;
     case OBSTACLE_HARDWARE:
-        SAY("The sides have no hardware in common: ");
-        describe_hardware(text, obstacle->run);
-        SAY(", and ");
-        describe_hardware(text, obstacle->other);
+        SAY("The sides have no hardware in common: %s is from ", run);
+        hardware_describe(text, &obstacle->run->hardware);
+        SAY(", and %s is from ", obstacle->other->name);
+        hardware_describe(text, &obstacle->other->hardware);
         break;
     case OBSTACLE_UNSTEADY:
         SAY("In %s, %.0f%% of the samples come one interval after another, against %.0f%% in "
@@ -104,8 +102,7 @@ static void add_range(char **text, struct span span)
     SAY(" --to %.3fs", to_seconds(span.end / MILLISECOND * MILLISECOND));
 }
 
-/* Rounded up to two digits. */
-static void add_allowance(char **text, double loss)
+void loss_allowance_describe(char **text, double loss)
 {
     double percent = fmax(100 * loss, 0.001);
     double unit = pow(10, floor(log10(percent)) - 1);
@@ -171,7 +168,7 @@ static void advise(char **text, const struct obstacles *obstacles, enum measure 
     }
     char *options = NULL;
     if (has(obstacles, OBSTACLE_LOSS))
-        add_allowance(&options, obstacles->loss);
+        loss_allowance_describe(&options, obstacles->loss);
     if (has(obstacles, OBSTACLE_HARDWARE))
         text_append(&options, " --any-host");
     if (share > 0)

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import Ajv from "ajv";
-import { demo, etlcmp, run, scratchPath, simulated } from "./tools.js";
+import { demo, etlcmp, history, run, scratchPath, simulated } from "./tools.js";
 
 test("go tool pprof reads the pprof export", () => {
   etlcmp("export", demo, "--format", "pprof", "-o", scratchPath("demo.pb.gz"));
@@ -51,6 +51,8 @@ test("JSON follows the schema", () => {
   check("report", etlcmp(demo, "--during", "Frame", "--format", "json"));
   check("report", etlcmp(...withLines, "--source", "tests", "--format", "json"));
   check("stacks", etlcmp("stacks", ...withLines, "--source", "tests", "--format", "json"));
+  check("trend", etlcmp("trend", history(), demo, "--process", "app", "--group-by", "test", "--fail-over", "50%", "--format", "json"));
+  check("trend", etlcmp("trend", history(), "--format", "json"));
   check("latency", etlcmp("latency", demo, "--format", "json"));
   check("critical_path", etlcmp("critical-path", demo, "--process", "game", "--format", "json"));
   check("critical_path", etlcmp("critical-path", demo, "--thread", "Main", "--during", "Frame", "--format", "json"));

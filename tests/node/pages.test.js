@@ -4,7 +4,7 @@ import { existsSync, statSync } from "node:fs";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
-import { demo, etlcmp, run, scratchPath, simulated } from "./tools.js";
+import { demo, etlcmp, history, run, scratchPath, simulated } from "./tools.js";
 
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? run("which", "chromium").trim() });
 after(() => browser.close());
@@ -52,7 +52,7 @@ test("the timeline and the flame graph zoom", () => withPage([demo], async (page
 test("a hostile name stays text on every page", async () => {
   const name = '</script><img src=x onerror=alert(1)><!--"=SUM(A1).exe';
   const trace = simulated("odd.etl", `process name='${name}'`, "thread copies=2 run=50ms wait=1ms", `mark at=1s text='${name}'`);
-  for (const words of [[trace], ["diff", demo, trace], ["batch", trace]]) {
+  for (const words of [[trace], ["diff", demo, trace], ["batch", trace], ["trend", trace, "--process", "*"]]) {
     await withPage(words, async (page) => {
       await page.locator("figure svg > *").first().waitFor({ state: "attached" });
       assert.ok((await page.locator("table").first().textContent()).includes(name));
@@ -68,6 +68,18 @@ test("diff shows each run and a differential flame graph", () => {
     assert.equal(await page.getByRole("button", { name: "M!extra:" }).textContent(), "\u25B2 M!extra");
   });
 });
+
+test("trend shows each run as a dot by host, and can scale the hosts alike", () => withPage(["trend", history()], async (page) => {
+  const chart = page.locator("[data-kind=history]");
+  const heights = async (host) => (await chart.locator(`circle.${host}:not(.odd)`).evaluateAll((dots) => dots.map((dot) => dot.cy.baseVal.value)));
+  const apart = async () => Math.abs((await heights("host0"))[0] - (await heights("host1"))[0]);
+  await chart.locator("circle.odd").hover();
+  await chart.getByRole("status").getByText(/07\.json: .* odd, rig-a, .*commit=c7/).waitFor();
+  assert.equal(await chart.locator("circle").count(), 24);
+  const before = await apart();
+  await chart.getByLabel("Scale to").check();
+  assert.ok((await apart()) < before / 4);
+}));
 
 test("it reads without JavaScript, and fits a phone", () => withPage([demo], async (page) => {
   await page.getByText("is a phase lock").last().waitFor();

@@ -12,6 +12,12 @@ export const scratchPath = (name) => join(scratch, name);
 export const run = (program, ...words) => execFileSync(program, words, { encoding: "utf8", maxBuffer: 1 << 30, stdio: "pipe" });
 export const etlcmp = (...words) => run(join(build, "etlcmp"), ...words);
 
+/** The manual's history of 24 nights. */
+export function history() {
+  run("testdata/make-history", join(build, "testdata/etlsim"), join(build, "etlcmp"), scratchPath("history"));
+  return scratchPath("history");
+}
+
 export function simulated(name, ...lines) {
   run(join(build, "testdata/etlsim"), "testdata/scenarios/demo.txt", scratchPath(name), ...lines);
   return scratchPath(name);

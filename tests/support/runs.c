@@ -24,3 +24,18 @@ json_object *assert_gate(const char *base, const char *new, int code)
     assert_status(run, code);
     return json_parse(run.out);
 }
+
+const char *recipe_step(const char *file, const char *command)
+{
+    const char *recipe = read_text(source_path(FORMAT("docs/recipes/%s", file)));
+    const char *start = strstr(recipe, command);
+    if (!start)
+        FAIL("%s is not in %s", command, file);
+    while (strncmp(start, "run: |\n", strlen("run: |\n")) != 0)
+        start--;
+    start = after_lines(start, 1);
+    const char *end = strstr(start, "\n      - ");
+    const char *script = end ? FORMAT("%.*s", (int)(end - start), start) : start;
+    return FORMAT("cd \"$1\"; GITHUB_STEP_SUMMARY=verdict.md; %s",
+                  replaced(script, "etlcmp/scripts/run", "\"$0\""));
+}

@@ -9,3 +9,5 @@ const char *app_trace(const char *name, int work_us, const char *further);
 const char *saved_summary(const char *trace, const char *options);
 /* Runs "diff -p app --fail-over 5%", which must exit with `code`, and returns its JSON. */
 json_object *assert_gate(const char *base, const char *new, int code);
+/* The script of the step in a recipe that has this command in it. It runs in the folder "$1". */
+const char *recipe_step(const char *file, const char *command);
