@@ -45,7 +45,8 @@ static void survive(const char *path, int count)
                                            "events",
                                            "tree",
                                            "--by program",
-                                           "critical-path --process *.exe"};
+                                           "critical-path --process *.exe",
+                                           "trend --process *.exe"};
     struct bytes original = read_file(path);
     for (int seed = 0; seed < count; seed++) {
         const char *command =

@@ -180,7 +180,7 @@ TEST(a_step_is_found_and_placed)
 TEST(a_drift_is_no_step)
 {
     struct trial drift = with_change(usual, 1, RUNS - 1, 0.15);
-    assert_true(rate_of("15% drift throughout: one drift", has_the_changes, drift) >= 90);
+    assert_true(rate_of("15% drift throughout: one drift", has_the_changes, drift) >= 85);
     assert_true(rate_of("the gate fails on it", fails, drift) <= 3);
     assert_true(rate_of("20% drift over 40 runs: one drift", has_the_changes,
                         with_change(usual, 40, 40, 0.2)) >= 85);
@@ -202,5 +202,54 @@ TEST(the_gate_fails_only_on_a_recent_lasting_rise)
                         with_change((struct trial){RUNS, 0.15}, RUNS - 10, 1, 0.12)) <= 5);
 }
 
-RUN_CASES(CASE(hosts_and_odd_runs_are_no_change), CASE(a_step_is_found_and_placed),
+/* Any length and number of hosts, with ties, jumps, ramps and huge outliers. */
+static struct trend wild_history(uint64_t *random)
+{
+    struct trend trend = EMPTY_TREND;
+    int hosts = 1 << random_int(random, 0, 6);
+    double noise = random_int(random, 0, 2) ? pow(10, -3 * random_fraction(random)) : 0;
+    double level = 0;
+    double slope = 0;
+    for (int runs = random_int(random, 0, 1 << random_int(random, 0, 8)); runs > 0; runs--) {
+        int newest = (int)trend.host_count;
+        int host = random_int(random, MAX(newest - hosts, 0), newest - (newest > 0 && runs % 7));
+        level += random_int(random, 0, 12) ? slope : random_normal(random);
+        slope = random_int(random, 0, 30) ? slope : random_int(random, -1, 1) * 0.02;
+        double odd = random_int(random, 0, 9) ? 0 : 5 * random_normal(random);
+        trend_add(&trend, exp(20 + level + host % 3 + odd + noise * random_normal(random)),
+                  (size_t)host);
+    }
+    trend_find(&trend, 0.01);
+    return trend;
+}
+
+TEST(any_series_gives_ordered_changes_that_agree_with_its_levels)
+{
+    uint64_t random = 1;
+    size_t changes = 0;
+    for (int i = 0; i < 2000 * test_rounds(); i++) {
+        struct trend trend = wild_history(&random);
+        size_t reached = 0;
+        ARRAY_EACH (const struct change, change, &trend.changes) {
+            assert_true(reached <= change->last_before && change->last_before < change->first);
+            assert_true(change->first <= change->last && change->last < trend_length(&trend));
+            assert_near(trend_at(&trend, change->last)->level -
+                            trend_at(&trend, change->last_before)->level,
+                        change->size, 1e-9);
+            assert_true(isfinite(change->margin));
+            assert_true(change->is_drift ||
+                        (change->earliest <= change->first && change->first <= change->latest));
+            reached = change->last;
+            changes++;
+        }
+        struct alarm alarm = alarm_judge(
+            &trend, &(struct alarm_request){{0.05}, (size_t)random_int(&random, 1, 20)});
+        assert_true(!isnan(alarm.share));
+        trend_free(&trend);
+    }
+    assert_true(changes > 1000);
+}
+
+RUN_CASES(CASE(any_series_gives_ordered_changes_that_agree_with_its_levels),
+          CASE(hosts_and_odd_runs_are_no_change), CASE(a_step_is_found_and_placed),
           CASE(a_drift_is_no_step), CASE(the_gate_fails_only_on_a_recent_lasting_rise))

@@ -184,6 +184,7 @@ UT_array segmentation_find(const struct points *points, double least_size)
         if (again.is_known)
             *fit = again;
     }
-    ARRAY_KEEP_IF(struct fit, fit, &fits, fabs(fit->size) >= least_size);
+    ARRAY_KEEP_IF(struct fit, fit, &fits,
+                  fabs(fit->size) >= fmax(least_size, 2 * fit->standard_error));
     return fits;
 }

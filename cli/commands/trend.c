@@ -64,12 +64,18 @@ static char *title_of(const struct trend_view *view)
     const struct history *history = view->history;
     size_t left_out = history_left_out(history);
     size_t changes = 0;
-    ARRAY_EACH_POINTER (const struct series, series, &history->series)
+    bool has_looked = false;
+    ARRAY_EACH_POINTER (const struct series, series, &history->series) {
         changes += array_count(&series->trend.changes);
+        has_looked |= trend_is_long_enough(&series->trend);
+    }
     char *title =
         view->is_gate ? text_format("Verdict: %s. ", outcome_name(history->outcome)) : NULL;
-    text_append(&title, "%s found in %s", show_many(changes, "lasting change").text,
-                show_many(array_count(&history->runs) - left_out, "run").text);
+    if (has_looked)
+        text_append(&title, "%s found in ", show_many(changes, "lasting change").text);
+    else
+        text_append(&title, "Too little to look for changes: ");
+    text_append(&title, "%s", show_many(array_count(&history->runs) - left_out, "run").text);
     if (!history->request.ignores_hosts)
         text_append(&title, " on %s", show_many(array_count(&history->hosts), "host").text);
     if (left_out > 0)

@@ -110,24 +110,24 @@ static char *explain_outcome(const struct comparison *comparison, const struct c
         text_append(&text, " (%s)",
                     show_percent_change(100 * estimate->change / estimate->means[SIDE_BASE]).text);
     text_append(&text, ", against a threshold of %s.", show_time(row->judgement.threshold).text);
-    diff_name_outliers(&text, comparison, row);
-    explain_slow_runs(&text, comparison, row);
-    if (row->judgement.outcome == OUTCOME_UNFIT && obstacles_prevent_passing(row->obstacles)) {
-        char *obstacles = explain_obstacles(comparison, row);
-        if (row->judgement.is_too_noisy)
-            explain_noise(&text, row, estimate);
-        text_append(&text, " %s", obstacles);
-        free(obstacles);
-        return text;
-    }
+    bool is_blocked =
+        row->judgement.outcome == OUTCOME_UNFIT && obstacles_prevent_passing(row->obstacles);
     if (row->judgement.outcome < OUTCOME_UNFIT &&
         row->obstacles->second_look - estimate->change > row->judgement.threshold / 2)
         text_append(&text,
                     " Allowing for the work that the new side did not record, it is about %s.",
                     show_time_change(row->obstacles->second_look).text);
-    explain_noise(&text, row, estimate);
+    if (!is_blocked || row->judgement.is_too_noisy)
+        explain_noise(&text, row, estimate);
+    if (is_blocked) {
+        char *obstacles = explain_obstacles(comparison, row);
+        text_append(&text, " %s", obstacles);
+        free(obstacles);
+    }
     if (row->judgement.outcome == OUTCOME_REGRESSION)
         explain_unseen_base(&text, comparison, row);
+    diff_name_outliers(&text, comparison, row);
+    explain_slow_runs(&text, comparison, row);
     return text;
 }
 

@@ -336,9 +336,9 @@ function pastRuns(data) {
     });
     let labelEnd = 0;
     const marks = data.marks.toSorted((a, b) => a.at - b.at).flatMap(({ from, to, at, label }) => {
-      const start = Math.min(x(at - 0.5) + 4, width - 7 * label.length);
+      const start = Math.min(x(at - 0.5) + 4, width - 8 * label.length);
       const hasRoom = start >= labelEnd;
-      if (hasRoom) labelEnd = start + 7 * label.length + 4;
+      if (hasRoom) labelEnd = start + 8 * label.length + 4;
       return [
         svg("rect", { class: "shade", x: x(from - 0.5), width: x(to) - x(from), y: top, height: height - bottom - top }),
         svg("line", { class: "mark", x1: x(at - 0.5), x2: x(at - 0.5), y1: 4, y2: height - bottom }),

@@ -7,6 +7,7 @@
 
 enum {
     MAX_SIZE_MB = 512,
+    LONGEST_KEY = 31,           /* of those that have others inside them */
     MOST_MEMORY_PER_BYTE = 300, /* an empty object, with its hash table */
 };
 
@@ -62,9 +63,9 @@ static void find_fault(struct saved_reader *reader, const char *key)
 static json_object *find_value(json_object *object, const char *key)
 {
     for (const char *dot; object && (dot = strchr(key, '.')); key = dot + 1) {
-        char *outer = text_format("%.*s", (int)(dot - key), key);
+        char outer[LONGEST_KEY + 1] = "";
+        memcpy(outer, key, MIN((size_t)(dot - key), LONGEST_KEY));
         object = json_object_object_get(object, outer);
-        free(outer);
     }
     return json_object_object_get(object, key);
 }
