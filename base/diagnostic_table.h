@@ -105,7 +105,8 @@ DIAGNOSTIC(DIAGNOSTIC_SOURCE_DIFFERS, "source_differs",
            "A source file is not the one that was compiled")
 
 /* Comparing runs. */
-DIAGNOSTIC(DIAGNOSTIC_TAGS, "tags", "A tag is not saved, or replaces another")
+DIAGNOSTIC(DIAGNOSTIC_NOT_IN_CSV, "not_in_csv", "CSV has no place for part of the result")
+DIAGNOSTIC(DIAGNOSTIC_REPLACED_TAG, "replaced_tag", "A saved tag gets another value")
 DIAGNOSTIC(DIAGNOSTIC_DIFFERENT_HOSTS, "different_hosts", "The runs are from different hosts")
 DIAGNOSTIC(DIAGNOSTIC_DIFFERENT_CPUS, "different_cpus", "The runs differ in CPU count")
 DIAGNOSTIC(DIAGNOSTIC_DIFFERENT_HARDWARE, "different_hardware", "The runs are from unlike hardware")

@@ -34,6 +34,8 @@ TEST(a_slow_run_is_set_aside_and_the_old_keys_still_count_it)
     assert_near(json_number(row, "judged/new_runs"), 4, 0);
     assert_near(json_number(row, "threads/0/change_ms"), 80, 1e-6);
     assert_near(json_number(row, "threads/0/judged/change_ms"), 0, 1e-6);
+    assert_true(json_number(row, "upper_bound_ms") > 160 &&
+                json_number(row, "judged/upper_bound_ms") < 3);
     assert_near(json_number(row, "outliers"), 1, 0);
     assert_string_equal(json_text(row, "runs/7/use"), "slow_outlier");
     assert_near(json_number(row, "runs/7/time_ms"), 1202, 1e-6);

@@ -67,7 +67,7 @@ TEST(every_format_gives_the_change)
         {"markdown", "**A step of +15% at "},
         {"csv", "\nTotal (non-idle),,cpu_usage,step,"},
         {"html", "\"kind\":\"history\""},
-        {"junit", "<skipped message=\"CPU Usage changed by +15% at "}};
+        {"junit", "<system-out>1 lasting change found in 30 runs on 2 hosts"}};
     const char *folder = stepped_history();
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
         const char *out = output_of(run_etlcmp("trend", folder, "--format", expected[i][0]));
@@ -112,6 +112,59 @@ TEST(a_rise_is_unfit_until_three_runs_show_it)
     assert_status(run_gate(history_of("ababababababAb", 1.15)), EXITED_DONE);
 }
 
+TEST(a_step_fails_on_the_night_that_it_is_first_seen_to_last)
+{
+    assert_status(run_gate(history_of("aaaaaaaaaaaaAAA", 1.5), "--recent", "1"),
+                  EXITED_GATE_FAILED);
+    assert_status(run_gate(history_of("aaaaaaaaaaaaAAAA", 1.5), "--recent", "1"), EXITED_DONE);
+}
+
+TEST(recent_changes_count_together)
+{
+    const char *folder = history_of("aaaaaaaaaaaaAAAAAA", 1.6);
+    for (int day = 18; day < 21; day++)
+        add_run(day, 1.45, "machine host=a");
+    assert_ends(run_gate(folder), EXITED_GATE_FAILED, "by +45% in 2 changes");
+    assert_ends(run_gate(history_of("aaaaaaaaaaaaAAAAAAaa", 1.5)), EXITED_GATE_FAILED,
+                "lower again in the last 2 runs");
+}
+
+TEST(odd_runs_that_keep_coming_are_unfit)
+{
+    assert_ends(run_gate(history_of("aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaAaAaAaAaAa", 1.5)), EXITED_UNFIT,
+                "5 are odd and slow");
+    assert_ends(run_gate(history_of("ababababababababaBaBa", 1.5)), EXITED_UNFIT,
+                "The last 2 runs on b");
+}
+
+TEST(only_runs_far_from_their_level_are_odd)
+{
+    static const char *const endings[] = {"AAAAaa", "AAAaAAAaaa", "AaAAa"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        json_object *series =
+            series_of(history_of(FORMAT("aaaaaaaaaaaaaaaaaaaaaaaaaaaaaa%s", endings[i]), 1.5));
+        for (size_t place = 0; place < json_length(series, "runs"); place++) {
+            json_object *run = json_item(series, "runs", place);
+            double distance = fabs(log(json_number(run, "value") / json_number(run, "level")));
+            assert_int_equal(json_object_get_boolean(json_at(run, "is_odd")), distance > 0.1);
+        }
+    }
+}
+
+TEST(a_rise_from_no_time_has_no_percentage)
+{
+    const char *folder = history_of("", 1);
+    for (int day = 0; day < 14; day++)
+        add_run(day, 1,
+                FORMAT("process name=b.exe\nthread cpu=1 from=%s period=10ms run=1ms",
+                       day < 10 ? "9s" : "1ms"));
+    json_object *change = json_at(etlcmp_json("trend", folder, "-p", "b"), "series/0/changes/0");
+    assert_near(json_number(change, "before"), 0, 0);
+    assert_null(json_at(change, "change_percent"));
+    assert_ends(run_etlcmp("trend", folder, "-p", "b", "--fail-over", "5%"), EXITED_GATE_FAILED,
+                "changed by +200.00 ms");
+}
+
 TEST(too_few_runs_are_unfit_only_in_a_gate)
 {
     for (size_t runs = 1; runs < 8; runs += 3) {
@@ -120,6 +173,7 @@ TEST(too_few_runs_are_unfit_only_in_a_gate)
         assert_contains(output_of(run_etlcmp("trend", folder)), "too few runs to look for changes");
     }
     assert_status(run_gate(history_of("abababab", 1)), EXITED_DONE);
+    assert_status(run_etlcmp("trend", scratch_path("history"), "--min", "0"), EXITED_UNFIT);
 }
 
 TEST(a_new_host_or_mix_is_no_change)
@@ -141,8 +195,12 @@ TEST(a_host_swap_is_said_to_hide_any_change)
     assert_status(run_gate(folder, "--recent", "6"), EXITED_UNFIT);
     assert_status(run_gate(folder, "--recent", "5"), EXITED_DONE);
     assert_status(run_gate(folder, "--any-host"), EXITED_GATE_FAILED);
+    assert_ends(run_etlcmp("trend", folder, "--format", "csv"), EXITED_DONE, "1 host swap");
     add_run(18, 1, "machine host=a");
     assert_status(run_gate(folder), EXITED_DONE);
+    for (int day = 18; day < 21; day++)
+        add_run(day, 1.3, "machine host=a");
+    assert_status(run_gate(folder), EXITED_GATE_FAILED);
 }
 
 TEST(one_name_on_new_hardware_is_another_host)
@@ -385,6 +443,9 @@ RUN_CASES(CASE(a_step_is_found_across_hosts), CASE(every_format_gives_the_change
           CASE(runs_go_by_their_start_times_and_a_repeated_one_counts_once),
           CASE(the_gate_fails_while_the_latest_rise_is_recent),
           CASE(a_rise_is_unfit_until_three_runs_show_it),
+          CASE(a_step_fails_on_the_night_that_it_is_first_seen_to_last),
+          CASE(recent_changes_count_together), CASE(odd_runs_that_keep_coming_are_unfit),
+          CASE(only_runs_far_from_their_level_are_odd), CASE(a_rise_from_no_time_has_no_percentage),
           CASE(too_few_runs_are_unfit_only_in_a_gate), CASE(a_new_host_or_mix_is_no_change),
           CASE(a_host_swap_is_said_to_hide_any_change),
           CASE(one_name_on_new_hardware_is_another_host),

@@ -22,6 +22,7 @@ struct trial {
     double disturbed; /* the share of the runs that take half as long again */
     struct truth changes[2];
     bool retires_host; /* in the second half the first host has no runs, in place of few */
+    size_t repeats;    /* further runs of each night, which share its host and most of its noise */
 };
 
 static const struct trial usual = {RUNS, 0.03, 0.03};
@@ -40,9 +41,15 @@ static struct trend simulate_history(const struct trial *trial, uint64_t *random
     static const double levels[] = {1, 1.3, 0.8};
     struct trend trend = EMPTY_TREND;
     size_t numbers[COUNT_OF(levels)] = {0}; /* plus 1 */
+    size_t host = 0;
+    double noise = 0;
     for (size_t run = 0; run < trial->runs; run++) {
-        size_t host = pick_host(trial, run, random);
-        double value = 1e9 * levels[host] * (1 + trial->noise * random_normal(random));
+        if (run % (trial->repeats + 1) == 0) {
+            host = pick_host(trial, run, random);
+            noise = trial->noise * random_normal(random);
+        }
+        double own_noise = trial->repeats ? trial->noise / 3 * random_normal(random) : 0;
+        double value = 1e9 * levels[host] * (1 + noise + own_noise);
         for (const struct truth *change = trial->changes; change < trial->changes + 2; change++) {
             if (change->runs > 0)
                 value *= 1 + change->share *
@@ -163,6 +170,17 @@ TEST(hosts_and_odd_runs_are_no_change)
     assert_true(rate_of("the same, 30 runs", has_no_change, (struct trial){30, 0.03, 0.03}) >= 97);
 }
 
+TEST(runs_that_share_their_noise_are_seldom_a_change)
+{
+    struct trial repeated = usual;
+    repeated.repeats = 2;
+    assert_true(rate_of("3 runs a night: no change of 4% or more", has_no_large_change, repeated) >=
+                85);
+    assert_true(rate_of("the gate fails", fails, repeated) <= 2);
+    assert_true(
+        rate_of("a 15% step is placed", has_the_changes, with_change(repeated, 60, 1, 0.15)) >= 80);
+}
+
 TEST(a_step_is_found_and_placed)
 {
     struct trial step = with_change(usual, 0, 1, 0.08);
@@ -244,12 +262,13 @@ TEST(any_series_gives_ordered_changes_that_agree_with_its_levels)
         }
         struct alarm alarm = alarm_judge(
             &trend, &(struct alarm_request){{0.05}, (size_t)random_int(&random, 1, 20)});
-        assert_true(!isnan(alarm.share));
+        assert_true(!isnan(alarm.size));
         trend_free(&trend);
     }
     assert_true(changes > 1000);
 }
 
 RUN_CASES(CASE(any_series_gives_ordered_changes_that_agree_with_its_levels),
-          CASE(hosts_and_odd_runs_are_no_change), CASE(a_step_is_found_and_placed),
+          CASE(hosts_and_odd_runs_are_no_change),
+          CASE(runs_that_share_their_noise_are_seldom_a_change), CASE(a_step_is_found_and_placed),
           CASE(a_drift_is_no_step), CASE(the_gate_fails_only_on_a_recent_lasting_rise))

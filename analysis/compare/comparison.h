@@ -52,8 +52,9 @@ struct compared_row {
     struct row_traits *traits;      /* by run */
     UT_array details[DETAIL_LISTS]; /* struct compared_row *, largest change first */
     struct judgement judgement;
-    struct outliers *outliers;   /* NULL unless it is judged, and no run lacks it */
-    struct obstacles *obstacles; /* NULL unless it is judged */
+    struct judgement overall_judgement; /* with the outliers; it decides nothing */
+    struct outliers *outliers;          /* NULL unless it is judged, and no run lacks it */
+    struct obstacles *obstacles;        /* NULL unless it is judged */
 };
 
 struct comparison_request {

@@ -138,8 +138,10 @@ static void judge_row(struct comparison *comparison, struct compared_row *row)
     estimate_program(comparison, row);
     size_t runs =
         MIN(design_runs_on(row->design, SIDE_BASE), design_runs_on(row->design, SIDE_NEW));
-    row->judgement = judge_change(&row->estimates[comparison->measure], comparison->request.rule,
-                                  is_judged ? comparison->rows_judged : 0, runs);
+    size_t rows = is_judged ? comparison->rows_judged : 0;
+    struct gate_rule rule = comparison->request.rule;
+    row->judgement = judge_change(&row->estimates[comparison->measure], rule, rows, runs);
+    row->overall_judgement = judge_change(&row->overall[comparison->measure], rule, rows, runs);
     if (!is_judged)
         return;
     row->obstacles = memory_alloc(1, sizeof *row->obstacles);

@@ -97,7 +97,7 @@ static void mark_far_runs(struct search *search, const double *values, struct ga
 }
 
 /* If several runs of one group agree, it is the build that differs there. */
-static void keep_agreeing_runs(struct search *search, size_t group, enum side side)
+static void clear_agreeing_runs(struct search *search, size_t group, enum side side)
 {
     const struct design *design = search->design;
     size_t runs = 0;
@@ -120,7 +120,7 @@ static size_t count_uses(const struct search *search, enum side side, enum run_u
     return count;
 }
 
-static void keep_runs(struct search *search, enum side side, enum run_use use)
+static void clear_marks(struct search *search, enum side side, enum run_use use)
 {
     for (size_t run = 0; run < search->design->run_count; run++) {
         if (design_has_on(search->design, run, side) && search->uses[run] == use)
@@ -132,16 +132,16 @@ static void keep_runs(struct search *search, enum side side, enum run_use use)
  * A disturbance only adds time. So where a side's fast runs are more than a few, they may well be
  * its sound ones, and setting them aside could hide a regression.
  */
-static void keep_common_runs(struct search *search, enum side side)
+static void clear_common_runs(struct search *search, enum side side)
 {
     size_t fast = count_uses(search, side, RUN_FAST);
     bool are_most_far = 2 * (fast + count_uses(search, side, RUN_SLOW)) >= search->runs[side];
     if (are_most_far || 5 * fast > search->runs[side])
-        keep_runs(search, side, RUN_FAST);
+        clear_marks(search, side, RUN_FAST);
     if (are_most_far)
-        keep_runs(search, side, RUN_SLOW);
+        clear_marks(search, side, RUN_SLOW);
     for (size_t group = 0; group < search->design->group_count; group++)
-        keep_agreeing_runs(search, group, side);
+        clear_agreeing_runs(search, group, side);
 }
 
 static void form_design(struct outliers *outliers, const struct design *all)
@@ -172,7 +172,7 @@ struct outliers *outliers_find(const struct design *design, const double *values
         outliers->slow[side] = count_uses(&search, side, RUN_SLOW);
     outliers->is_slow_more_often = fisher_tail(outliers->slow, search.runs) <= ERROR_RATE;
     for (enum side side = 0; side < SIDES; side++)
-        keep_common_runs(&search, side);
+        clear_common_runs(&search, side);
     if (outliers->is_slow_more_often)
         memset(outliers->uses, 0, count * sizeof *outliers->uses);
     form_design(outliers, design);

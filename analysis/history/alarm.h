@@ -6,10 +6,13 @@
 
 enum alarm_reason {
     ALARM_STEADY,
-    ALARM_CHANGE,       /* the latest change beyond the threshold is a recent one */
-    ALARM_TOO_FEW_RUNS, /* from here on, the outcome is unfit */
+    ALARM_CHANGE, /* the recent changes together are beyond the threshold, or the latest one is */
+    /* With the rest, but the last, the series is unfit. */
+    ALARM_TOO_FEW_RUNS,
     ALARM_HOST_SWAP,
-    ALARM_UNCONFIRMED, /* the last runs are high, but too few to show that it lasts */
+    ALARM_SLOW_MORE_OFTEN, /* the recent runs have more slow odd ones than chance allows */
+    ALARM_UNCONFIRMED,     /* the last runs are high, but too few to show that it lasts */
+    ALARM_ONE_HOST,        /* one host's last runs are high, and the others' are not */
     ALARM_TOO_NOISY,
     ALARM_UNRECORDED, /* the last runs recorded less of the work than those before them */
     /* These two are not found by alarm_judge(), which knows only the runs that are used. */
@@ -30,16 +33,15 @@ struct alarm_request {
 struct alarm {
     enum outcome_kind outcome;
     enum alarm_reason reason;
-    double threshold; /* as a share of the level */
-    /*
-     * Likewise: the recent part of the change, the height of the last runs, or the upper bound of
-     * a rise that may be hidden.
-     */
-    double share;
-    size_t runs; /* how many `share` is of, and the first of them */
-    size_t first;
-    const struct change *change;
-    const struct host_swap *swap;
+    double level;     /* before the recent runs, on the latest run's host */
+    double threshold; /* as a share of that */
+
+    /* What the reason is about, as far as that applies. */
+    double size;  /* of the rise that was seen or may be hidden, as in struct change */
+    size_t runs;  /* how many show it */
+    size_t first; /* of those */
+    const struct change *change; /* the largest of the recent ones */
+    size_t changes;              /* how many `size` is of */
 };
 
 /* It borrows from the trend. */

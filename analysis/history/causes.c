@@ -31,6 +31,7 @@ struct neighbours {
     const struct history_run *runs[SIDES * RUNS_A_SIDE];
     enum side sides[SIDES * RUNS_A_SIDE];
     size_t groups[SIDES * RUNS_A_SIDE];
+    size_t count;
     struct design design;
 };
 
@@ -53,12 +54,13 @@ static void find_neighbours(struct neighbours *near, const struct series *series
         }
     }
     near->design = design_form(count, near->sides, near->groups, series->trend.host_count);
+    near->count = count;
 }
 
 static void compare_recordings(struct causes *causes, const struct neighbours *near)
 {
     double lengths[SIDES * RUNS_A_SIDE];
-    for (size_t i = 0; i < near->design.run_count; i++) {
+    for (size_t i = 0; i < near->count; i++) {
         const struct run_record *record = near->runs[i]->record;
         /* A phase is as long as its work takes. */
         lengths[i] = record->coverage.phase.spans ? 0 : (double)record->recorded_length;
@@ -89,7 +91,7 @@ struct causes causes_create(const struct series *series, const struct change *ch
         chosen->design.group_count > 0 && (chosen != &all || series->is_total);
     for (enum side side = 0; side < SIDES; side++) {
         causes.runs[side] = ARRAY_OF(const struct history_run *);
-        for (size_t i = 0; i < chosen->design.run_count; i++)
+        for (size_t i = 0; i < chosen->count; i++)
             array_append(&causes.runs[side], &chosen->runs[i],
                          design_has_on(&chosen->design, i, side));
     }

@@ -5,6 +5,8 @@
 #include "analysis/compare/run_record.h"
 #include "analysis/history/alarm.h"
 
+#define LEAST_TIME ((double)MICROSECOND) /* stands in for 0, which has no logarithm */
+
 enum tracked {
     TRACKED_CPU_USAGE = MEASURE_CPU_USAGE,
     TRACKED_WEIGHT = MEASURE_WEIGHT,

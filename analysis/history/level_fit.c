@@ -18,11 +18,12 @@ struct host_sums {
 struct residuals {
     double squares;
     double freedom; /* with one change fitted */
+    double inflation;
 };
 
 struct points points_create(size_t most, size_t host_count)
 {
-    return (struct points){memory_alloc(most, sizeof(struct point)), 0,
+    return (struct points){memory_alloc(most, sizeof(struct point)), 0, 1,
                            memory_alloc(host_count, sizeof(struct host_sums))};
 }
 
@@ -46,7 +47,7 @@ static double residual_of(const struct points *points, size_t point)
 /* Sets the sums of the window's hosts. */
 static struct residuals add_up_hosts(const struct points *points, struct window window)
 {
-    struct residuals residuals = {0, -1};
+    struct residuals residuals = {0, -1, points->inflation};
     for (size_t i = window.from; i < window.to; i++)
         *sums_of(points, i) = (struct host_sums){0};
     for (size_t i = window.from; i < window.to; i++) {
@@ -60,7 +61,8 @@ static struct residuals add_up_hosts(const struct points *points, struct window 
 
 static double noise_variance(struct residuals residuals, double explained)
 {
-    return fmax((residuals.squares - explained) / residuals.freedom, LEAST_NOISE * LEAST_NOISE);
+    return residuals.inflation *
+           fmax((residuals.squares - explained) / residuals.freedom, LEAST_NOISE * LEAST_NOISE);
 }
 
 /* With the half, it is close to chi-square even in a short window. */
@@ -143,14 +145,16 @@ static void pass_point(const struct points *points, size_t point, struct product
     products->information += (sums->count - 2 * sums->shares++ - 1) / sums->count;
 }
 
-struct fit fit_best_step(const struct points *points, struct window window, struct window places)
+struct fit fit_best_step(const struct points *points, struct window window, struct window places,
+                         double least_information)
 {
     struct products products = {0};
     size_t best = 0;
     double most = 0;
     add_up_hosts(points, window);
     for (size_t place = window.from; place < places.to; place++) {
-        if (place >= places.from && explained_by(products) > most) {
+        if (place >= places.from && products.information >= least_information &&
+            explained_by(products) > most) {
             most = explained_by(products);
             best = place;
         }

@@ -22,6 +22,7 @@ struct point {
 struct points {
     struct point *all;
     size_t count;
+    double inflation;       /* of a mean's variance, where successive runs are alike; otherwise 1 */
     struct host_sums *sums; /* working space */
 };
 
@@ -64,7 +65,9 @@ static inline double shape_share(struct shape shape, size_t point)
 struct fit fit_shape(const struct points *points, struct window window, struct shape shape);
 /* The places in the window at which a step leaves a lasting level on both sides. May be empty. */
 struct window lasting_places(const struct points *points, struct window window);
-struct fit fit_best_step(const struct points *points, struct window window, struct window places);
+/* A step must rest on `least_information`, of which one run against many gives just under 1. */
+struct fit fit_best_step(const struct points *points, struct window window, struct window places,
+                         double least_information);
 /* The score of a step at each of the places. The caller frees them. */
 double *step_scores(const struct points *points, struct window window, struct window places);
 /* The score of several fits together, with their sizes in the proportions that they have. */

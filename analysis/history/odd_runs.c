@@ -1,6 +1,6 @@
-/* Single runs that are far from their level, and so are no sign of a lasting change. */
+#include "analysis/history/odd_runs.h"
+
 #include "analysis/compare/statistics.h"
-#include "analysis/history/trend.h"
 #include "base/macros.h"
 
 #define ODD_SDS 4.5
@@ -39,35 +39,34 @@ static double running_median(const double *values, size_t count, size_t place)
     return lower_median(near, length);
 }
 
-/* Hampel's filter, over one host's runs or, for `host_count`, over all without their hosts' levels.
- */
-static void mark_far_from_median(struct trend *trend, const UT_array *runs, bool has_levels,
+/* Hampel's filter. `runs` is of struct observation *. */
+static void mark_far_from_median(struct trend *trend, const UT_array *runs, bool subtracts_hosts,
                                  double limit)
 {
     struct observation *const *all = array_first(runs);
     size_t count = array_count(runs);
     double *values = memory_alloc(count, sizeof *values);
     for (size_t i = 0; i < count; i++)
-        values[i] = all[i]->log - (has_levels ? trend->host_levels[all[i]->host] : 0);
+        values[i] = all[i]->log - (subtracts_hosts ? trend->host_levels[all[i]->host] : 0);
     for (size_t i = 0; i < count; i++)
         all[i]->is_odd = fabs(values[i] - running_median(values, count, i)) > limit;
     free(values);
 }
 
 /* If over a quarter of the runs are odd, that is what the noise is like, and none is. */
-static size_t count_odd_runs(struct trend *trend)
+static void count_odd_runs(struct trend *trend)
 {
-    size_t count = 0;
+    trend->odd_count = 0;
     ARRAY_EACH (const struct observation, observation, &trend->observations)
-        count += observation->is_odd;
-    if (4 * count <= trend_length(trend))
-        return count;
+        trend->odd_count += observation->is_odd;
+    if (4 * trend->odd_count <= trend_length(trend))
+        return;
     ARRAY_EACH (struct observation, observation, &trend->observations)
         observation->is_odd = false;
-    return 0;
+    trend->odd_count = 0;
 }
 
-size_t odd_runs_by_host(struct trend *trend, double limit)
+void odd_runs_by_host(struct trend *trend, double limit)
 {
     UT_array *by_host = memory_alloc(trend->host_count, sizeof *by_host);
     for (size_t host = 0; host < trend->host_count; host++)
@@ -79,20 +78,20 @@ size_t odd_runs_by_host(struct trend *trend, double limit)
         array_free(&by_host[host]);
     }
     free(by_host);
-    return count_odd_runs(trend);
+    count_odd_runs(trend);
 }
 
-size_t odd_runs_by_neighbours(struct trend *trend, double limit)
+void odd_runs_by_neighbours(struct trend *trend, double limit)
 {
     UT_array all = ARRAY_OF(struct observation *);
     ARRAY_EACH (struct observation, observation, &trend->observations)
         array_append(&all, &observation, 1);
     mark_far_from_median(trend, &all, true, limit);
     array_free(&all);
-    return count_odd_runs(trend);
+    count_odd_runs(trend);
 }
 
-size_t odd_runs_by_levels(struct trend *trend, double limit)
+void odd_runs_by_levels(struct trend *trend, double limit)
 {
     for (size_t run = 0; run < trend_length(trend); run++)
         trend_at(trend, run)->is_odd = fabs(trend_residual(trend, run)) > limit;
@@ -101,5 +100,12 @@ size_t odd_runs_by_levels(struct trend *trend, double limit)
         for (size_t run = change->last_before + 1; run < change->first; run++)
             trend_at(trend, run)->is_odd &= fabs(trend_residual(trend, run) - change->size) > limit;
     }
-    return count_odd_runs(trend);
+    count_odd_runs(trend);
+}
+
+void odd_runs_clear_explained(struct trend *trend, double limit)
+{
+    for (size_t run = 0; run < trend_length(trend); run++)
+        trend_at(trend, run)->is_odd &= fabs(trend_residual(trend, run)) > limit;
+    count_odd_runs(trend);
 }

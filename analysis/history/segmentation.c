@@ -14,9 +14,10 @@ static double penalty(const struct points *points)
     return 2 * log((double)points->count) + 6;
 }
 
+/* It must rest on more than one run that links the hosts before it to those after it. */
 static struct fit best_lasting_step(const struct points *points, struct window window)
 {
-    return fit_best_step(points, window, lasting_places(points, window));
+    return fit_best_step(points, window, lasting_places(points, window), 1);
 }
 
 /* Looks at the window, then at halves that overlap by half, and so on down to the shortest. */

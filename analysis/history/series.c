@@ -56,8 +56,7 @@ static void add_run(const struct history_request *request, struct series *series
 static void find_trend(const struct history *history, struct series *series)
 {
     double share = history->request.rule.share;
-    /* A time of 0 has no logarithm. */
-    double least = series->group->tracked == TRACKED_BURST_SCORE ? 1 : (double)MICROSECOND;
+    double least = series->group->tracked == TRACKED_BURST_SCORE ? 1 : LEAST_TIME;
     struct map numbers = MAP_OF(size_t); /* plus 1 */
     ARRAY_EACH (const struct series_run, used, &series->used) {
         size_t *number = map_get(&numbers, &used->run->host, sizeof used->run->host);
@@ -121,7 +120,7 @@ static struct alarm judge(const struct history_request *request, const struct se
     free(unrecorded);
     if (alarm.outcome != OUTCOME_REGRESSION &&
         last_of(&series->used) != group_latest(series->group))
-        return (struct alarm){OUTCOME_UNFIT, ALARM_LATEST_LEFT_OUT, alarm.threshold};
+        return (struct alarm){OUTCOME_UNFIT, ALARM_LATEST_LEFT_OUT};
     return alarm;
 }
 

@@ -1,10 +1,12 @@
 #include "analysis/history/trend.h"
 
 #include "analysis/compare/statistics.h"
+#include "analysis/history/odd_runs.h"
 #include "analysis/history/segmentation.h"
 #include "base/macros.h"
 
 #define INTERVAL_TAIL 0.025
+#define MOST_CORRELATION 0.8
 
 void trend_add(struct trend *trend, double value, size_t host)
 {
@@ -20,9 +22,19 @@ void trend_free(struct trend *trend)
     free(trend->host_levels);
 }
 
-struct points trend_points(const struct trend *trend)
+size_t trend_trailing_odd_runs(const struct trend *trend)
+{
+    size_t count = 0;
+    while (count < trend_length(trend) && trend_at(trend, trend_length(trend) - 1 - count)->is_odd)
+        count++;
+    return count;
+}
+
+/* The runs that are not odd. */
+static struct points trend_points(const struct trend *trend)
 {
     struct points points = points_create(trend_length(trend), trend->host_count);
+    points.inflation = trend->inflation;
     for (size_t run = 0; run < trend_length(trend); run++) {
         const struct observation *observation = trend_at(trend, run);
         if (!observation->is_odd)
@@ -175,20 +187,49 @@ static void find_swaps(struct trend *trend, double least_size)
 }
 
 /*
+ * Successive runs can be alike, as are several of one night. Their mean then varies more, by the
+ * factor of a first-order autoregression.
+ */
+static double inflation_of(const struct trend *trend)
+{
+    double previous = 0;
+    double products = 0;
+    double squares = 0;
+    for (size_t run = 0; run < trend_length(trend); run++) {
+        if (trend_at(trend, run)->is_odd)
+            continue;
+        double residual = trend_residual(trend, run);
+        products += previous * residual;
+        squares += residual * residual;
+        previous = residual;
+    }
+    double correlation = squares > 0 ? fmin(products / squares, MOST_CORRELATION) : 0;
+    bool is_beyond_chance =
+        correlation * sqrt((double)(trend_length(trend) - trend->odd_count)) > 2;
+    return is_beyond_chance ? (1 + correlation) / (1 - correlation) : 1;
+}
+
+/*
  * Odd runs distort the levels, and only the levels show which runs are odd. So the runs are first
- * compared within each host, then across hosts by the levels that gives, and last with the fit.
+ * compared within each host, then across hosts by the levels that gives, and then with the fit.
  */
 void trend_find(struct trend *trend, double least_share)
 {
-    static size_t (*const markers[])(struct trend *, double) = {
+    static void (*const markers[])(struct trend *, double) = {
         odd_runs_by_host, odd_runs_by_neighbours, odd_runs_by_levels};
     double least_size = log1p(least_share);
     double limit = odd_limit(trend, least_size);
     trend->host_levels = memory_alloc(trend->host_count, sizeof *trend->host_levels);
+    trend->inflation = 1;
     for (size_t i = 0; i < COUNT_OF(markers); i++) {
-        trend->odd_count = markers[i](trend, limit);
+        markers[i](trend, limit);
         fit_levels(trend, least_size);
     }
+    /* The last fit may have dropped a change, and so may explain other runs. */
+    odd_runs_by_levels(trend, limit);
+    trend->inflation = inflation_of(trend);
+    fit_levels(trend, least_size);
+    odd_runs_clear_explained(trend, limit);
     trend->noise = noise_of(trend);
     find_swaps(trend, least_size);
 }

@@ -54,7 +54,8 @@ struct trend {
     UT_array changes;
     UT_array swaps;
     size_t odd_count;
-    double noise; /* one sd of a run; NAN if it is unknown */
+    double inflation; /* as in struct points */
+    double noise;     /* one sd of a run; NAN if it is unknown */
 };
 
 #define EMPTY_TREND                                                                   \
@@ -101,12 +102,5 @@ static inline double trend_residual(const struct trend *trend, size_t run)
     return observation->log - trend->host_levels[observation->host] - observation->level;
 }
 
-/* The runs that are not odd. The caller frees them. */
-struct points trend_points(const struct trend *trend);
-
-/* odd_runs.c: three ways to mark them, for as much as is known. Each returns how many there are. */
-/* How far from its level an odd run is. */
-double odd_limit(const struct trend *trend, double least_size);
-size_t odd_runs_by_host(struct trend *trend, double limit);
-size_t odd_runs_by_neighbours(struct trend *trend, double limit);
-size_t odd_runs_by_levels(struct trend *trend, double limit);
+/* How many of the last runs are all odd. */
+size_t trend_trailing_odd_runs(const struct trend *trend);

@@ -33,7 +33,7 @@ static void take_record(struct batch_result *result, const struct batch_job *job
         result_note(result, "it was saved with %s, so it is not of the whole trace",
                     record->coverage.range_text ? record->coverage.range_text : "a range");
     ARRAY_EACH (const struct diagnostic, diagnostic, &record->diagnostics.items) {
-        if (diagnostic->kind == DIAGNOSTIC_NO_MATCH || diagnostic->kind == DIAGNOSTIC_TAGS)
+        if (diagnostic->kind == DIAGNOSTIC_NO_MATCH || diagnostic->kind == DIAGNOSTIC_REPLACED_TAG)
             result_note(result, "%s", diagnostic->message);
     }
     budgets_explain(job, record, result);

@@ -149,7 +149,7 @@ static void note_replaced_tags(struct input *input, const UT_array *earlier)
     ARRAY_EACH (const struct tag, tag, earlier) {
         const char *value = tags_find(&input->labels.tags, tag->key);
         if (!value || strcmp(value, tag->value) != 0)
-            diagnostics_add(&input->diagnostics, DIAGNOSTIC_TAGS,
+            diagnostics_add(&input->diagnostics, DIAGNOSTIC_REPLACED_TAG,
                             "its summary had the tag %s=%s, which is now replaced", tag->key,
                             tag->value);
     }

@@ -16,7 +16,7 @@ static bool list_runs(struct file_list sides[SIDES], const struct arguments *arg
                   : operands != 2)
         return error_set(error, ERROR_USAGE,
                          "diff takes BASE NEW, or --base FILE... --new FILE...");
-    for (size_t side = 0; side < SIDES; side++) {
+    for (enum side side = 0; side < SIDES; side++) {
         const UT_array *given =
             &arguments->values[side == SIDE_BASE ? OPTION_BASE : OPTION_NEW].texts;
         ARRAY_EACH_POINTER (const char, path, given)

@@ -83,7 +83,7 @@ static enum exit_code report_on(struct input *input, const struct arguments *arg
     struct report report;
     struct error error;
     if (option_is_set(arguments, OPTION_TAG) && option_is(arguments, OPTION_FORMAT, "csv"))
-        diagnostics_add(&input->diagnostics, DIAGNOSTIC_TAGS,
+        diagnostics_add(&input->diagnostics, DIAGNOSTIC_NOT_IN_CSV,
                         "CSV has no place for tags; --format json saves them");
     enum exit_code code =
         report_prepare(&report, input, options_from(arguments, input->summary), &error)

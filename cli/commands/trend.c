@@ -33,7 +33,9 @@ static struct history_request request_from(const struct arguments *arguments)
         .ignores_hosts = option_is_set(arguments, OPTION_ANY_HOST),
         .allowed_loss = option_percent(arguments, OPTION_ALLOW_LOSS, 0) / 100,
         .rule = gate_rule_from(arguments),
-        .recent = (size_t)option_integer(arguments, OPTION_RECENT, DEFAULT_RECENT),
+        /* With fewer, a step would be old by the time that it is seen to last. */
+        .recent = (size_t)MAX(option_integer(arguments, OPTION_RECENT, DEFAULT_RECENT),
+                              LASTING_RUNS_AT_END),
     };
 }
 

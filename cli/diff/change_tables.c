@@ -124,9 +124,11 @@ static void add_program_columns(struct table *table, const struct comparison *co
     bool shows_weight =
         comparison->measure == MEASURE_CPU_USAGE && comparison->has[QUANTITY_WEIGHT];
     add_change_columns(table, "Process");
-    TABLE_COLUMNS(table, {NULL, "lower_bound_ms", COLUMN_TIME},
-                  {NULL, "upper_bound_ms", COLUMN_TIME}, {NULL, "threshold_ms", COLUMN_TIME},
-                  {NULL, "runs_needed", COLUMN_COUNT},
+    TABLE_COLUMNS(table, {NULL, "judged.lower_bound_ms", COLUMN_TIME, .is_last_in_csv = true},
+                  {NULL, "judged.upper_bound_ms", COLUMN_TIME, .is_last_in_csv = true},
+                  {NULL, "judged.threshold_ms", COLUMN_TIME, .is_last_in_csv = true},
+                  {NULL, "lower_bound_ms", COLUMN_TIME}, {NULL, "upper_bound_ms", COLUMN_TIME},
+                  {NULL, "threshold_ms", COLUMN_TIME}, {NULL, "runs_needed", COLUMN_COUNT},
                   {shows_weight ? "W. base" : NULL, NULL, COLUMN_TIME},
                   {shows_weight ? "W. new" : NULL, NULL, COLUMN_TIME},
                   {shows_weight ? "W. change" : NULL, NULL, COLUMN_TIME_CHANGE},
@@ -140,6 +142,13 @@ static void add_program_columns(struct table *table, const struct comparison *co
                   {NULL, "is_slow_more_often", COLUMN_FLAG, .is_last_in_csv = true});
 }
 
+static void add_bounds(struct table *table, const struct compared_row *row, bool has_bounds,
+                       const struct judgement *judgement)
+{
+    TABLE_CELLS(table, time_if(has_bounds, judgement->lower), time_if(has_bounds, judgement->upper),
+                time_if(row->judgement.outcome != OUTCOME_NOT_JUDGED, judgement->threshold));
+}
+
 static void add_program_cells(struct table *table, const struct comparison *comparison,
                               const struct compared_row *row)
 {
@@ -149,10 +158,12 @@ static void add_program_cells(struct table *table, const struct comparison *comp
     const char *verdict = outcome_name(judgement->outcome);
     char *text = diff_explain(comparison, row);
     bool has_weight = comparison->has[QUANTITY_WEIGHT] && !row->lacks[QUANTITY_WEIGHT];
-    bool has_bounds = judged->has_error && !row->lacks[comparison->measure];
+    bool is_known = !row->lacks[comparison->measure];
     add_change_cells(table, row, comparison->measure);
-    TABLE_CELLS(table, time_if(has_bounds, judgement->lower), time_if(has_bounds, judgement->upper),
-                time_if(verdict, judgement->threshold),
+    add_bounds(table, row, judged->has_error && is_known, judgement);
+    add_bounds(table, row, row->overall[comparison->measure].has_error && is_known,
+               &row->overall_judgement);
+    TABLE_CELLS(table,
                 cell_if(verdict && judgement->runs_needed, cell_count(judgement->runs_needed)));
     add_means(table, has_weight, &row->estimates[QUANTITY_WEIGHT]);
     TABLE_CELLS(table, has_weight ? time_if(true, weight->means[SIDE_BASE]) : ABSENT,

@@ -66,8 +66,9 @@ const struct option_spec option_specs[OPTIONS] = {
     [OPTION_FAIL_OVER] = {"fail-over", VALUE_PERCENT, "PERCENT",
                           "Be a gate: fail if a judged row grows by more than this share"},
     [OPTION_MIN] = {"min", VALUE_DURATION, "TIME", "And by more than this; the default is 20ms"},
-    [OPTION_RECENT] = {"recent", VALUE_POSITIVE, "N",
-                       "A change is recent if it is in the last N runs; the default is 10"},
+    [OPTION_RECENT] =
+        {"recent", VALUE_POSITIVE, "N",
+         "A change is recent if it is in the last N runs, at least 3; the default is 10"},
     [OPTION_PER_SECOND] = {"per-second", VALUE_NONE, NULL,
                            "Compare CPU time per second of trace, and not in all"},
     [OPTION_TOTAL] = {"total", VALUE_NONE, NULL,

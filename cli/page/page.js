@@ -325,7 +325,7 @@ function pastRuns(data) {
       dot.addEventListener("pointerenter", () => (readout.textContent = describe(run)));
       return dot;
     });
-    // A host's line keeps its level up to the change, and not only up to its own last run before it.
+    // A host's line follows the changes that happen between its own runs too.
     const levels = hosts.map((host) => {
       const places = data.runs.flatMap((run, place) => (run.host === host ? [place] : []));
       const points = data.runs.slice(places[0], places[places.length - 1] + 1).flatMap((run, index) => {
@@ -335,7 +335,7 @@ function pastRuns(data) {
       return svg("polyline", { class: `level ${scaler.checked ? "" : lookOf(host)}`, points: points.join(" ") });
     });
     let labelEnd = 0;
-    const marks = data.marks.toSorted((a, b) => a.at - b.at).flatMap(({ from, to, at, label }) => {
+    const marks = [...data.marks].sort((a, b) => a.at - b.at).flatMap(({ from, to, at, label }) => {
       const start = Math.min(x(at - 0.5) + 4, width - 8 * label.length);
       const hasRoom = start >= labelEnd;
       if (hasRoom) labelEnd = start + 8 * label.length + 4;

@@ -39,14 +39,16 @@ static void write_mark(struct json_writer *json, size_t skipped, const size_t pl
     free(label);
 }
 
-static void write_marks(struct json_writer *json, const struct trend *trend, size_t skipped)
+static void write_marks(struct json_writer *json, const struct series *series, size_t skipped)
 {
+    const struct trend *trend = &series->trend;
     json_open(json, "marks", "[");
     ARRAY_EACH (const struct change, change, &trend->changes) {
         const size_t of_drift[] = {change->first, change->last, change->first};
         const size_t of_step[] = {change->earliest, change->latest, change->first};
         write_mark(json, skipped, change->is_drift ? of_drift : of_step,
-                   text_format("%s%s", show_percent_change(size_percent(change->size)).text,
+                   text_format("%s%s",
+                               show_change(series, level_before(series, change), change->size).text,
                                change->is_drift ? " drift" : ""));
     }
     ARRAY_EACH (const struct host_swap, swap, &trend->swaps)
@@ -74,7 +76,7 @@ void trend_add_chart(const struct trend_view *view, const struct series *series,
     for (size_t place = skipped; place < trend_length(trend); place++)
         write_run(&json, series, place);
     json_close(&json, "]");
-    write_marks(&json, trend, skipped);
+    write_marks(&json, series, skipped);
     chart_finish(&json, document, title, "history");
     if (skipped > 0)
         document_say(document, "The chart leaves out the first %s.",

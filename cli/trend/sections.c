@@ -25,7 +25,7 @@ static void make_series_row(struct table *table, size_t index, const void *conte
                          : UNKNOWN,
                 cell_real(size_percent(trend->noise)),
                 cell_if(trend_is_long_enough(trend), cell_count(changes)),
-                latest ? cell_real(size_percent(latest->size)) : BLANK,
+                latest ? cell_real(change_percent(series, latest, latest->size)) : BLANK,
                 latest ? cell_date(run_at(series, latest->first)->labels.start_filetime) : BLANK,
                 cell_text(outcome_name(series->alarm.outcome)));
 }
@@ -52,7 +52,7 @@ static void add_series_table(const struct trend_view *view, struct document *doc
     TABLE_COLUMNS(table, {"Series", NULL, COLUMN_TEXT}, {"Runs", NULL, COLUMN_COUNT},
                   {"Odd", NULL, COLUMN_COUNT}, {"Latest run", NULL, COLUMN_NUMBER},
                   {"Noise %", NULL, COLUMN_NUMBER}, {"Changes", NULL, COLUMN_COUNT},
-                  {"Latest", NULL, COLUMN_PERCENT_CHANGE}, {"From", NULL, COLUMN_TEXT},
+                  {"Latest change", NULL, COLUMN_PERCENT_CHANGE}, {"Since", NULL, COLUMN_TEXT},
                   {view->is_gate ? "Verdict" : NULL, NULL, COLUMN_TEXT});
     table_make_rows(table, array_count(&view->history->series), make_series_row, view);
 }
@@ -84,7 +84,9 @@ static void say_odd_runs(char **text, const struct series *series)
         if (trend_at(trend, run)->is_odd)
             text_append(text, "%s%s (%s)", named++ > 0 ? ", " : "Odd runs, the latest first: ",
                         run_at(series, run)->name,
-                        show_percent_change(size_percent(trend_residual(trend, run))).text);
+                        show_change(series, trend_usual(trend, trend_at(trend, run)->host, run),
+                                    trend_residual(trend, run))
+                            .text);
     }
     say_how_many_more(text, trend->odd_count, named);
     text_append(text, "%s", named > 0 ? ". " : "");
@@ -112,9 +114,9 @@ static void add_movers(const struct causes *causes, struct document *document)
     static const char *const kinds[] = {"module (Weight)", "function (Weight)", "program"};
     struct table *table = document_table(document, table_create(NULL));
     size_t left_out = 0;
-    TABLE_COLUMNS(table, {"What moved", NULL, COLUMN_TEXT}, {"Kind", NULL, COLUMN_TEXT},
-                  {"Before", NULL, COLUMN_TIME}, {"After", NULL, COLUMN_TIME},
-                  {"Change", NULL, COLUMN_TIME_CHANGE});
+    TABLE_COLUMNS(table, {"What moved, in the mean of the hosts", NULL, COLUMN_TEXT},
+                  {"Kind", NULL, COLUMN_TEXT}, {"Before", NULL, COLUMN_TIME},
+                  {"After", NULL, COLUMN_TIME}, {"Change", NULL, COLUMN_TIME_CHANGE});
     for (size_t i = 0; i < MOVER_KINDS; i++) {
         enum mover_kind kind = (i + MOVER_PROGRAM) % MOVER_KINDS;
         size_t count = array_count(&causes->movers[kind]);
@@ -141,9 +143,10 @@ static void add_change(const struct trend_view *view, const struct shown_change 
     const struct change *change = shown->change;
     document_item(
         document,
-        text_format(change->is_drift ? "A slow drift of %s, from %s" : "A step of %s at %s",
-                    show_percent_change(size_percent(change->size)).text,
-                    run_at(shown->series, change->first)->name),
+        text_format(
+            change->is_drift ? "A slow drift of %s, from %s" : "A step of %s at %s",
+            show_change(shown->series, level_before(shown->series, change), change->size).text,
+            run_at(shown->series, change->first)->name),
         explain_change(view, shown));
     add_movers(&shown->causes, document);
 }

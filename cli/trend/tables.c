@@ -62,16 +62,16 @@ static void add_change_row(struct table *table, const struct trend_view *view,
     const struct series *series = shown->series;
     const struct change *change = shown->change;
     const UT_array *tags_before = &run_at(series, change->last_before)->labels.tags;
-    size_t host = trend_at(&series->trend, change->first)->host;
     bool is_step = !change->is_drift;
     TABLE_CELLS(table, cell_text(series->name), cell_text(series->group->value),
                 cell_text(tracked_keys[series->group->tracked]),
                 cell_text(is_step ? "step" : "drift"), cell_run(series, change->first),
-                cell_run(series, change->last_before), cell_real(size_percent(change->size)),
-                cell_real(size_percent(change->size - change->margin)),
-                cell_real(size_percent(change->size + change->margin)),
-                cell_value(series, trend_usual(&series->trend, host, change->last_before)),
-                cell_value(series, trend_usual(&series->trend, host, change->last)),
+                cell_run(series, change->last_before),
+                cell_real(change_percent(series, change, change->size)),
+                cell_real(change_percent(series, change, change->size - change->margin)),
+                cell_real(change_percent(series, change, change->size + change->margin)),
+                cell_value(series, level_before(series, change)),
+                cell_value(series, level_after(series, change)),
                 is_step ? cell_real(100 * change->certainty) : ABSENT,
                 cell_if(is_step, cell_run(series, change->earliest)),
                 cell_if(is_step, cell_run(series, change->latest)),
@@ -184,10 +184,35 @@ static void make_run_row(struct table *table, size_t index, const void *context)
     cells_add_labels(table, &run->labels);
 }
 
+/* A file with only its headings must not be taken for a steady history. */
+static void note_what_csv_lacks(const struct history *history, struct diagnostics *diagnostics)
+{
+    size_t swaps = 0;
+    size_t short_series = 0;
+    size_t left_out = history_left_out(history);
+    ARRAY_EACH_POINTER (const struct series, series, &history->series) {
+        swaps += array_count(&series->trend.swaps);
+        short_series += !trend_is_long_enough(&series->trend);
+        left_out += array_count(&series->omitted);
+    }
+    char *text = NULL;
+    if (swaps > 0)
+        text_append(&text, "%s, where no change can be seen; ", show_many(swaps, "host swap").text);
+    if (short_series > 0)
+        text_append(&text, "%zu series with too few runs to look for changes; ", short_series);
+    if (left_out > 0)
+        text_append(&text, "%s left out; ", show_many(left_out, "run").text);
+    if (text)
+        diagnostics_add(diagnostics, DIAGNOSTIC_NOT_IN_CSV,
+                        "CSV has only the changes, and not these: %s--format json has them", text);
+    free(text);
+}
+
 void trend_add_data(const struct trend_view *view, struct document *document)
 {
     const struct history *history = view->history;
     if (is_csv(view)) {
+        note_what_csv_lacks(history, &document->diagnostics);
         document->csv_table = document_table(document, table_create("changes"));
         add_change_columns(document->csv_table, true);
         table_make_rows(document->csv_table, array_count(&view->changes), make_any_change_row,

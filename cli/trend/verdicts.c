@@ -19,37 +19,65 @@ static char *explain_latest(const struct trend_view *view, const struct series *
     return text;
 }
 
-static char *explain_recent_change(const struct series *series, struct shown threshold)
+/* In ms where --min sets it. */
+static struct shown show_threshold(const struct trend_view *view, const struct alarm *alarm)
+{
+    double share = view->history->request.rule.share;
+    return alarm->threshold > share * (1 + 1e-9)
+               ? show_time(alarm->threshold * alarm->level)
+               : show_format("%s%%", show_number(100 * share, 1).text);
+}
+
+static char *explain_recent_change(const struct series *series, struct shown size,
+                                   struct shown threshold)
 {
     const struct alarm *alarm = &series->alarm;
+    const struct trend *trend = &series->trend;
     const struct history_run *first = run_at(series, alarm->change->first);
+    size_t odd_runs = trend_trailing_odd_runs(trend);
     char *tags = tags_describe(&first->labels.tags);
-    char *text = text_format("%s %s by %s", tracked_name(series->group->tracked),
-                             alarm->change->is_drift ? "drifted" : "changed",
-                             show_percent_change(100 * alarm->share).text);
+    char *text = text_format("%s changed by %s", tracked_name(series->group->tracked), size.text);
+    if (alarm->changes > 1)
+        text_append(&text, " in %zu changes, of which the largest is", alarm->changes);
     if (alarm->change->is_drift)
-        text_append(&text, " in the recent runs");
+        text_append(&text, " in the recent part of a drift");
     else
         text_append(&text, " at %s%s%s%s", first->name, tags ? " (" : "", tags ? tags : "",
                     tags ? ")" : "");
     text_append(&text, ", against a threshold of %s.", threshold.text);
+    if (odd_runs > 0 && trend_residual(trend, trend_length(trend) - 1) < 0)
+        text_append(&text, " It is lower again in the last %s, which is too few to count.",
+                    show_many(odd_runs, "run").text);
     free(tags);
+    return text;
+}
+
+static char *explain_slow_host(const struct trend_view *view, const struct series *series,
+                               struct shown size)
+{
+    const struct history_run *first = run_at(series, series->alarm.first);
+    char *host = host_label(view->history, first->host);
+    char *text =
+        text_format("The last %zu runs on %s, from %s, are slow, the latest by %s, and other "
+                    "hosts' runs are not. That may be the host's doing, or the build's.",
+                    series->alarm.runs, host, first->name, size.text);
+    free(host);
     return text;
 }
 
 char *explain_alarm(const struct trend_view *view, const struct series *series)
 {
     const struct alarm *alarm = &series->alarm;
-    struct shown share = show_percent_change(100 * alarm->share);
-    struct shown threshold = show_format("%s%%", show_number(100 * alarm->threshold, 1).text);
+    struct shown size = show_change(series, alarm->level, alarm->size);
+    struct shown threshold = show_threshold(view, alarm);
     struct shown recent =
         show_many(MIN(view->history->request.recent, array_count(&series->used)), "run");
     switch (alarm->reason) {
     case ALARM_STEADY:
-        return text_format("There is no change of over %s in the last %s.", threshold.text,
+        return text_format("The level has not changed by over %s in the last %s.", threshold.text,
                            recent.text);
     case ALARM_CHANGE:
-        return explain_recent_change(series, threshold);
+        return explain_recent_change(series, size, threshold);
     case ALARM_TOO_FEW_RUNS:
         return text_format(
             "There are too few runs to tell: %zu on %s, not counting odd ones. It takes "
@@ -59,26 +87,34 @@ char *explain_alarm(const struct trend_view *view, const struct series *series)
     case ALARM_HOST_SWAP:
         return text_format(
             "The level moved by %s at %s, where a change cannot be told apart from a "
-            "host swap. Record again on an earlier host, or give --any-host if the "
+            "host swap. Record three more runs on an earlier host, or give --any-host if the "
             "hosts are alike.",
-            share.text, run_at(series, alarm->swap->first)->name);
+            size.text, run_at(series, alarm->first)->name);
+    case ALARM_SLOW_MORE_OFTEN:
+        return text_format(
+            "Of the last %s, %zu are odd and slow. That is more often than before, by "
+            "more than chance allows.",
+            recent.text, alarm->runs);
     case ALARM_UNCONFIRMED:
         return text_format(
             "Over the last %s, from %s, it is %s against its level. Those are too few "
             "runs to tell a lasting change from odd runs; record more.",
-            show_many(alarm->runs, "run").text, run_at(series, alarm->first)->name, share.text);
+            show_many(array_count(&series->used) - alarm->first, "run").text,
+            run_at(series, alarm->first)->name, size.text);
+    case ALARM_ONE_HOST:
+        return explain_slow_host(view, series, size);
     case ALARM_TOO_NOISY:
         return text_format(
             "The runs are too few or too noisy to tell: the last %zu could hide a rise of "
             "%s, which is over twice the threshold of %s. Record more, or give a larger "
             "--recent.",
-            alarm->runs, share.text, threshold.text);
+            alarm->runs, size.text, threshold.text);
     case ALARM_UNRECORDED:
         return text_format(
             "The latest recordings are shorter, or missed more of its work. Allowing for "
             "that, it could have risen by %s, which is over twice the threshold of %s. "
             "If only their length differs, give --per-second or --total.",
-            share.text, threshold.text);
+            size.text, threshold.text);
     case ALARM_LATEST_LEFT_OUT:
         return explain_latest(view, series);
     default:
@@ -138,7 +174,10 @@ void trend_add_verdicts(const struct trend_view *view, struct document *document
         char *label = series_label(view, series);
         document_case(document,
                       outcome && view->is_gate ? case_of_outcome(outcome, true) : CASE_SKIPPED,
-                      label, explain_alarm(view, series), latest_time(series));
+                      label,
+                      view->is_gate ? explain_alarm(view, series)
+                                    : text_copy("Without --fail-over this is no gate."),
+                      latest_time(series));
         free(label);
     }
     char *text = explain_history(view);

@@ -41,6 +41,8 @@ const char *tracked_name(enum tracked tracked);
 char *series_label(const struct trend_view *view, const struct series *series);
 char *host_label(const struct history *history, size_t host);
 struct shown show_value(const struct series *series, double value);
+/* A change of `size` from `level`: in percent or, from no time at all, in ms. */
+struct shown show_change(const struct series *series, double level, double size);
 /* A difference of logarithms, as a percentage. */
 double size_percent(double size);
 /* `series` may be NULL for a run that every series leaves out. */
@@ -66,10 +68,37 @@ void trend_add_plot(const struct trend_view *view, const struct series *series,
 void trend_add_chart(const struct trend_view *view, const struct series *series, const char *title,
                      struct document *document);
 
-/* Times become milliseconds. */
+/* Times become milliseconds, and the least one is 0 again. */
 static inline double value_as_shown(const struct series *series, double value)
 {
-    return series->group->tracked == TRACKED_BURST_SCORE ? value : value / (double)MILLISECOND;
+    if (series->group->tracked == TRACKED_BURST_SCORE)
+        return value;
+    return round(value) == LEAST_TIME ? 0 : value / (double)MILLISECOND;
+}
+
+/* A change from no time at all has no percentage. */
+static inline bool is_no_time(const struct series *series, double level)
+{
+    return series->group->tracked != TRACKED_BURST_SCORE && level < 2 * LEAST_TIME;
+}
+
+/* Both are on the host of its first run. */
+static inline double level_before(const struct series *series, const struct change *change)
+{
+    return trend_usual(&series->trend, trend_at(&series->trend, change->first)->host,
+                       change->last_before);
+}
+
+static inline double level_after(const struct series *series, const struct change *change)
+{
+    return level_before(series, change) * exp(change->size);
+}
+
+/* NAN if it has none. */
+static inline double change_percent(const struct series *series, const struct change *change,
+                                    double size)
+{
+    return is_no_time(series, level_before(series, change)) ? (double)NAN : size_percent(size);
 }
 
 static inline const struct history_run *run_at(const struct series *series, size_t observation)

@@ -34,12 +34,20 @@ char *host_label(const struct history *history, size_t host)
 
 struct shown show_value(const struct series *series, double value)
 {
-    return series->group->tracked == TRACKED_BURST_SCORE ? show_number(value, 0) : show_time(value);
+    return series->group->tracked == TRACKED_BURST_SCORE
+               ? show_number(value, 0)
+               : show_time(value_as_shown(series, value) * (double)MILLISECOND);
 }
 
 double size_percent(double size)
 {
     return 100 * expm1(size);
+}
+
+struct shown show_change(const struct series *series, double level, double size)
+{
+    return is_no_time(series, level) ? show_time_change(level * expm1(size))
+                                     : show_percent_change(size_percent(size));
 }
 
 static struct shown show_size(double size)
@@ -139,16 +147,15 @@ char *explain_change(const struct trend_view *view, const struct shown_change *s
 {
     const struct series *series = shown->series;
     const struct change *change = shown->change;
-    size_t host = trend_at(&series->trend, change->first)->host;
-    char *host_name = host_label(view->history, host_at(series, host));
-    char *text = text_format(
-        "%s went from %s to %s on %s: %s, with a 95%% interval of %s to %s. "
-        "The last run before it is ",
-        tracked_name(series->group->tracked),
-        show_value(series, trend_usual(&series->trend, host, change->last_before)).text,
-        show_value(series, trend_usual(&series->trend, host, change->last)).text, host_name,
-        show_size(change->size).text, show_size(change->size - change->margin).text,
-        show_size(change->size + change->margin).text);
+    char *host_name = host_label(view->history, run_at(series, change->first)->host);
+    char *text = text_format("%s went from %s to %s on %s", tracked_name(series->group->tracked),
+                             show_value(series, level_before(series, change)).text,
+                             show_value(series, level_after(series, change)).text, host_name);
+    if (!is_no_time(series, level_before(series, change)))
+        text_append(&text, ": %s, with a 95%% interval of %s to %s", show_size(change->size).text,
+                    show_size(change->size - change->margin).text,
+                    show_size(change->size + change->margin).text);
+    text_append(&text, ". The last run before it is ");
     name_run(&text, run_at(series, change->last_before));
     text_append(&text, ", and the first %s is ", change->is_drift ? "in it" : "after it");
     name_run(&text, run_at(series, change->first));
@@ -167,11 +174,12 @@ char *explain_swap(const struct trend_view *view, const struct series *series,
     char *text =
         text_format("%s is from %s, and ", run_at(series, swap->last_before)->name, before);
     name_run(&text, run_at(series, swap->first));
-    text_append(
-        &text,
-        " from %s. No host has runs on both sides, so a change here cannot be told apart "
-        "from the host swap. The level moves by %s%s. To tell, record again on an earlier host.",
-        after, show_size(swap->size).text, swap->is_notable ? "" : ", which is within noise");
+    text_append(&text,
+                " from %s. No host has runs on both sides, so a change here cannot be told apart "
+                "from the host swap. The level moves by %s%s. To tell, record three more runs on "
+                "an earlier host.",
+                after, show_size(swap->size).text,
+                swap->is_notable ? "" : ", which is within noise");
     free(before);
     free(after);
     return text;

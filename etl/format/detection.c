@@ -33,7 +33,7 @@ void format_error(struct bytes head, const struct trace_options *options, struct
                   "instead: tracerpt TRACE.etl -of XML -o TRACE.xml");
     else if (strstr(text, "\"schema_version\""))
         error_set(error, ERROR_UNSUPPORTED,
-                  "this is a saved summary, which only diff and batch take");
+                  "this is a saved summary, which only diff, batch and trend take");
     else if (totals_recognise(head, options))
         error_set(error, ERROR_UNSUPPORTED,
                   "this is a summary table, not a trace; give it as %s FILE or %s FILE",
