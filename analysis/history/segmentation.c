@@ -8,7 +8,7 @@ enum {
     SHORTEST_DRIFT = 2 * LASTING_RUNS
 };
 
-/* The score that a step needs. Under 1% of the series that have no change reach it somewhere. */
+/* The score that a step needs. About 0.5% of the series that have no change reach it somewhere. */
 static double penalty(const struct points *points)
 {
     return 2 * log((double)points->count) + 6;

@@ -49,8 +49,8 @@ static bool is_input(const struct file_list *list, const char *path)
     int64_t size = file < 0 ? -1 : platform_read(file, space, sizeof space);
     struct bytes head = {space, (size_t)MAX(size, 0)};
     platform_close(file);
-    return size < 0 || (size == 0 && text_ends_with(path, ".json")) ||
-           trace_recognise(path, head, list->options) || saved_recognise(head);
+    return size < 0 || (size == 0 && text_ends_with(path, ".json")) || saved_recognise(head) ||
+           trace_recognise(path, head, list->options);
 }
 
 /* The array that a folder's entry belongs in, or NULL if it is not worth a note. */

@@ -72,7 +72,7 @@ static bool open_summary(struct input *input, const struct source *source, struc
 bool input_open(struct input *input, const char *path, const struct input_request *request,
                 struct error *error)
 {
-    uint8_t space[256];
+    uint8_t space[SAVED_HEAD_SIZE];
     struct bytes head;
     *input = input_start(request);
     input->name = text_decode(text_as_raw(strcmp(path, "-") == 0 ? "standard input" : path));

@@ -17,7 +17,7 @@ struct loader {
 
 bool saved_recognise(struct bytes head)
 {
-    char *text = decoding_of_head(head, NULL);
+    char *text = decoding_of_head((struct bytes){head.data, MIN(head.size, SAVED_HEAD_SIZE)}, NULL);
     bool is_json = text[strspn(text, " \t\r\n")] == '{';
     free(text);
     return is_json;

@@ -12,6 +12,10 @@ struct batch_source {
     UT_array missing_pdbs; /* char *: the store keys of those that were looked for in vain */
 };
 
+enum {
+    SAVED_HEAD_SIZE = 256 /* the start of a file that shows whether it is a summary */
+};
+
 bool saved_recognise(struct bytes head);
 /*
  * Returns NULL if it fails. For the note that batch leaves of a failure, it fails as that trace
