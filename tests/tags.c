@@ -16,8 +16,9 @@ TEST(a_summary_keeps_its_tags)
     assert_string_equal(json_text(result, "start_time"), "2024-01-20T21:20:00.0000000Z");
     assert_contains(output_of(run_etlcmp("batch", summary, "--format", "csv")),
                     ",rig7,2024-01-20T21:20:00.0000000Z,\"git.commit=a=b, test=load\"\n");
-    assert_contains(output_of(run_etlcmp("batch", summary)),
-                    "rig7  2024-01-20 21:20  git.commit=a=b, test=load");
+    assert_contains(output_of(run_etlcmp("batch", summary)), " 2024-01-20 21:20 ");
+    assert_contains(output_of(run_etlcmp("batch", summary, "--format", "markdown")),
+                    "| rig7 | 2024-01-20 21:20 | git.commit=a=b, test=load |");
     assert_contains(output_of(run_etlcmp("batch", summary, "--tag", "test=other")),
                     "keeps the tags that it was saved with");
 }
