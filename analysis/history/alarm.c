@@ -146,11 +146,11 @@ static bool has_unconfirmed_rise(struct check *check)
     size_t recent = MIN(check->request->recent, points.count / 2);
     struct fit rise = fit_best_step(&points, (struct window){0, points.count},
                                     (struct window){points.count - recent, points.count}, 0);
-    bool is_found = rise.score > NOTABLE_SCORE && rise.size > 0 && is_beyond(check, rise.size) &&
-                    set_unfit(check, ALARM_UNCONFIRMED, rise.size, points.count - rise.shape.first,
-                              points.all[rise.shape.first].run);
+    size_t first = points.all[rise.shape.first].run;
     points_free(&points);
-    return is_found;
+    return rise.score > NOTABLE_SCORE && rise.size > 0 && is_beyond(check, rise.size) &&
+           set_unfit(check, ALARM_UNCONFIRMED, rise.size, trend_length(check->trend) - first,
+                     first);
 }
 
 /* The last `runs` against those before them, by `values` or, for NULL, by their residuals. */
@@ -207,7 +207,9 @@ struct alarm alarm_judge(const struct trend *trend, const struct alarm_request *
         MAX(first_recent, BASELINE_RUNS) - BASELINE_RUNS,
         first_recent,
         {OUTCOME_NO_CHANGE, ALARM_STEADY, level, gate_threshold(request->rule, level) / level}};
-    for (size_t i = 0; i < COUNT_OF(checks) && !checks[i](&check);)
-        i++;
+    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        if (checks[i](&check))
+            break;
+    }
     return check.alarm;
 }

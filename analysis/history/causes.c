@@ -14,7 +14,7 @@ static bool has_code(const struct run_record *record)
     return record->is_summary ? record->has_details[DETAIL_MODULE] : record->has.weight;
 }
 
-/* Those of a drift are at its two ends, and reach into it if the series ends there. */
+/* The runs on one side of a change. If the series ends inside a drift, they are that end of it. */
 static struct window runs_near(const struct change *change, enum side side)
 {
     size_t middle = (change->first + change->last + 1) / 2;
@@ -39,7 +39,7 @@ static void find_neighbours(struct neighbours *near, const struct series *series
                             const struct change *change, bool needs_code)
 {
     const struct run_record *first = series_at(series, change->first)->run->record;
-    size_t count = 0;
+    near->count = 0;
     for (enum side side = 0; side < SIDES; side++) {
         struct window window = runs_near(change, side);
         for (size_t i = window.from; i < window.to; i++) {
@@ -48,13 +48,12 @@ static void find_neighbours(struct neighbours *near, const struct series *series
                 (needs_code && (!has_code(run->record) ||
                                 run->record->coverage.has_inlines != first->coverage.has_inlines)))
                 continue;
-            near->runs[count] = run;
-            near->sides[count] = side;
-            near->groups[count++] = trend_at(&series->trend, i)->host;
+            near->runs[near->count] = run;
+            near->sides[near->count] = side;
+            near->groups[near->count++] = trend_at(&series->trend, i)->host;
         }
     }
-    near->design = design_form(count, near->sides, near->groups, series->trend.host_count);
-    near->count = count;
+    near->design = design_form(near->count, near->sides, near->groups, series->trend.host_count);
 }
 
 static void compare_recordings(struct causes *causes, const struct neighbours *near)

@@ -79,10 +79,11 @@ static void place_run(struct history *history, struct map *seen, struct history_
                     : !run->labels.start_filetime ? OMISSION_NO_START_TIME
                     : tag && !value               ? OMISSION_NO_TAG
                                                   : OMISSION_NONE;
+    bool has_place = run->labels.start_filetime && (value || !tag);
     /* Runs without a date come first. One without the tag matters only until a later one has it. */
     if (!history->unplaced || history->unplaced->labels.start_filetime)
-        history->unplaced = !run->labels.start_filetime || (tag && !value) ? run : NULL;
-    if (!run->labels.start_filetime || (tag && !value))
+        history->unplaced = has_place ? NULL : run;
+    if (!has_place)
         return;
     struct history_group *group = map_get_text(&history->groups, value ? value : "");
     if (array_count(&group->runs) == 0)

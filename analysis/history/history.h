@@ -79,7 +79,7 @@ struct series_run {
     const struct history_run *run;
     double value;
     double unseen;
-    double doubtful_share; /* its unseen and untagged time, over its time */
+    double unrecorded_share; /* its unseen and untagged time, over its time */
     enum omission omission;
 };
 

@@ -99,7 +99,7 @@ static double *unrecorded_factors(const struct history_request *request,
     double *factors = memory_alloc(array_count(&series->used), sizeof *factors);
     for (size_t i = 0; i < array_count(&series->used); i++) {
         const struct series_run *used = series_at(series, i);
-        factors[i] = log1p(used->doubtful_share);
+        factors[i] = log1p(used->unrecorded_share);
         if (do_lengths_matter)
             factors[i] -= log((double)MAX(used->run->record->recorded_length, 1));
     }

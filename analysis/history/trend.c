@@ -43,7 +43,7 @@ static struct points trend_points(const struct trend *trend)
     return points;
 }
 
-/* Each place is as probable as it is likely, since all are alike beforehand. */
+/* With a uniform prior, each place's probability is in proportion to its likelihood. */
 static void place_step(struct change *change, const struct points *points, const struct fit *fit)
 {
     struct window places = {fit->window.from + 1, fit->window.to};
@@ -145,7 +145,7 @@ static double noise_of(const struct trend *trend)
     return freedom >= 1 ? sqrt(squares / freedom) : (double)NAN;
 }
 
-/* Of what is usual for the runs, so that their noise and the changes that were seen count least. */
+/* Hosts' levels have less noise than single runs, and hold none of the changes that were found. */
 static double mean_host_level(const struct trend *trend, const struct points *points,
                               struct window window)
 {
@@ -163,9 +163,10 @@ static void add_swap(struct trend *trend, const struct points *points, size_t fr
     double size = mean_host_level(trend, points, after) - mean_host_level(trend, points, before);
     double variance = trend->noise * trend->noise *
                       (1 / (double)(place - before.from) + 1 / (double)(after.to - place));
+    bool is_within_noise = size * size < NOTABLE_SCORE * variance; /* false if that is unknown */
     *(struct host_swap *)array_push(&trend->swaps) =
         (struct host_swap){points->all[place - 1].run, points->all[place].run, size,
-                           fabs(size) >= least_size && !(size * size < NOTABLE_SCORE * variance)};
+                           fabs(size) >= least_size && !is_within_noise};
 }
 
 /* A run or two on a host that is never seen again make no swap of their own. */

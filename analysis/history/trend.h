@@ -10,7 +10,7 @@ enum {
     FEWEST_RUNS = LASTING_RUNS + LASTING_RUNS_AT_END /* with fewer, no change is looked for */
 };
 
-/* The score of a difference that is worth a word, though it is no lasting change: p is 0.001. */
+/* The score at which a difference is reported, though it is no lasting change: p is 0.001. */
 #define NOTABLE_SCORE 10.8
 
 struct observation {
@@ -90,6 +90,7 @@ static inline double trend_usual(const struct trend *trend, size_t host, size_t 
     return exp(trend->host_levels[host] + trend_at(trend, run)->level);
 }
 
+/* The same at the time of the latest run. */
 static inline double trend_host_level(const struct trend *trend, size_t host)
 {
     return trend_usual(trend, host, trend_length(trend) - 1);

@@ -43,15 +43,16 @@ static bool check_group_tag(const struct history *history, struct error *error)
 {
     const char *key = history->request.group_tag;
     const struct history_run *tagged = NULL;
+    if (!key)
+        return true;
     ARRAY_EACH (const struct history_run, run, &history->runs) {
-        if (!key || tags_find(&run->labels.tags, key))
+        if (tags_find(&run->labels.tags, key))
             return true;
         if (array_count(&run->labels.tags) > 0)
             tagged = run;
     }
     if (!tagged)
-        return !key ||
-               error_set(error, ERROR_USAGE,
+        return error_set(error, ERROR_USAGE,
                          "--group-by: no run has a tag; save the summaries with --tag %s=VALUE",
                          key);
     char *tags = tags_describe(&tagged->labels.tags);

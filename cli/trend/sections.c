@@ -226,11 +226,10 @@ static void add_series_sections(const struct trend_view *view, struct document *
                                   show_count(array_count(all) - MIN(shown, MOST_CHARTS)).text));
 }
 
-static void say_omission(const struct trend_view *view, const struct series *series,
-                         const struct series_run *omitted, struct document *document)
+/* Frees the reason. */
+static void say_omission(struct document *document, const struct history_run *run, char *reason)
 {
-    char *reason = explain_omission(view, series, omitted);
-    document_say(document, "%s: %s.", omitted->run->name, reason);
+    document_say(document, "%s: %s.", run->name, reason);
     free(reason);
 }
 
@@ -247,11 +246,13 @@ static void add_left_out(const struct trend_view *view, struct document *documen
     for (size_t i = array_count(&history->runs); i-- > 0;) {
         const struct history_run *run = array_at(&history->runs, i);
         if (run->omission && shown++ < limit)
-            say_omission(view, NULL, &(struct series_run){run}, document);
+            say_omission(document, run, explain_run_omission(view, run));
     }
     ARRAY_EACH_POINTER (const struct series, series, &history->series) {
-        for (size_t i = array_count(&series->omitted); i-- > 0 && shown++ < limit;)
-            say_omission(view, series, array_at(&series->omitted, i), document);
+        for (size_t i = array_count(&series->omitted); i-- > 0 && shown++ < limit;) {
+            const struct series_run *omitted = array_at(&series->omitted, i);
+            say_omission(document, omitted->run, explain_series_omission(series, omitted));
+        }
     }
     if (count > limit)
         document_say(document, "There are %s more; --top 0 shows all.",

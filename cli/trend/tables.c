@@ -128,7 +128,7 @@ static void make_omitted_row(struct table *table, size_t index, const void *cont
     const struct series_context *of = context;
     const struct series_run *omitted = array_at(&of->series->omitted, index);
     TABLE_CELLS(table, cell_text(omitted->run->name),
-                cell_taking(explain_omission(of->view, of->series, omitted)));
+                cell_taking(explain_series_omission(of->series, omitted)));
 }
 
 static struct table *add_detail(struct table *table, const char *key, struct series_context of,
@@ -179,8 +179,7 @@ static void make_run_row(struct table *table, size_t index, const void *context)
     const struct history_run *run = array_at(&view->history->runs, index);
     TABLE_CELLS(table, cell_text(run->name), cell_taking(text_decode(text_as_raw(run->path))),
                 cell_integer(!run->omission),
-                run->omission ? cell_taking(explain_omission(view, NULL, &(struct series_run){run}))
-                              : UNKNOWN);
+                run->omission ? cell_taking(explain_run_omission(view, run)) : UNKNOWN);
     cells_add_labels(table, &run->labels);
 }
 

@@ -5,16 +5,16 @@
 
 static char *explain_latest(const struct trend_view *view, const struct series *series)
 {
-    struct series_run latest = {group_latest(series->group)};
+    const struct history_run *latest = group_latest(series->group);
+    char *reason = latest->omission ? explain_run_omission(view, latest) : NULL;
     ARRAY_EACH (const struct series_run, omitted, &series->omitted) {
-        if (omitted->run == latest.run)
-            latest = *omitted;
+        if (omitted->run == latest)
+            reason = explain_series_omission(series, omitted);
     }
-    if (!latest.omission && !latest.run->omission)
+    if (!reason)
         return text_format("It is not in the latest run, %s; select only what every run has.",
-                           latest.run->name);
-    char *reason = explain_omission(view, series, &latest);
-    char *text = text_format("The latest run, %s, is left out: %s.", latest.run->name, reason);
+                           latest->name);
+    char *text = text_format("The latest run, %s, is left out: %s.", latest->name, reason);
     free(reason);
     return text;
 }
@@ -99,8 +99,7 @@ char *explain_alarm(const struct trend_view *view, const struct series *series)
         return text_format(
             "Over the last %s, from %s, it is %s against its level. Those are too few "
             "runs to tell a lasting change from odd runs; record more.",
-            show_many(array_count(&series->used) - alarm->first, "run").text,
-            run_at(series, alarm->first)->name, size.text);
+            show_many(alarm->runs, "run").text, run_at(series, alarm->first)->name, size.text);
     case ALARM_ONE_HOST:
         return explain_slow_host(view, series, size);
     case ALARM_TOO_NOISY:
@@ -146,7 +145,7 @@ static char *explain_history(const struct trend_view *view)
     MAP_EACH (const struct history_group, group, &history->groups)
         explain_group(&text, view, group);
     if (history->unplaced) {
-        char *reason = explain_omission(view, NULL, &(struct series_run){history->unplaced});
+        char *reason = explain_run_omission(view, history->unplaced);
         text_append(&text, "%s may be the latest run, and is left out: %s; mend or remove it. ",
                     history->unplaced->name, reason);
         free(reason);
@@ -158,7 +157,7 @@ static char *explain_history(const struct trend_view *view)
     return text;
 }
 
-/* A score is no time. */
+/* For a JUnit case. A burst score is not a time, so it gives 0. */
 static double latest_time(const struct series *series)
 {
     size_t count = array_count(&series->used);

@@ -45,9 +45,9 @@ struct shown show_value(const struct series *series, double value);
 struct shown show_change(const struct series *series, double level, double size);
 /* A difference of logarithms, as a percentage. */
 double size_percent(double size);
-/* `series` may be NULL for a run that every series leaves out. */
-char *explain_omission(const struct trend_view *view, const struct series *series,
-                       const struct series_run *omitted);
+/* Why every series leaves a run out, and why only one does. */
+char *explain_run_omission(const struct trend_view *view, const struct history_run *run);
+char *explain_series_omission(const struct series *series, const struct series_run *omitted);
 char *explain_change(const struct trend_view *view, const struct shown_change *shown);
 char *explain_swap(const struct trend_view *view, const struct series *series,
                    const struct host_swap *swap);

@@ -55,7 +55,7 @@ static struct shown show_size(double size)
     return show_format("%s%%", show_signed(size_percent(size), 1).text);
 }
 
-static char *explain_run_omission(const struct trend_view *view, const struct history_run *run)
+char *explain_run_omission(const struct trend_view *view, const struct history_run *run)
 {
     switch (run->omission) {
     case OMISSION_FAILED:
@@ -87,11 +87,8 @@ static char *explain_run_omission(const struct trend_view *view, const struct hi
     }
 }
 
-char *explain_omission(const struct trend_view *view, const struct series *series,
-                       const struct series_run *omitted)
+char *explain_series_omission(const struct series *series, const struct series_run *omitted)
 {
-    if (omitted->run->omission)
-        return explain_run_omission(view, omitted->run);
     enum tracked tracked = series->group->tracked;
     if (omitted->omission == OMISSION_NO_FIGURE)
         return text_format("it has no %s for %s",
