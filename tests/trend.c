@@ -253,6 +253,16 @@ TEST(unfit_runs_are_left_out_with_their_reasons)
     }
 }
 
+TEST(a_run_of_another_range_is_left_out_whatever_its_inlines)
+{
+    history_of("aaa", 1);
+    json_object *trend = etlcmp_json("trend", saved_summary(run_path(0), "--by function --to 1s"),
+                                     saved_summary(run_path(1), "--by function --to 2s"),
+                                     saved_summary(run_path(2), "--by function --to 2s --inlines"));
+    assert_int_equal(json_length(trend, "series/0/runs"), 2);
+    assert_contains(json_text(trend, "runs/0/reason"), "is not as in the latest run");
+}
+
 TEST(an_allowance_lets_a_lossy_run_in)
 {
     const char *folder = history_of("aaaaaaaaaa", 1);
@@ -439,27 +449,26 @@ TEST(a_real_capture_has_the_value_that_batch_gives)
                 1e-6);
 }
 
-RUN_CASES(CASE(a_step_is_found_across_hosts), CASE(every_format_gives_the_change),
-          CASE(runs_go_by_their_start_times_and_a_repeated_one_counts_once),
-          CASE(the_gate_fails_while_the_latest_rise_is_recent),
-          CASE(a_rise_is_unfit_until_three_runs_show_it),
-          CASE(a_step_fails_on_the_night_that_it_is_first_seen_to_last),
-          CASE(recent_changes_count_together), CASE(odd_runs_that_keep_coming_are_unfit),
-          CASE(only_runs_far_from_their_level_are_odd), CASE(a_rise_from_no_time_has_no_percentage),
-          CASE(too_few_runs_are_unfit_only_in_a_gate), CASE(a_new_host_or_mix_is_no_change),
-          CASE(a_host_swap_is_said_to_hide_any_change),
-          CASE(one_name_on_new_hardware_is_another_host),
-          CASE(hosts_that_never_come_back_go_by_their_hardware),
-          CASE(a_drift_is_named_and_fails_no_gate),
-          CASE(unfit_runs_are_left_out_with_their_reasons), CASE(an_allowance_lets_a_lossy_run_in),
-          CASE(a_gate_does_not_pass_what_the_latest_run_lacks),
-          CASE(a_program_that_is_long_gone_is_not_judged),
-          CASE(a_shorter_recording_cannot_hide_a_rise),
-          CASE(a_change_says_what_else_changed_with_it),
-          CASE(a_file_that_cannot_be_read_or_dated_is_never_passed_over),
-          CASE(tags_group_the_runs_and_name_the_commit),
-          CASE(the_burst_score_can_rise_while_cpu_usage_stays),
-          CASE(a_history_of_samples_follows_weight), CASE(a_role_is_a_series_of_its_own),
-          CASE(the_nightly_recipe_keeps_each_night_and_names_the_commit),
-          CASE(a_summary_of_the_first_release_is_a_run),
-          CASE(a_real_capture_has_the_value_that_batch_gives))
+RUN_CASES(
+    CASE(a_step_is_found_across_hosts), CASE(every_format_gives_the_change),
+    CASE(runs_go_by_their_start_times_and_a_repeated_one_counts_once),
+    CASE(the_gate_fails_while_the_latest_rise_is_recent),
+    CASE(a_rise_is_unfit_until_three_runs_show_it),
+    CASE(a_step_fails_on_the_night_that_it_is_first_seen_to_last),
+    CASE(recent_changes_count_together), CASE(odd_runs_that_keep_coming_are_unfit),
+    CASE(only_runs_far_from_their_level_are_odd), CASE(a_rise_from_no_time_has_no_percentage),
+    CASE(too_few_runs_are_unfit_only_in_a_gate), CASE(a_new_host_or_mix_is_no_change),
+    CASE(a_host_swap_is_said_to_hide_any_change), CASE(one_name_on_new_hardware_is_another_host),
+    CASE(hosts_that_never_come_back_go_by_their_hardware), CASE(a_drift_is_named_and_fails_no_gate),
+    CASE(unfit_runs_are_left_out_with_their_reasons),
+    CASE(a_run_of_another_range_is_left_out_whatever_its_inlines),
+    CASE(an_allowance_lets_a_lossy_run_in), CASE(a_gate_does_not_pass_what_the_latest_run_lacks),
+    CASE(a_program_that_is_long_gone_is_not_judged), CASE(a_shorter_recording_cannot_hide_a_rise),
+    CASE(a_change_says_what_else_changed_with_it),
+    CASE(a_file_that_cannot_be_read_or_dated_is_never_passed_over),
+    CASE(tags_group_the_runs_and_name_the_commit),
+    CASE(the_burst_score_can_rise_while_cpu_usage_stays), CASE(a_history_of_samples_follows_weight),
+    CASE(a_role_is_a_series_of_its_own),
+    CASE(the_nightly_recipe_keeps_each_night_and_names_the_commit),
+    CASE(a_summary_of_the_first_release_is_a_run),
+    CASE(a_real_capture_has_the_value_that_batch_gives))

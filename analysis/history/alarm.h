@@ -12,7 +12,7 @@ enum alarm_reason {
     ALARM_HOST_SWAP,
     ALARM_SLOW_MORE_OFTEN, /* the recent runs have more slow odd ones than chance allows */
     ALARM_UNCONFIRMED,     /* the last runs are high, but too few to show that it lasts */
-    ALARM_ONE_HOST,        /* one host's last runs are high, and the others' are not */
+    ALARM_ONE_HOST,        /* one host's last runs are all odd and slow */
     ALARM_TOO_NOISY,
     ALARM_UNRECORDED, /* the last runs recorded less of the work than those before them */
     /* These two are not found by alarm_judge(), which knows only the runs that are used. */

@@ -108,9 +108,9 @@ static enum tracked choose_tracked(const struct history_group *group)
 static bool is_made_alike(const struct run_record *a, const struct run_record *b,
                           bool is_per_second)
 {
-    enum mismatch mismatch = coverage_compare(&a->coverage, &b->coverage, is_per_second);
-    /* Inlined functions change no total. */
-    return (mismatch == MISMATCH_NONE || mismatch == MISMATCH_ONE_HAS_INLINES) &&
+    struct coverage coverage = a->coverage;
+    coverage.has_inlines = b->coverage.has_inlines; /* inlined functions change no total */
+    return coverage_compare(&coverage, &b->coverage, is_per_second) == MISMATCH_NONE &&
            diagnostics_have(&a->diagnostics, DIAGNOSTIC_NO_DPC_ISR) ==
                diagnostics_have(&b->diagnostics, DIAGNOSTIC_NO_DPC_ISR);
 }

@@ -58,8 +58,8 @@ static char *explain_slow_host(const struct trend_view *view, const struct serie
     const struct history_run *first = run_at(series, series->alarm.first);
     char *host = host_label(view->history, first->host);
     char *text =
-        text_format("The last %zu runs on %s, from %s, are slow, the latest by %s, and other "
-                    "hosts' runs are not. That may be the host's doing, or the build's.",
+        text_format("The last %zu runs on %s, from %s, are slow, the latest by %s. That may be "
+                    "the host's doing, or the build's.",
                     series->alarm.runs, host, first->name, size.text);
     free(host);
     return text;
