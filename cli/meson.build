@@ -30,10 +30,6 @@ cli_sources = files(
   'events/occurrences.c',
   'events/overview.c',
   'events/spans.c',
-  'export/folded.c',
-  'export/perfetto.c',
-  'export/pprof.c',
-  'export/xperf.c',
   'input/each_file.c',
   'input/file_list.c',
   'input/folder_search.c',
@@ -105,6 +101,9 @@ cli_sources = files(
   'views/rows.c',
   'views/source.c',
 )
+cli_needs = [analysis, json_c]
+subdir('export')
+
 embed = find_program('../scripts/embed')
 foreach part : ['html', 'css', 'js']
   cli_sources += custom_target(
@@ -115,7 +114,6 @@ foreach part : ['html', 'css', 'js']
   )
 endforeach
 
-cli_needs = [analysis, json_c]
 cli = declare_dependency(
   link_with: static_library('cli', cli_sources, dependencies: cli_needs),
   dependencies: cli_needs,

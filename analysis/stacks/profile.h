@@ -26,6 +26,7 @@ struct stack {
     const struct frame_list *user;
     uint64_t count;
     int64_t amount; /* Weight, or time spent waiting */
+    size_t index;   /* from 0, in the order in which the profile's stacks were first seen */
 };
 
 /* One event whose stack is wanted, such as a switch-in or a ReadyThread record. */
@@ -43,12 +44,31 @@ struct asked_routine {
     const struct site *found;
 };
 
+/* Some of one stack's samples, which all have one label. */
+struct labelled_samples {
+    const struct stack *stack; /* its totals are not final, and its functions have no names yet */
+    uint64_t label;
+    uint64_t count;
+    int64_t weight;
+};
+
+/*
+ * Splits the stacks' totals, for instance by time. A stack can be logged long after its sample, so
+ * `label` gets each sample at once, and `take` gets it later, in no fixed order.
+ */
+struct sample_labeller {
+    void *context;
+    uint64_t (*label)(void *context, const struct sample *sample);
+    void (*take)(void *context, const struct labelled_samples *samples);
+};
+
 /* What a profile is to do besides its totals. It borrows all this, and any part may be NULL. */
 struct profile_extras {
     bool (*keeps_sample)(void *context, const struct sample *sample);
     void *context;
     UT_array *stacks;   /* struct asked_stack, in time order */
     UT_array *routines; /* struct asked_routine */
+    struct sample_labeller labeller;
 };
 
 struct profile {

@@ -99,7 +99,12 @@ static void add_to_profile(void *context, const struct pending *event)
     struct stack *stack = map_get(&profile->distinct, &key, offsetof(struct stack, count));
     key.count = stack->count + event->count;
     key.amount = stack->amount + event->amount;
+    key.index = stack->thread ? stack->index : map_count(&profile->distinct) - 1;
     *stack = key;
+    const struct sample_labeller *labeller = &profile->extras.labeller;
+    if (labeller->take)
+        labeller->take(labeller->context, &(struct labelled_samples){stack, event->label,
+                                                                     event->count, event->amount});
     bool has_every_part = first && !key.leaf && !key.user == !event->user;
     bool stays_in_kernel = process_is_idle(process) || process->life.id == SYSTEM_PID;
     profile->count += event->count;
@@ -139,6 +144,8 @@ static void add_sample(void *context, const struct sample *sample)
         return;
     add_asked_up_to(collector, sample->time);
     struct pending event = {sample->thread, sample->time, sample->address, 1, sample->weight};
+    if (extras->labeller.label)
+        event.label = extras->labeller.label(extras->labeller.context, sample);
     if (collector->profile->kind == PROFILE_ADDRESSES)
         add_to_profile(collector, &event);
     else

@@ -58,6 +58,8 @@ static int compare_frames(const struct pending *a, const struct pending *b)
         return COMPARE(a->thread->life.index, b->thread->life.index);
     if (a->tag != b->tag)
         return COMPARE(a->tag, b->tag);
+    if (a->label != b->label)
+        return COMPARE(a->label, b->label);
     if (a->kernel != b->kernel)
         return compare_parts(a->kernel, b->kernel);
     if (a->user != b->user)

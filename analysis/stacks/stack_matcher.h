@@ -17,7 +17,9 @@ struct pending {
     struct logged_part *kernel; /* either may be NULL */
     struct logged_part *user;
     bool reaches_user_mode;
-    uint32_t tag; /* the caller's; events with different ones are never merged */
+    /* These two are the caller's. Events that differ in either are never merged. */
+    uint32_t tag;
+    uint64_t label;
 };
 
 typedef void match_handler(void *context, const struct pending *matched);

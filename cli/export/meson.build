@@ -1,0 +1,1 @@
+cli_sources += files('folded.c', 'perfetto.c', 'pprof.c', 'xperf.c')
