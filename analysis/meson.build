@@ -1,5 +1,6 @@
 analysis_sources = files('recording.c')
 
+subdir('breakdown')
 subdir('compare')
 subdir('findings')
 subdir('history')

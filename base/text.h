@@ -49,3 +49,5 @@ const char *text_base_name(const char *path);
 char *text_folder_name(const char *path);
 /* Ignores the case of ASCII letters. */
 bool text_ends_with(const char *text, const char *suffix);
+/* As strcmp(), but digits count as numbers, so that "run2" comes before "run10". */
+int text_compare_numbered(const char *a, const char *b);

@@ -3,6 +3,7 @@ cli_sources = files(
   'batch/chart.c',
   'batch/hottest.c',
   'batch/plan.c',
+  'batch/problems.c',
   'batch/result.c',
   'batch/result_table.c',
   'batch/store.c',
@@ -23,6 +24,7 @@ cli_sources = files(
   'commands/trend.c',
   'diff/change_tables.c',
   'diff/chart.c',
+  'diff/page.c',
   'diff/run_values.c',
   'diff/runs.c',
   'diff/verdicts.c',
@@ -59,18 +61,20 @@ cli_sources = files(
   'output/table.c',
   'output/text.c',
   'output/visible.c',
-  'page/chart_data.c',
-  'page/flame_graph.c',
-  'report/charts.c',
   'report/findings.c',
   'report/gap_section.c',
+  'report/glitch_table.c',
   'report/hotspot_rows.c',
   'report/hotspot_table.c',
+  'report/ledger_chart.c',
   'report/main_table.c',
+  'report/page.c',
   'report/program_rows.c',
   'report/report.c',
   'report/row_details.c',
   'report/row_layout.c',
+  'report/split_data.c',
+  'report/timeline_chart.c',
   'saved/fields.c',
   'saved/keys.c',
   'saved/manifest.c',
@@ -103,16 +107,7 @@ cli_sources = files(
 )
 cli_needs = [analysis, json_c]
 subdir('export')
-
-embed = find_program('../scripts/embed')
-foreach part : ['html', 'css', 'js']
-  cli_sources += custom_target(
-    input: 'page/page.' + part,
-    output: 'page_@0@.c'.format(part),
-    command: [embed, 'page_' + part, '@INPUT@'],
-    capture: true,
-  )
-endforeach
+subdir('page')
 
 cli = declare_dependency(
   link_with: static_library('cli', cli_sources, dependencies: cli_needs),

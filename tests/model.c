@@ -44,7 +44,7 @@ static void start(struct analyses *all, const struct opened_trace *opened, const
     all->profiles[SAMPLES] = profile_create(scope, PROFILE_SAMPLES, false);
     all->profiles[WAITS] = profile_create(scope, PROFILE_WAITS, false);
     all->latency = latency_create(scope, (struct latency_limits){5, 5});
-    all->timeline = timeline_create(all->summary, 7 * MILLISECOND, NULL, 0);
+    all->timeline = timeline_create(all->summary, 7 * MILLISECOND);
     all->consumers[SAMPLES] = all->profiles[SAMPLES]->consumer;
     all->consumers[WAITS] = all->profiles[WAITS]->consumer;
     all->consumers[LATENCY] = all->latency->consumer;

@@ -20,11 +20,14 @@ struct covered_time cpu_cover_earlier(struct cpu *cpu, int64_t start,
     struct covered_time covered = {0};
     for (struct uncovered taken; nesting_take_uncovered(&cpu->nesting, start, &taken);) {
         covered.all += span_length(taken.span);
-        if (taken.span.start >= cpu->last_switch)
+        if (taken.span.start >= cpu->last_switch) {
             covered.since_switch += range_overlap(&cpu->range, taken.span);
-        else if (taken.span.start >= cpu->unbroken_since)
+            if (handlers->interrupted_span)
+                handlers->interrupted_span(context, cpu->number, taken.span);
+        } else if (taken.span.start >= cpu->unbroken_since) {
             handlers->interrupted_run(context,
                                       &(struct run){taken.span, taken.thread, cpu->number});
+        }
     }
     return covered;
 }

@@ -67,6 +67,8 @@ struct cpu_handlers {
     void (*interrupt)(void *context, const struct interrupt *interrupt);
     /* A threaded DPC can begin before a switch. This gets what it took of each earlier run. */
     void (*interrupted_run)(void *context, const struct run *part);
+    /* Gets each piece of what a DPC or an ISR took since the latest switch. May be NULL. */
+    void (*interrupted_span)(void *context, uint16_t cpu, struct span piece);
 };
 
 struct cpu {
@@ -173,6 +175,8 @@ ALWAYS_INLINE void cpu_take_interrupt(struct cpu *cpu, const struct event *event
         nesting_leave_uncovered(&cpu->nesting, span.start, cpu->running);
     }
     cpu->nesting.counted_to = span.end;
+    if (handlers->interrupted_span)
+        handlers->interrupted_span(context, cpu->number, latest_part);
     struct interrupt interrupt = {
         .span = span,
         .own_time = earlier.all + span_length(latest_part),

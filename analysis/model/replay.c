@@ -80,6 +80,12 @@ static void take_interrupted_run(void *context, const struct run *part)
     NOTIFY(replay, interrupted_run, part);
 }
 
+static void take_interrupted_span(void *context, uint16_t cpu, struct span piece)
+{
+    const struct replay *replay = context;
+    NOTIFY(replay, interrupted_span, cpu, piece);
+}
+
 static const struct thread *find_waker(struct replay *replay, const struct event *event)
 {
     uint32_t named = event->ready.waker_tid;
@@ -106,8 +112,9 @@ static void take_ready(struct replay *replay, const struct event *event)
 
 ALWAYS_INLINE void take_event(struct replay *replay, const struct event *event)
 {
-    static const struct cpu_handlers handlers = {find_thread, take_sample, take_span,
-                                                 take_interrupt, take_interrupted_run};
+    static const struct cpu_handlers handlers = {
+        find_thread,    take_sample,          take_span,
+        take_interrupt, take_interrupted_run, take_interrupted_span};
     if (WANT_EVENT(event->kind) & CPU_EVENTS) {
         struct cpu *cpu = &replay->cpus[event->cpu];
         if (event->kind == EVENT_SWITCH)
@@ -153,7 +160,7 @@ static uint32_t records_for(const struct consumer *consumer)
         wanted |= WANT_EVENT(EVENT_SAMPLE);
     if (consumer->run || consumer->span)
         wanted |= WANT_EVENT(EVENT_SWITCH);
-    if (consumer->interrupt || consumer->interrupted_run)
+    if (consumer->interrupt || consumer->interrupted_run || consumer->interrupted_span)
         wanted |= CPU_EVENTS;
     if (needs_activities(consumer))
         wanted |= WANT_EVENT(EVENT_SWITCH) | WANT_EVENT(EVENT_READY);

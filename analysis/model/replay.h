@@ -32,7 +32,8 @@ struct consumer {
     void (*run)(void *context, const struct run *run);
     void (*span)(void *context, const struct cpu_span *span); /* runs, breaks and edges alike */
     void (*interrupt)(void *context, const struct interrupt *interrupt);
-    void (*interrupted_run)(void *context, const struct run *part);
+    void (*interrupted_run)(void *context, const struct run *part); /* see struct cpu_handlers */
+    void (*interrupted_span)(void *context, uint16_t cpu, struct span piece);
 
     /* Each CPU's events always come in order. With this or any of the rest, all events do. */
     bool needs_time_order;

@@ -50,7 +50,11 @@ static struct tree_node *child_of(struct call_tree *tree, struct tree_node *pare
     const void *key[] = {parent, process ? (const void *)process : name};
     struct tree_node *node = map_get(&tree->nodes, key, sizeof key);
     if (!node->parent) {
-        *node = (struct tree_node){parent, name, process, map_count(&tree->nodes),
+        *node = (struct tree_node){parent,
+                                   name,
+                                   NULL,
+                                   process,
+                                   map_count(&tree->nodes),
                                    .next_sibling = parent->first_child};
         parent->first_child = node;
     }
@@ -63,7 +67,10 @@ static struct tree_node *function_child(const struct addition *addition, struct 
     const char **name = &addition->names[function->number];
     if (!*name)
         *name = copy_name(addition->tree, function->name);
-    return child_of(addition->tree, parent, *name, NULL);
+    struct tree_node *node = child_of(addition->tree, parent, *name, NULL);
+    if (!node->module)
+        node->module = copy_name(addition->tree, function->module);
+    return node;
 }
 
 static void add_stack(const struct addition *addition, struct tree_node *node,
@@ -100,7 +107,8 @@ static void add_profile(struct call_tree *tree, const struct profile *profile,
             add_stack(&addition, node, stack, frame == 0);
         }
         if (leaves)
-            *(struct tree_leaf *)array_push(leaves) = (struct tree_leaf){node, stack->amount};
+            *(struct tree_leaf *)array_push(leaves) =
+                (struct tree_leaf){node, stack->amount, stack};
     }
     end_addition(&addition);
 }

@@ -14,6 +14,7 @@ enum {
 struct tree_node {
     struct tree_node *parent; /* NULL for the root, whose children are processes */
     const char *name;
+    const char *module;            /* NULL for a process */
     const struct process *process; /* NULL for a function, and with `merges_processes` */
     size_t number;                 /* from 1, in order of creation; the root's is 0 */
     uint64_t count;
@@ -50,6 +51,7 @@ void call_tree_add(struct call_tree *tree, const struct profile *profile,
 struct tree_leaf {
     struct tree_node *node;
     int64_t amount;
+    const struct stack *stack; /* valid only as long as the profile */
 };
 
 /*

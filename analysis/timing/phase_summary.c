@@ -49,3 +49,34 @@ int64_t phase_summary_longest(const struct phase_summary *summary)
 {
     return length_at(summary, 0);
 }
+
+static int compare_phases(const void *left, const void *right)
+{
+    const struct phase_summary *a = left;
+    const struct phase_summary *b = right;
+    int order = COMPARE(b->total, a->total);
+    order = order ? order : strcmp(a->phase->provider, b->phase->provider);
+    return order ? order : strcmp(a->phase->name, b->phase->name);
+}
+
+UT_array phase_summaries_create(const struct phase_table *table, const struct scope *scope,
+                                bool with_absent)
+{
+    UT_array summaries = ARRAY_OF(struct phase_summary);
+    MAP_EACH (const struct phase, phase, &table->phases) {
+        struct phase_summary summary = phase_summary_create(phase, scope);
+        if (with_absent || array_count(&summary.spans) + array_count(&summary.unpaired) > 0)
+            array_append(&summaries, &summary, 1);
+        else
+            phase_summary_free(&summary);
+    }
+    array_sort(&summaries, compare_phases);
+    return summaries;
+}
+
+void phase_summaries_free(UT_array *summaries)
+{
+    ARRAY_EACH (struct phase_summary, summary, summaries)
+        phase_summary_free(summary);
+    array_free(summaries);
+}

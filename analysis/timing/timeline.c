@@ -23,10 +23,9 @@ struct span timeline_bucket_span(const struct timeline *timeline, size_t bucket)
     return span_clip((struct span){start, start + timeline->width}, timeline->span);
 }
 
-bool timeline_knows(const struct timeline *timeline, size_t series, size_t bucket,
-                    enum measure measure)
+bool timeline_knows(const struct timeline *timeline, size_t bucket, enum measure measure)
 {
-    const struct bucket *sums = &timeline->buckets[series * timeline->count + bucket];
+    const struct bucket *sums = &timeline->buckets[bucket];
     return usage_knows(timeline->summary->usage, measure, timeline_bucket_span(timeline, bucket),
                        measure == MEASURE_WEIGHT ? (int64_t)sums->samples : sums->cpu_usage);
 }
@@ -34,15 +33,25 @@ bool timeline_knows(const struct timeline *timeline, size_t series, size_t bucke
 bool timeline_knows_gap(const struct timeline *timeline, size_t bucket)
 {
     return timeline->summary->usage->has.ledger &&
-           timeline_knows(timeline, 0, bucket, MEASURE_WEIGHT) &&
-           timeline_knows(timeline, 0, bucket, MEASURE_CPU_USAGE);
+           timeline_knows(timeline, bucket, MEASURE_WEIGHT) &&
+           timeline_knows(timeline, bucket, MEASURE_CPU_USAGE);
 }
 
-/* What lies just outside the trace's stated span goes in the nearest bucket. */
-static size_t bucket_at(const struct timeline *timeline, int64_t time)
+size_t timeline_bucket_at(const struct timeline *timeline, int64_t time)
 {
     size_t bucket = (size_t)(MAX(time - timeline->span.start, 0) / timeline->width);
     return MIN(bucket, timeline->count - 1);
+}
+
+struct timeline_piece timeline_first_piece(const struct timeline *timeline, struct span span)
+{
+    struct timeline_piece piece = {range_first_part(&timeline->summary->scope.range, span)};
+    if (piece.span.start >= piece.span.end)
+        return piece;
+    piece.bucket = timeline_bucket_at(timeline, piece.span.start);
+    if (piece.bucket + 1 < timeline->count)
+        piece.span.end = MIN(piece.span.end, timeline_bucket_span(timeline, piece.bucket).end);
+    return piece;
 }
 
 static void bucket_add(struct bucket *total, const struct bucket *part)
@@ -51,16 +60,6 @@ static void bucket_add(struct bucket *total, const struct bucket *part)
     total->weight += part->weight;
     total->cpu_usage += part->cpu_usage;
     total->variance += part->variance;
-}
-
-static void add_to_bucket(struct timeline *timeline, const struct thread *thread, size_t bucket,
-                          struct bucket part)
-{
-    bucket_add(&timeline->buckets[bucket], &part);
-    for (size_t i = 0; i < timeline->process_count; i++) {
-        if (timeline->processes[i] == thread->process)
-            bucket_add(&timeline->buckets[(i + 1) * timeline->count + bucket], &part);
-    }
 }
 
 static bool counts(const struct timeline *timeline, const struct thread *thread)
@@ -73,36 +72,26 @@ static void add_sample(void *context, const struct sample *sample)
 {
     struct timeline *timeline = context;
     if (counts(timeline, sample->thread))
-        add_to_bucket(timeline, sample->thread, bucket_at(timeline, sample->time),
-                      (struct bucket){1, sample->weight});
-}
-
-static void add_part_of_run(struct timeline *timeline, const struct run *run, struct span part)
-{
-    const struct usage *usage = timeline->summary->usage;
-    int64_t interval = interval_at(&usage->machine->intervals, run->span.end);
-    for (size_t bucket = bucket_at(timeline, part.start); part.start < part.end; bucket++) {
-        int64_t end = bucket + 1 < timeline->count
-                          ? MIN(timeline_bucket_span(timeline, bucket).end, part.end)
-                          : part.end;
-        int64_t length = end - part.start;
-        double variance =
-            run_variance(length, interval) +
-            jitter_variance(&(struct ledger){.whole_runs = is_whole_run(length, interval)},
-                            usage->sampler);
-        add_to_bucket(timeline, run->thread, bucket,
-                      (struct bucket){.cpu_usage = length, .variance = variance});
-        part.start = end;
-    }
+        bucket_add(&timeline->buckets[timeline_bucket_at(timeline, sample->time)],
+                   &(struct bucket){1, sample->weight});
 }
 
 static void add_run(void *context, const struct run *run)
 {
     struct timeline *timeline = context;
+    const struct usage *usage = timeline->summary->usage;
     if (!counts(timeline, run->thread))
         return;
-    RANGE_EACH_PART (part, &timeline->summary->scope.range, run->span)
-        add_part_of_run(timeline, run, part);
+    int64_t interval = interval_at(&usage->machine->intervals, run->span.end);
+    TIMELINE_EACH_PIECE (piece, timeline, run->span) {
+        int64_t length = span_length(piece.span);
+        double variance =
+            run_variance(length, interval) +
+            jitter_variance(&(struct ledger){.whole_runs = is_whole_run(length, interval)},
+                            usage->sampler);
+        bucket_add(&timeline->buckets[piece.bucket],
+                   &(struct bucket){.cpu_usage = length, .variance = variance});
+    }
 }
 
 /*
@@ -157,17 +146,15 @@ static void find_divergences(void *context)
     free(signs);
 }
 
-struct timeline *timeline_create(const struct summary *summary, int64_t width,
-                                 const struct process *const *processes, size_t process_count)
+struct timeline *timeline_create(const struct summary *summary, int64_t width)
 {
     struct span span = summary->usage->range.bounds;
     int64_t count = MAX((span_length(span) + width - 1) / width, 1);
     if (count > MAX_BUCKETS)
         return NULL;
     struct timeline *timeline =
-        NEW(struct timeline, summary, width, processes, process_count, span, (size_t)count,
-            memory_alloc((size_t)count * (process_count + 1), sizeof(struct bucket)),
-            ARRAY_OF(struct divergence));
+        NEW(struct timeline, summary, width, span, (size_t)count,
+            memory_alloc((size_t)count, sizeof(struct bucket)), ARRAY_OF(struct divergence));
     timeline->consumer = (struct consumer){timeline, .sample = add_sample, .run = add_run,
                                            .finish = find_divergences};
     return timeline;

@@ -111,9 +111,28 @@ void result_note(struct batch_result *result, const char *format, ...) PRINTF_LI
 void result_free(struct batch_result *result);
 enum exit_code result_exit_code(const struct batch_result *result, const struct batch_job *job);
 
+/* problems.c. From the mildest to the worst. */
+enum problem {
+    PROBLEM_NONE,
+    PROBLEM_DAMAGED, /* it has faults, which do not change the exit code */
+    PROBLEM_UNFIT,
+    PROBLEM_UNREADABLE,
+    PROBLEM_OVER_BUDGET,
+};
+
+enum problem result_problem(const struct batch_result *result, const struct batch_job *job);
+/* As in cli/page/states.h; NULL for none. */
+const char *problem_state(enum problem problem);
+/* The caller frees both. The first has the words that the batch's title counts by. */
+char *result_describe(const struct batch_result *result, const struct batch_job *job);
+/* Its message and its faults; NULL if it has neither. */
+char *result_reasons(const struct batch_result *result);
+/* For the top of a page. */
+void batch_name_problems(struct document *document, const struct batch_job *job);
+
 /* result_table.c and chart.c */
 void batch_add_results(struct document *document, const struct batch_job *job);
-void batch_add_chart(struct document *document, const struct batch_job *job);
+void batch_add_charts(struct document *document, const struct batch_job *job);
 
 /* The same on every platform and in every release, since shards and saved names depend on it. */
 static inline uint64_t stable_hash(const char *text)

@@ -1,44 +1,103 @@
-/* The data behind the chart of a batch. */
+/* The data behind the charts of a batch: one for each budget or, without any, one of the totals. */
 #include "cli/batch/batch.h"
 #include "cli/page/chart_data.h"
+
+#include <math.h>
 
 enum {
     MOST_BARS = 40
 };
 
-static int64_t height_of(const struct batch_result *result)
+struct bar {
+    const struct batch_result *result;
+    enum problem problem;
+    double value; /* in ms or percent; NAN if it is unknown */
+};
+
+/* Those with a problem come first, so that none is left out for being small. */
+static int compare_bars(const void *left, const void *right)
 {
-    return MAX(result->figures.cpu_usage, result->figures.weight);
+    const struct bar *a = left;
+    const struct bar *b = right;
+    int order = COMPARE(b->problem, a->problem);
+    order = order ? order : COMPARE(fmax(b->value, -1), fmax(a->value, -1));
+    return order ? order : COMPARE(a->result, b->result);
 }
 
-static int compare_heights(const void *left, const void *right)
+static void write_bar(struct json_writer *json, const struct batch_job *job, const struct bar *bar,
+                      bool with_weight)
 {
-    const struct batch_result *a = *(const struct batch_result *const *)left;
-    const struct batch_result *b = *(const struct batch_result *const *)right;
-    return height_of(a) != height_of(b) ? COMPARE(height_of(b), height_of(a)) : COMPARE(a, b);
-}
-
-void batch_add_chart(struct document *document, const struct batch_job *job)
-{
-    UT_array results = ARRAY_OF(const struct batch_result *);
-    ARRAY_EACH (const struct batch_result, result, &job->results)
-        array_append(&results, &result, result->budgets != NULL);
-    char *title = array_count(&results) > MOST_BARS
-                      ? text_format("The %d busiest traces", MOST_BARS)
-                      : text_copy("The traces, busiest first");
-    array_sort(&results, compare_heights);
-    array_truncate(&results, MOST_BARS);
-    struct json_writer json = chart_start();
-    json_open(&json, "rows", "[");
-    ARRAY_EACH_POINTER (const struct batch_result, result, &results) {
-        json_open(&json, NULL, "{");
-        chart_text(&json, "name", result->file);
-        chart_time_if(&json, "usage", result->has.cpu_usage, (double)result->figures.cpu_usage);
-        chart_time_if(&json, "weight", result->has.weight, (double)result->figures.weight);
-        json_close(&json, "}");
+    const struct batch_result *result = bar->result;
+    json_open(json, NULL, "{");
+    chart_text(json, "name", result->file);
+    if (isfinite(bar->value))
+        chart_number(json, "value", bar->value);
+    if (with_weight && result->has.weight)
+        chart_time(json, "weight", (double)result->figures.weight);
+    if (bar->problem != PROBLEM_NONE) {
+        chart_text(json, "state", problem_state(bar->problem));
+        chart_taking(json, "result", result_describe(result, job));
     }
+    json_close(json, "}");
+}
+
+/* Takes over the bars. `budget` may be NULL. */
+static void add_chart(struct document *document, const struct batch_job *job, UT_array *bars,
+                      const struct budget *budget, const char *title)
+{
+    size_t count = array_count(bars);
+    struct json_writer json = chart_start();
+    array_sort(bars, compare_bars);
+    array_truncate(bars, MOST_BARS);
+    json_open(&json, "rows", "[");
+    ARRAY_EACH (const struct bar, bar, bars)
+        write_bar(&json, job, bar, !budget);
     json_close(&json, "]");
+    chart_text(&json, "unit", budget && budget->is_percent ? "%" : " ms");
+    if (budget)
+        chart_number(&json, "limit",
+                     budget->is_percent ? budget->percent : to_milliseconds(budget->time));
     chart_finish(&json, document, title, "bars");
-    array_free(&results);
+    if (count > MOST_BARS)
+        document_say(document,
+                     "The chart has %d of %zu traces: those with a problem, and then the busiest.",
+                     MOST_BARS, count);
+    array_free(bars);
+}
+
+static void chart_totals(struct document *document, const struct batch_job *job)
+{
+    UT_array bars = ARRAY_OF(struct bar);
+    ARRAY_EACH (const struct batch_result, result, &job->results)
+        *(struct bar *)array_push(&bars) =
+            (struct bar){result, result_problem(result, job),
+                         result->has.cpu_usage ? to_milliseconds(result->figures.cpu_usage) : NAN};
+    add_chart(document, job, &bars, NULL, "CPU use in each trace");
+}
+
+static void chart_budget(struct document *document, const struct batch_job *job, size_t index)
+{
+    const struct budget *budget = array_at(&job->gate.budgets, index);
+    UT_array bars = ARRAY_OF(struct bar);
+    ARRAY_EACH (const struct batch_result, result, &job->results) {
+        const struct budget_result *used = result->budgets ? &result->budgets[index] : NULL;
+        struct bar bar = {result, result_problem(result, job), NAN};
+        if (used && used->has_time)
+            bar.value = budget->is_percent ? used->percent : to_milliseconds(used->time);
+        /* It is over another budget, whose own chart shows that. */
+        if (bar.problem == PROBLEM_OVER_BUDGET && used && used->state == BUDGET_WITHIN)
+            bar.problem = PROBLEM_NONE;
+        array_append(&bars, &bar, 1);
+    }
+    char *title = text_format("Each trace against the budget %s", budget_text(job, index));
+    add_chart(document, job, &bars, budget, title);
     free(title);
+}
+
+void batch_add_charts(struct document *document, const struct batch_job *job)
+{
+    for (size_t i = 0; i < array_count(&job->gate.budgets); i++)
+        chart_budget(document, job, i);
+    if (!batch_is_gate(job))
+        chart_totals(document, job);
 }

@@ -1,4 +1,6 @@
 #include "cli/batch/batch.h"
+#include "cli/output/delivery.h"
+#include "cli/page/states.h"
 #include "cli/views/labels.h"
 #include "cli/views/rows.h"
 
@@ -42,7 +44,9 @@ static void make_row(struct table *table, size_t index, const void *context)
     const struct batch_result *result = array_at(&job->results, index);
     const struct figures *figures = &result->figures;
     TABLE_CELLS(
-        table, cell_text(result->file), cell_text(status_names[result->status]),
+        table, cell_text(result->file), cell_taking(result_describe(result, job)),
+        cell_text(problem_state(result_problem(result, job))),
+        cell_text(status_names[result->status]),
         cell_if(result->length > 0, cell_integer(result->length)),
         cell_if(result->has.weight, cell_integer(figures->weight)),
         cell_if(result->has.cpu_usage, cell_integer(figures->cpu_usage)),
@@ -55,6 +59,10 @@ static void make_row(struct table *table, size_t index, const void *context)
         TABLE_CELLS(table, cell_text(result->hottest),
                     cell_if(result->hottest, cell_integer(result->hottest_weight)));
     cells_add_labels(table, &result->labels);
+    char *reasons = is_for_page(job->arguments) ? result_reasons(result) : NULL;
+    if (reasons)
+        record_add(table_add_detail(table, record_create(NULL)), "", NULL, COLUMN_TEXT,
+                   cell_taking(reasons));
     table_add_detail(table, budget_table(job, result));
     table_add_detail(table, table_of_diagnostics(&result->diagnostics));
 }
@@ -76,16 +84,6 @@ static void add_label_table(struct document *document, const struct batch_job *j
     table_hide_if_empty(table);
 }
 
-/* Without a message of its own, a partial result is known by its first fault. */
-static const char *reason_of(const struct batch_result *result)
-{
-    ARRAY_EACH (const struct diagnostic, diagnostic, &result->diagnostics.items) {
-        if (!result->message && diagnostic_is_fault(diagnostic))
-            return diagnostic->message;
-    }
-    return result->message;
-}
-
 /* Without a budget nothing is judged, so nothing passes. */
 static enum case_result case_of(const struct batch_job *job, enum exit_code code)
 {
@@ -103,15 +101,18 @@ void batch_add_results(struct document *document, const struct batch_job *job)
                  wholes[job->gate.percent_of]);
     free(whose);
     struct table *table = document->csv_table = document_table(document, table_create("results"));
-    TABLE_COLUMNS(table, {"File", "file", COLUMN_TEXT}, {"Status", "status", COLUMN_TEXT},
-                  {"Length", "length_ms", COLUMN_TIME, .is_optional = true},
-                  {"Weight", "weight_ms", COLUMN_TIME}, {"CPU Usage", "cpu_usage_ms", COLUMN_TIME},
-                  {"% CPU Usage", "cpu_usage_percent", COLUMN_NUMBER},
-                  {"Busiest program", NULL, COLUMN_TEXT}, {NULL, "busiest_process", COLUMN_TEXT},
-                  {batch_is_gate(job) ? "Budgets" : NULL, "gate", COLUMN_TEXT},
-                  {NULL, "message", COLUMN_TEXT}, {NULL, "busiest_process_role", COLUMN_TEXT},
-                  {NULL, "busiest_program", COLUMN_TEXT},
-                  {NULL, "busiest_program_instances", COLUMN_COUNT});
+    /* A page has one column for the status and the gate, so that its title's words can be found. */
+    bool is_page = is_for_page(job->arguments);
+    TABLE_COLUMNS(
+        table, {"File", "file", COLUMN_TEXT}, {is_page ? "Result" : NULL, NULL, COLUMN_TEXT},
+        {.attribute = STATE_ATTRIBUTE}, {is_page ? NULL : "Status", "status", COLUMN_TEXT},
+        {"Length", "length_ms", COLUMN_TIME, .is_optional = true},
+        {"Weight", "weight_ms", COLUMN_TIME}, {"CPU Usage", "cpu_usage_ms", COLUMN_TIME},
+        {"% CPU Usage", "cpu_usage_percent", COLUMN_NUMBER}, {"Busiest program", NULL, COLUMN_TEXT},
+        {NULL, "busiest_process", COLUMN_TEXT},
+        {batch_is_gate(job) && !is_page ? "Budgets" : NULL, "gate", COLUMN_TEXT},
+        {NULL, "message", COLUMN_TEXT}, {NULL, "busiest_process_role", COLUMN_TEXT},
+        {NULL, "busiest_program", COLUMN_TEXT}, {NULL, "busiest_program_instances", COLUMN_COUNT});
     if (job->hotspot_kind == HOTSPOT_MODULE)
         TABLE_COLUMNS(table, {"Hottest module", "hottest_module", COLUMN_TEXT},
                       {"Its Weight", "hottest_module_weight_ms", COLUMN_TIME});
@@ -125,13 +126,14 @@ void batch_add_results(struct document *document, const struct batch_job *job)
         add_label_table(document, job);
     ARRAY_EACH (const struct batch_result, result, &job->results) {
         enum exit_code code = result_exit_code(result, job);
-        const char *reason = reason_of(result);
+        char *reason = result_reasons(result);
         const char *state = code == EXIT_GATE_FAILED ? "over budget" : status_names[result->status];
         document_case(document, case_of(job, code), result->file,
                       text_format("%s%s%s", state, reason ? ": " : "", reason ? reason : ""),
                       (double)figures_time(&result->figures, &result->has));
-        if (reason)
+        if (reason && !is_page)
             document_item(document, text_format("%s: %s", result->file, state), text_copy(reason));
+        free(reason);
     }
     bool is_strict = option_is_set(job->arguments, OPTION_STRICT);
     ARRAY_EACH (const struct diagnostic, diagnostic, &document->diagnostics.items) {

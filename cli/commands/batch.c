@@ -71,6 +71,13 @@ static int compare_files(const void *left, const void *right)
     return order ? order : COMPARE(a->place, b->place);
 }
 
+static int compare_numbered_files(const void *left, const void *right)
+{
+    int order = text_compare_numbered(((const struct batch_result *)left)->file,
+                                      ((const struct batch_result *)right)->file);
+    return order ? order : compare_files(left, right);
+}
+
 /* Only a gate passes anything, so without budgets it counts statuses. */
 static char *describe_counts(const struct batch_job *job)
 {
@@ -112,8 +119,12 @@ static enum exit_code conclude(struct batch_job *job, const struct file_list *fi
     diagnostics_add_all(&document->diagnostics, files->diagnostics);
     if (batch_names_code(job))
         symbols_gather_notes(job, &document->diagnostics);
-    if (is_for_page(job->arguments))
-        batch_add_chart(document, job);
+    if (is_for_page(job->arguments)) {
+        array_sort(&job->results, compare_numbered_files);
+        batch_name_problems(document, job);
+        batch_add_charts(document, job);
+        document_heading(document, "Every trace");
+    }
     batch_add_results(document, job);
     enum exit_code written = deliver(job->arguments, NULL, document);
     if (code != EXIT_DONE)

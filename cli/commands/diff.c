@@ -4,7 +4,6 @@
 #include "cli/output/console.h"
 #include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
-#include "cli/page/flame_graph.h"
 
 static bool list_runs(struct file_list sides[SIDES], const struct arguments *arguments,
                       struct error *error)
@@ -77,27 +76,26 @@ static enum exit_code conclude(struct diff *diff)
         console_warn(NULL, &comparison->diagnostics);
         return console_fail(NULL, &error);
     }
+    bool is_page = is_for_page(diff->arguments);
     struct document *document =
-        document_create(text_format("Verdict: %s", outcome_name(comparison->outcome)));
+        document_create(is_page ? diff_page_title(diff)
+                                : text_format("Verdict: %s", outcome_name(comparison->outcome)));
     document->suite = "etlcmp diff";
     diagnostics_add_all(&document->diagnostics, &comparison->diagnostics);
+    if (is_page)
+        diff_name_files(diff, document);
     introduce(diff, document);
-    diff_add_tables(diff, document);
-    diff_add_verdicts(diff, document);
-    if (!diff->stacks) {
-        diff_add_details(diff, document);
+    if (is_page) {
+        diff_compose_page(diff, document);
     } else {
-        diff_chart_runs(diff, document);
-        if (!diff_scale_stacks(diff))
-            document_say(document,
-                         "There is no flame graph: that needs traces with samples, not summaries.");
-        else
-            chart_flame_graph(document, diff->stacks, true);
+        diff_add_tables(diff, document);
+        diff_add_verdicts(diff, document);
+        diff_add_details(diff, document);
     }
     enum exit_code code = deliver(diff->arguments, NULL, document);
     if (code != EXIT_DONE && (code == EXIT_ERROR || !diff->is_gate))
         return code;
-    if (!(diff->is_gate && comparison->outcome >= OUTCOME_UNFIT) && comparison->rows_judged > 0)
+    if (diff->is_gate ? diff_passes(diff) : comparison->rows_judged > 0)
         return code;
     return diff_fail_gate(comparison);
 }

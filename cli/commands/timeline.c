@@ -41,8 +41,8 @@ static void make_bucket_row(struct table *table, size_t index, const void *conte
     const struct view *view = context;
     const struct bucket *bucket = &view->timeline->buckets[index];
     struct span span = timeline_bucket_span(view->timeline, index);
-    bool has_weight = timeline_knows(view->timeline, 0, index, MEASURE_WEIGHT);
-    bool has_usage = timeline_knows(view->timeline, 0, index, MEASURE_CPU_USAGE);
+    bool has_weight = timeline_knows(view->timeline, index, MEASURE_WEIGHT);
+    bool has_usage = timeline_knows(view->timeline, index, MEASURE_CPU_USAGE);
     TABLE_CELLS(table, cell_integer(span.start), cell_integer(span.end),
                 cell_if(has_weight, cell_count(bucket->samples)),
                 cell_if(has_weight, cell_integer(bucket->weight)),
@@ -140,7 +140,7 @@ static enum exit_code show_timeline(struct input *input, const struct arguments 
     struct error error;
     int64_t width = option_integer(arguments, OPTION_BUCKET,
                                    timeline_width_for(input->summary, DEFAULT_BUCKETS));
-    view.timeline = timeline_create(input->summary, MAX(width, 1), NULL, 0);
+    view.timeline = timeline_create(input->summary, MAX(width, 1));
     if (!view.timeline)
         error_set(&error, ERROR_USAGE, "--bucket is too short: the limit is %d buckets",
                   MAX_BUCKETS);

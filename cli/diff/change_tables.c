@@ -1,6 +1,7 @@
 #include "cli/diff/diff.h"
 #include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
+#include "cli/page/states.h"
 #include "cli/views/columns.h"
 
 #include <math.h>
@@ -88,7 +89,9 @@ static struct table *detail_table(const struct comparison *comparison,
     TABLE_COLUMNS(table,
                   {measure == MEASURE_WEIGHT ? "Sampling sd" : NULL, "sampling_sd_ms", COLUMN_TIME},
                   {"", NULL, COLUMN_TEXT});
-    for (size_t i = 0; i < MIN(array_count(&program->details[kind]), limit); i++) {
+    size_t count = MIN(array_count(&program->details[kind]), limit);
+    table->rows_left_out = array_count(&program->details[kind]) - count;
+    for (size_t i = 0; i < count; i++) {
         const struct compared_row *row =
             *(struct compared_row **)array_at(&program->details[kind], i);
         double error = compared_sampling_error(row);
@@ -139,7 +142,8 @@ static void add_program_columns(struct table *table, const struct comparison *co
                   {NULL, "base_unseen_ms", COLUMN_TIME}, {NULL, "new_unseen_ms", COLUMN_TIME},
                   {NULL, "second_look_ms", COLUMN_TIME}, {NULL, "role", COLUMN_TEXT},
                   {NULL, "outliers", COLUMN_COUNT, .is_last_in_csv = true},
-                  {NULL, "is_slow_more_often", COLUMN_FLAG, .is_last_in_csv = true});
+                  {NULL, "is_slow_more_often", COLUMN_FLAG, .is_last_in_csv = true},
+                  {.attribute = STATE_ATTRIBUTE});
 }
 
 static void add_bounds(struct table *table, const struct compared_row *row, bool has_bounds,
@@ -179,7 +183,8 @@ static void add_program_cells(struct table *table, const struct comparison *comp
                 row->obstacles && !row->is_missing ? time_if(true, row->obstacles->second_look)
                                                    : UNKNOWN,
                 cell_text(row->role), row->outliers ? cell_count(row->outliers->count) : UNKNOWN,
-                cell_if(row->outliers, cell_integer(compared_is_slow_more_often(row))));
+                cell_if(row->outliers, cell_integer(compared_is_slow_more_often(row))),
+                cell_text(outcome_state(judgement->outcome)));
 }
 
 static void add_own_details(struct table *table, const struct comparison *comparison,
@@ -231,11 +236,10 @@ void diff_add_tables(struct diff *diff, struct document *document)
     /* CSV has no other place for the total. */
     table->footer_rows = !option_is(diff->arguments, OPTION_FORMAT, "csv");
     document->csv_table = table;
-    if (array_count(&diff->rows) < array_count(&comparison->programs))
-        document_say(
-            document, "Left out: %s with smaller changes; --top 0 shows all.",
-            show_many(array_count(&comparison->programs) - array_count(&diff->rows), "process")
-                .text);
+    table->rows_left_out = array_count(&comparison->programs) - array_count(&diff->rows);
+    if (table->rows_left_out > 0)
+        document_say(document, "Left out: %s with smaller changes; --top 0 shows all.",
+                     show_many(table->rows_left_out, "process").text);
 }
 
 static void add_part(struct document *document, struct table *table)

@@ -17,6 +17,12 @@ struct diff {
     UT_array rows;            /* struct compared_row *: the programs that are shown */
 };
 
+/* For a gate. */
+static inline bool diff_passes(const struct diff *diff)
+{
+    return diff->comparison->outcome < OUTCOME_UNFIT && diff->comparison->rows_judged > 0;
+}
+
 /* Adds the runs at `paths` to one side. Reports each failure, and returns the worst exit code. */
 enum exit_code diff_add_runs(struct diff *diff, enum side side, const UT_array *paths);
 
@@ -36,9 +42,14 @@ void diff_add_verdicts(const struct diff *diff, struct document *document);
 void diff_chart_runs(const struct diff *diff, struct document *document);
 /* Says why a gate does not pass, in one line. */
 enum exit_code diff_fail_gate(const struct comparison *comparison);
-/* The threads, modules and functions behind the largest changes. A page has them in its rows. */
+/* The threads, modules and functions behind the largest changes. */
 void diff_add_details(const struct diff *diff, struct document *document);
 
 /* Its outcome, and why the measures moved differently; NULL if there is nothing to say. The caller
  * frees it. */
 char *diff_explain(const struct comparison *comparison, const struct compared_row *row);
+
+/* page.c. The caller frees the title. */
+char *diff_page_title(const struct diff *diff);
+void diff_name_files(const struct diff *diff, struct document *document);
+void diff_compose_page(struct diff *diff, struct document *document);

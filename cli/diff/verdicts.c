@@ -1,6 +1,8 @@
 /* What diff says in words. */
 #include "cli/diff/diff.h"
+#include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
+#include "cli/page/states.h"
 #include "cli/views/obstacles.h"
 
 #include <math.h>
@@ -189,6 +191,41 @@ enum exit_code diff_fail_gate(const struct comparison *comparison)
     return code;
 }
 
+/* The function that grew most or, without one that stands out from sampling error, the module. */
+static void name_growth(char **text, const struct compared_row *program)
+{
+    static const enum detail_kind kinds[] = {DETAIL_FUNCTION, DETAIL_MODULE};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        ARRAY_EACH_POINTER (const struct compared_row, row, &program->details[kinds[i]]) {
+            double change = row->estimates[MEASURE_WEIGHT].change;
+            if (change < program->judgement.threshold / 4 ||
+                change < 2 * compared_sampling_error(row))
+                continue;
+            text_append(text, " In %s, %s grew most, by %s of Weight.", program->name, row->name,
+                        show_time(change).text);
+            return;
+        }
+    }
+}
+
+static void name_cause(char **text, const struct comparison *comparison,
+                       const struct compared_row *row)
+{
+    if (row != comparison->total) {
+        name_growth(text, row);
+        return;
+    }
+    ARRAY_EACH_POINTER (const struct compared_row, program, &comparison->programs) {
+        double change = program->estimates[comparison->measure].change;
+        if (change <= 0 || program->lacks[comparison->measure])
+            continue;
+        text_append(text, " Of the processes, %s grew most, by %s.", program->name,
+                    show_time(change).text);
+        name_growth(text, program);
+        return;
+    }
+}
+
 /* Returns whether there was anything to say. */
 static bool add_verdict(const struct diff *diff, const struct compared_row *row,
                         struct document *document)
@@ -201,11 +238,15 @@ static bool add_verdict(const struct diff *diff, const struct compared_row *row,
     if (outcome != OUTCOME_NOT_JUDGED)
         document_case(document, case_of_outcome(outcome, diff->is_gate), row->name, text_copy(text),
                       row->is_missing ? 0 : row->estimates[comparison->measure].means[SIDE_NEW]);
-    if (text)
-        document_item(
-            document,
-            text_format("%s: %s", row->name, outcome ? outcome_name(outcome) : "not judged"), text);
-    return text != NULL;
+    if (!text)
+        return false;
+    if (outcome == OUTCOME_REGRESSION && is_for_page(diff->arguments))
+        name_cause(&text, comparison, row);
+    document_item(document,
+                  text_format("%s: %s", row->name, outcome ? outcome_name(outcome) : "not judged"),
+                  text);
+    document_attribute(document, STATE_ATTRIBUTE, text_copy(outcome_state(outcome)));
+    return true;
 }
 
 void diff_add_verdicts(const struct diff *diff, struct document *document)

@@ -95,15 +95,6 @@ static void add_events(const UT_array *counts, size_t limit, struct document *do
     table_hide_if_empty(document_table(document, table));
 }
 
-static int compare_phases(const void *left, const void *right)
-{
-    const struct phase_summary *a = left;
-    const struct phase_summary *b = right;
-    int order = COMPARE(b->total, a->total);
-    order = order ? order : strcmp(a->phase->provider, b->phase->provider);
-    return order ? order : strcmp(a->phase->name, b->phase->name);
-}
-
 static void add_phases(struct overview *overview, size_t limit, struct document *document)
 {
     struct error error;
@@ -111,15 +102,7 @@ static void add_phases(struct overview *overview, size_t limit, struct document 
     if (!has_spans)
         diagnostics_add(&document->diagnostics, DIAGNOSTIC_TOO_MANY_SPANS,
                         "%s; --phase pairs those of one phase", error.message);
-    UT_array summaries = ARRAY_OF(struct phase_summary);
-    MAP_EACH (const struct phase, phase, &overview->phases.phases) {
-        struct phase_summary summary = phase_summary_create(phase, overview->scope);
-        if (!has_spans || array_count(&summary.spans) + array_count(&summary.unpaired) > 0)
-            array_append(&summaries, &summary, 1);
-        else
-            phase_summary_free(&summary);
-    }
-    array_sort(&summaries, compare_phases);
+    UT_array summaries = phase_summaries_create(&overview->phases, overview->scope, !has_spans);
     document_section(document, "Phases, with their lengths in ms", array_count(&summaries), limit,
                      NULL);
     struct table *table = document_table(document, table_create("phases"));
@@ -127,10 +110,9 @@ static void add_phases(struct overview *overview, size_t limit, struct document 
     ARRAY_EACH (struct phase_summary, summary, &summaries) {
         if (table_height(table) < limit)
             cells_add_phase(table, summary, has_spans);
-        phase_summary_free(summary);
     }
     table_hide_if_empty(table);
-    array_free(&summaries);
+    phase_summaries_free(&summaries);
 }
 
 static void advise(const struct input *input, bool has_events, struct document *document)

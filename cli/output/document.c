@@ -13,6 +13,7 @@ void document_free(struct document *document)
     ARRAY_EACH (struct block, block, &document->blocks) {
         free(block->title);
         free(block->text);
+        free(block->value);
         table_free(block->table);
     }
     ARRAY_EACH (struct gate_case, item, &document->cases) {
@@ -50,6 +51,13 @@ void document_say(struct document *document, const char *format, ...)
 void document_item(struct document *document, char *title, char *text)
 {
     add_block(document, (struct block){BLOCK_ITEM, title, text});
+}
+
+void document_attribute(struct document *document, const char *name, char *value)
+{
+    struct block *item = array_at(&document->blocks, array_count(&document->blocks) - 1);
+    item->attribute = name;
+    item->value = value;
 }
 
 void document_command(struct document *document, char *command)

@@ -25,6 +25,8 @@ struct block {
     char *title;
     char *text;
     struct table *table;
+    const char *attribute; /* of an item on a page; it has none unless `value` is set */
+    char *value;
 };
 
 enum case_result {
@@ -59,6 +61,8 @@ void document_heading(struct document *document, const char *format, ...) PRINTF
 void document_say(struct document *document, const char *format, ...) PRINTF_LIKE(2);
 /* These take over what they are given. */
 void document_item(struct document *document, char *title, char *text);
+void document_attribute(struct document *document, const char *name,
+                        char *value); /* of the last item */
 void document_command(struct document *document, char *command);
 struct table *document_table(struct document *document, struct table *table);
 

@@ -1,4 +1,4 @@
-/* One page that loads nothing. Its tables and texts are plain HTML; page.js adds the rest. */
+/* One page that loads nothing. Its tables and texts are plain HTML; its scripts add the rest. */
 #include "cli/output/document.h"
 #include "cli/output/visible.h"
 
@@ -32,6 +32,15 @@ static void write_text(FILE *out, const char *before, const char *text, const ch
     write_shortened(out, before, text, WIDEST_TEXT, after);
 }
 
+/* Writes nothing for a NULL value. */
+static void write_attribute(FILE *out, const char *name, const char *value)
+{
+    if (!value)
+        return;
+    fprintf(out, " %s", name);
+    write_text(out, "=\"", value, "\"");
+}
+
 static void write_record(FILE *out, struct table *record)
 {
     table_seek(record, 0);
@@ -44,11 +53,24 @@ static void write_record(FILE *out, struct table *record)
     }
 }
 
+/* Each row has a body of its own, so that its details stay with it when it is sorted. */
+static void open_body(FILE *out, const struct table *table)
+{
+    fputs("<tbody", out);
+    ARRAY_EACH (const struct column, column, &table->columns) {
+        if (column->attribute)
+            write_attribute(out, column->attribute, table_cell(table, column)->text);
+    }
+    fputs(">", out);
+}
+
 /* Returns how many cells it has. */
 static int write_row(FILE *out, struct table *table, size_t row)
 {
     int count = 0;
     table_seek(table, row);
+    if (row < table_height(table) - table->footer_rows)
+        open_body(out, table);
     fputs("<tr>", out);
     ARRAY_EACH (const struct column, column, &table->columns) {
         if (!column->heading)
@@ -85,7 +107,6 @@ static void write_details(FILE *out, const struct table *table, int columns)
     fputs(is_open ? "</details></td></tr>" : "", out);
 }
 
-/* Each row has a body of its own, so that its details stay with it when it is sorted. */
 static void write_table(FILE *out, struct table *table)
 {
     if (table->is_record) {
@@ -93,11 +114,11 @@ static void write_table(FILE *out, struct table *table)
         return;
     }
     size_t rows = table_height(table) - table->footer_rows;
-    fputs("<div class=\"scroll\"><table><thead>", out);
+    fprintf(out, "<div class=\"scroll\"><table data-left-out=\"%zu\"><thead>",
+            table->rows_left_out);
     int columns = write_row(out, table, HEADING_ROW);
     fputs("</thead>\n", out);
     for (size_t row = 0; row < rows && !ferror(out); row++) {
-        fputs("<tbody>", out);
         write_row(out, table, row);
         write_details(out, table, columns);
         fputs("</tbody>\n", out);
@@ -110,19 +131,32 @@ static void write_table(FILE *out, struct table *table)
 }
 /* NOLINTEND(misc-no-recursion) */
 
+static void start_section(FILE *out, const char *title)
+{
+    write_text(out, "</section>\n<section><h2>", title, "</h2>\n");
+}
+
 static void write_chart(FILE *out, const struct block *block)
 {
-    write_text(out, "<h2>", block->title, "</h2>\n");
-    fputs("<figure><noscript>This chart needs JavaScript.</noscript><script "
+    start_section(out, block->title);
+    fputs("<figure><noscript>Charts and selecting need JavaScript.</noscript><script "
           "type=\"application/json\">",
           out);
     fputs(block->text, out);
     fputs("</script></figure>\n", out);
 }
 
+static void write_item(FILE *out, const struct block *block)
+{
+    fputs("<article", out);
+    write_attribute(out, block->attribute, block->value);
+    write_text(out, "><p><b>", block->title, "</b></p>");
+    write_text(out, "<p>", block->text, "</p></article>\n");
+}
+
 static void write_body(FILE *out, const struct document *document)
 {
-    write_text(out, "<h1>", document->title, "</h1>\n");
+    write_text(out, "<section><h1>", document->title, "</h1>\n");
     ARRAY_EACH (const struct diagnostic, diagnostic, &document->diagnostics.items)
         write_text(out,
                    diagnostic_is_fault(diagnostic) ? "<p class=\"warning\"><b>Warning:</b> "
@@ -130,20 +164,20 @@ static void write_body(FILE *out, const struct document *document)
                    diagnostic->message, "</p>\n");
     ARRAY_EACH (const struct block, block, &document->blocks) {
         if (block->kind == BLOCK_HEADING) {
-            write_text(out, "<h2>", block->text, "</h2>\n");
+            start_section(out, block->text);
         } else if (block->kind == BLOCK_PARAGRAPH) {
             write_text(out, "<p>", block->text, "</p>\n");
         } else if (block->kind == BLOCK_ITEM) {
-            write_text(out, "<article><p><b>", block->title, "</b></p>");
-            write_text(out, "<p>", block->text, "</p></article>\n");
+            write_item(out, block);
         } else if (block->kind == BLOCK_COMMAND) {
-            write_text(out, "<p><code>", block->text, "</code></p>\n");
+            write_text(out, "<p class=\"command\"><code>", block->text, "</code></p>\n");
         } else if (block->kind == BLOCK_CHART) {
             write_chart(out, block);
         } else if (table_is_for_people(block->table)) {
             write_table(out, block->table);
         }
     }
+    fputs("</section>\n", out);
 }
 
 /* Writes the template up to a placeholder, and returns what follows that. */
@@ -162,7 +196,7 @@ void render_html(const struct document *document, FILE *out)
     fputs((const char *)page_css, out);
     rest = write_until(out, rest, "<!-- body -->");
     write_body(out, document);
-    rest = write_until(out, rest, "/* page.js */");
+    rest = write_until(out, rest, "/* scripts */");
     fputs((const char *)page_js, out);
     fputs(rest, out);
 }

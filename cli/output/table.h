@@ -26,10 +26,11 @@ struct column {
     const char *heading; /* for people; NULL keeps the column from them */
     const char *key;     /* for programs, likewise; in JSON, adjacent "a.b" and "a.c" nest in "a" */
     enum column_type type;
-    bool is_optional;    /* it gives way where text would be too wide */
-    bool is_never_cut;   /* it is there to be copied, so it may make text too wide */
-    bool is_code;        /* a page keeps its spaces */
-    bool is_last_in_csv; /* it was added later than the others, which keep their places */
+    bool is_optional;      /* it gives way where text would be too wide */
+    bool is_never_cut;     /* it is there to be copied, so it may make text too wide */
+    bool is_code;          /* a page keeps its spaces */
+    bool is_last_in_csv;   /* it was added later than the others, which keep their places */
+    const char *attribute; /* a page gives each row this attribute, if its text cell is known */
 };
 
 enum cell_state {
@@ -85,8 +86,9 @@ typedef void row_maker(struct table *table, size_t row, const void *context);
 struct table {
     const char *key; /* its name in JSON; NULL leaves it out, and "" merges a record into the top */
     bool is_record;  /* one row, shown as labelled lines and as one JSON object */
-    bool has_plain_keys; /* a dot in one of them nests nothing */
-    size_t footer_rows;  /* totals, which stay last and are for people only */
+    bool has_plain_keys;  /* a dot in one of them nests nothing */
+    size_t footer_rows;   /* totals, which stay last and are for people only */
+    size_t rows_left_out; /* by a limit; a page's search says that it did not see them */
     UT_array columns;
     UT_array cells;
     UT_array details; /* struct table *, under the row that was made last */

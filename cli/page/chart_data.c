@@ -4,10 +4,12 @@
 #include "cli/output/numbers.h"
 #include "cli/output/visible.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 enum {
-    WIDEST_TEXT = 160
+    WIDEST_TEXT = 160,
+    WIDEST_NAME = 4000,
 };
 
 struct json_writer chart_start(void)
@@ -25,11 +27,28 @@ void chart_finish(struct json_writer *json, struct document *document, const cha
     document_chart(document, title, json_writer_finish(json));
 }
 
-void chart_text(struct json_writer *json, const char *key, const char *text)
+void chart_without_data(struct document *document, const char *title, const char *kind)
 {
-    char *shortened = visible_shortened(text, WIDEST_TEXT);
+    struct json_writer json = chart_start();
+    chart_finish(&json, document, title, kind);
+}
+
+static void write_shortened(struct json_writer *json, const char *key, const char *text,
+                            size_t width)
+{
+    char *shortened = visible_shortened(text, width);
     json_write_text(json, key, shortened);
     free(shortened);
+}
+
+void chart_text(struct json_writer *json, const char *key, const char *text)
+{
+    write_shortened(json, key, text, WIDEST_TEXT);
+}
+
+void chart_whole_text(struct json_writer *json, const char *key, const char *text)
+{
+    write_shortened(json, key, text, WIDEST_NAME);
 }
 
 void chart_taking(struct json_writer *json, const char *key, char *text)
@@ -41,6 +60,11 @@ void chart_taking(struct json_writer *json, const char *key, char *text)
 void chart_number(struct json_writer *json, const char *key, double number)
 {
     json_write_literal(json, key, show_format("%.9g", number).text);
+}
+
+void chart_integer(struct json_writer *json, const char *key, int64_t integer)
+{
+    json_write_literal(json, key, show_format("%" PRId64, integer).text);
 }
 
 void chart_flag(struct json_writer *json, const char *key, bool flag)

@@ -1,5 +1,6 @@
 /* The findings, each as a sentence and the command to run next. */
 #include "cli/output/numbers.h"
+#include "cli/page/links.h"
 #include "cli/report/report.h"
 #include "cli/views/next_command.h"
 
@@ -176,6 +177,7 @@ void report_add_findings(const struct report *report, struct document *document)
                     cell_if(has_span, cell_integer(finding->span.start)),
                     cell_if(has_span, cell_integer(finding->span.end)));
         document_item(document, text_format("Finding: %s", finding->title), finding->sentence);
+        document_attribute(document, LINK_ATTRIBUTE, link_to(thread, finding->span));
         document_command(document, command);
     }
     array_free(&all);

@@ -155,6 +155,7 @@ struct table *spot_table_create(const struct report *report, const struct spot_l
                 : list->kind == HOTSPOT_MODULE ? "module"
                                                : "function");
     table->owned = all;
+    table->rows_left_out = list->count - count;
     table->footer_rows = list_sums(list, all->sums);
     table_make_rows(table, count + table->footer_rows, make_row, all);
     return table;

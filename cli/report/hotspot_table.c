@@ -155,7 +155,8 @@ void report_add_hotspots(const struct report *report, struct document *document)
     introduce(report, document);
     if (only) {
         char *label = merged_label(&report->merging, only);
-        document_heading(document, "%s", label);
+        /* On a page, a heading would end the section that a selection replaces. */
+        (report->options.is_page ? document_say : document_heading)(document, "%s", label);
         free(label);
     }
     struct spot_list list = {kind,

@@ -1,5 +1,6 @@
 /* The table itself: one for people, and a flat one for CSV. */
 #include "cli/output/numbers.h"
+#include "cli/page/links.h"
 #include "cli/report/report.h"
 
 #include <inttypes.h>
@@ -14,6 +15,7 @@ static void make_shown_row(struct table *table, size_t index, const void *contex
     const struct row *row = array_at(&report->rows, index);
     TABLE_CELLS(table, cell_taking(report_row_label(report, row)));
     cells_add_figures(table, &report->scale, row, false);
+    TABLE_CELLS(table, cell_taking(report_row_link(row)));
     if (report->options.is_page && row->kind != ROW_SUM)
         report_add_row_details(report, row, table);
 }
@@ -75,8 +77,9 @@ void report_add_main_table(const struct report *report, struct document *documen
     document_say(document, "Times in ms. Gap = Weight - CPU Usage. %s", scale);
     free(scale);
     if (summary->usage->has.ledger && report->options.kind != ROW_CPU)
-        document_say(document,
-                     "Cause is what makes up most of the gap; --explain shows all its terms.");
+        document_say(document, "Cause is what makes up most of the gap; %s.",
+                     report->options.is_page ? "open a row to see why"
+                                             : "--explain shows all its terms");
     if (summary->usage->request.excludes_dpc_isr && summary->usage->has.dpc_isr)
         document_say(document, "CPU Usage leaves out DPC and ISR time.");
     if (report->options.kind == ROW_PROGRAM)
@@ -89,11 +92,14 @@ void report_add_main_table(const struct report *report, struct document *documen
     struct table *table = document_table(document, table_create(NULL));
     TABLE_COLUMNS(table, {report_row_heading(report), NULL, COLUMN_TEXT});
     columns_add_figures(table);
+    TABLE_COLUMNS(table, {.attribute = LINK_ATTRIBUTE});
     if (report->options.kind == ROW_THREAD)
         columns_make_count_optional(table);
     table_make_rows(table, array_count(&report->rows), make_shown_row, report);
-    ARRAY_EACH (const struct row, row, &report->rows)
+    ARRAY_EACH (const struct row, row, &report->rows) {
         table->footer_rows += row->kind == ROW_SUM;
+        table->rows_left_out += row->kind == ROW_SUM ? row->number : 0;
+    }
     document->csv_table =
         document_table(document, report->options.kind == ROW_PROGRAM ? report_program_table(report)
                                                                      : data_table(report));

@@ -1,68 +1,76 @@
 #include "cli/report/report.h"
 
 #include "analysis/stacks/flat_profile.h"
+#include "cli/page/chart_data.h"
+#include "cli/report/page.h"
 #include "cli/saved/write.h"
+#include "cli/views/completeness.h"
 #include "cli/views/header.h"
 #include "cli/views/source.h"
 
-enum {
-    PAGE_BUCKETS = 2000
-};
-
-static struct timeline *create_timeline(struct report *report)
+static UT_array start_analyses(struct report *report)
 {
-    ARRAY_EACH (const struct row, row, &report->processes) {
-        if (!row->holds_idle && report->charted_count < COUNT_OF(report->charted) &&
-            array_count(&report->processes) > 1)
-            report->charted[report->charted_count++] = row->process;
-    }
-    return timeline_create(report->summary, timeline_width_for(report->summary, PAGE_BUCKETS),
-                           report->charted, report->charted_count);
-}
-
-/* One replay serves the rows of CPUs, the timeline, the findings and the profile. */
-static bool replay(struct report *report, struct input *input, struct error *error)
-{
-    const struct report_options *options = &report->options;
-    const struct usage *usage = report->summary->usage;
-    struct consumer consumers[3];
-    size_t count = 0;
-    if (options->kind == ROW_CPU) {
+    UT_array consumers = ARRAY_OF(struct consumer);
+    if (report->options.kind == ROW_CPU) {
         report->per_cpu = per_cpu_create(report->summary);
-        consumers[count++] = report->per_cpu->consumer;
+        array_append(&consumers, &report->per_cpu->consumer, 1);
     }
-    if (options->is_page) {
-        report->timeline = create_timeline(report);
-        consumers[count++] = report->timeline->consumer;
+    if (report->options.is_page) {
+        report->page = page_create(report);
+        page_add_consumers(report->page, &consumers);
     }
-    if (options->has_findings) {
+    if (report->options.has_findings) {
         report->findings = findings_create(report->programs);
         if (findings_consumer(report->findings))
-            consumers[count++] = *findings_consumer(report->findings);
+            array_append(&consumers, findings_consumer(report->findings), 1);
     }
-    if (options->hotspot_kind != HOTSPOT_KINDS || (options->is_page && usage->has.weight)) {
-        bool with_lines = options->hotspot_kind == HOTSPOT_LINE || options->source_folder;
-        report->profile = input_profile(
-            input,
-            (struct profile_request){PROFILE_SAMPLES, options->is_page || options->has_idle_code,
-                                     consumers, count, .with_lines = with_lines},
-            error);
-        if (!report->profile)
-            return false;
-        enum hotspot_kind last = with_lines ? HOTSPOT_LINE : HOTSPOT_FUNCTION;
-        report->sampled_hotspots =
-            options->shows_one_kind && !options->source_folder
-                ? profile_hotspots(report->profile, usage, options->hotspot_kind,
-                                   options->hotspot_kind)
-                : profile_hotspots(report->profile, usage, HOTSPOT_MODULE, last);
-        report->hotspots = &report->sampled_hotspots;
-        return true;
-    }
-    if (!options->has_symbols_given)
-        return input_replay(input, consumers, count, error);
-    report->profile = input_profile(
-        input, (struct profile_request){PROFILE_THREAD_STARTS, true, consumers, count}, error);
+    return consumers;
+}
+
+static void find_hotspots(struct report *report, bool with_lines)
+{
+    const struct report_options *options = &report->options;
+    bool is_one_kind = options->shows_one_kind && !options->source_folder;
+    enum hotspot_kind last = with_lines ? HOTSPOT_LINE : HOTSPOT_FUNCTION;
+    report->sampled_hotspots =
+        profile_hotspots(report->profile, report->summary->usage,
+                         is_one_kind ? options->hotspot_kind : HOTSPOT_MODULE,
+                         is_one_kind ? options->hotspot_kind : last);
+    report->hotspots = &report->sampled_hotspots;
+}
+
+/* One replay serves the rows of CPUs, the page, the findings and the profile. */
+static bool replay(struct report *report, struct input *input, const UT_array *consumers,
+                   struct error *error)
+{
+    const struct report_options *options = &report->options;
+    bool has_code = options->hotspot_kind != HOTSPOT_KINDS ||
+                    (options->is_page && report->summary->usage->has.weight);
+    if (!has_code && !options->is_page && !options->has_symbols_given)
+        return input_replay(input, array_first(consumers), array_count(consumers), error);
+    struct profile_request request = {has_code ? PROFILE_SAMPLES : PROFILE_THREAD_STARTS,
+                                      !has_code || options->is_page || options->has_idle_code,
+                                      array_first(consumers), array_count(consumers),
+                                      .with_lines = options->hotspot_kind == HOTSPOT_LINE ||
+                                                    options->source_folder};
+    if (report->page)
+        request.extras = page_profile_extras(report->page);
+    report->profile = input_profile(input, request, error);
+    if (report->profile && has_code)
+        find_hotspots(report, request.with_lines);
     return report->profile != NULL;
+}
+
+static bool analyse(struct report *report, struct input *input, struct error *error)
+{
+    UT_array consumers = start_analyses(report);
+    bool is_read = replay(report, input, &consumers, error);
+    array_free(&consumers);
+    if (is_read && report->findings)
+        findings_finish(report->findings);
+    if (is_read && report->page)
+        page_finish(report->page, input);
+    return is_read;
 }
 
 static bool check_hotspots(struct report *report, struct error *error)
@@ -125,15 +133,11 @@ bool report_prepare(struct report *report, struct input *input, struct report_op
         report->program_rows = rows_of_programs(report->programs);
         rows_sort(&report->program_rows, summary, options.sort);
     }
-    /* The page charts the rows that are kept, while the rows of CPUs come from the replay. */
-    if (options.kind != ROW_CPU)
-        report_lay_out_rows(report);
-    if (input->trace && !replay(report, input, error))
+    if (input->trace && !analyse(report, input, error))
         return false;
-    if (report->findings)
-        findings_finish(report->findings);
-    if (options.kind == ROW_CPU)
-        report_lay_out_rows(report);
+    report_lay_out_rows(report);
+    if (options.is_page)
+        report->threads_in_details = report_threads_in_details(report);
     if (merging_merges_any(&report->merging))
         report->merged_hotspots = hotspots_merge(report->hotspots, &report->merging);
     return check_hotspots(report, error);
@@ -152,7 +156,7 @@ void report_free(struct report *report)
     free(report->is_thread_kept);
     free(report->program_bands);
     per_cpu_free(report->per_cpu);
-    timeline_free(report->timeline);
+    page_free(report->page);
     hotspots_free(&report->sampled_hotspots);
 }
 
@@ -164,38 +168,89 @@ static void add_command_lines(const struct report *report, struct document *docu
         document_command_line(document, report->input->request, row->process);
 }
 
-struct document *report_compose(struct report *report, bool is_for_programs)
+/* A row under its process's name would otherwise pass for the whole process. */
+static void state_selection(const struct report *report, struct document *document)
 {
-    bool has_hotspot_rows = report->options.hotspot_kind != HOTSPOT_KINDS;
-    struct document *document = input_document(report->input);
-    if (report->timeline) {
-        report_chart_timeline(report, document);
-        if (report->findings) /* a page's table is too long to put them under */
-            report_add_findings(report, document);
-        document_heading(document, "The figures");
-    }
-    if (has_hotspot_rows)
+    const struct selection *selection = report->summary->scope.selection;
+    bool hides_threads = selection->splits_processes && !report->options.is_nested &&
+                         report->options.kind != ROW_THREAD;
+    if (!hides_threads && !(report->options.is_page && selection->narrows))
+        return;
+    char *selector = selector_describe(&report->input->coverage.selected);
+    document_say(document, "This report is only of %s.%s", selector,
+                 hides_threads ? " A process's figures are those of its selected threads." : "");
+    free(selector);
+}
+
+static void add_table(const struct report *report, struct document *document)
+{
+    if (report->options.hotspot_kind != HOTSPOT_KINDS)
         report_add_hotspots(report, document);
     else
         report_add_main_table(report, document);
+}
+
+static void add_source(const struct report *report, struct document *document)
+{
     if (report->options.source_folder)
         document_source(document,
                         &(struct source_request){report->options.source_folder, report->hotspots,
                                                  report->summary->scope.machine, NULL,
                                                  scale_base(&report->code_scale).weight});
-    if (report->options.is_page && report->profile && !has_hotspot_rows)
+}
+
+static bool has_explanations(const struct report *report)
+{
+    return report->options.hotspot_kind == HOTSPOT_KINDS || report->options.explains_all;
+}
+
+/* What follows a selection comes together, between the findings and the explanations. */
+static void compose_page(const struct report *report, struct document *document)
+{
+    const struct measures *has = &report->summary->usage->has;
+    bool has_code_details = has->weight && report->options.hotspot_kind == HOTSPOT_KINDS;
+    report_add_findings(report, document);
+    page_chart_timeline(report->page, document);
+    chart_without_data(document, "The figures", "tables");
+    add_table(report, document);
+    if (has_code_details)
         report_mention_code_scale(report, document);
-    if (report->findings && !report->timeline)
+    if (has->weight)
+        chart_without_data(document, "Where the samples fell", "flame");
+    if (has_code_details) /* a table of code has said it */
+        document_stack_coverage(document, report->profile, GROUP_UNNAMED);
+    add_source(report, document);
+    page_add_glitches(report->page, document);
+    if (!has_explanations(report))
+        return;
+    if (has->weight)
+        document_heading(document, has->ledger ? "Why the measures differ" : "About the samples");
+    report_add_explanations(report, document);
+}
+
+static void compose_sections(struct report *report, struct document *document, bool is_for_programs)
+{
+    add_table(report, document);
+    add_source(report, document);
+    if (report->findings)
         report_add_findings(report, document);
     if (is_for_programs)
         saved_add_tables(document, report);
-    else if (!has_hotspot_rows || report->options.explains_all)
+    else if (has_explanations(report))
         report_add_explanations(report, document);
-    if (!is_for_programs)
-        add_command_lines(report, document);
+}
+
+struct document *report_compose(struct report *report, bool is_for_programs)
+{
+    struct document *document = input_document(report->input);
+    state_selection(report, document);
+    if (report->page)
+        compose_page(report, document);
+    else
+        compose_sections(report, document, is_for_programs);
     if (report->options.is_page && report->summary->usage->has.ledger)
         report_chart_ledger(report, document);
-    if (report->options.is_page && report->profile && report->profile->kind == PROFILE_SAMPLES)
-        report_chart_stacks(report, document);
+    if (!is_for_programs)
+        add_command_lines(report, document);
     return document;
 }

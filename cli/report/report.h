@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analysis/findings/findings.h"
-#include "analysis/timing/timeline.h"
 #include "analysis/usage/per_cpu.h"
 #include "cli/input/input.h"
 #include "cli/output/document.h"
@@ -49,20 +48,19 @@ struct report {
     bool *is_thread_kept; /* by index, if the limit cut the threads */
     bool is_cut;
     uint64_t threads_left_out;
+    size_t threads_in_details; /* the most under one row of a page */
     struct figures rest;
     struct figures total;
 
     /* What takes a second pass. A pointer is NULL unless the options need it. */
     struct bands *program_bands; /* only for the saved tables */
     struct per_cpu *per_cpu;
-    struct timeline *timeline;
+    struct page *page;
     struct findings *findings;
     struct profile *profile;
     struct hotspots sampled_hotspots;
     const struct hotspots *hotspots; /* those, or the ones that the input states */
     struct hotspots merged_hotspots; /* those again, by `merging` */
-    const struct process *charted[8];
-    size_t charted_count;
 };
 
 /* The hotspots as the table of modules or functions shows them. */
@@ -85,6 +83,8 @@ char *report_row_label(const struct report *report, const struct row *row);
 /* For a thread, these two give it with and without its process. */
 char *report_row_label_in_full(const struct report *report, const struct row *row);
 char *report_thread_label(const struct report *report, const struct row *row);
+/* What a page selects for it, which the caller frees; NULL if nothing. */
+char *report_row_link(const struct row *row);
 const char *report_row_heading(const struct report *report);
 
 /* The parts of the document, each in a file of its own. */
@@ -102,8 +102,6 @@ void report_add_hotspot_details(const struct report *report, const struct hotspo
 struct table *report_program_table(const struct report *report);
 /* Names the busiest program if it is far busier than any one process. */
 void report_mention_hidden_program(const struct report *report, struct document *document);
+size_t report_threads_in_details(const struct report *report);
 void report_add_row_details(const struct report *report, const struct row *row,
                             struct table *table);
-void report_chart_timeline(const struct report *report, struct document *document);
-void report_chart_ledger(const struct report *report, struct document *document);
-void report_chart_stacks(const struct report *report, struct document *document);

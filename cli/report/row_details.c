@@ -1,10 +1,12 @@
 /* What a row of the page shows when it is opened. */
 #include "cli/output/numbers.h"
+#include "cli/page/links.h"
 #include "cli/report/report.h"
 #include "cli/views/explanation.h"
 
 enum {
-    THREAD_ROWS = 25,
+    MOST_THREAD_ROWS = 3000, /* under all the rows together */
+    FEWEST_THREAD_ROWS = 12,
     EXPLAINED_THREADS = 5,
     HOTSPOT_ROWS = 15,
 };
@@ -14,6 +16,24 @@ static void add_note(struct table *parent, char *text)
 {
     record_add(table_add_detail(parent, record_create(NULL)), "", NULL, COLUMN_TEXT,
                cell_taking(text));
+}
+
+static size_t count_thread_rows(const struct report *report, size_t limit)
+{
+    size_t count = 0;
+    ARRAY_EACH (const struct row, row, &report->rows) {
+        if (row->kind == ROW_PROCESS)
+            count += MIN(array_count(&row->process->threads), limit);
+    }
+    return count;
+}
+
+size_t report_threads_in_details(const struct report *report)
+{
+    size_t limit = MOST_THREAD_ROWS;
+    while (limit > FEWEST_THREAD_ROWS && count_thread_rows(report, limit) > MOST_THREAD_ROWS)
+        limit /= 2;
+    return limit;
 }
 
 static void add_threads(const struct report *report, const struct process *process,
@@ -27,6 +47,7 @@ static void add_threads(const struct report *report, const struct process *proce
     struct table *table = table_add_detail(parent, table_create(NULL));
     TABLE_COLUMNS(table, {"Thread", NULL, COLUMN_TEXT});
     columns_add_figures(table);
+    TABLE_COLUMNS(table, {.attribute = LINK_ATTRIBUTE});
     for (size_t i = 0; i < array_count(&threads); i++) {
         const struct row *row = array_at(&threads, i);
         if (row->verdict->kind > VERDICT_CHANCE &&
@@ -38,17 +59,19 @@ static void add_threads(const struct report *report, const struct process *proce
             add_note(parent, text);
             free(explanation);
         }
-        if (i >= THREAD_ROWS) {
+        if (i >= report->threads_in_details) {
             figures_add(&rest, row->figures);
             continue;
         }
         TABLE_CELLS(table, cell_taking(report_thread_label(report, row)));
         cells_add_figures(table, &report->scale, row, false);
+        TABLE_CELLS(table, cell_taking(report_row_link(row)));
     }
-    if (array_count(&threads) > THREAD_ROWS) {
-        TABLE_CELLS(table,
-                    cell_format("%s more", show_count(array_count(&threads) - THREAD_ROWS).text));
+    if (array_count(&threads) > report->threads_in_details) {
+        table->rows_left_out = array_count(&threads) - report->threads_in_details;
+        TABLE_CELLS(table, cell_format("%s more", show_count(table->rows_left_out).text));
         cells_add_figures(table, &report->scale, &(struct row){ROW_SUM, .figures = &rest}, false);
+        TABLE_CELLS(table, BLANK);
         table->footer_rows = 1;
     }
     array_free(&threads);

@@ -1,4 +1,5 @@
 /* Which rows the report has, and in what order. */
+#include "cli/page/links.h"
 #include "cli/report/report.h"
 
 /* Adds up the rows from `first` on in `figures`, and returns a row that shows those. */
@@ -114,6 +115,15 @@ char *report_row_label(const struct report *report, const struct row *row)
     char *indented = text_format("  %s", label);
     free(label);
     return indented;
+}
+
+char *report_row_link(const struct row *row)
+{
+    if (row->kind == ROW_PROGRAM)
+        return link_to_program(row->program->first->name);
+    return row->thread    ? link_to(row->thread, NO_SPAN)
+           : row->process ? link_to_process(row->process)
+                          : NULL;
 }
 
 const char *report_row_heading(const struct report *report)

@@ -363,3 +363,31 @@ void document_periods(struct document *document, const struct period_view *view,
         document_say(document, "No %speriod was late by a twentieth of its length.",
                      has_long_waits ? "other " : "");
 }
+
+static int compare_glitches(const void *left, const void *right)
+{
+    const struct glitch *a = left;
+    const struct glitch *b = right;
+    int order = COMPARE(b->period->late, a->period->late);
+    return order ? order : COMPARE(a->line, b->line);
+}
+
+UT_array glitches_create(const struct period_view *view)
+{
+    UT_array glitches = ARRAY_OF(struct glitch);
+    for (size_t i = 0; i < array_count(&view->lines); i++) {
+        const struct period_line *line = array_at(&view->lines, i);
+        if (periods_is_glitch(periods_of(view, line->thread), line->period->late))
+            array_append(&glitches, &(struct glitch){line->thread, line->period, i}, 1);
+    }
+    array_sort(&glitches, compare_glitches);
+    return glitches;
+}
+
+char *glitch_describe_cause(const struct period_view *view, const struct glitch *glitch)
+{
+    UT_array lines = describe_causes(view, array_at(&view->lines, glitch->line), SIZE_MAX);
+    char *cause = text_copy(*(char **)array_first(&lines));
+    texts_free(&lines);
+    return cause;
+}

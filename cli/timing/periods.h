@@ -19,3 +19,18 @@ void period_view_free(struct period_view *view);
 
 /* `lack` is as for document_section(). */
 void document_periods(struct document *document, const struct period_view *view, const char *lack);
+
+/* One of a thread's worst periods that is late by enough to count. */
+struct glitch {
+    const struct thread *thread;
+    const struct period *period;
+    size_t line;
+};
+
+enum {
+    MOST_GLITCHES = 200 /* on a page */
+};
+
+/* An array of them, with the most late first. The caller frees it, and the cause. */
+UT_array glitches_create(const struct period_view *view);
+char *glitch_describe_cause(const struct period_view *view, const struct glitch *glitch);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/output/console.h"
+#include "cli/page/states.h"
 
 #define DEFAULT_LEAST (20 * MILLISECOND)
 #define DEFAULT_PERCENT 5
@@ -19,6 +20,13 @@ const char *outcome_name(enum outcome_kind outcome)
 {
     static const char *const names[] = {NULL, "no_change", "improvement", "unfit", "regression"};
     return names[outcome];
+}
+
+const char *outcome_state(enum outcome_kind outcome)
+{
+    return outcome == OUTCOME_REGRESSION ? STATE_FAILED
+           : outcome == OUTCOME_UNFIT    ? STATE_DOUBTFUL
+                                         : NULL;
 }
 
 enum case_result case_of_outcome(enum outcome_kind outcome, bool is_gate)

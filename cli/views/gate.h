@@ -15,6 +15,8 @@ struct gate_rule gate_rule_from(const struct arguments *arguments);
 
 /* NULL for a row that is not judged. */
 const char *outcome_name(enum outcome_kind outcome);
+/* As in cli/page/states.h; NULL for one that passes. */
+const char *outcome_state(enum outcome_kind outcome);
 enum case_result case_of_outcome(enum outcome_kind outcome, bool is_gate);
 /* For a gate that does not pass: says why on standard error, and gives the exit code. */
 enum exit_code gate_fail(enum outcome_kind outcome, const char *row, const char *reason);

@@ -1,0 +1,227 @@
+#include "analysis/breakdown/breakdown.h"
+
+static uint16_t bucket_at(const struct breakdown *breakdown, int64_t time)
+{
+    return (uint16_t)timeline_bucket_at(breakdown->timeline, time);
+}
+
+static void add_to_thread(struct breakdown *breakdown, const struct thread *thread,
+                          struct part_sum sum)
+{
+    sum.part = breakdown->thread_parts[thread->life.index];
+    if (sum.part != 0)
+        split_add(&breakdown->splits[SPLIT_BY_THREAD], &sum);
+}
+
+static void add_sample(void *context, const struct sample *sample)
+{
+    add_to_thread(context, sample->thread,
+                  (struct part_sum){.bucket = bucket_at(context, sample->time),
+                                    .samples = 1,
+                                    .weight = sample->weight});
+}
+
+/* `sign` is 1 to add the run to its thread's CPU Usage, and -1 to take it away. */
+static void count_run(struct breakdown *breakdown, const struct run *run, int sign)
+{
+    TIMELINE_EACH_PIECE (piece, breakdown->timeline, run->span)
+        add_to_thread(breakdown, run->thread,
+                      (struct part_sum){.bucket = (uint16_t)piece.bucket,
+                                        .cpu_usage = sign * span_length(piece.span)});
+}
+
+static void add_span(void *context, const struct cpu_span *span)
+{
+    struct breakdown *breakdown = context;
+    UT_array *interrupted = &breakdown->interrupted[span->run.cpu];
+    if (span->kind == SPAN_RUN) {
+        count_run(breakdown, &span->run, 1);
+        ARRAY_EACH (const struct part_sum, sum, interrupted)
+            add_to_thread(breakdown, span->run.thread, *sum);
+    }
+    array_truncate(interrupted, 0);
+}
+
+static void exclude_from_run(void *context, const struct run *part)
+{
+    count_run(context, part, -1);
+}
+
+/* Only the CPU's next switch shows whether there is a run to take this from. */
+static void exclude_from_open_span(void *context, uint16_t cpu, struct span span)
+{
+    struct breakdown *breakdown = context;
+    UT_array *sums = &breakdown->interrupted[cpu];
+    TIMELINE_EACH_PIECE (piece, breakdown->timeline, span) {
+        struct part_sum *sum = array_count(sums) ? array_at(sums, array_count(sums) - 1) : NULL;
+        if (!sum || sum->bucket != piece.bucket)
+            sum = array_push(sums);
+        sum->bucket = (uint16_t)piece.bucket;
+        sum->cpu_usage -= span_length(piece.span);
+    }
+}
+
+static uint64_t label_sample(void *context, const struct sample *sample)
+{
+    return bucket_at(context, sample->time);
+}
+
+static void add_stack(void *context, const struct labelled_samples *samples)
+{
+    struct breakdown *breakdown = context;
+    const struct selection *selection = breakdown->timeline->summary->scope.selection;
+    const struct thread *thread = samples->stack->thread;
+    if (selection_includes(selection, thread, selection->narrows))
+        split_add(&breakdown->splits[SPLIT_BY_STACK],
+                  &(struct part_sum){
+                      (uint32_t)samples->stack->index, breakdown->thread_parts[thread->life.index],
+                      (uint16_t)samples->label, false, (uint32_t)samples->count, samples->weight});
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+    const struct thread *a = *(const struct thread *const *)left;
+    const struct thread *b = *(const struct thread *const *)right;
+    int order = lifetime_compare(&a->process->life, &b->process->life);
+    return order ? order : lifetime_compare(&a->life, &b->life);
+}
+
+/* In order of IDs, since indexes depend on the order in which the CPUs were read. */
+static UT_array list_threads(const struct summary *summary)
+{
+    UT_array threads = ARRAY_OF(const struct thread *);
+    EACH_THREAD (thread, summary->scope.machine) {
+        if (selection_has_thread(summary->scope.selection, thread) &&
+            thread_is_active(summary, thread))
+            array_append(&threads, &thread, 1);
+    }
+    array_sort(&threads, compare_threads);
+    return threads;
+}
+
+static void add_thread_parts(struct breakdown *breakdown, const struct programs *programs)
+{
+    struct split *split = &breakdown->splits[SPLIT_BY_THREAD];
+    UT_array threads = list_threads(programs->summary);
+    struct map parts = MAP_OF(uint32_t); /* by the address of a program or a process */
+    ARRAY_EACH_POINTER (const struct thread, thread, &threads) {
+        const struct process *process = thread->process;
+        const struct program *program = programs->of_process[process->life.index];
+        uint32_t *of_program = map_get(&parts, &program, sizeof(void *));
+        uint32_t *of_process = map_get(&parts, &process, sizeof(void *));
+        /* Idle is never folded, since it would then pass for work. */
+        int64_t peak = process_is_idle(process) ? INT64_MAX : 0;
+        if (!*of_program)
+            *of_program =
+                split_add_part(split, (struct part){PART_PROGRAM, 0, {.program = program}, peak});
+        if (!*of_process)
+            *of_process = split_add_part(
+                split, (struct part){PART_PROCESS, *of_program, {.process = process}, peak});
+        breakdown->thread_parts[thread->life.index] =
+            split_add_part(split, (struct part){PART_THREAD, *of_process, {.thread = thread}});
+    }
+    map_free(&parts);
+    array_free(&threads);
+}
+
+struct breakdown *breakdown_create(const struct timeline *timeline, const struct programs *programs)
+{
+    const struct usage *usage = timeline->summary->usage;
+    struct breakdown *breakdown =
+        NEW(struct breakdown, .timeline = timeline, .stride = 1,
+            .splits = {split_create(), split_create(), split_create()},
+            .thread_parts = memory_alloc(machine_thread_count(usage->machine), sizeof(uint32_t)),
+            .interrupted = memory_alloc(usage->machine->info.cpus, sizeof(UT_array)));
+    for (size_t cpu = 0; cpu < usage->machine->info.cpus; cpu++)
+        breakdown->interrupted[cpu] = ARRAY_OF(struct part_sum);
+    add_thread_parts(breakdown, programs);
+    breakdown->labeller = (struct sample_labeller){breakdown, label_sample, add_stack};
+    breakdown->consumer = (struct consumer){breakdown, .sample = add_sample, .span = add_span};
+    if (usage->request.excludes_dpc_isr) {
+        breakdown->consumer.interrupted_run = exclude_from_run;
+        breakdown->consumer.interrupted_span = exclude_from_open_span;
+    }
+    return breakdown;
+}
+
+void breakdown_free(struct breakdown *breakdown)
+{
+    if (!breakdown)
+        return;
+    for (size_t cpu = 0; cpu < breakdown->timeline->summary->scope.machine->info.cpus; cpu++)
+        array_free(&breakdown->interrupted[cpu]);
+    for (enum split_kind kind = 0; kind < SPLIT_KINDS; kind++)
+        split_free(&breakdown->splits[kind]);
+    call_tree_free(breakdown->calls);
+    free(breakdown->interrupted);
+    free(breakdown->thread_parts);
+    free(breakdown);
+}
+
+size_t breakdown_bucket_count(const struct breakdown *breakdown)
+{
+    return (breakdown->timeline->count + breakdown->stride - 1) / breakdown->stride;
+}
+
+struct span breakdown_bucket_span(const struct breakdown *breakdown, size_t bucket)
+{
+    size_t first = bucket * breakdown->stride;
+    size_t last = MIN(first + breakdown->stride, breakdown->timeline->count) - 1;
+    return (struct span){timeline_bucket_span(breakdown->timeline, first).start,
+                         timeline_bucket_span(breakdown->timeline, last).end};
+}
+
+static void fold_threads(struct breakdown *breakdown)
+{
+    struct split *threads = &breakdown->splits[SPLIT_BY_THREAD];
+    split_fold(threads);
+    for (enum split_kind code = SPLIT_BY_STACK; code < SPLIT_KINDS; code++) {
+        ARRAY_EACH (struct part_sum, sum, &breakdown->splits[code].sums)
+            sum->owner = split_kept_part(threads, sum->owner);
+        split_merge(&breakdown->splits[code]);
+    }
+}
+
+/* However far code is folded, each thread has a sum of it for each bucket with its samples. */
+static bool has_too_many_owners(const struct breakdown *breakdown, enum split_kind code)
+{
+    size_t fewest_sums = 0;
+    ARRAY_EACH (const struct part_sum, sum, &breakdown->splits[SPLIT_BY_THREAD].sums)
+        fewest_sums += sum->samples > 0;
+    return fewest_sums > array_count(&breakdown->splits[code].sums) / 2;
+}
+
+void breakdown_fold(struct breakdown *breakdown, enum split_kind kind)
+{
+    if (kind == SPLIT_BY_THREAD || has_too_many_owners(breakdown, kind))
+        fold_threads(breakdown);
+    if (kind != SPLIT_BY_THREAD)
+        split_fold(&breakdown->splits[kind]);
+}
+
+static bool is_over_limit(const struct breakdown *breakdown, enum split_kind kind,
+                          const struct breakdown_limits *limits)
+{
+    return array_count(&breakdown->splits[kind].sums) > limits->sums[kind];
+}
+
+void breakdown_finish(struct breakdown *breakdown, const struct profile *profile,
+                      const struct breakdown_limits *limits)
+{
+    split_merge(&breakdown->splits[SPLIT_BY_THREAD]);
+    if (profile)
+        breakdown_name_code(breakdown, profile);
+    for (enum split_kind kind = 0; kind < SPLIT_KINDS; kind++) {
+        while (is_over_limit(breakdown, kind, limits) &&
+               breakdown_bucket_count(breakdown) / 2 >= limits->fewest_buckets) {
+            breakdown->stride *= 2;
+            for (enum split_kind each = 0; each < SPLIT_KINDS; each++)
+                split_halve_buckets(&breakdown->splits[each]);
+        }
+    }
+    for (enum split_kind kind = 0; kind < SPLIT_KINDS; kind++) {
+        split_find_peaks(&breakdown->splits[kind]);
+        while (is_over_limit(breakdown, kind, limits))
+            breakdown_fold(breakdown, kind);
+    }
+}

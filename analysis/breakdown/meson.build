@@ -1,0 +1,1 @@
+analysis_sources += files('breakdown.c', 'code_splits.c', 'split.c')

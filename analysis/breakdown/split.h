@@ -1,0 +1,71 @@
+/*
+ * One way to split each bucket of a timeline, such as by thread. Its parts form a tree, so that
+ * where there are too many, small ones can be folded into their parents and the totals stay exact.
+ */
+#pragma once
+
+#include "analysis/stacks/call_tree.h"
+
+enum part_kind {
+    PART_ROOT,
+    PART_PROGRAM,
+    PART_PROCESS,
+    PART_THREAD,
+    PART_CALL,
+    PART_FUNCTION, /* or a whole module */
+};
+
+/* A split's first part is its root, and every part comes after its parent. */
+struct part {
+    enum part_kind kind;
+    uint32_t parent;
+    union {
+        const struct program *program;
+        const struct process *process;
+        const struct thread *thread;
+        const struct tree_node *call;
+        const struct function *function;
+    };
+    int64_t peak; /* the most that it and its descendants have of a measure in any one bucket */
+};
+
+struct part_sum {
+    uint32_t part;
+    uint32_t owner; /* in a split of code: whose it is, as a part of the split by thread */
+    uint16_t bucket;
+    bool is_folded; /* it is that of some of the part's descendants */
+    uint32_t samples;
+    int64_t weight;
+    int64_t cpu_usage;
+};
+
+struct split {
+    UT_array parts;
+    UT_array sums;      /* struct part_sum; after split_merge(), distinct and in order of bucket */
+    int64_t least_peak; /* parts with a lower one are folded; 0 until any is */
+    UT_array latest;    /* uint32_t, by part: where its last sum was put */
+    size_t merge_at;
+};
+
+struct split split_create(void);
+void split_free(struct split *split);
+
+/* Returns its index. */
+uint32_t split_add_part(struct split *split, struct part part);
+void split_add(struct split *split, const struct part_sum *sum);
+/* Call this after adding or changing sums. */
+void split_merge(struct split *split);
+
+/* These take a merged split. Folding needs the peaks. */
+void split_halve_buckets(struct split *split);
+void split_find_peaks(struct split *split);
+/* Raises `least_peak` by one step, and folds the parts that are then below it. */
+void split_fold(struct split *split);
+
+static inline struct part *split_part(const struct split *split, uint32_t index)
+{
+    return array_at(&split->parts, index);
+}
+
+/* The part itself or, if it is folded, the ancestor that has its figures. */
+uint32_t split_kept_part(const struct split *split, uint32_t index);

@@ -1,0 +1,65 @@
+// Adds sorting, searching, selecting and charts to a page that already reads without them.
+import { barChart } from "./bars.js";
+import { child, hint, html } from "./dom.js";
+import { Figures } from "./figures.js";
+import { changesChart, FlameGraph } from "./flame.js";
+import { historyChart } from "./history.js";
+import { ledgerChart } from "./ledger.js";
+import { runsChart } from "./runs.js";
+import { rowQuery, rowSearch } from "./search.js";
+import { activateLinks, currentSelection, describeSelection, SELECTION_KEYS, selectionBar } from "./selection.js";
+import { selectionTables } from "./selection_tables.js";
+import { Table } from "./tables.js";
+import { timelineChart } from "./timeline.js";
+import { watchView } from "./view.js";
+
+const tables = new Set([.../** @type {NodeListOf<HTMLTableElement>} */ (document.querySelectorAll("section > .scroll > table"))].map((table) => new Table(table)));
+
+/** The report's timeline brings these, and its later charts use them. @type {Figures} */
+let reportFigures;
+
+/** @param {import("./figures.js").ReportData} data */
+function reportTimeline(data) {
+  reportFigures = new Figures(data);
+  activateLinks(reportFigures);
+  document.body.append(selectionBar(reportFigures));
+  for (const heading of document.querySelectorAll("h2")) heading.append(html("small", {}, "whatever is selected"));
+  return timelineChart(reportFigures);
+}
+
+/** @param {unknown} _ @param {HTMLElement} figure */
+function reportTables(_, figure) {
+  const written = [...(figure.parentElement?.children ?? [])].filter((node) => !node.matches("h2, figure"));
+  const own = [...tables].filter((table) => figure.parentElement?.contains(table.element));
+  for (const table of own) tables.delete(table);
+  return selectionTables(reportFigures, written, own);
+}
+
+function reportFlame() {
+  const graph = new FlameGraph(reportFigures.data, "Width is Weight, and colour is the module.");
+  const covers = hint("");
+  watchView(SELECTION_KEYS, () => {
+    const selection = currentSelection(reportFigures);
+    covers.textContent = `For ${describeSelection(reportFigures, selection)}.`;
+    graph.show([reportFigures.byFrame(selection)]);
+  });
+  return [covers, ...graph.nodes];
+}
+
+/** @type {Record<string, (data: any, figure: HTMLElement) => Element[]>} */
+const charts = {
+  timeline: reportTimeline, tables: reportTables, flame: reportFlame, ledger: ledgerChart,
+  runs: runsChart, changes: changesChart, bars: barChart, history: historyChart,
+};
+
+for (const figure of document.querySelectorAll("figure")) {
+  const data = JSON.parse(child(figure, "script").textContent ?? "");
+  figure.dataset.kind = data.kind;
+  figure.replaceChildren(...charts[data.kind](data, figure));
+}
+
+// The other pages have one box, for the table whose rows open or else for the first.
+const searched = [...tables].find((table) => table.details.size > 0) ?? [...tables][0];
+if (searched && !document.querySelector("[data-kind=tables]")) {
+  searched.element.parentElement?.before(rowSearch([], () => ({ found: searched.search(rowQuery()), leftOut: searched.countLeftOut() })));
+}

@@ -1,0 +1,89 @@
+#include "cli/report/page.h"
+
+enum {
+    MOST_BUCKETS = 2000
+};
+
+struct page *page_create(const struct report *report)
+{
+    const struct summary *summary = report->summary;
+    struct page *page = NEW(struct page, report,
+                            timeline_create(summary, timeline_width_for(summary, MOST_BUCKETS)),
+                            .phase_table = NO_PHASES, .phases = ARRAY_OF(struct phase_summary));
+    page->breakdown = breakdown_create(page->timeline, report->programs);
+    if (summary->usage->has.cpu_usage)
+        page->latency = latency_create(&summary->scope, (struct latency_limits){1, DEFAULT_WORST});
+    return page;
+}
+
+void page_free(struct page *page)
+{
+    if (!page)
+        return;
+    if (page->latency)
+        latency_free(page->latency);
+    period_view_free(&page->periods);
+    breakdown_free(page->breakdown);
+    timeline_free(page->timeline);
+    phase_summaries_free(&page->phases);
+    phase_table_free(&page->phase_table);
+    free(page->why_no_phases);
+    free(page);
+}
+
+/* This runs as the replay ends, because the profile then has to name the drivers' routines. */
+static void list_periods(void *context)
+{
+    struct page *page = context;
+    page->periods = period_view_create(page->latency, page->report->summary, SIZE_MAX);
+}
+
+/* Phases take two more passes, which most traces can do without. */
+static void look_for_phases(void *context, const struct fact *fact)
+{
+    struct page *page = context;
+    if (fact->kind == FACT_PROVIDER_EVENT && fact->provider_event->opcode == OPCODE_START)
+        page->has_phase_events = true;
+}
+
+void page_add_consumers(struct page *page, UT_array *consumers)
+{
+    array_append(consumers,
+                 LIST_OF(struct consumer, page->timeline->consumer, page->breakdown->consumer,
+                         {page, .fact = look_for_phases, .facts = WANT_FACT(FACT_PROVIDER_EVENT)}));
+    if (page->latency)
+        array_append(consumers, LIST_OF(struct consumer, page->latency->consumer,
+                                        {page, .finish = list_periods}));
+}
+
+struct profile_extras page_profile_extras(struct page *page)
+{
+    return (struct profile_extras){.routines = &page->periods.routines,
+                                   .labeller = page->breakdown->labeller};
+}
+
+static void add_phase_event(void *context, const struct named_event *event)
+{
+    phase_table_add(context, event);
+}
+
+/* The page is of use without them, so a failure is only mentioned. */
+static void read_phases(struct page *page, struct input *input)
+{
+    struct error error;
+    if (input_read_catalog(input, &error) &&
+        named_events_read(input->trace, input->catalog, add_phase_event, &page->phase_table,
+                          &error) &&
+        phase_table_pair(&page->phase_table, &error))
+        page->phases = phase_summaries_create(&page->phase_table, &input->summary->scope, false);
+    else
+        page->why_no_phases = text_copy(error.message);
+}
+
+void page_finish(struct page *page, struct input *input)
+{
+    breakdown_finish(page->breakdown, input->summary->usage->has.weight ? input->profile : NULL,
+                     &page_limits);
+    if (page->has_phase_events)
+        read_phases(page, input);
+}
