@@ -8,6 +8,7 @@ extern const unsigned char page_css[];
 extern const unsigned char page_js[];
 
 enum {
+    WIDEST_UNWRAPPED = 24,
     WIDEST_CELL = 200,
     WIDEST_TEXT = 4000,
 };
@@ -64,6 +65,13 @@ static void open_body(FILE *out, const struct table *table)
     fputs(">", out);
 }
 
+static const char *class_of(const struct column *column, const char *text)
+{
+    if (column_is_numeric(column))
+        return "n";
+    return column->is_code ? "code" : strlen(text) > WIDEST_UNWRAPPED ? "long" : NULL;
+}
+
 /* Returns how many cells it has. */
 static int write_row(FILE *out, struct table *table, size_t row)
 {
@@ -76,12 +84,9 @@ static int write_row(FILE *out, struct table *table, size_t row)
         if (!column->heading)
             continue;
         fputs(row == HEADING_ROW ? "<th scope=\"col\"" : "<td", out);
-        write_shortened(out,
-                        column_is_numeric(column) ? " class=\"n\">"
-                        : column->is_code         ? " class=\"code\">"
-                                                  : ">",
-                        table_text(table, column), WIDEST_CELL,
-                        row == HEADING_ROW ? "</th>" : "</td>");
+        const char *text = table_text(table, column);
+        write_attribute(out, "class", class_of(column, text));
+        write_shortened(out, ">", text, WIDEST_CELL, row == HEADING_ROW ? "</th>" : "</td>");
         count++;
     }
     fputs("</tr>", out);

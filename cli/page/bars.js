@@ -15,7 +15,7 @@ export function barChart({ rows, unit, limit }) {
     const parts = rows.flatMap(({ name, value, weight, state, result }, index) => {
       const y = top + index * pitch;
       const figure = value !== undefined ? number(value) + unit : weight !== undefined ? `${number(weight)} ms of Weight` : "no figure";
-      const note = result ? `, ${result}` : "";
+      const note = result ? ` \u2013 ${result}` : "";
       return [
         svg("text", { class: "name", x: 0, y: y + 13 }, `${fitted(name, width - 7 * (figure + note).length)}: ${figure}`,
           svg("tspan", { class: state ?? "" }, note)),

@@ -2,6 +2,7 @@
 import { colourOf } from "./colours.js";
 import { button, hint, html } from "./dom.js";
 import { MILLISECOND, milliseconds, number, percentChange, signed, sum } from "./numbers.js";
+import { hideTooltip, showTooltip } from "./tooltip.js";
 import { changeView, searchBox, viewValue, watchView } from "./view.js";
 
 /**
@@ -19,7 +20,10 @@ import { changeView, searchBox, viewValue, watchView } from "./view.js";
 
 const FRAME_HEIGHT = 20;
 const NARROWEST_FRAME = 2; // in pixels
+const NARROWEST_NAMED_FRAME = 24;
 const MOST_DRAWN_FRAMES = 2500;
+/** @type {Record<string, string>} */
+const CHANGE_MARKS = { grew: "\u25B2 ", shrank: "\u25BC " };
 
 /** @param {{frames: number[], names: string[][]}} data */
 function readFrames(data) {
@@ -68,7 +72,7 @@ function describeWeights(weights, root) {
   return `base ${milliseconds(first)}, new ${milliseconds(second)}, change ${signed((second - first) / MILLISECOND)} ms${percent}`;
 }
 
-/** The mark and colour of a frame: by its module, or by how it changed. @param {Frame} frame */
+/** The colour of a frame: by its module, or by how it changed. @param {Frame} frame */
 function lookOf({ weights, size, module, name, parent, isLeftOut }) {
   if (weights.length === 1) return !parent || isLeftOut ? { tone: "", style: "" } : { tone: "tinted", style: colourOf(module || name) };
   const change = weights[1] - weights[0];
@@ -102,6 +106,11 @@ export class FlameGraph {
     for (const [name, module] of data.names) colourOf(module ?? name); // so that no colour depends on the view
     this.rows = 0;
     this.graph = html("div", { class: "frames" });
+    this.graph.addEventListener("pointermove", (event) => {
+      const frame = this.frames[Number(/** @type {HTMLElement} */ (event.target).dataset.frame)];
+      showTooltip(event, frame ? [{ text: frame.name }, { text: describeWeights(frame.weights, this.frames[0]) }] : []);
+    });
+    this.graph.addEventListener("pointerleave", hideTooltip);
     this.found = html("span", { role: "status" });
     this.readout = html("p", { class: "readout zoomed", role: "status" });
     this.nodes = [
@@ -129,7 +138,7 @@ export class FlameGraph {
     const { outermost, unsearched } = searchFrames(this.frames, query ? matcherFor(this.names, query) : () => false);
     const totalOf = (/** @type {Frame[]} */ frames) => root.weights.map((_, side) => sum(frames.map((frame) => frame.weights[side])));
     this.graph.classList.toggle("searched", query !== "");
-    this.found.textContent = !query ? "" : (outermost.length ? `Stacks with a match: ${describeWeights(totalOf(outermost), root)}.` : "No frame matches.")
+    this.found.textContent = !query ? "" : (outermost.length ? `Stacks with a match: ${describeWeights(totalOf(outermost), root)}. Pale frames lead to one.` : "No frame matches.")
       + (unsearched.length ? ` There may be more in the small callees that the page leaves out: ${describeWeights(totalOf(unsearched), root)}.` : "");
   }
 
@@ -138,14 +147,16 @@ export class FlameGraph {
     let zoomed = this.frames[Number(viewValue("frame"))] ?? root;
     while (zoomed.parent && zoomed.size === 0) zoomed = zoomed.parent;
     const hadFocus = this.graph.contains(document.activeElement);
-    const boxes = root.size > 0 ? layOutFrames(zoomed, this.graph.clientWidth || innerWidth) : [];
-    const labelOf = (/** @type {Frame} */ frame) => `${frame.name}: ${describeWeights(frame.weights, root)}`;
+    const width = this.graph.clientWidth || innerWidth;
+    const boxes = root.size > 0 ? layOutFrames(zoomed, width) : [];
     this.search();
     this.readout.replaceChildren(...(root.size > 0 ? [html("b", {}, zoomed.name), html("span", {}, ` ${describeWeights(zoomed.weights, root)}`)] : ["Nothing was sampled."]));
     this.graph.replaceChildren(...boxes.map(({ frame, start, share, depth }) => {
       const { tone, style } = lookOf(frame);
-      return button(frame.name, () => changeView({ frame: frame.index ? String(frame.index) : null }), {
-        class: `frame ${tone} ${frame.search}`, title: labelOf(frame), "aria-label": labelOf(frame), "aria-current": String(frame === zoomed),
+      const label = (CHANGE_MARKS[tone] ?? "") + frame.name;
+      return button(share * width < NARROWEST_NAMED_FRAME ? "" : label, () => changeView({ frame: frame.index ? String(frame.index) : null }), {
+        class: `frame ${tone} ${frame.search}`, "data-frame": frame.index, "aria-label": `${frame.name}: ${describeWeights(frame.weights, root)}`,
+        "aria-current": String(frame === zoomed),
         // The keyboard goes down a level at a time, and not through thousands of frames.
         tabindex: share === 1 || frame.parent === zoomed ? 0 : -1,
         style: `top:${depth * FRAME_HEIGHT}px;left:${100 * start}%;width:${100 * share}%;${style}`,

@@ -23,7 +23,6 @@ function reportTimeline(data) {
   reportFigures = new Figures(data);
   activateLinks(reportFigures);
   document.body.append(selectionBar(reportFigures));
-  for (const heading of document.querySelectorAll("h2")) heading.append(html("small", {}, "whatever is selected"));
   return timelineChart(reportFigures);
 }
 
@@ -56,6 +55,11 @@ for (const figure of document.querySelectorAll("figure")) {
   const data = JSON.parse(child(figure, "script").textContent ?? "");
   figure.dataset.kind = data.kind;
   figure.replaceChildren(...charts[data.kind](data, figure));
+}
+
+const follows = "[data-kind=timeline], [data-kind=tables], [data-kind=flame]";
+for (const fixed of document.querySelectorAll(`main:has(${follows}) > section:not(:has(${follows})) > h2, [data-kind=flame] + p`)) {
+  fixed.append(html("small", { class: "of-all" }, " (in the whole report, whatever is selected)"));
 }
 
 // The other pages have one box, for the table whose rows open or else for the first.

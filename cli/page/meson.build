@@ -5,6 +5,7 @@ scripts = files(
   'dom.js',
   'numbers.js',
   'drawing.js',
+  'tooltip.js',
   'colours.js',
   'view.js',
   'search.js',

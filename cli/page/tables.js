@@ -1,7 +1,7 @@
 // Lets a table be sorted, searched and opened, and shows only its first rows until asked.
 // Each row is a tbody, whose second tr holds its details if it has any.
 import { button, child, html } from "./dom.js";
-import { number } from "./numbers.js";
+import { many } from "./numbers.js";
 import { markMatches } from "./search.js";
 
 const ROWS_AT_FIRST = 12;
@@ -93,7 +93,10 @@ export class Table {
     const later = rows.length > this.rowsAtFirst + 2 ? rows.slice(this.rowsAtFirst).filter((body) => !body.dataset.state) : [];
     for (const body of later) body.hidden = !this.showsAll;
     this.expander.hidden = later.length === 0;
-    this.expander.textContent = this.showsAll ? "Show fewer rows" : `Show all ${number(rows.length, 0)} rows`;
+    this.expander.textContent = this.showsAll ? "Show fewer rows" : `Show ${many(later.length, "more row")}`;
+    // The sum of the rows that the page lacks would pass for that of all the hidden ones.
+    const rest = [...(this.element.tFoot?.rows ?? [])].find((row) => [...row.cells].some((cell) => /^[\d,]+ more$/.test(cell.textContent ?? "")));
+    if (rest) rest.hidden = later.length > 0 && !this.showsAll;
   }
 
   /**

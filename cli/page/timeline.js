@@ -5,11 +5,12 @@ import { addSums, layerOf, MEASURE_NAMES, noSums } from "./figures.js";
 import { clamp, duration, milliseconds, SECOND, seconds } from "./numbers.js";
 import { bucketsBetween, currentSelection, describeRange, describeSelection, isWholeRange, ownerChanges, rangeChanges, SELECTION_KEYS } from "./selection.js";
 import { chooseLayers, timelineRows } from "./timeline_rows.js";
+import { hideTooltip, showTooltip } from "./tooltip.js";
 import { changeView, viewValue, watchView } from "./view.js";
 
 /**
  * @import {Buckets, Figures, Owner} from "./figures.js"
- * @import {ChartRow, Line, Scale} from "./timeline_rows.js"
+ * @import {ChartRow, Scale} from "./timeline_rows.js"
  */
 
 const NARROWEST_COLUMN = 5; // in pixels
@@ -123,9 +124,6 @@ function describeTotals(figures) {
   return [html("b", {}, `${figureOf("usage")}, ${figureOf("weight")}`), ` for ${describeSelection(figures, selection)}.`];
 }
 
-/** @param {Line} line */
-const tipLine = ({ text, value = "", colour }) => html("div", {}, html("span", colour ? { class: "swatch", style: colour } : {}, text), html("b", {}, value));
-
 /** The picture, and what the pointer does in it. */
 class TimelinePicture {
   /** @param {Figures} figures */
@@ -137,14 +135,13 @@ class TimelinePicture {
     this.pressed = null;
     this.legend = html("div", { class: "legend" });
     this.band = svg("rect", { class: "band", y: 0, height: "100%" });
-    this.tip = html("div", { class: "tip", hidden: "" });
     this.picture = picture("CPU use over time, stacked by process, with the busiest threads below", (width) => this.draw(figures, width));
     const { node } = this.picture;
     node.addEventListener("pointerdown", (event) => this.press(event));
     node.addEventListener("pointermove", (event) => this.move(event));
     node.addEventListener("pointerup", (event) => this.release(event));
     node.addEventListener("pointercancel", () => this.rest());
-    node.addEventListener("pointerleave", () => (this.tip.hidden = true));
+    node.addEventListener("pointerleave", hideTooltip);
   }
 
   /** @param {Figures} figures @param {number} width @returns {[number, Element[]]} */
@@ -173,7 +170,7 @@ class TimelinePicture {
 
   rest() {
     this.pressed = null;
-    this.tip.hidden = true;
+    hideTooltip();
     this.placeBand(this.scale.selection);
   }
 
@@ -195,7 +192,7 @@ class TimelinePicture {
     const row = this.rows.find(({ height }) => (y -= height) < 0);
     const dragged = this.pressed === null || Math.abs(x - this.pressed) < SHORTEST_DRAG
       ? null : figures.around({ from: this.timeAt(Math.min(x, this.pressed)), to: this.timeAt(Math.max(x, this.pressed)) });
-    return { row, dragged, point: { x, y: y + (row?.height ?? 0), column }, top: event.clientY - box.top };
+    return { row, dragged, point: { x, y: y + (row?.height ?? 0), column } };
   }
 
   /** @param {PointerEvent} event */
@@ -208,16 +205,13 @@ class TimelinePicture {
 
   /** @param {PointerEvent} event */
   move(event) {
-    const { row, dragged, point, top } = this.locate(event);
-    const { figures, left, right } = this.scale;
+    const { row, dragged, point } = this.locate(event);
+    const { figures, left } = this.scale;
     if (dragged) this.placeBand(dragged);
     const lines = dragged
       ? [{ text: describeRange(figures, dragged), value: milliseconds(figures.length(dragged)) }]
       : point.x >= left ? (row?.describe?.(point) ?? []) : [];
-    this.tip.hidden = lines.length === 0;
-    this.tip.replaceChildren(...lines.map(tipLine));
-    const start = point.x > right / 2 ? point.x - 14 - this.tip.offsetWidth : point.x + 14;
-    this.tip.style.translate = `${clamp(start, 0, Math.max(right - this.tip.offsetWidth, 0))}px ${top + 14}px`;
+    showTooltip(event, lines);
   }
 
   /** @param {PointerEvent} event */
@@ -238,7 +232,7 @@ export function timelineChart(figures) {
   watchView([...SELECTION_KEYS, "zoom", "stack"], () => chart.picture.node.isConnected && chart.picture.redraw());
   return [
     html("div", { class: "controls" }, rangeForm(figures, problem), zoomButtons(figures), ...(figures.measures.length > 1 ? [measureChooser(figures)] : [])),
-    problem, chart.legend, html("div", { class: "timeline" }, chart.picture.node, chart.tip), totals,
+    problem, chart.legend, html("div", { class: "timeline" }, chart.picture.node), totals,
     hint(`In percent of one core. Drag to select a range, in steps of ${duration(figures.data.width)}, or click a process, a thread or a span. The tables and the flame graph follow. The last lanes are the selection's busiest threads.`),
   ];
 }

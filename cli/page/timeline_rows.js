@@ -7,6 +7,7 @@ import { describeRange, ownerChanges, rangeChanges } from "./selection.js";
 
 /**
  * @import {Buckets, Figures, Measure, Owner, Selection, Span} from "./figures.js"
+ * @import {Line} from "./tooltip.js"
  *
  * @typedef {object} Scale How the visible buckets lie across the chart, `stride` to a column.
  * @property {Figures} figures
@@ -20,7 +21,6 @@ import { describeRange, ownerChanges, rangeChanges } from "./selection.js";
  * @property {(time: number) => number} x
  *
  * @typedef {{x: number, y: number, column: number}} Point `y` is from the top of its row.
- * @typedef {{text: string, value?: string, colour?: string}} Line
  * @typedef {object} ChartRow
  * @property {number} height
  * @property {Element[]} parts
@@ -156,8 +156,8 @@ function stackRow(scale, chosen) {
 
 /** @param {Scale} scale @returns {ChartRow} */
 function axisRow({ figures, visible, x, left, right }) {
-  const times = ticks(figures.edge(visible.first), figures.edge(visible.end), (right - left) / 80).filter((time) => x(time) < right - 10);
-  return { height: 24, parts: times.map((time) => svg("text", { x: x(time), y: 16, "text-anchor": "middle" }, `${tickLabel(time / SECOND)} s`)) };
+  const times = ticks(figures.edge(visible.first), figures.edge(visible.end), (right - left) / 80).filter((time) => x(time) < right - 20);
+  return { height: 24, parts: times.map((time) => svg("text", { x: x(time), y: 16, "text-anchor": x(time) < left + 20 ? "start" : "middle" }, `${tickLabel(time / SECOND)} s`)) };
 }
 
 /** @param {Scale} scale @param {Span} span @param {string} look @param {number} y @param {number} height */
