@@ -70,6 +70,18 @@ TEST(assertions_find_a_phrase_wherever_it_wraps)
     assert_false(has_phrase("name\nrow", "name "));
 }
 
-RUN_CASES(CASE(dates_agree_with_the_c_library), CASE(dates_in_other_spellings), CASE(globs),
-          CASE(bytes_that_are_not_text_are_replaced),
+TEST(numbers_in_names_sort_as_numbers)
+{
+    static const char *const names[] = {
+        "",      "run",   "run0",    "run2",     "run2a",
+        "run03", "run10", "run10-9", "run10-10", "run99999999999999999999",
+        "runa"};
+    for (size_t a = 0; a < COUNT_OF(names); a++) {
+        for (size_t b = 0; b < COUNT_OF(names); b++)
+            assert_int_equal(COMPARE(text_compare_numbered(names[a], names[b]), 0), COMPARE(a, b));
+    }
+}
+
+RUN_CASES(CASE(numbers_in_names_sort_as_numbers), CASE(dates_agree_with_the_c_library),
+          CASE(dates_in_other_spellings), CASE(globs), CASE(bytes_that_are_not_text_are_replaced),
           CASE(assertions_find_a_phrase_wherever_it_wraps))

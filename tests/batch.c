@@ -470,7 +470,20 @@ TEST(a_summary_of_an_earlier_analysis_is_made_again_from_its_trace)
                  "\"cpus\": 77");
 }
 
-RUN_CASES(CASE(one_bad_file_never_stops_the_rest), CASE(one_unfit_trace_makes_the_batch_unfit),
+TEST(a_trace_with_a_note_still_shows_its_damage)
+{
+    const char *path = simulated("lossy", APP "\nfile events_lost=3");
+    for (size_t i = 0; i < 2; i++) {
+        const char *out =
+            run_etlcmp("batch", path, "-p", "app", "-p", "absent", "--format", i ? "html" : "text")
+                .out;
+        assert_contains(out, "absent");
+        assert_contains(out, "3 events");
+    }
+}
+
+RUN_CASES(CASE(a_trace_with_a_note_still_shows_its_damage), CASE(one_bad_file_never_stops_the_rest),
+          CASE(one_unfit_trace_makes_the_batch_unfit),
           CASE(a_list_can_have_comments_quotes_and_globs),
           CASE(the_output_never_replaces_a_trace_in_an_input_folder),
           CASE(a_shard_past_the_last_is_an_error),

@@ -62,6 +62,7 @@ test_programs = {
   'named_events': [],
   'outliers': [],
   'output': [],
+  'page': [],
   'path_truth': [],
   'pdb_lines': [],
   'pdb_records': [],

@@ -106,7 +106,7 @@ TEST(a_damaged_outlier_still_makes_the_gate_unfit)
 
 static const char *flame_graph_of(const char *page)
 {
-    const char *frames = strstr(page, "{\"frames\":");
+    const char *frames = strstr(page, "{\"weights\":");
     if (!frames)
         FAIL("the page has no flame graph");
     return FORMAT("%.*s", (int)strcspn(frames, "<"), frames);

@@ -171,32 +171,20 @@ struct span breakdown_bucket_span(const struct breakdown *breakdown, size_t buck
                          timeline_bucket_span(breakdown->timeline, last).end};
 }
 
-static void fold_threads(struct breakdown *breakdown)
-{
-    struct split *threads = &breakdown->splits[SPLIT_BY_THREAD];
-    split_fold(threads);
-    for (enum split_kind code = SPLIT_BY_STACK; code < SPLIT_KINDS; code++) {
-        ARRAY_EACH (struct part_sum, sum, &breakdown->splits[code].sums)
-            sum->owner = split_kept_part(threads, sum->owner);
-        split_merge(&breakdown->splits[code]);
-    }
-}
-
-/* However far code is folded, each thread has a sum of it for each bucket with its samples. */
-static bool has_too_many_owners(const struct breakdown *breakdown, enum split_kind code)
-{
-    size_t fewest_sums = 0;
-    ARRAY_EACH (const struct part_sum, sum, &breakdown->splits[SPLIT_BY_THREAD].sums)
-        fewest_sums += sum->samples > 0;
-    return fewest_sums > array_count(&breakdown->splits[code].sums) / 2;
-}
-
+/* The owners of code are folded as far as any split is, or many threads would crowd out the code.
+ */
 void breakdown_fold(struct breakdown *breakdown, enum split_kind kind)
 {
-    if (kind == SPLIT_BY_THREAD || has_too_many_owners(breakdown, kind))
-        fold_threads(breakdown);
-    if (kind != SPLIT_BY_THREAD)
-        split_fold(&breakdown->splits[kind]);
+    split_fold(&breakdown->splits[kind]);
+    if (breakdown->splits[kind].least_peak <= breakdown->least_owner_peak)
+        return;
+    breakdown->least_owner_peak = breakdown->splits[kind].least_peak;
+    for (enum split_kind code = SPLIT_BY_STACK; code < SPLIT_KINDS; code++) {
+        ARRAY_EACH (struct part_sum, sum, &breakdown->splits[code].sums)
+            sum->owner = split_part_reaching(&breakdown->splits[SPLIT_BY_THREAD], sum->owner,
+                                             breakdown->least_owner_peak);
+        split_merge(&breakdown->splits[code]);
+    }
 }
 
 static bool is_over_limit(const struct breakdown *breakdown, enum split_kind kind,

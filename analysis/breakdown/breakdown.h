@@ -22,6 +22,7 @@ struct breakdown {
     /* Those of code have Idle only if the selection names it, and have no CPU Usage. */
     struct split splits[SPLIT_KINDS];
     struct call_tree *calls;
+    int64_t least_owner_peak; /* the code of a thread with a lower one counts for its process */
 
     uint32_t *thread_parts; /* by the thread's index; 0 if it is not selected */
     UT_array *interrupted;  /* by CPU: struct part_sum, of DPCs and ISRs since its last switch */

@@ -97,9 +97,9 @@ void split_find_peaks(struct split *split)
     free(totals);
 }
 
-uint32_t split_kept_part(const struct split *split, uint32_t index)
+uint32_t split_part_reaching(const struct split *split, uint32_t index, int64_t least_peak)
 {
-    while (index != 0 && split_part(split, index)->peak < split->least_peak)
+    while (index != 0 && split_part(split, index)->peak < least_peak)
         index = split_part(split, index)->parent;
     return index;
 }
@@ -114,7 +114,7 @@ void split_fold(struct split *split)
     }
     split->least_peak = lowest + lowest / 2 + 1;
     ARRAY_EACH (struct part_sum, sum, &split->sums) {
-        uint32_t kept = split_kept_part(split, sum->part);
+        uint32_t kept = split_part_reaching(split, sum->part, split->least_peak);
         sum->is_folded |= kept != sum->part;
         sum->part = kept;
     }

@@ -67,5 +67,5 @@ static inline struct part *split_part(const struct split *split, uint32_t index)
     return array_at(&split->parts, index);
 }
 
-/* The part itself or, if it is folded, the ancestor that has its figures. */
-uint32_t split_kept_part(const struct split *split, uint32_t index);
+/* The part itself or, if its peak is lower than this, its nearest ancestor whose peak is not. */
+uint32_t split_part_reaching(const struct split *split, uint32_t index, int64_t least_peak);

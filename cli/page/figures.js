@@ -19,6 +19,7 @@ import { clamp } from "./numbers.js";
  * @property {string} id
  * @property {boolean} isIdle
  * @property {boolean} isMerged A program that is charted as one.
+ * @property {boolean} [lacksCode] It is so small that its stacks and functions count only for its ancestors.
  * @property {string} colour
  *
  * @typedef {object} ReportData
@@ -27,7 +28,7 @@ import { clamp } from "./numbers.js";
  * @property {number} width Of a bucket.
  * @property {number[]} lengths How much of each bucket is in the report's range.
  * @property {Record<Measure, number[] | null>} isRecorded By bucket; null if the trace lacks the measure.
- * @property {{parent: number, name: string, id: string, isIdle?: boolean, isMerged?: boolean}[]} owners
+ * @property {{parent: number, name: string, id: string, isIdle?: boolean, isMerged?: boolean, lacksCode?: boolean}[]} owners
  * @property {{parent: number, name: string}[]} functions Modules have the parent 0. Both lists count from 1.
  * @property {number[][]} byThread For each bucket: owner, samples, Weight, CPU Usage, and so on.
  * @property {number[][]} byFunction Likewise: owner, function, samples, Weight.
@@ -91,12 +92,23 @@ export class Figures {
     this.giveColours();
   }
 
-  /** The busiest get the most distinct ones. A program's file has that of its busiest process. */
+  /**
+   * Each layer's time in columns of `stride` buckets. The busiest and the one with the highest peak
+   * take turns, so that a short burst comes early.
+   * @param {Buckets} buckets @param {number} stride @param {Measure} measure
+   */
+  layers(buckets, stride, measure) {
+    const series = this.series({ ...buckets, owner: this.whole.owner }, stride, measure, (owner) => (owner.level && this.isWork(owner) ? layerOf(owner) : null));
+    const all = [...series].map(([owner, times]) => ({ owner, times, total: times.reduce((a, b) => a + b), peak: Math.max(...times) }));
+    const [byTotal, byPeak] = [all.toSorted((a, b) => b.total - a.total), all.toSorted((a, b) => b.peak - a.peak)];
+    return [...new Set(byTotal.flatMap((layer, index) => [layer, byPeak[index]]))];
+  }
+
+  /** The first layers get the most distinct ones. A program's file has that of its first process. */
   giveColours() {
-    const layers = this.ranked(this.group(this.whole, (owner) => (this.isWork(owner) && owner.level ? layerOf(owner) : null)));
-    for (const [layer] of layers) {
-      layer.colour = newColour();
-      colourOf(layer.path[PROGRAM].id, layer.colour);
+    for (const { owner } of this.layers(this.whole, Math.ceil(this.count / 200), this.measures[0])) {
+      owner.colour = newColour();
+      colourOf(owner.path[PROGRAM].id, owner.colour);
     }
     for (const owner of this.owners.slice(1)) owner.colour ||= layerOf(owner).colour || colourOf(owner.path[PROGRAM].id);
   }

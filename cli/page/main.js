@@ -7,7 +7,7 @@ import { historyChart } from "./history.js";
 import { ledgerChart } from "./ledger.js";
 import { runsChart } from "./runs.js";
 import { rowQuery, rowSearch } from "./search.js";
-import { activateLinks, currentSelection, describeSelection, SELECTION_KEYS, selectionBar } from "./selection.js";
+import { activateLinks, currentSelection, describeCode, SELECTION_KEYS, selectionBar } from "./selection.js";
 import { selectionTables } from "./selection_tables.js";
 import { Table } from "./tables.js";
 import { timelineChart } from "./timeline.js";
@@ -39,7 +39,8 @@ function reportFlame() {
   const covers = hint("");
   watchView(SELECTION_KEYS, () => {
     const selection = currentSelection(reportFigures);
-    covers.textContent = `For ${describeSelection(reportFigures, selection)}.`;
+    covers.textContent = describeCode(reportFigures, selection);
+    for (const node of graph.nodes) node.hidden = Boolean(selection.owner.lacksCode);
     graph.show([reportFigures.byFrame(selection)]);
   });
   return [covers, ...graph.nodes];

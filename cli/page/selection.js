@@ -1,6 +1,6 @@
 // The report's selection: how the view's keys spell it, how it is changed, and how it is put in words.
 import { button, child, html } from "./dom.js";
-import { LEVELS, PROCESS, THREAD } from "./figures.js";
+import { LEVELS, PROCESS, PROGRAM, THREAD } from "./figures.js";
 import { SECOND, seconds } from "./numbers.js";
 import { changeView, viewValue, watchView } from "./view.js";
 
@@ -58,11 +58,19 @@ export function describeSelection(figures, selection, hasIdle = false) {
   return `${whose}, from ${describeRange(figures, selection)}`;
 }
 
+/** What a view of code covers, as a sentence. @param {Figures} figures @param {Selection} selection */
+export const describeCode = (figures, selection) => (selection.owner.lacksCode
+  ? `The page is too small to keep the code of ${selection.owner.name} apart. Run the report with ${selectionOptions(figures, selection)}`
+  : `For ${describeSelection(figures, selection)}.`);
+
 /** The options that give the same figures on the command line. @param {Figures} figures @param {Selection} selection */
 export function selectionOptions(figures, selection) {
   const { from, to } = rangeChanges(figures, selection);
   const { path, level, id } = selection.owner;
-  const options = { from: from && `${from}s`, to: to && `${to}s`, process: level && (path[PROCESS] ? parseInt(path[PROCESS].id) : `"${id}"`), thread: level === THREAD && parseInt(id) };
+  const pid = parseInt(path[PROCESS]?.id);
+  // As in the findings' commands, a name that a shell could give a meaning is left for the reader to fill in.
+  const name = level && (/^\w[\w.+-]*$/.test(path[PROGRAM].id) ? path[PROGRAM].id : "NAME");
+  const options = { from: from && `${from}s`, to: to && `${to}s`, process: pid > 0 ? pid : name, thread: level === THREAD && parseInt(id) };
   return Object.entries(options).flatMap(([name, value]) => (value ? [`--${name} ${value}`] : [])).join(" ");
 }
 

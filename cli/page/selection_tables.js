@@ -5,7 +5,7 @@ import { hint, html } from "./dom.js";
 import { addSums, LEVELS, MEASURE_NAMES, noSums, PROCESS, PROGRAM, sumsOf, THREAD } from "./figures.js";
 import { many, MILLISECOND, milliseconds, number, percentChange, signed } from "./numbers.js";
 import { rowQuery, rowSearch, searchable } from "./search.js";
-import { currentSelection, describeSelection, describeTime, isEverything, isWholeRange, nameButton, SELECTION_KEYS, selectInTables, selectionOptions, showSection } from "./selection.js";
+import { currentSelection, describeCode, describeSelection, describeTime, isEverything, isWholeRange, nameButton, SELECTION_KEYS, selectInTables, selectionOptions, showSection } from "./selection.js";
 import { Table } from "./tables.js";
 import { changeView } from "./view.js";
 
@@ -79,7 +79,7 @@ function codeContents(figures, selection, isByModule) {
   });
   const total = totalOf([...groups.values()]).weight;
   const cellsOf = (/** @type {Row} */ { sums }) => [number(sums.samples, 0), number(sums.weight / MILLISECOND), share(sums.weight, total)];
-  return { rows, cellsOf, covers: `By the sampled address, for ${describeSelection(figures, selection)}.` };
+  return { rows, cellsOf, covers: describeCode(figures, selection) };
 }
 
 /** @param {string} name @param {Node | undefined} link @param {string[]} cells */
@@ -99,7 +99,7 @@ function selectionTable(kind, title, columns, contentsOf) {
     const found = query ? contents.rows.filter((row) => searchable(row.name).includes(query)) : contents.rows;
     const sumRow = (/** @type {string} */ name, /** @type {Row[]} */ rows) =>
       tableRow(name, undefined, contents.cellsOf({ name, sums: totalOf(rows.map((row) => row.sums)), isIdle: rows.some((row) => row.isIdle) }));
-    covers.textContent = `${contents.covers}${contents.rows.length ? "" : " There are none."}`;
+    covers.textContent = `${contents.covers}${contents.rows.length || selection.owner.lacksCode ? "" : " There are none."}`;
     for (const body of [...element.tBodies]) body.remove();
     footer.before(...found.slice(0, MOST_ROWS).map((row) => html("tbody", {}, tableRow(row.name, row.link?.(), contents.cellsOf(row)))));
     footer.replaceChildren(
@@ -144,7 +144,7 @@ export function selectionTables(figures, written, writtenTables) {
     selectionTable(kind, title, CODE_COLUMNS, (selection) => codeContents(figures, selection, kind === "module"));
   const ownerTables = [
     ...(by === "program" || hasBusyMergedProgram(figures) ? [ofOwners(PROGRAM, "Programs")] : []), ofOwners(PROCESS, "Processes"), ofOwners(THREAD, "Threads")];
-  const codeTables = figures.measures.includes("weight") ? [ofCode("module", "Modules"), ofCode("function", "Functions")] : [];
+  const codeTables = figures.measures.includes("weight") ? [ofCode("module", "Modules, by the sampled address"), ofCode("function", "Functions, by the sampled address")] : [];
   const [whole, notes] = [html("div", { "data-rows": "written" }, ...written), html("div")];
 
   const controls = rowSearch(SELECTION_KEYS, () => {

@@ -35,6 +35,7 @@ export class Table {
     this.element = element;
     this.rowsAtFirst = rowsAtFirst;
     this.showsAll = false;
+    this.query = "";
     /** The rows that a search has found, or null for all. @type {Set<Element> | null} */
     this.found = null;
     /** The rows that it opened. @type {HTMLTableSectionElement[]} */
@@ -106,8 +107,11 @@ export class Table {
    */
   search(query, keepsAll = false) {
     const found = new Set();
+    // Without a query now or before, there is nothing to highlight or to undo.
+    const bodies = query || this.query ? this.element.tBodies : [];
+    this.query = query;
     for (const body of this.opened.splice(0)) setOpen(body, false);
-    for (const body of this.element.tBodies) {
+    for (const body of bodies) {
       const isOwn = markMatches(textsOf(body), query);
       const inDetails = (this.details.get(body) ?? []).filter((table) => table.search(query, isOwn) > 0);
       if (isOwn || inDetails.length > 0) found.add(body);

@@ -27,7 +27,7 @@ const stackedMeasure = (/** @type {Figures} */ figures) => figures.measures.find
 
 /** @param {Figures} figures @param {number} width @returns {Scale} */
 function scaleFor(figures, width) {
-  const [left, right] = [46, width - 2];
+  const [left, right] = [figures.data.cpus < 10 ? 42 : 58, width - 2];
   const visible = visibleBuckets(figures);
   const [from, to] = [figures.edge(visible.first), figures.edge(visible.end)];
   const stride = Math.ceil((visible.end - visible.first) / ((right - left) / NARROWEST_COLUMN));

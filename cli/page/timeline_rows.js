@@ -1,7 +1,7 @@
 // The rows of the report's chart over time: marks, the stacked processes, the axis, and the lanes.
 import { svg } from "./dom.js";
 import { fitted, tickLabel, ticks } from "./drawing.js";
-import { layerOf, MEASURE_NAMES, THREAD } from "./figures.js";
+import { MEASURE_NAMES, THREAD } from "./figures.js";
 import { many, milliseconds, number, SECOND, seconds, sum } from "./numbers.js";
 import { describeRange, ownerChanges, rangeChanges } from "./selection.js";
 
@@ -89,22 +89,12 @@ function describeMarks(scale, point) {
   return [...near.slice(0, 4).map(({ time, text }) => ({ text: `Mark: ${text}`, value: `${seconds(time)} s` })), ...(near.length > 4 ? [{ text: many(near.length - 4, "more mark") }] : [])];
 }
 
-/**
- * The processes that get a layer: the busiest in view and in the selected range, and then those with
- * the highest peaks, so that a short burst has its own colour. The busiest comes first.
- * @param {Scale} scale
- */
+/** The processes that get a layer, with the busiest first. The selected range's busiest is one. @param {Scale} scale */
 export function chooseLayers({ figures, selection, visible, stride, measure }) {
-  const keyOf = (/** @type {Owner} */ owner) => (owner.level && figures.isWork(owner) ? layerOf(owner) : null);
-  const everything = figures.whole.owner;
-  const all = [...figures.series({ ...visible, owner: everything }, stride, measure, keyOf)]
-    .map(([owner, times]) => ({ owner, times, total: times.reduce((a, b) => a + b), peak: peakOf(times) }))
-    .filter(({ total }) => total > 0).sort((a, b) => b.total - a.total);
-  const inRange = figures.ranked(figures.group({ ...selection, owner: everything }, keyOf), measure);
-  const wanted = new Set([
-    ...all.slice(0, 5).map(({ owner }) => owner), ...inRange.slice(0, 2).map(([owner]) => owner), ...all.toSorted((a, b) => b.peak - a.peak).map(({ owner }) => owner)]);
-  const chosen = new Set([...wanted].slice(0, MOST_LAYERS));
-  return all.filter(({ owner }) => chosen.has(owner));
+  const all = figures.layers(visible, stride, measure).filter(({ total }) => total > 0);
+  const [inRange] = figures.layers(selection, figures.count, measure);
+  const chosen = all.filter(({ owner }, index) => index < MOST_LAYERS - 1 || owner === inRange?.owner);
+  return [...new Set([...chosen, ...all])].slice(0, MOST_LAYERS).sort((a, b) => b.total - a.total);
 }
 
 /** @param {Scale} scale @param {{owner: Owner, times: ArrayLike<number>}[]} chosen @returns {ChartRow} */

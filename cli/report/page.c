@@ -4,6 +4,29 @@ enum {
     MOST_BUCKETS = 2000
 };
 
+/* Only a thread with enough runs can be periodic. If too many have, the busiest are followed. */
+static void start_latency(struct page *page, const struct summary *summary)
+{
+    const struct machine *machine = summary->scope.machine;
+    UT_array rows = ARRAY_OF(struct row);
+    EACH_THREAD (thread, machine) {
+        if (selection_includes(summary->scope.selection, thread, false) &&
+            thread_figures(summary->usage, thread)->runs >= FEWEST_PERIODS - 1)
+            *(struct row *)array_push(&rows) = row_of_thread(summary, thread);
+    }
+    rows_sort(&rows, summary, SORT_CPU_USAGE);
+    page->threads_not_followed =
+        MAX(array_count(&rows), MOST_FOLLOWED_THREADS) - MOST_FOLLOWED_THREADS;
+    array_truncate(&rows, MOST_FOLLOWED_THREADS);
+    page->followed = *summary->scope.selection;
+    page->followed.threads = memory_alloc(machine_thread_count(machine), sizeof(bool));
+    ARRAY_EACH (const struct row, row, &rows)
+        page->followed.threads[row->thread->life.index] = true;
+    page->latency = latency_create(&(struct scope){machine, &page->followed, summary->scope.range},
+                                   (struct latency_limits){1, DEFAULT_WORST});
+    array_free(&rows);
+}
+
 struct page *page_create(const struct report *report)
 {
     const struct summary *summary = report->summary;
@@ -12,7 +35,7 @@ struct page *page_create(const struct report *report)
                             .phase_table = NO_PHASES, .phases = ARRAY_OF(struct phase_summary));
     page->breakdown = breakdown_create(page->timeline, report->programs);
     if (summary->usage->has.cpu_usage)
-        page->latency = latency_create(&summary->scope, (struct latency_limits){1, DEFAULT_WORST});
+        start_latency(page, summary);
     return page;
 }
 
@@ -22,6 +45,7 @@ void page_free(struct page *page)
         return;
     if (page->latency)
         latency_free(page->latency);
+    free(page->followed.threads);
     period_view_free(&page->periods);
     breakdown_free(page->breakdown);
     timeline_free(page->timeline);

@@ -8,10 +8,16 @@
 #include "cli/report/report.h"
 #include "cli/timing/periods.h"
 
+enum {
+    MOST_FOLLOWED_THREADS = 2000 /* each takes some kilobytes */
+};
+
 struct page {
     const struct report *report;
     struct timeline *timeline;
     struct breakdown *breakdown;
+    struct selection followed; /* the threads whose glitches are looked for */
+    size_t threads_not_followed;
     struct latency *latency; /* NULL without switches */
     struct period_view periods;
 

@@ -40,6 +40,8 @@ static void write_owner(const struct split_writer *writer, const struct part *pa
 {
     struct json_writer *json = writer->json;
     const struct summary *summary = writer->report->summary;
+    if (part->peak < writer->breakdown->least_owner_peak)
+        chart_flag(json, "lacksCode", true);
     if (part->kind == PART_PROGRAM) {
         const struct process *first = part->program->first;
         chart_taking(json, "name", program_label(first->name, part->program->active_count));

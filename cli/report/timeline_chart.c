@@ -170,6 +170,12 @@ void page_chart_timeline(const struct page *page, struct document *document)
                      "The chart has the %d phases with the most time, of %s; \"etlcmp events\" "
                      "lists all.",
                      MOST_PHASES, show_count(phases).text);
+    if (page->threads_not_followed > 0)
+        document_say(document,
+                     "Glitches were looked for in the %s busiest threads, and not in %s; \"etlcmp "
+                     "latency\" covers all.",
+                     show_count(MOST_FOLLOWED_THREADS).text,
+                     show_many(page->threads_not_followed, "other").text);
     if (page->why_no_phases)
         document_say(document, "The chart has no phases: %s.", page->why_no_phases);
     page_mention_folding(page, document);

@@ -51,7 +51,7 @@ async function compareSelection(page, words, options) {
   const busy = processes.filter(({ pid }) => pid !== 0);
   await compareRows(page, "process", processes, (row, name) => name.endsWith(`(${row.pid})`), what);
   await compareRows(page, "thread", busy.flatMap(({ threads }) => threads), (row, name) => new RegExp(`[( ]${row.tid}\\)?$`).test(name), what);
-  if (!hasSamples) return;
+  if (!hasSamples || (await page.getByText("too small to keep the code").count()) > 0) return;
   for (const kind of ["module", "function"]) {
     const expected = mergedByName(busy.flatMap((process) => process[`${kind}s`]));
     await compareRows(page, kind, expected, (row, name) => name === row.name, what, (row) => [row.samples, row.weight_ms]);
