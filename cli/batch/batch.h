@@ -123,9 +123,9 @@ enum problem {
 enum problem result_problem(const struct batch_result *result, const struct batch_job *job);
 /* As in cli/page/states.h; NULL for none. */
 const char *problem_state(enum problem problem);
-/* The caller frees both. The first has the words that the batch's title counts by. */
-char *result_describe(const struct batch_result *result, const struct batch_job *job);
-/* Its message and its faults; NULL if it has neither. */
+/* In the words that the batch's title counts by. */
+const char *problem_name(enum problem problem, const struct batch_job *job);
+/* Its message and its faults, which the caller frees; NULL if it has neither. */
 char *result_reasons(const struct batch_result *result);
 /* For the top of a page. */
 void batch_name_problems(struct document *document, const struct batch_job *job);

@@ -36,7 +36,7 @@ static void write_bar(struct json_writer *json, const struct batch_job *job, con
         chart_time(json, "weight", (double)result->figures.weight);
     if (bar->problem != PROBLEM_NONE) {
         chart_text(json, "state", problem_state(bar->problem));
-        chart_taking(json, "result", result_describe(result, job));
+        chart_text(json, "result", problem_name(bar->problem, job));
     }
     json_close(json, "}");
 }
@@ -75,6 +75,15 @@ static void chart_totals(struct document *document, const struct batch_job *job)
     add_chart(document, job, &bars, NULL, "CPU use in each trace");
 }
 
+/* Of this budget alone, whatever became of the others. */
+static enum problem problem_with(const struct batch_result *result,
+                                 const struct budget_result *used)
+{
+    if (used->state == BUDGET_WITHIN)
+        return result->status == STATUS_PARTIAL ? PROBLEM_DAMAGED : PROBLEM_NONE;
+    return used->state == BUDGET_EXCEEDED ? PROBLEM_OVER_BUDGET : PROBLEM_UNFIT;
+}
+
 static void chart_budget(struct document *document, const struct batch_job *job, size_t index)
 {
     const struct budget *budget = array_at(&job->gate.budgets, index);
@@ -84,9 +93,8 @@ static void chart_budget(struct document *document, const struct batch_job *job,
         struct bar bar = {result, result_problem(result, job), NAN};
         if (used && used->has_time)
             bar.value = budget->is_percent ? used->percent : to_milliseconds(used->time);
-        /* It is over another budget, whose own chart shows that. */
-        if (bar.problem == PROBLEM_OVER_BUDGET && used && used->state == BUDGET_WITHIN)
-            bar.problem = PROBLEM_NONE;
+        if (used)
+            bar.problem = problem_with(result, used);
         array_append(&bars, &bar, 1);
     }
     char *title = text_format("Each trace against the budget %s", budget_text(job, index));

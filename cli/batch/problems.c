@@ -28,16 +28,15 @@ const char *problem_state(enum problem problem)
                                             : STATE_DOUBTFUL;
 }
 
-char *result_describe(const struct batch_result *result, const struct batch_job *job)
+const char *problem_name(enum problem problem, const struct batch_job *job)
 {
     static const char *const words[] = {[PROBLEM_DAMAGED] = "partial",
                                         [PROBLEM_UNFIT] = "unfit",
                                         [PROBLEM_UNREADABLE] = "unreadable",
                                         [PROBLEM_OVER_BUDGET] = "over budget"};
-    enum problem problem = result_problem(result, job);
     if (problem <= PROBLEM_DAMAGED && batch_is_gate(job))
-        return text_copy(problem == PROBLEM_NONE ? "passed" : "passed, partial");
-    return text_copy(problem == PROBLEM_NONE ? "ok" : words[problem]);
+        return problem == PROBLEM_NONE ? "passed" : "passed, partial";
+    return problem == PROBLEM_NONE ? "ok" : words[problem];
 }
 
 char *result_reasons(const struct batch_result *result)
@@ -45,7 +44,11 @@ char *result_reasons(const struct batch_result *result)
     char *text = text_copy(result->message);
     ARRAY_EACH (const struct diagnostic, diagnostic, &result->diagnostics.items) {
         if (diagnostic_is_fault(diagnostic) && !(text && strstr(text, diagnostic->message)))
-            text_append(&text, "%s%s", text ? "; " : "", diagnostic->message);
+            text_append(&text, "%s%s",
+                        !text                       ? ""
+                        : text_ends_with(text, ".") ? " Also, "
+                                                    : "; ",
+                        diagnostic->message);
     }
     return text;
 }
@@ -57,12 +60,10 @@ void batch_name_problems(struct document *document, const struct batch_job *job)
         ARRAY_EACH (const struct batch_result, result, &job->results) {
             if (result_problem(result, job) != problem || count++ >= NAMED_PROBLEMS)
                 continue;
-            char *words = result_describe(result, job);
             char *reasons = result_reasons(result);
-            document_item(document, text_format("%s: %s", result->file, words),
+            document_item(document, text_format("%s: %s", result->file, problem_name(problem, job)),
                           reasons ? reasons : text_copy(""));
             document_attribute(document, STATE_ATTRIBUTE, text_copy(problem_state(problem)));
-            free(words);
         }
     }
     if (count > NAMED_PROBLEMS)

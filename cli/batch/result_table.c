@@ -44,7 +44,7 @@ static void make_row(struct table *table, size_t index, const void *context)
     const struct batch_result *result = array_at(&job->results, index);
     const struct figures *figures = &result->figures;
     TABLE_CELLS(
-        table, cell_text(result->file), cell_taking(result_describe(result, job)),
+        table, cell_text(result->file), cell_text(problem_name(result_problem(result, job), job)),
         cell_text(problem_state(result_problem(result, job))),
         cell_text(status_names[result->status]),
         cell_if(result->length > 0, cell_integer(result->length)),

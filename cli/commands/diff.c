@@ -90,6 +90,7 @@ static enum exit_code conclude(struct diff *diff)
     } else {
         diff_add_tables(diff, document);
         diff_add_verdicts(diff, document);
+        diff_add_total_bands(diff, document);
         diff_add_details(diff, document);
     }
     enum exit_code code = deliver(diff->arguments, NULL, document);

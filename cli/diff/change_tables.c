@@ -249,12 +249,16 @@ static void add_part(struct document *document, struct table *table)
     document_table(document, table);
 }
 
+void diff_add_total_bands(const struct diff *diff, struct document *document)
+{
+    if (!diff->comparison->judges_selection)
+        add_part(document, band_table(diff->comparison->total));
+}
+
 void diff_add_details(const struct diff *diff, struct document *document)
 {
     const struct comparison *comparison = diff->comparison;
     size_t shown = 0;
-    if (!comparison->judges_selection)
-        add_part(document, band_table(comparison->total));
     ARRAY_EACH (struct compared_row *, entry, &comparison->programs) {
         const struct compared_row *row = *entry;
         bool matters =

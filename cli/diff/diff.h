@@ -38,6 +38,7 @@ void diff_name_outliers(char **text, const struct comparison *comparison,
                         const struct compared_row *row);
 
 void diff_add_tables(struct diff *diff, struct document *document);
+void diff_add_total_bands(const struct diff *diff, struct document *document);
 void diff_add_verdicts(const struct diff *diff, struct document *document);
 void diff_chart_runs(const struct diff *diff, struct document *document);
 /* Says why a gate does not pass, in one line. */

@@ -48,8 +48,9 @@ void diff_compose_page(struct diff *diff, struct document *document)
 {
     diff_add_verdicts(diff, document);
     diff_add_details(diff, document);
-    document_heading(document, "Every process");
+    document_heading(document, "The processes");
     diff_add_tables(diff, document);
+    diff_add_total_bands(diff, document);
     diff_chart_runs(diff, document);
     if (diff_scale_stacks(diff))
         chart_flame_changes(document, diff->stacks);

@@ -191,39 +191,42 @@ enum exit_code diff_fail_gate(const struct comparison *comparison)
     return code;
 }
 
-/* The function that grew most or, without one that stands out from sampling error, the module. */
-static void name_growth(char **text, const struct compared_row *program)
+static const struct compared_row *grown_most(const UT_array *rows, enum measure measure)
 {
-    static const enum detail_kind kinds[] = {DETAIL_FUNCTION, DETAIL_MODULE};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        ARRAY_EACH_POINTER (const struct compared_row, row, &program->details[kinds[i]]) {
-            double change = row->estimates[MEASURE_WEIGHT].change;
-            if (change < program->judgement.threshold / 4 ||
-                change < 2 * compared_sampling_error(row))
-                continue;
-            text_append(text, " In %s, %s grew most, by %s of Weight.", program->name, row->name,
-                        show_time(change).text);
-            return;
-        }
+    ARRAY_EACH_POINTER (const struct compared_row, row, rows) {
+        if (row->estimates[measure].change > 0 && !row->lacks[measure])
+            return row;
     }
+    return NULL;
+}
+
+/* The function that grew most or, if that is little of the program's growth, the module. */
+static void name_growth(char **text, const struct comparison *comparison,
+                        const struct compared_row *program)
+{
+    double least = program->estimates[comparison->measure].change / 4;
+    const struct compared_row *row = grown_most(&program->details[DETAIL_FUNCTION], MEASURE_WEIGHT);
+    if (!row || row->estimates[MEASURE_WEIGHT].change < least)
+        row = grown_most(&program->details[DETAIL_MODULE], MEASURE_WEIGHT);
+    if (!row || row->estimates[MEASURE_WEIGHT].change < least)
+        return;
+    double change = row->estimates[MEASURE_WEIGHT].change;
+    text_append(text, " In %s, %s grew most, by %s of Weight%s.", program->name, row->name,
+                show_time(change).text,
+                change < 2 * compared_sampling_error(row) ? ", which may be sampling error" : "");
 }
 
 static void name_cause(char **text, const struct comparison *comparison,
                        const struct compared_row *row)
 {
-    if (row != comparison->total) {
-        name_growth(text, row);
-        return;
+    if (row == comparison->total) {
+        row = grown_most(&comparison->programs, comparison->measure);
+        if (!row)
+            return;
+        text_append(text, " Of the processes, %s grew most, by %s.", row->name,
+                    show_time(row->estimates[comparison->measure].change).text);
     }
-    ARRAY_EACH_POINTER (const struct compared_row, program, &comparison->programs) {
-        double change = program->estimates[comparison->measure].change;
-        if (change <= 0 || program->lacks[comparison->measure])
-            continue;
-        text_append(text, " Of the processes, %s grew most, by %s.", program->name,
-                    show_time(change).text);
-        name_growth(text, program);
-        return;
-    }
+    name_growth(text, comparison, row);
 }
 
 /* Returns whether there was anything to say. */

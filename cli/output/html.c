@@ -144,7 +144,7 @@ static void start_section(FILE *out, const char *title)
 static void write_chart(FILE *out, const struct block *block)
 {
     start_section(out, block->title);
-    fputs("<figure><noscript>Charts and selecting need JavaScript.</noscript><script "
+    fputs("<figure><noscript>Part of this section needs JavaScript.</noscript><script "
           "type=\"application/json\">",
           out);
     fputs(block->text, out);
@@ -159,29 +159,49 @@ static void write_item(FILE *out, const struct block *block)
     write_text(out, "<p>", block->text, "</p></article>\n");
 }
 
-static void write_body(FILE *out, const struct document *document)
+static void write_diagnostics(FILE *out, const struct diagnostics *diagnostics)
 {
-    write_text(out, "<section><h1>", document->title, "</h1>\n");
-    ARRAY_EACH (const struct diagnostic, diagnostic, &document->diagnostics.items)
+    ARRAY_EACH (const struct diagnostic, diagnostic, &diagnostics->items)
         write_text(out,
                    diagnostic_is_fault(diagnostic) ? "<p class=\"warning\"><b>Warning:</b> "
                                                    : "<p class=\"note\"><b>Note:</b> ",
                    diagnostic->message, "</p>\n");
-    ARRAY_EACH (const struct block, block, &document->blocks) {
-        if (block->kind == BLOCK_HEADING) {
-            start_section(out, block->text);
-        } else if (block->kind == BLOCK_PARAGRAPH) {
-            write_text(out, "<p>", block->text, "</p>\n");
-        } else if (block->kind == BLOCK_ITEM) {
-            write_item(out, block);
-        } else if (block->kind == BLOCK_COMMAND) {
-            write_text(out, "<p class=\"command\"><code>", block->text, "</code></p>\n");
-        } else if (block->kind == BLOCK_CHART) {
-            write_chart(out, block);
-        } else if (table_is_for_people(block->table)) {
-            write_table(out, block->table);
-        }
-    }
+}
+
+static void write_block(FILE *out, const struct block *block)
+{
+    if (block->kind == BLOCK_HEADING)
+        start_section(out, block->text);
+    else if (block->kind == BLOCK_PARAGRAPH)
+        write_text(out, "<p>", block->text, "</p>\n");
+    else if (block->kind == BLOCK_ITEM)
+        write_item(out, block);
+    else if (block->kind == BLOCK_COMMAND)
+        write_text(out, "<p class=\"command\"><code>", block->text, "</code></p>\n");
+    else if (block->kind == BLOCK_CHART)
+        write_chart(out, block);
+    else if (table_is_for_people(block->table))
+        write_table(out, block->table);
+}
+
+static bool is_introduction(const struct block *block)
+{
+    if (block->kind == BLOCK_TABLE)
+        return block->table->is_record || !table_is_for_people(block->table);
+    return block->kind != BLOCK_HEADING && block->kind != BLOCK_CHART;
+}
+
+static void write_body(FILE *out, const struct document *document)
+{
+    const struct block *block = array_first(&document->blocks);
+    const struct block *end = array_end(&document->blocks);
+    write_text(out, "<section><h1>", document->title, "</h1>\n");
+    /* A gate's outcome and its reasons come before the notes on its many inputs. */
+    while (document->suite && block != end && is_introduction(block))
+        write_block(out, block++);
+    write_diagnostics(out, &document->diagnostics);
+    while (block != end)
+        write_block(out, block++);
     fputs("</section>\n", out);
 }
 

@@ -10,7 +10,7 @@ export function ticks(low, high, most) {
   return values;
 }
 
-export const tickLabel = (/** @type {number} */ value) => value.toLocaleString("en-US", { maximumFractionDigits: 5 });
+export const tickLabel = (/** @type {number} */ value) => (value || 0).toLocaleString("en-US", { maximumFractionDigits: 5 });
 
 /** A picture that is drawn again at each new width. @param {string} label @param {(width: number) => [number, Element[]]} draw */
 export function picture(label, draw) {

@@ -21,6 +21,9 @@ import { clamp } from "./numbers.js";
  * @property {boolean} isMerged A program that is charted as one.
  * @property {boolean} [lacksCode] It is so small that its stacks and functions count only for its ancestors.
  * @property {string} colour
+ * @property {string} [option] What selects a program or a process on the command line.
+ * @property {number} [from] With `to`, when a reused ID means this one.
+ * @property {number} [to]
  *
  * @typedef {object} ReportData
  * @property {number} from
@@ -38,7 +41,11 @@ import { clamp } from "./numbers.js";
  * @property {Span[]} divergences
  * @property {{time: number, text: string}[]} marks
  * @property {{name: string, count: number, spans: Span[]}[]} phases
- * @property {(Span & {late: number, thread: string, cause: string})[]} glitches
+ * @property {(Span & {late: number, threadId: string, processId: string, thread: string, cause: string})[]} glitches
+ * @property {boolean} hasMoreGlitches
+ * @property {string} [during] The phase that is the report's range.
+ * @property {boolean} hasRange
+ * @property {{start: string, processes: string, threads: string}} command Its options for those two are apart.
  * @property {string} by
  * @property {string} percentOf
  * @property {number} cpus

@@ -38,15 +38,22 @@ function readFrames(data) {
   return frames;
 }
 
-/** The whole name of a module or a function finds just that, and other text any that has it. @param {string[][]} names @param {string} query */
+/**
+ * The whole name of a module or a function finds just that, and other text any that has it.
+ * @param {string[][]} names @param {string} query
+ * @returns {[(frame: Frame) => boolean, string]} With what is matched, in words.
+ */
 function matcherFor(names, query) {
   const code = names.filter((entry) => entry.length > 1);
-  for (const [field, key] of /** @type {const} */ ([[1, "module"], [0, "name"]])) {
-    const whole = new Set(code.map((entry) => entry[field]).filter((text) => text.toLowerCase() === query));
-    if (whole.size > 0) return (/** @type {Frame} */ frame) => frame.module !== "" && whole.has(frame[key]);
+  const [, unnamed] = /^(.+)!0x[\da-f]+$/.exec(query) ?? [];
+  const modules = new Set(code.map(([, module]) => module).filter((module) => module.toLowerCase() === (unnamed ?? query)));
+  const whole = code.filter(([name]) => name.toLowerCase() === query);
+  if (modules.size > 0 && !(unnamed && whole.length > 0)) {
+    const intro = unnamed ? "Code without symbols is shown by module. " : "";
+    return [(frame) => modules.has(frame.module), `${intro}Stacks with a frame in the module ${[...modules][0]}`];
   }
-  const found = new Set(code.map(([name]) => name).filter((name) => name.toLowerCase().includes(query)));
-  return (/** @type {Frame} */ frame) => frame.module !== "" && found.has(frame.name);
+  const found = new Set((whole.length > 0 ? whole : code.filter(([name]) => name.toLowerCase().includes(query))).map(([name]) => name));
+  return [(frame) => frame.module !== "" && found.has(frame.name), "Stacks with a match"];
 }
 
 /** Sets each frame's `search`. Returns the outermost matches, and the left-out frames that could hold more. @param {Frame[]} frames @param {(frame: Frame) => boolean} matches */
@@ -135,10 +142,11 @@ export class FlameGraph {
   search() {
     const query = viewValue("find").trim().toLowerCase();
     const [root] = this.frames;
-    const { outermost, unsearched } = searchFrames(this.frames, query ? matcherFor(this.names, query) : () => false);
+    const [matches, what] = query ? matcherFor(this.names, query) : [() => false, ""];
+    const { outermost, unsearched } = searchFrames(this.frames, matches);
     const totalOf = (/** @type {Frame[]} */ frames) => root.weights.map((_, side) => sum(frames.map((frame) => frame.weights[side])));
     this.graph.classList.toggle("searched", query !== "");
-    this.found.textContent = !query ? "" : (outermost.length ? `Stacks with a match: ${describeWeights(totalOf(outermost), root)}. Pale frames lead to one.` : "No frame matches.")
+    this.found.textContent = !query ? "" : (outermost.length ? `${what}: ${describeWeights(totalOf(outermost), root)}. Pale frames lead to one.` : "No frame matches.")
       + (unsearched.length ? ` There may be more in the small callees that the page leaves out: ${describeWeights(totalOf(unsearched), root)}.` : "");
   }
 

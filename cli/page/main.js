@@ -13,7 +13,7 @@ import { Table } from "./tables.js";
 import { timelineChart } from "./timeline.js";
 import { watchView } from "./view.js";
 
-const tables = new Set([.../** @type {NodeListOf<HTMLTableElement>} */ (document.querySelectorAll("section > .scroll > table"))].map((table) => new Table(table)));
+const tables = [.../** @type {NodeListOf<HTMLTableElement>} */ (document.querySelectorAll("section > .scroll > table"))].map((table, index) => new Table(table, `sort-${index}`));
 
 /** The report's timeline brings these, and its later charts use them. @type {Figures} */
 let reportFigures;
@@ -29,9 +29,7 @@ function reportTimeline(data) {
 /** @param {unknown} _ @param {HTMLElement} figure */
 function reportTables(_, figure) {
   const written = [...(figure.parentElement?.children ?? [])].filter((node) => !node.matches("h2, figure"));
-  const own = [...tables].filter((table) => figure.parentElement?.contains(table.element));
-  for (const table of own) tables.delete(table);
-  return selectionTables(reportFigures, written, own);
+  return selectionTables(reportFigures, written, tables.filter(({ element }) => figure.parentElement?.contains(element) || element.querySelector("[data-select]")));
 }
 
 function reportFlame() {
@@ -64,7 +62,7 @@ for (const fixed of document.querySelectorAll(`main:has(${follows}) > section:no
 }
 
 // The other pages have one box, for the table whose rows open or else for the first.
-const searched = [...tables].find((table) => table.details.size > 0) ?? [...tables][0];
+const searched = tables.find((table) => table.details.size > 0) ?? tables[0];
 if (searched && !document.querySelector("[data-kind=tables]")) {
   searched.element.parentElement?.before(rowSearch([], () => ({ found: searched.search(rowQuery()), leftOut: searched.countLeftOut() })));
 }

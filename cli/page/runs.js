@@ -27,7 +27,7 @@ export function runsChart(data) {
         svg("text", { x: x(value), y: y + 93, "text-anchor": "middle" }, tickLabel(value)),
       ]),
       ...(row.threshold === null ? [] : [svg("line", { class: "weight", x1: x(limit), x2: x(limit), y1: y + 24, y2: y + 80 })]),
-      ...dots(row.base, "usage", y + 35), ...dots(row.new, "filled", y + 55),
+      ...dots(row.base, "run host0", y + 35), ...dots(row.new, "run host1", y + 55),
       ...(row.lower === null ? [] : [whisker(x(lower), x(upper), y + 71)]),
     ];
   })]);

@@ -3,9 +3,10 @@ import { html } from "./dom.js";
 import { many } from "./numbers.js";
 import { searchBox, viewValue, watchView } from "./view.js";
 
-/** The word in "thread 3308" is the page's own, and not data. @param {string} text */
-export const searchable = (text) => text.toLowerCase().replace(/\bthread (?=\d)/g, "");
-export const rowQuery = () => searchable(viewValue("search").trim());
+export const rowQuery = () => viewValue("search").trim().toLowerCase();
+
+/** The word in "thread 3308" is the page's own and not data, so it counts only with its number. @param {string} text @param {string} query */
+export const hasQuery = (text, query) => (/thread \d/.test(query) ? text : text.replace(/\bthread (?=\d)/g, "")).toLowerCase().includes(query);
 
 /** @param {Element} element @param {string} query */
 function highlight(element, query) {
@@ -29,7 +30,7 @@ export function markMatches(elements, query) {
       mark.replaceWith(...mark.childNodes);
       element.normalize();
     }
-    if (!query || !searchable(element.textContent ?? "").includes(query)) continue;
+    if (!query || !hasQuery(element.textContent ?? "", query)) continue;
     highlight(element, query);
     hasMatch = true;
   }

@@ -50,28 +50,32 @@ export function describeTime({ data }, time) {
 /** @param {Figures} figures @param {Buckets} buckets */
 export const describeRange = (figures, { first, end }) => `${describeTime(figures, figures.edge(first))} to ${describeTime(figures, figures.edge(end))}`;
 
+/** For buckets in which a measure is unknown. @param {Figures} figures @param {Buckets} buckets */
+export const whyUnknown = (figures, buckets) => (figures.length(buckets) > 0 ? "not recorded" : `outside ${figures.data.during ?? "the range"}`);
+
 /** Such as "game.exe (5120), from 1 s to 2 s". @param {Figures} figures @param {Selection} selection */
 export function describeSelection(figures, selection, hasIdle = false) {
-  const { narrows, selector } = figures.data;
+  const { narrows, selector, during } = figures.data;
   const { owner } = selection;
   const whose = owner.level ? owner.name + (narrows ? ` within ${selector}` : "") : hasIdle && !narrows ? "every process" : selector;
-  return `${whose}, from ${describeRange(figures, selection)}`;
+  return `${whose}, ${during ? `during ${during} ` : ""}from ${describeRange(figures, selection)}`;
 }
 
 /** What a view of code covers, as a sentence. @param {Figures} figures @param {Selection} selection */
 export const describeCode = (figures, selection) => (selection.owner.lacksCode
-  ? `The page is too small to keep the code of ${selection.owner.name} apart. Run the report with ${selectionOptions(figures, selection)}`
+  ? `The page does not keep the code of ${selection.owner.name} apart, since it is small. A page of just that has it.`
   : `For ${describeSelection(figures, selection)}.`);
 
-/** The options that give the same figures on the command line. @param {Figures} figures @param {Selection} selection */
-export function selectionOptions(figures, selection) {
-  const { from, to } = rangeChanges(figures, selection);
-  const { path, level, id } = selection.owner;
-  const pid = parseInt(path[PROCESS]?.id);
-  // As in the findings' commands, a name that a shell could give a meaning is left for the reader to fill in.
-  const name = level && (/^\w[\w.+-]*$/.test(path[PROGRAM].id) ? path[PROGRAM].id : "NAME");
-  const options = { from: from && `${from}s`, to: to && `${to}s`, process: pid > 0 ? pid : name, thread: level === THREAD && parseInt(id) };
-  return Object.entries(options).flatMap(([name, value]) => (value ? [`--${name} ${value}`] : [])).join(" ");
+/** The command that gives the same figures, or null if none can. @param {Figures} figures @param {Selection} selection */
+export function selectionCommand(figures, selection) {
+  const { command, hasRange, narrows } = figures.data;
+  const { level, id, option, from = -Infinity, to = Infinity } = selection.owner;
+  // A program's name could match processes that the report does not have.
+  if ((level === PROGRAM && narrows) || (level === PROCESS && !option)) return null;
+  const whose = level === THREAD ? ` --thread ${parseInt(id)}` : (option ?? command.processes) + command.threads;
+  const [start, end] = [Math.max(figures.edge(selection.first), from), Math.min(figures.edge(selection.end), to)];
+  const isWhole = !hasRange && start === figures.data.from && end === figures.data.to;
+  return start < end ? command.start + whose + (isWhole ? "" : ` --from ${seconds(start)}s --to ${seconds(end)}s`) : null;
 }
 
 /** A row's name, as a button. @param {string} colour May be empty. @param {(Node | string)[]} label @param {() => void} action */
@@ -120,8 +124,13 @@ export function selectInTables(owner) {
 /** Stays in view, says what is selected, and lets each part be dropped. @param {Figures} figures */
 export function selectionBar(figures) {
   const bar = html("aside", { class: "selection", "aria-label": "The selection" });
+  // The button that was pressed goes away, so the focus needs another place.
+  const change = (/** @type {import("./view.js").Changes} */ changes) => {
+    changeView(changes);
+    child(document, bar.hidden ? "[data-kind=timeline] button" : ".selection button").focus({ preventScroll: true });
+  };
   const drop = (/** @type {string} */ label, /** @type {import("./view.js").Changes} */ changes) =>
-    button(label, () => changeView(changes), { class: "chip", "aria-label": `Unselect ${label}` });
+    button(label, () => change(changes), { class: "chip", "aria-label": `Unselect ${label}` });
   watchView(SELECTION_KEYS, () => {
     const selection = currentSelection(figures);
     const { path, level } = selection.owner;
@@ -132,7 +141,7 @@ export function selectionBar(figures) {
       html("b", {}, isBadLink ? "The link names a range, process or thread that this page does not have." : "Selected"),
       ...(isWholeRange(figures, selection) ? [] : [drop(describeRange(figures, selection), { from: null, to: null })]),
       ...(level ? [drop(path[level].name, ownerChanges(level === THREAD ? path[PROCESS] : path[0]))] : []),
-      button("Clear", () => changeView(Object.fromEntries(SELECTION_KEYS.map((key) => [key, null])))));
+      button("Clear", () => change(Object.fromEntries(SELECTION_KEYS.map((key) => [key, null])))));
   });
   return bar;
 }

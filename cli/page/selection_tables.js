@@ -4,8 +4,8 @@ import { colourOf } from "./colours.js";
 import { hint, html } from "./dom.js";
 import { addSums, LEVELS, MEASURE_NAMES, noSums, PROCESS, PROGRAM, sumsOf, THREAD } from "./figures.js";
 import { many, MILLISECOND, milliseconds, number, percentChange, signed } from "./numbers.js";
-import { rowQuery, rowSearch, searchable } from "./search.js";
-import { currentSelection, describeCode, describeSelection, describeTime, isEverything, isWholeRange, nameButton, SELECTION_KEYS, selectInTables, selectionOptions, showSection } from "./selection.js";
+import { hasQuery, rowQuery, rowSearch } from "./search.js";
+import { currentSelection, describeCode, describeSelection, describeTime, isEverything, isWholeRange, nameButton, SELECTION_KEYS, selectInTables, selectionCommand, showSection } from "./selection.js";
 import { Table } from "./tables.js";
 import { changeView } from "./view.js";
 
@@ -28,10 +28,10 @@ function percentBase(figures, selection) {
   const length = figures.length(selection);
   const total = (/** @type {Selection} */ of, withIdle = true) => totalOf([...figures.group(of, (owner) => (withIdle || !owner.isIdle ? owner : null)).values()]);
   if (percentOf === "selection") return [total(selection), "each measure's total for the selection"];
-  // A page of some processes does not have the others' busy time.
   if (percentOf === "busy" && !narrows) return [total({ ...selection, owner: figures.whole.owner }, false), "each measure's busy (non-idle) time"];
   if (percentOf === "core") return [{ weight: length, usage: length }, `one core: ${describeTime(figures, length)}`];
-  return [{ weight: cpus * length, usage: cpus * length }, `the machine: ${many(cpus, "CPU")} x ${describeTime(figures, length)}`];
+  const reason = percentOf === "busy" ? ", since the page lacks the other processes' busy time" : "";
+  return [{ weight: cpus * length, usage: cpus * length }, `the machine: ${many(cpus, "CPU")} x ${describeTime(figures, length)}${reason}`];
 }
 
 /** @param {Figures} figures @param {Selection} selection @param {number} level @returns {Contents} */
@@ -91,12 +91,12 @@ function selectionTable(kind, title, columns, contentsOf) {
   const [covers, footer] = [hint(""), html("tfoot")];
   const element = html("table", {}, html("thead", {}, html("tr", {}, ...headings)), footer);
   const node = html("div", { "data-rows": kind }, html("h3", {}, title), covers, html("div", { class: "scroll" }, element));
-  const table = new Table(element, 8);
+  const table = new Table(element, `sort-${kind}`, 8);
 
   /** Returns how many rows have the query. @param {Selection} selection @param {string} query */
   function show(selection, query) {
     const contents = contentsOf(selection);
-    const found = query ? contents.rows.filter((row) => searchable(row.name).includes(query)) : contents.rows;
+    const found = query ? contents.rows.filter((row) => hasQuery(row.name, query)) : contents.rows;
     const sumRow = (/** @type {string} */ name, /** @type {Row[]} */ rows) =>
       tableRow(name, undefined, contents.cellsOf({ name, sums: totalOf(rows.map((row) => row.sums)), isIdle: rows.some((row) => row.isIdle) }));
     covers.textContent = `${contents.covers}${contents.rows.length || selection.owner.lacksCode ? "" : " There are none."}`;
@@ -106,7 +106,7 @@ function selectionTable(kind, title, columns, contentsOf) {
       ...(found.length > MOST_ROWS ? [sumRow(`${number(found.length - MOST_ROWS, 0)} more`, found.slice(MOST_ROWS))] : []),
       ...(contents.rows.length > 1 ? [sumRow("Total", contents.rows)] : []));
     element.hidden = contents.rows.length === 0;
-    table.sort();
+    table.takeRows();
     table.search(query);
     return found.length;
   }
@@ -119,13 +119,15 @@ function selectionNotes(figures, selection) {
   const { owner } = selection;
   const link = `[data-select="${LEVELS[owner.level]}=${CSS.escape(owner.id)}"] > .more > td > div > p`;
   const explanations = isWholeRange(figures, selection) ? [...document.querySelectorAll(link)].map((note) => html("article", {}, note.textContent ?? "")) : [];
-  const gaps = figures.measures.filter((measure) => figures.length(selection, measure) > 0).map((measure) =>
+  // For the whole range, the report's own warnings cover this.
+  const gaps = figures.measures.filter((measure) => !isWholeRange(figures, selection) && figures.length(selection, measure) > 0).map((measure) =>
     html("p", { class: "warning" }, `${MEASURE_NAMES[measure]} was not recorded on some CPU for ${milliseconds(figures.length(selection, measure))} of this range, so it may lack work.`));
+  const command = selectionCommand(figures, selection);
   const more = ["CPU", "line"].includes(by) ? `the table by ${by}` : "the causes of the gaps";
   return [
     ...explanations, ...gaps,
     ...(excludesDpcIsr ? [hint("CPU Usage leaves out DPC and ISR time.")] : []),
-    html("p", { class: "hint" }, `For ${more} in this selection, run the report with `, html("code", {}, selectionOptions(figures, selection))),
+    ...(command ? [html("p", { class: "hint" }, `For ${more} in this selection: `, html("code", {}, command))] : []),
   ];
 }
 
@@ -142,8 +144,8 @@ export function selectionTables(figures, written, writtenTables) {
     selectionTable(LEVELS[level], title, OWNER_COLUMNS, (selection) => ownerContents(figures, selection, level));
   const ofCode = (/** @type {string} */ kind, /** @type {string} */ title) =>
     selectionTable(kind, title, CODE_COLUMNS, (selection) => codeContents(figures, selection, kind === "module"));
-  const ownerTables = [
-    ...(by === "program" || hasBusyMergedProgram(figures) ? [ofOwners(PROGRAM, "Programs")] : []), ofOwners(PROCESS, "Processes"), ofOwners(THREAD, "Threads")];
+  const programTables = by === "program" || hasBusyMergedProgram(figures) ? [ofOwners(PROGRAM, "Programs")] : [];
+  const ownerTables = [ofOwners(PROCESS, "Processes"), ofOwners(THREAD, "Threads")];
   const codeTables = figures.measures.includes("weight") ? [ofCode("module", "Modules, by the sampled address"), ofCode("function", "Functions, by the sampled address")] : [];
   const [whole, notes] = [html("div", { "data-rows": "written" }, ...written), html("div")];
 
@@ -152,15 +154,19 @@ export function selectionTables(figures, written, writtenTables) {
     whole.hidden = !isEverything(figures, selection);
     notes.replaceChildren(...(whole.hidden ? selectionNotes(figures, selection) : []));
     let [found, leftOut] = [0, 0];
-    for (const table of whole.hidden ? [] : writtenTables) {
+    for (const table of writtenTables.filter(({ element }) => !whole.hidden || !whole.contains(element))) {
       found += table.search(query);
       leftOut += table.countLeftOut();
     }
-    for (const table of [...ownerTables, ...codeTables]) {
+    for (const table of [...programTables, ...ownerTables, ...codeTables]) {
       table.node.hidden = table.kind === by && !whole.hidden;
       if (!table.node.hidden) found += table.show(selection, query);
     }
     return { found, leftOut };
   });
-  return [controls, whole, notes, ...ownerTables.map(({ node }) => node), html("div", { class: "beside" }, ...codeTables.map(({ node }) => node))];
+  const [programs, owners, code] = [programTables, ownerTables, codeTables].map((list) => list.map(({ node }) => node));
+  // A list of processes would hide a busy program, so that comes first.
+  const first = by === "process" ? [...programs, whole] : [whole, ...programs];
+  if (first[0] !== whole) whole.prepend(html("h3", {}, "Processes"));
+  return [controls, notes, ...first, ...owners, html("div", { class: "beside" }, ...code)];
 }

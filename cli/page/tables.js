@@ -3,6 +3,7 @@
 import { button, child, html } from "./dom.js";
 import { many } from "./numbers.js";
 import { markMatches } from "./search.js";
+import { changeView, viewValue, watchView } from "./view.js";
 
 const ROWS_AT_FIRST = 12;
 
@@ -30,9 +31,12 @@ const textsOf = (body) => [
 ];
 
 export class Table {
-  /** @param {HTMLTableElement} element */
-  constructor(element, rowsAtFirst = ROWS_AT_FIRST) {
+  /** @param {HTMLTableElement} element @param {string} sortKey The view's key for its order; empty if that is not kept. */
+  constructor(element, sortKey, rowsAtFirst = ROWS_AT_FIRST) {
     this.element = element;
+    this.sortKey = sortKey;
+    this.headings = [...element.rows[0].cells];
+    this.unsorted = [...element.tBodies];
     this.rowsAtFirst = rowsAtFirst;
     this.showsAll = false;
     this.query = "";
@@ -47,30 +51,46 @@ export class Table {
       this.showRows();
     }, { class: "expander" });
     element.parentElement?.after(this.expander);
-    for (const heading of element.rows[0].cells) {
+    for (const heading of this.headings) {
       if (heading.textContent) heading.replaceChildren(button(heading.textContent, () => this.sortBy(heading), { class: "sorter" }));
     }
     for (const body of element.tBodies) {
       if (body.rows.length < 2) continue;
       makeOpenable(body);
-      this.details.set(body, [...body.querySelectorAll("table")].map((table) => new Table(table, 8)));
+      this.details.set(body, [...body.querySelectorAll("table")].map((table) => new Table(table, "", 8)));
     }
-    this.showRows();
+    element.classList.toggle("both-measures", this.headings.slice(1, 4).map((cell) => cell.textContent).join() === "Count,Weight,% Weight");
+    if (sortKey) watchView([sortKey], () => this.setOrder(Number(viewValue(sortKey))));
+    else this.showRows();
   }
 
   /** @param {HTMLTableCellElement} heading */
   sortBy(heading) {
     const before = heading.getAttribute("aria-sort");
     const isDescending = before ? before === "ascending" : heading.classList.contains("n");
-    for (const other of this.element.rows[0].cells) other.removeAttribute("aria-sort");
-    heading.setAttribute("aria-sort", isDescending ? "descending" : "ascending");
+    const order = (isDescending ? -1 : 1) * (heading.cellIndex + 1);
+    if (this.sortKey) changeView({ [this.sortKey]: String(order) }, true);
+    else this.setOrder(order);
+  }
+
+  /** @param {number} order A column's number from 1, which is negative for descending; 0 for none. */
+  setOrder(order) {
+    const wasSorted = this.headings.some((heading) => heading.hasAttribute("aria-sort"));
+    for (const heading of this.headings) heading.removeAttribute("aria-sort");
+    this.headings[Math.abs(order) - 1]?.setAttribute("aria-sort", order < 0 ? "descending" : "ascending");
+    if (wasSorted) for (const body of this.unsorted) this.element.insertBefore(body, this.element.tFoot);
     this.sort();
     this.showRows();
   }
 
-  /** By the column that was chosen last, if any. */
+  /** For when its rows have been replaced. */
+  takeRows() {
+    this.unsorted = [...this.element.tBodies];
+    this.sort();
+  }
+
   sort() {
-    const heading = [...this.element.rows[0].cells].find((cell) => cell.hasAttribute("aria-sort"));
+    const heading = this.headings.find((cell) => cell.hasAttribute("aria-sort"));
     if (!heading) return;
     const sign = heading.getAttribute("aria-sort") === "descending" ? -1 : 1;
     const collator = new Intl.Collator("en", { numeric: true });

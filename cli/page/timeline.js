@@ -3,7 +3,7 @@ import { button, hint, html, svg } from "./dom.js";
 import { picture } from "./drawing.js";
 import { addSums, layerOf, MEASURE_NAMES, noSums } from "./figures.js";
 import { clamp, duration, milliseconds, SECOND, seconds } from "./numbers.js";
-import { bucketsBetween, currentSelection, describeRange, describeSelection, isWholeRange, ownerChanges, rangeChanges, SELECTION_KEYS } from "./selection.js";
+import { bucketsBetween, currentSelection, describeRange, describeSelection, isWholeRange, ownerChanges, rangeChanges, SELECTION_KEYS, whyUnknown } from "./selection.js";
 import { chooseLayers, timelineRows } from "./timeline_rows.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 import { changeView, viewValue, watchView } from "./view.js";
@@ -37,10 +37,10 @@ function scaleFor(figures, width) {
   return { figures, selection: currentSelection(figures), measure: stackedMeasure(figures), visible, stride, columns, left, right, x };
 }
 
-/** Seconds, a time with its unit, or a mark's text, as seconds. Null if it is none of these. @param {Figures} figures @param {string} text */
-function readTime(figures, text) {
+/** Seconds, a time with its unit, or a mark's text, as seconds. Null if it is none of these. @param {Figures} figures @param {string} text @param {number} after For a mark. */
+function readTime(figures, text, after) {
   const [, digits, unit = "s"] = /^(\d+\.?\d*|\.\d+) *(s|ms|us)?$/.exec(text.trim().toLowerCase()) ?? [];
-  const mark = figures.data.marks.find((one) => one.text.toLowerCase() === text.trim().toLowerCase());
+  const mark = figures.data.marks.find((one) => one.time / SECOND > after && one.text.toLowerCase() === text.trim().toLowerCase());
   if (digits) return String(Number(digits) / (unit === "s" ? 1 : unit === "ms" ? 1e3 : 1e6));
   return mark ? String(mark.time / SECOND) : text.trim() ? null : "";
 }
@@ -56,10 +56,13 @@ function rangeForm(figures, problem) {
   };
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    const [from, to] = boxes.map((box) => readTime(figures, box.value));
+    const from = readTime(figures, boxes[0].value, -1);
+    const to = readTime(figures, boxes[1].value, from ? Number(from) : -1) ?? readTime(figures, boxes[1].value, -1);
     const buckets = from !== null && to !== null && bucketsBetween(figures, from, to);
     if (buckets) {
-      changeView(rangeChanges(figures, buckets));
+      const visible = visibleBuckets(figures);
+      const isInView = visible.first <= buckets.first && buckets.end <= visible.end;
+      changeView({ ...rangeChanges(figures, buckets), ...(isInView ? {} : { zoom: null }) });
       showRange();
     } else {
       problem.hidden = false;
@@ -90,8 +93,13 @@ function zoomButtons(figures) {
     button("Zoom out", () => zoom(visibleBuckets(figures), 3)), button("Earlier", () => zoom(visibleBuckets(figures), 1, -0.5)),
     button("Later", () => zoom(visibleBuckets(figures), 1, 0.5)), button("All", () => changeView({ zoom: null })),
   ];
-  watchView(["zoom"], () => whenZoomed.forEach((node) => (node.disabled = isWholeRange(figures, visibleBuckets(figures)))));
-  return html("span", { class: "group" }, button("Zoom in", zoomIn), ...whenZoomed);
+  const always = button("Zoom in", zoomIn);
+  watchView(["zoom"], () => {
+    const isWhole = isWholeRange(figures, visibleBuckets(figures));
+    if (isWhole && whenZoomed.some((node) => node === document.activeElement)) always.focus();
+    for (const node of whenZoomed) node.disabled = isWhole;
+  });
+  return html("span", { class: "group" }, always, ...whenZoomed);
 }
 
 /** @param {Figures} figures */
@@ -107,7 +115,7 @@ function legendOf({ figures, selection, measure }, layers, rows) {
   const selected = selection.owner.level ? layerOf(selection.owner) : null;
   const other = figures.measures.find((one) => one !== measure);
   const isDrawn = (/** @type {string} */ look) => rows.some(({ parts }) => parts.some((part) => part.matches(`.${look}:not([d=""])`)));
-  const keys = { rest: "Other processes", "other-measure": other && MEASURE_NAMES[other], divergence: "Gap beyond chance", unknown: "Not recorded" };
+  const keys = { rest: "Other processes", "other-measure": other && MEASURE_NAMES[other], divergence: "Gap beyond chance", unknown: "Not recorded", outside: figures.data.during && `Outside ${figures.data.during}` };
   return [
     ...[...new Set([...layers, ...(selected ? [selected] : [])])].map((owner) =>
       button(owner.name, () => changeView(ownerChanges(owner === selection.owner ? owner.path[0] : owner)), { class: "swatch", style: owner.colour, "aria-pressed": String(owner === selected) })),
@@ -120,7 +128,7 @@ function describeTotals(figures) {
   const selection = currentSelection(figures);
   const total = [...figures.group(selection, (owner) => (figures.isWork(owner) ? owner : null)).values()].reduce(addSums, noSums());
   const figureOf = (/** @type {"usage" | "weight"} */ measure) =>
-    `${MEASURE_NAMES[measure]} ${figures.knows(selection, measure, total[measure]) ? milliseconds(total[measure]) : "not recorded"}`;
+    `${MEASURE_NAMES[measure]} ${figures.knows(selection, measure, total[measure]) ? milliseconds(total[measure]) : whyUnknown(figures, selection)}`;
   return [html("b", {}, `${figureOf("usage")}, ${figureOf("weight")}`), ` for ${describeSelection(figures, selection)}.`];
 }
 

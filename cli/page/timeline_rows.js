@@ -1,9 +1,9 @@
 // The rows of the report's chart over time: marks, the stacked processes, the axis, and the lanes.
 import { svg } from "./dom.js";
 import { fitted, tickLabel, ticks } from "./drawing.js";
-import { MEASURE_NAMES, THREAD } from "./figures.js";
+import { MEASURE_NAMES, PROCESS, THREAD } from "./figures.js";
 import { many, milliseconds, number, SECOND, seconds, sum } from "./numbers.js";
-import { describeRange, ownerChanges, rangeChanges } from "./selection.js";
+import { describeRange, ownerChanges, rangeChanges, whyUnknown } from "./selection.js";
 
 /**
  * @import {Buckets, Figures, Measure, Owner, Selection, Span} from "./figures.js"
@@ -118,7 +118,8 @@ function stackRow(scale, chosen) {
         svg("line", { class: "grid", x1: left, x2: right, y1: y(value), y2: y(value) }),
         svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, `${tickLabel(value)}%`),
       ]),
-      svg("path", { class: "unknown", d: steps(scale, totals.map((time) => (time === null ? 0 : null)), STACK_HEIGHT) }),
+      svg("path", { class: "unknown", d: steps(scale, totals.map((time, index) => (time === null && figures.length(columns[index]) > 0 ? 0 : null)), STACK_HEIGHT) }),
+      svg("path", { class: "outside", d: steps(scale, columns.map((column) => (figures.length(column) > 0 ? null : 0)), STACK_HEIGHT) }),
       svg("path", { class: "rest", d: area(heights.map((height, index) => (restOf(index) > 0 ? height : 0))) }),
       ...layers.map(({ owner }, index) => svg("path", { class: "layer", style: owner.colour, d: area(tops[index]) })).reverse(),
       svg("path", { class: "other-measure", d: steps(scale, others.map((time, index) => (time === null ? null : y(otherHeights[index])))) }),
@@ -126,7 +127,7 @@ function stackRow(scale, chosen) {
     ],
     describe(point) {
       const { column } = point;
-      const figure = (/** @type {number | null} */ time) => (time === null ? "not recorded" : milliseconds(time));
+      const figure = (/** @type {number | null} */ time) => (time === null ? whyUnknown(figures, columns[column]) : milliseconds(time));
       return [
         { text: describeRange(figures, columns[column]) },
         ...layers.filter(({ times }) => times[column] > 0).sort((a, b) => b.times[column] - a.times[column])
@@ -151,8 +152,8 @@ function axisRow({ figures, visible, x, left, right }) {
 }
 
 /** @param {Scale} scale @param {Span} span @param {string} look @param {number} y @param {number} height */
-const spanBox = ({ x }, span, look, y, height, narrowest = 1) =>
-  svg("rect", { class: look, x: x(span.from), width: Math.max(x(span.to) - x(span.from), narrowest), y, height });
+const spanBox = ({ x }, span, look, y, height) =>
+  svg("rect", { class: look, x: x(span.from), width: Math.max(x(span.to) - x(span.from), 2), y, height });
 
 /** A name and a figure above a strip. @param {Scale} scale @param {string} name @param {string} figure */
 const laneFrame = ({ left, right }, name, figure) => [
@@ -172,7 +173,7 @@ function spanLane(scale, look, name, figure, all, describe) {
   const at = (/** @type {Point} */ point) => spans.find((span) => scale.x(span.from) <= point.x && point.x <= scale.x(span.to)) ?? spans.find((span) => isNear(scale, span, point));
   return {
     height: LANE_HEIGHT,
-    parts: [...laneFrame(scale, name, figure), ...spans.map((span) => spanBox(scale, span, look, LANE_TOP, LANE_HEIGHT - LANE_TOP - 2, look === "glitch" ? 3 : 1))],
+    parts: [...laneFrame(scale, name, figure), ...spans.map((span) => spanBox(scale, span, look, LANE_TOP, LANE_HEIGHT - LANE_TOP - 2))],
     describe(point) {
       const span = at(point);
       return span ? describe(span) : [];
@@ -201,22 +202,32 @@ function threadLanes(scale) {
       parts: [...laneFrame(scale, owner.name, milliseconds(sums[measure])), svg("path", { class: "layer", style: owner.colour, d: steps(scale, tops, base) })],
       describe: ({ column }) => [
         { text: describeRange(figures, columns[column]) },
-        { text: owner.name, colour: owner.colour, value: figures.knows(columns[column], measure, times[column]) ? milliseconds(times[column]) : "not recorded" },
+        { text: owner.name, colour: owner.colour, value: figures.knows(columns[column], measure, times[column]) ? milliseconds(times[column]) : whyUnknown(figures, columns[column]) },
       ],
       select: () => ownerChanges(owner),
     };
   });
 }
 
+/** One lane for the selected threads' glitches, if they have any. @param {Scale} scale */
+function glitchLanes(scale) {
+  const { owners, data } = scale.figures;
+  const { owner } = scale.selection;
+  const processes = new Set(owners.filter((one) => one.level === PROCESS && one.path[owner.level] === owner).map(({ id }) => id));
+  const glitches = data.glitches.filter(({ threadId, processId }) => owner.level === 0 || (owner.level === THREAD ? threadId === owner.id : processes.has(processId)));
+  const count = data.hasMoreGlitches ? `${number(glitches.length, 0)} of the worst` : number(glitches.length, 0);
+  return glitches.length === 0 ? [] : [spanLane(scale, "glitch", "Glitches", count, glitches, (glitch) => [
+    { text: glitch.thread, value: `${milliseconds(glitch.late)} late` }, { text: `at ${seconds(glitch.from)} s: ${glitch.cause}` }])];
+}
+
 /** From the top. @param {Scale} scale @param {{owner: Owner, times: Float64Array}[]} layers */
 export function timelineRows(scale, layers) {
-  const { phases, glitches } = scale.figures.data;
+  const { phases } = scale.figures.data;
   return [
     markRow(scale), stackRow(scale, layers), axisRow(scale),
     ...phases.map(({ name, count, spans }) => spanLane(scale, "phase", `Phase: ${name}`, many(count, "span"), spans, (span) => [
       { text: spans.length < count ? `${name}: near spans, joined` : name, value: milliseconds(span.to - span.from) }, { text: `from ${seconds(span.from)} s` }])),
-    ...(glitches.length ? [spanLane(scale, "glitch", "Glitches", number(glitches.length, 0), glitches, (glitch) => [
-      { text: glitch.thread, value: `${milliseconds(glitch.late)} late` }, { text: `at ${seconds(glitch.from)} s: ${glitch.cause}` }])] : []),
+    ...glitchLanes(scale),
     ...threadLanes(scale),
   ];
 }

@@ -23,8 +23,8 @@ export function watchView(keys, action) {
   check();
 }
 
-/** Typing adds no step to the browser's history. @param {Changes} changes */
-export function changeView(changes, isTyping = false) {
+/** A minor change, such as typing, adds no step to the browser's history. @param {Changes} changes */
+export function changeView(changes, isMinor = false) {
   const before = String(params);
   for (const [key, value] of Object.entries(changes)) {
     if (value) params.set(key, value);
@@ -32,7 +32,7 @@ export function changeView(changes, isTyping = false) {
   }
   if (String(params) === before) return;
   for (const check of watchers) check();
-  history[isTyping ? "replaceState" : "pushState"](null, "", `#${params}`);
+  history[isMinor ? "replaceState" : "pushState"](null, "", `#${params}`);
 }
 
 addEventListener("hashchange", () => {

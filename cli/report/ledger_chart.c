@@ -12,8 +12,9 @@ static const char *const term_meanings[TERMS] = {
     [TERM_OWNERSHIP] = "Samples that name one thread while the switches say that another ran.",
     [TERM_SILENT] = "Run time in which the CPU logged no samples, as when it stalls or sleeps.",
     [TERM_DPC_ISR] = "Drivers' time that --exclude-dpc-isr took from CPU Usage.",
-    [TERM_PLACEMENT] = ("Where the samples happened to fall. It is chance, unless a thread wakes "
-                        "in step with the sampler, which is a phase lock."),
+    [TERM_PLACEMENT] = ("Where the samples happened to fall. As a cause, it goes by its verdict: "
+                        "chance; phase_lock, if a thread wakes in step with the sampler, which so "
+                        "keeps hitting or missing it; or unexplained."),
 };
 
 static void add_legend(struct document *document)

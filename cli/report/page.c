@@ -1,7 +1,8 @@
 #include "cli/report/page.h"
 
 enum {
-    MOST_BUCKETS = 2000
+    MOST_BUCKETS = 2000,
+    MOST_PERIODS = 10 * MOST_FOLLOWED_THREADS, /* of all threads together */
 };
 
 /* Only a thread with enough runs can be periodic. If too many have, the busiest are followed. */
@@ -22,8 +23,9 @@ static void start_latency(struct page *page, const struct summary *summary)
     page->followed.threads = memory_alloc(machine_thread_count(machine), sizeof(bool));
     ARRAY_EACH (const struct row, row, &rows)
         page->followed.threads[row->thread->life.index] = true;
-    page->latency = latency_create(&(struct scope){machine, &page->followed, summary->scope.range},
-                                   (struct latency_limits){1, DEFAULT_WORST});
+    page->latency = latency_create(
+        &(struct scope){machine, &page->followed, summary->scope.range},
+        (struct latency_limits){1, MIN(MOST_PERIODS / MAX(array_count(&rows), 1), MOST_GLITCHES)});
     array_free(&rows);
 }
 
@@ -46,6 +48,7 @@ void page_free(struct page *page)
     if (page->latency)
         latency_free(page->latency);
     free(page->followed.threads);
+    array_free(&page->glitches.worst);
     period_view_free(&page->periods);
     breakdown_free(page->breakdown);
     timeline_free(page->timeline);
@@ -60,6 +63,7 @@ static void list_periods(void *context)
 {
     struct page *page = context;
     page->periods = period_view_create(page->latency, page->report->summary, SIZE_MAX);
+    page->glitches = glitches_find(&page->periods);
 }
 
 /* Phases take two more passes, which most traces can do without. */

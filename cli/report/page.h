@@ -20,6 +20,7 @@ struct page {
     size_t threads_not_followed;
     struct latency *latency; /* NULL without switches */
     struct period_view periods;
+    struct glitches glitches;
 
     bool has_phase_events;
     struct phase_table phase_table;

@@ -48,11 +48,10 @@ static bool replay(struct report *report, struct input *input, const UT_array *c
                     (options->is_page && report->summary->usage->has.weight);
     if (!has_code && !options->is_page && !options->has_symbols_given)
         return input_replay(input, array_first(consumers), array_count(consumers), error);
-    struct profile_request request = {has_code ? PROFILE_SAMPLES : PROFILE_THREAD_STARTS,
-                                      !has_code || options->is_page || options->has_idle_code,
-                                      array_first(consumers), array_count(consumers),
-                                      .with_lines = options->hotspot_kind == HOTSPOT_LINE ||
-                                                    options->source_folder};
+    struct profile_request request = {
+        has_code ? PROFILE_SAMPLES : PROFILE_THREAD_STARTS, !has_code || options->has_idle_code,
+        array_first(consumers), array_count(consumers),
+        .with_lines = options->hotspot_kind == HOTSPOT_LINE || options->source_folder};
     if (report->page)
         request.extras = page_profile_extras(report->page);
     report->profile = input_profile(input, request, error);

@@ -4,6 +4,9 @@
 #include "cli/page/flame_graph.h"
 #include "cli/page/links.h"
 #include "cli/report/page.h"
+#include "cli/views/next_command.h"
+
+#include <inttypes.h>
 
 const struct breakdown_limits page_limits = {
     {[SPLIT_BY_THREAD] = 140000, [SPLIT_BY_STACK] = 140000, [SPLIT_BY_FUNCTION] = 80000}, 200};
@@ -36,6 +39,30 @@ static uint32_t *find_places(const struct split *split)
     return places;
 }
 
+/* A command needs a range to tell the lifetimes of a reused ID apart. */
+static void write_lifetime(struct json_writer *json, const struct lifetime *life)
+{
+    chart_text(json, "id", link_id(life).text);
+    if (life->span.start != ALL_TIME.start)
+        chart_integer(json, "from", life->span.start);
+    if (life->span.end != ALL_TIME.end)
+        chart_integer(json, "to", life->span.end);
+}
+
+static void write_process(struct json_writer *json, const struct selection *selection,
+                          const struct process *process)
+{
+    const char *role = selection_role(selection, process);
+    bool is_service = role && selection_splits_services(selection, process);
+    char *pattern = text_format("%" PRIu32 "%s%s", process->life.id, is_service ? ":" : "",
+                                is_service ? role : "");
+    chart_taking(json, "name", process_label_as(process, role));
+    write_lifetime(json, &process->life);
+    if (process->life.id != ID_UNKNOWN)
+        chart_taking(json, "option", next_command_process(pattern));
+    free(pattern);
+}
+
 static void write_owner(const struct split_writer *writer, const struct part *part)
 {
     struct json_writer *json = writer->json;
@@ -46,16 +73,15 @@ static void write_owner(const struct split_writer *writer, const struct part *pa
         const struct process *first = part->program->first;
         chart_taking(json, "name", program_label(first->name, part->program->active_count));
         chart_whole_text(json, "id", first->name);
+        chart_taking(json, "option", next_command_process(first->name));
         chart_flag(json, "isMerged", merged_program(&writer->merging, first) != NULL);
         chart_flag(json, "isIdle", process_is_idle(first));
     } else if (part->kind == PART_PROCESS) {
-        const char *role = selection_role(summary->scope.selection, part->process);
-        chart_taking(json, "name", process_label_as(part->process, role));
-        chart_text(json, "id", link_id(&part->process->life).text);
+        write_process(json, summary->scope.selection, part->process);
     } else {
         struct row row = row_of_thread(summary, part->thread);
         chart_taking(json, "name", report_row_label_in_full(writer->report, &row));
-        chart_text(json, "id", link_id(&part->thread->life).text);
+        write_lifetime(json, &part->thread->life);
     }
 }
 

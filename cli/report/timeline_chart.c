@@ -1,7 +1,9 @@
 /* The data behind the report's chart over time. Its times are whole nanoseconds. */
 #include "cli/output/numbers.h"
 #include "cli/page/chart_data.h"
+#include "cli/page/links.h"
 #include "cli/report/page.h"
+#include "cli/views/next_command.h"
 
 enum {
     MOST_MARKS = 500,
@@ -114,21 +116,39 @@ static size_t write_phases(struct json_writer *json, const struct page *page)
     return count;
 }
 
-static void write_glitches(struct json_writer *json, const struct period_view *periods)
+static void write_glitches(struct json_writer *json, const struct page *page)
 {
-    UT_array glitches = glitches_create(periods);
-    array_truncate(&glitches, MOST_GLITCHES);
+    chart_flag(json, "hasMoreGlitches", page->glitches.has_more);
     json_open(json, "glitches", "[");
-    ARRAY_EACH (const struct glitch, glitch, &glitches) {
+    ARRAY_EACH (const struct glitch, glitch, &page->glitches.worst) {
         json_open(json, NULL, "{");
         write_span(json, glitch->period->span);
         chart_integer(json, "late", glitch->period->late);
+        chart_text(json, "threadId", link_id(&glitch->thread->life).text);
+        chart_text(json, "processId", link_id(&glitch->thread->process->life).text);
         chart_taking(json, "thread", describe_thread(glitch->thread, false));
-        chart_taking(json, "cause", glitch_describe_cause(periods, glitch));
+        chart_taking(json, "cause", glitch_describe_cause(&page->periods, glitch));
         json_close(json, "}");
     }
     json_close(json, "]");
-    array_free(&glitches);
+}
+
+/* The page completes it with a selection's own options. */
+static void write_command(struct json_writer *json, const struct arguments *arguments)
+{
+    struct next_command next = {"report", option_text(arguments, OPTION_BY), -1, -1,
+                                .omits_range = true};
+    static const char *const keys[] = {"start", "processes", "threads"};
+    char *parts[] = {
+        next_command_text(&next, arguments),
+        next_command_options(arguments, TAKES(PROCESS) | TAKES(COMMAND_LINE) | TAKES(CHILDREN)),
+        next_command_options(arguments, TAKES(THREAD))};
+    json_open(json, "command", "{");
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        chart_whole_text(json, keys[i], parts[i]);
+        free(parts[i]);
+    }
+    json_close(json, "}");
 }
 
 /* How the tables of a selection are to match the report's own. */
@@ -148,6 +168,10 @@ static void write_settings(struct json_writer *json, const struct report *report
     chart_text(json, "percentOf", percent_of_names[options->percent_of]);
     chart_integer(json, "cpus", scope->machine->info.cpus);
     chart_flag(json, "excludesDpcIsr", report->summary->usage->request.excludes_dpc_isr);
+    if (report->input->request->during)
+        chart_text(json, "during", report->input->request->during);
+    chart_flag(json, "hasRange", report->input->request->from || report->input->request->to);
+    write_command(json, options->arguments);
     chart_flag(json, "narrows", scope->selection->narrows);
     chart_taking(json, "selector", selector_describe(&report->input->coverage.selected));
 }
@@ -159,7 +183,7 @@ void page_chart_timeline(const struct page *page, struct document *document)
     write_buckets(&json, page->breakdown);
     size_t marks = write_marks(&json, page->timeline);
     size_t phases = write_phases(&json, page);
-    write_glitches(&json, &page->periods);
+    write_glitches(&json, page);
     page_write_splits(page, &json);
     chart_finish(&json, document, "CPU use over time", "timeline");
     if (marks > MOST_MARKS)

@@ -372,15 +372,28 @@ static int compare_glitches(const void *left, const void *right)
     return order ? order : COMPARE(a->line, b->line);
 }
 
-UT_array glitches_create(const struct period_view *view)
+static int compare_ranks(const void *left, const void *right)
 {
-    UT_array glitches = ARRAY_OF(struct glitch);
+    int order = COMPARE(((const struct glitch *)left)->rank, ((const struct glitch *)right)->rank);
+    return order ? order : compare_glitches(left, right);
+}
+
+struct glitches glitches_find(const struct period_view *view)
+{
+    struct glitches glitches = {ARRAY_OF(struct glitch)};
     for (size_t i = 0; i < array_count(&view->lines); i++) {
         const struct period_line *line = array_at(&view->lines, i);
-        if (periods_is_glitch(periods_of(view, line->thread), line->period->late))
-            array_append(&glitches, &(struct glitch){line->thread, line->period, i}, 1);
+        const struct periods *periods = periods_of(view, line->thread);
+        size_t rank = (size_t)(line->period - (const struct period *)array_first(&periods->worst));
+        if (!periods_is_glitch(periods, line->period->late))
+            continue;
+        array_append(&glitches.worst, &(struct glitch){line->thread, line->period, i, rank}, 1);
+        glitches.has_more |= rank + 1 == periods->limit;
     }
-    array_sort(&glitches, compare_glitches);
+    glitches.has_more |= array_count(&glitches.worst) > MOST_GLITCHES;
+    array_sort(&glitches.worst, compare_ranks);
+    array_truncate(&glitches.worst, MOST_GLITCHES);
+    array_sort(&glitches.worst, compare_glitches);
     return glitches;
 }
 

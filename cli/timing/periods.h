@@ -25,12 +25,19 @@ struct glitch {
     const struct thread *thread;
     const struct period *period;
     size_t line;
+    size_t rank; /* among its thread's, from 0 */
 };
 
 enum {
     MOST_GLITCHES = 200 /* on a page */
 };
 
-/* An array of them, with the most late first. The caller frees it, and the cause. */
-UT_array glitches_create(const struct period_view *view);
+struct glitches {
+    UT_array worst; /* struct glitch, most late first; the caller frees it */
+    bool has_more;
+};
+
+/* Where there are too many, each thread keeps its worst, so that no one thread hides the others. */
+struct glitches glitches_find(const struct period_view *view);
+/* The caller frees it. */
 char *glitch_describe_cause(const struct period_view *view, const struct glitch *glitch);

@@ -60,6 +60,28 @@ static void keep_option(char **text, const struct arguments *arguments, enum opt
     }
 }
 
+static void keep_options(char **text, const struct arguments *arguments, uint64_t options)
+{
+    for (enum option_id option = 0; option < OPTIONS; option++) {
+        if (options >> option & 1)
+            keep_option(text, arguments, option);
+    }
+}
+
+char *next_command_options(const struct arguments *arguments, uint64_t options)
+{
+    char *text = text_copy("");
+    keep_options(&text, arguments, options);
+    return text;
+}
+
+char *next_command_process(const char *pattern)
+{
+    char *text = text_copy(" --process");
+    add_word(&text, pattern, "NAME");
+    return text;
+}
+
 static uint64_t options_to_keep(const struct next_command *next, const struct arguments *arguments)
 {
     uint64_t kept = TAKES(CPUS) | TAKES(DURATION) | TAKES(INTERVAL) | TAKES(DURING) |
@@ -68,7 +90,7 @@ static uint64_t options_to_keep(const struct next_command *next, const struct ar
      */
     if (option_is(arguments, OPTION_FORMAT, "text"))
         kept |= TAKES(WITH) | TAKES(MEMBER) | TAKES(ENCODING);
-    if (span_length(next->span) == 0)
+    if (span_length(next->span) == 0 && !next->omits_range)
         kept |= TAKES(FROM) | TAKES(TO);
     if (next->keeps_selection)
         kept |= TAKES(PROCESS) | TAKES(COMMAND_LINE) | TAKES(CHILDREN) | TAKES(THREAD);
@@ -82,10 +104,7 @@ char *next_command_text(const struct next_command *next, const struct arguments 
     if (command_named(next->name) != commands[0])
         text_append(&text, " %s", next->name);
     add_word(&text, path && option_is(arguments, OPTION_FORMAT, "text") ? *path : "", "TRACE");
-    for (enum option_id option = 0; option < OPTIONS; option++) {
-        if (options_to_keep(next, arguments) >> option & 1)
-            keep_option(&text, arguments, option);
-    }
+    keep_options(&text, arguments, options_to_keep(next, arguments));
     if (next->by)
         text_append(&text, " --by %s", next->by);
     if (next->pid >= 0)

@@ -11,6 +11,7 @@ struct next_command {
     int64_t tid;
     struct span span; /* if it is empty, the range is the present one */
     bool keeps_selection;
+    bool omits_range; /* whoever shows it adds one */
 };
 
 /*
@@ -18,3 +19,7 @@ struct next_command {
  * names files, since the other formats are saved and sent on. The caller frees it.
  */
 char *next_command_text(const struct next_command *next, const struct arguments *arguments);
+/* Those of the present options that are in the set, each after a space. The caller frees them. */
+char *next_command_options(const struct arguments *arguments, uint64_t options);
+/* " --process PATTERN", likewise. NAME stands in for one that no quoting makes safe. */
+char *next_command_process(const char *pattern);

@@ -14,6 +14,8 @@ const crowd = () => scenario("crowd.etl", "machine cpus=4 duration=1s",
 test("the table sorts, searches and opens by keyboard", () => withPage([demo], async (page) => {
   await page.getByRole("button", { name: "Gap", exact: true }).first().press("Enter");
   assert.equal((await writtenNames(page))[0], "dwm.exe (1196)");
+  await page.reload();
+  assert.equal((await writtenNames(page))[0], "dwm.exe (1196)");
   await page.getByRole("button", { name: "Details of audiodg.exe (2840)" }).press("Space");
   await written(page).getByRole("cell", { name: "AudioEngine!Control.Poll", exact: true }).waitFor();
 }));
@@ -75,6 +77,8 @@ test("the flame graph's search agrees with --by module on a real capture", needs
     assert.ok((await page.locator(".frame.match, .frame.above-match").count()) > 2);
   }
   assert.match(await searchFlame(page, "win32k.sys"), /252\.54 ms/);
+  assert.match(await searchFlame(page, "win32k.sys!0x1234"), /shown by module.*252\.54 ms/);
+  await page.getByText(/Of [\d,]+ samples, [\d,]+ have/.exec(etlcmp("stacks", powerpoint))[0]).waitFor();
 }));
 
 test("zooming the flame graph moves nothing, and shows that frame's figures", () => withPage([demo], async (page) => {
@@ -107,6 +111,18 @@ test("a batch names its problems first, and marks them", () => withPage(troubled
     assert.deepEqual(await runs(), [run]);
   }
 }));
+
+test("each budget's chart marks traces by that budget alone", () => withPage([...troubledBatch(), "--budget", "dwm.exe=1s"], async (page) => {
+  const failed = page.locator("[data-kind=bars]").filter({ has: page.locator("rect.failed") });
+  await page.locator("[data-kind=bars]").last().locator("rect").first().waitFor();
+  assert.equal(await failed.count(), 1);
+}));
+
+test("a diff names the function that grew most, even if a smaller one is surer", () => {
+  const side = (name, hot, ...more) => scenario(name, "machine duration=20s", "process name=app.exe", `thread run=${hot}us period=10ms stacks=App!Hot`, ...more);
+  return withPage(["diff", side("x.etl", 8000), side("y.etl", 8100, "thread run=1ms period=500ms stacks=App!Tiny"), "--process", "app", "--fail-over", "1%"], async (page) =>
+    assert.match(await page.locator("article").first().textContent(), /App!Hot grew most/));
+});
 
 test("a failed diff begins with its files, its outcome and the cause", () => withPage(failedDiff(), async (page) => {
   assert.match(await page.locator("section").first().textContent(), /^The gate failed.*Base .*demo\.etl.*New .*slower\.etl.*Game!Extra\.Work grew most/s);

@@ -5,7 +5,7 @@ import { goTo, numberIn, rowsOf, withPage } from "./browser.js";
 import { demo, etlcmp, scenario, simulated } from "./tools.js";
 
 const chartOf = (page) => page.locator(".timeline svg");
-const fragmentOf = (page) => decodeURIComponent(new URL(page.url()).hash);
+const fragmentOf = (page) => page.evaluate(() => location.hash);
 const tall = { viewport: { width: 1200, height: 1000 } };
 
 /** Twelve steady processes, and one with less time than each that is busy for two seconds. */
@@ -47,7 +47,7 @@ test("a drag may end outside the chart, and Back undoes it", () => withPage([dem
   await page.mouse.down();
   await page.mouse.move(1199, 5);
   await page.mouse.up();
-  assert.match(fragmentOf(page), /^#from=(5|4\.99\d?)&to=10$/);
+  assert.match(await fragmentOf(page), /^#from=(5|4\.99\d?)&to=10$/);
   await page.goBack();
   await page.getByLabel("The selection").waitFor({ state: "hidden" });
   await page.locator("[data-rows=written]").waitFor();
@@ -60,14 +60,14 @@ test("a typed range takes units and marks, and explains what it cannot take", ()
     await page.keyboard.press("Enter");
   }
   await type(" 1502 MS", "Play");
-  assert.equal(fragmentOf(page), "#from=1.5&to=5");
+  assert.equal(await fragmentOf(page), "#from=1.5&to=5");
   await type("1,5", "");
   await page.getByRole("alert").getByText('"1,5" is no time').waitFor();
   await type("11", "12");
   await page.getByRole("alert").getByText("within 0 s to 10 s").waitFor();
-  assert.equal(fragmentOf(page), "#from=1.5&to=5");
+  assert.equal(await fragmentOf(page), "#from=1.5&to=5");
   await page.getByRole("button", { name: "Zoom in" }).click();
-  assert.match(fragmentOf(page), /zoom=1\.15-5\.35$/);
+  assert.match(await fragmentOf(page), /zoom=1\.15-5\.35$/);
   await goTo(page, "process=77&from=x");
   await page.getByText("that this page does not have").waitFor();
 }));
@@ -78,9 +78,9 @@ test("the legend, a lane and a finding each select", () => withPage([demo], asyn
   await page.locator("[data-kind=tables] article").getByText("is a phase lock").waitFor();
   const lane = await chartOf(page).getByText("Mixer").boundingBox();
   await page.mouse.click(lane.x + 300, lane.y + 20);
-  assert.equal(fragmentOf(page), "#thread=2844");
+  assert.equal(await fragmentOf(page), "#thread=2844");
   await page.getByRole("button", { name: "Show in the chart" }).first().click();
-  assert.equal(fragmentOf(page), "#thread=5128&from=2&to=5");
+  assert.equal(await fragmentOf(page), "#thread=5128&from=2&to=5");
 }, tall));
 
 test("no labels overprint, wide or narrow", async () => {
@@ -111,14 +111,30 @@ test("an unknown measure is no line at 0%, and no 0 in a table", async () => {
   });
 });
 
-test("the glitches are those that latency finds, and phases are drawn", () => withPage([demo], async (page) => {
-  const latency = JSON.parse(etlcmp("latency", demo, "--process", "*", "--format", "json"));
-  const periods = new Map(latency.periodic_threads.map(({ tid, period_ms }) => [tid, period_ms]));
-  const late = latency.worst_periods.filter(({ tid, late_ms }) => late_ms >= periods.get(tid) / 20);
-  const rows = page.locator("section:has(h2:text('Glitches')) tbody");
-  await chartOf(page).locator(".glitch").first().waitFor();
-  assert.deepEqual([await chartOf(page).locator(".glitch").count(), await rows.count()], [late.length, late.length]);
+test("the glitches are those that latency finds, and it says if there are more", async () => {
+  const trace = scenario("glitches.etl", "machine cpus=1 duration=4s", "process name=daw.exe", "thread run=1ms period=5ms", "dpc cpu=0 driver=slow.sys at=2000500us length=3ms period=50ms");
+  const late = JSON.parse(etlcmp("latency", trace, "--top", "0", "--format", "json")).worst_periods.filter(({ late_ms }) => late_ms >= 0.25);
+  assert.ok(late.length > 30);
+  await withPage([trace], async (page) => {
+    const rows = page.locator("section:has(h2:text('Glitches')) tbody");
+    await chartOf(page).getByText(String(late.length), { exact: true }).waitFor();
+    assert.deepEqual([await chartOf(page).locator(".glitch").count(), await rows.count()], [late.length, late.length]);
+    await page.getByLabel("Search rows").fill("slow.sys");
+    await rows.locator("mark").first().waitFor();
+    await rows.getByRole("button").first().click();
+    assert.match(await fragmentOf(page), /from=[23][\d.]*&to=/);
+  });
+  await withPage([demo], async (page) => {
+    await chartOf(page).getByText("200 of the worst").waitFor();
+    await goTo(page, "process=2840");
+    assert.equal(await chartOf(page).locator(".glitch").count(), 1);
+    assert.equal(await page.locator("section:has(h2:text('Glitches')) tbody", { hasText: /Mixer.*ndis\.sys/ }).count(), 1);
+  });
+});
+
+test("phases are drawn, and time outside one is not called unrecorded", () => withPage([demo, "--during", "Frame"], async (page) => {
+  await page.locator(".legend").getByText("Outside Frame").waitFor();
+  await page.locator(".readout").getByText("during Frame").waitFor();
+  assert.equal(await page.locator(".legend").getByText("Not recorded").count(), 0);
   assert.equal(await chartOf(page).locator(".phase").count(), JSON.parse(etlcmp("events", demo, "--format", "json")).phases[0].count);
-  await rows.filter({ hasText: "ndis.sys" }).getByRole("button").click();
-  assert.match(fragmentOf(page), /^#from=6\.[45]\d*&to=6\.5\d*$/);
 }));
