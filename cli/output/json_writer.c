@@ -15,8 +15,14 @@ static void put(struct json_writer *json, const char *text)
 
 static void flush(struct json_writer *json)
 {
-    fwrite(array_first(&json->text), 1, array_count(&json->text), json->out);
+    json->written += fwrite(array_first(&json->text), 1, array_count(&json->text), json->out);
     array_truncate(&json->text, 0);
+}
+
+static void flush_if_full(struct json_writer *json)
+{
+    if (json->out && array_count(&json->text) > FLUSH_SIZE)
+        flush(json);
 }
 
 char *json_writer_finish(struct json_writer *json)
@@ -53,9 +59,8 @@ static bool is_plain(char letter)
            letter != '<';
 }
 
-static void put_string(struct json_writer *json, const char *text)
+static void put_escaped(struct json_writer *json, const char *text)
 {
-    put(json, "\"");
     while (*text) {
         const char *plain = text;
         while (is_plain(*text))
@@ -64,6 +69,12 @@ static void put_string(struct json_writer *json, const char *text)
         if (*text)
             put_letter(json, unicode_next(&text));
     }
+}
+
+static void put_string(struct json_writer *json, const char *text)
+{
+    put(json, "\"");
+    put_escaped(json, text);
     put(json, "\"");
 }
 
@@ -78,8 +89,7 @@ static void put_new_line(struct json_writer *json, size_t indent)
 
 static void begin_value(struct json_writer *json, const char *key)
 {
-    if (json->out && array_count(&json->text) > FLUSH_SIZE)
-        flush(json);
+    flush_if_full(json);
     put(json, json->has_member ? "," : "");
     if (json->depth > 0)
         put_new_line(json, json->depth);
@@ -110,6 +120,22 @@ void json_write_text(struct json_writer *json, const char *key, const char *text
 {
     begin_value(json, key);
     put_string(json, text);
+}
+
+void json_open_text(struct json_writer *json, const char *key)
+{
+    json_write_literal(json, key, "\"");
+}
+
+void json_add_text(struct json_writer *json, const char *part)
+{
+    flush_if_full(json);
+    put_escaped(json, part);
+}
+
+void json_close_text(struct json_writer *json)
+{
+    put(json, "\"");
 }
 
 void json_write_literal(struct json_writer *json, const char *key, const char *literal)

@@ -7,6 +7,7 @@
 #include "base/array.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 
 enum json_style {
@@ -20,7 +21,8 @@ struct json_writer {
     enum json_style style;
     UT_array text;
     size_t depth;
-    bool has_member; /* the innermost object or array is not empty */
+    bool has_member;  /* the innermost object or array is not empty */
+    uint64_t written; /* bytes, to `out` */
 };
 
 #define JSON_WRITER(out, style) ((struct json_writer){out, style, ARRAY_OF(char)})
@@ -32,5 +34,9 @@ char *json_writer_finish(struct json_writer *json);
 void json_open(struct json_writer *json, const char *key, const char *bracket);
 void json_close(struct json_writer *json, const char *bracket);
 void json_write_text(struct json_writer *json, const char *key, const char *text);
+/* For a text that is too long to keep in memory. Each part must be whole characters. */
+void json_open_text(struct json_writer *json, const char *key);
+void json_add_text(struct json_writer *json, const char *part);
+void json_close_text(struct json_writer *json);
 /* A number, true, false or null, which is written as it is. */
 void json_write_literal(struct json_writer *json, const char *key, const char *literal);
