@@ -104,6 +104,11 @@ DIAGNOSTIC(DIAGNOSTIC_PDB_LINES, "pdb_lines", "A PDB's lines and inlined functio
 DIAGNOSTIC(DIAGNOSTIC_SOURCE_DIFFERS, "source_differs",
            "A source file is not the one that was compiled")
 
+/* Exports. */
+DIAGNOSTIC(DIAGNOSTIC_SAMPLING_INTERRUPT, "sampling_interrupt",
+           "The tracer's own interrupt is left out")
+DIAGNOSTIC(DIAGNOSTIC_LARGE_EXPORT, "large_export", "The export may be too large for a browser")
+
 /* Comparing runs. */
 DIAGNOSTIC(DIAGNOSTIC_NOT_IN_CSV, "not_in_csv", "CSV has no place for part of the result")
 DIAGNOSTIC(DIAGNOSTIC_REPLACED_TAG, "replaced_tag", "A saved tag gets another value")

@@ -116,6 +116,24 @@ static void check_folded(const struct query *query, struct view_totals expected)
     check_equal(query, "the sample count of folded", samples, expected.samples);
 }
 
+/* Each CPU's lines are in time order, so a task runs from one switch to the next. */
+static double time_in_ftrace(const char *lines)
+{
+    double sum = 0;
+    double since[TRACE_MAX_CPUS] = {0};
+    for (char *rest = keep(text_copy(lines)); *rest;) {
+        const char *line = text_cut(&rest, '\n');
+        if (!strstr(line, ": sched_switch: "))
+            continue;
+        char *after_cpu;
+        long cpu = strtol(strchr(line, '[') + 1, &after_cpu, 10);
+        double time = 1000 * strtod(after_cpu + 1, NULL);
+        sum += since[cpu] > 0 ? time - since[cpu] : 0;
+        since[cpu] = strstr(line, " next_pid=0 ") ? 0 : time;
+    }
+    return sum;
+}
+
 static void check_perfetto(const struct query *query, struct view_totals expected)
 {
     json_object *trace = json_output(run_query(query, "export --format perfetto"));
@@ -135,6 +153,8 @@ static void check_perfetto(const struct query *query, struct view_totals expecte
     check_equal(query, "the sample count of perfetto", samples, expected.samples);
     check_equal(query, "the time on perfetto's CPUs", on_cpu_tracks, expected.cpu_usage_ms);
     check_equal(query, "the time on perfetto's threads", on_thread_tracks, expected.cpu_usage_ms);
+    check_equal(query, "the time in perfetto's schedule",
+                time_in_ftrace(json_text(trace, "systemTraceEvents")), expected.cpu_usage_ms);
 }
 
 static uint64_t take_varint(struct bytes *message)

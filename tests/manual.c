@@ -57,9 +57,12 @@ TEST(the_examples_in_the_help_run)
 {
     for (const struct command *const *command = commands; *command; command++) {
         for (size_t i = 0; i < COUNT_OF((*command)->examples) && (*command)->examples[i].purpose;
-             i++)
-            assert_string_equal(
-                run_example(FORMAT("etlcmp %s", (*command)->examples[i].arguments)).err, "");
+             i++) {
+            const char *arguments = (*command)->examples[i].arguments;
+            const char *said = run_example(FORMAT("etlcmp %s", arguments)).err;
+            /* This one says what it leaves out. */
+            assert_string_equal(after_lines(said, strstr(arguments, "perfetto") != NULL), "");
+        }
     }
 }
 

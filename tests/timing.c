@@ -118,6 +118,19 @@ TEST(perfetto_has_every_run_sample_and_mark)
                         "mark");
 }
 
+TEST(perfetto_says_that_it_leaves_out_the_sampling_interrupt)
+{
+    const char *path = simulated("t", scenario_text("demo", "machine duration=100ms"));
+    const char *script = "\"$0\" export \"$1\" --format perfetto $2 | grep -c '\"cat\":\"isr\"'";
+    struct outcome without = run_shell(script, path, "");
+    struct outcome with = run_shell(script, path, "--sampling-interrupt");
+    double samples = json_number(etlcmp_json(path), "trace/samples");
+    assert_near(strtod(without.out, NULL), 6, 0);
+    assert_near(strtod(with.out, NULL), 6 + samples, 0);
+    assert_contains(without.err, FORMAT("sampling interrupt is left out (%.0f ISRs)", samples));
+    assert_string_equal(with.err, "");
+}
+
 TEST(without_switches_no_thread_has_a_time)
 {
     const char *path =
@@ -161,6 +174,8 @@ TEST(compact_switches_give_ready_time_with_any_known_number_of_wait_reasons)
 RUN_CASES(CASE(buckets_add_up_to_the_summary), CASE(only_a_real_divergence_is_pointed_out),
           CASE(bands_and_the_burst_score), CASE(injected_delays_and_their_causes),
           CASE(without_ready_records_the_split_is_unknown), CASE(real_drivers),
-          CASE(perfetto_has_every_run_sample_and_mark), CASE(without_switches_no_thread_has_a_time),
+          CASE(perfetto_has_every_run_sample_and_mark),
+          CASE(perfetto_says_that_it_leaves_out_the_sampling_interrupt),
+          CASE(without_switches_no_thread_has_a_time),
           CASE(a_bucket_that_was_not_recorded_is_unknown_and_a_quiet_one_is_0),
           CASE(compact_switches_give_ready_time_with_any_known_number_of_wait_reasons))

@@ -42,6 +42,7 @@ static void follow_threads(struct replay *replay, const struct cpu_span *span,
                                              : find_thread(replay, record->old_tid, run->span.end),
         .new_thread = span->next,
         .new_priority = record->new_priority,
+        .is_preemption = thread_state_is_ready(record->old_state),
         .previous_switch = run->span.start,
         .record = record,
     };

@@ -15,6 +15,7 @@ struct logged_switch {
     const struct thread *old_thread; /* either is NULL if the machine does not have it */
     const struct thread *new_thread;
     int8_t new_priority;     /* may be PRIORITY_UNKNOWN */
+    bool is_preemption;      /* the old thread could have gone on */
     int64_t previous_switch; /* on this CPU, or NEVER */
     int64_t new_left_at;     /* when the new thread was last switched out, or NEVER */
     const struct switch_event *record;

@@ -36,7 +36,7 @@ const struct command export_command = {
     .usages = {"export TRACE --format FORMAT [OPTIONS]"},
     .summary = "Write a trace's stacks or events for another tool",
     .options = ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(SYMBOLS) | TAKES(INLINES) |
-               TAKES(SHOW_COMMAND_LINES),
+               TAKES(SHOW_COMMAND_LINES) | TAKES(SAMPLING_INTERRUPT),
     .helps = {[OPTION_SHOW_COMMAND_LINES] = "Put the processes' command lines in xperf-csv"},
     .choices = {[OPTION_FORMAT] = "folded|pprof|perfetto|xperf-csv"},
     .examples = {{"For speedscope or flamegraph.pl",

@@ -11,3 +11,7 @@ exporter export_folded;
 exporter export_pprof;
 exporter export_perfetto;
 exporter export_xperf;
+
+/* For a format that has waits: says what the trace does not show of them. */
+void export_note_unknown_waits(const struct summary *summary, bool has_wakes,
+                               struct diagnostics *diagnostics);

@@ -1,1 +1,8 @@
-cli_sources += files('folded.c', 'perfetto.c', 'pprof.c', 'xperf.c')
+cli_sources += files(
+  'folded.c',
+  'perfetto/ftrace.c',
+  'perfetto/perfetto.c',
+  'pprof.c',
+  'wait_notes.c',
+  'xperf.c',
+)

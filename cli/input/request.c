@@ -69,6 +69,8 @@ struct input_request input_request_from(const struct arguments *arguments, unsig
                                   options,
                                   arguments->values[OPTION_SYMBOLS].texts,
                                   option_is_set(arguments, OPTION_SHOW_COMMAND_LINES),
+                                  .keeps_sampling_interrupt =
+                                      option_is_set(arguments, OPTION_SAMPLING_INTERRUPT),
                                   arguments->tags};
 }
 

@@ -24,6 +24,7 @@ struct input_request {
     struct trace_options options;
     UT_array symbol_paths; /* const char * */
     bool shows_command_lines;
+    bool keeps_sampling_interrupt;
     UT_array tags;
     struct symbol_lookups *symbol_lookups; /* set by a command that has several inputs */
 };

@@ -35,6 +35,8 @@ const struct option_spec option_specs[OPTIONS] = {
     [OPTION_SHOW_COMMAND_LINES] =
         {"show-command-lines", VALUE_NONE, NULL,
          "Print or save the processes' command lines, which can be private"},
+    [OPTION_SAMPLING_INTERRUPT] = {"sampling-interrupt", VALUE_NONE, NULL,
+                                   "Keep the tracer's own interrupt, which perfetto leaves out"},
     [OPTION_EVENT] = {"event", VALUE_TEXT, "NAME",
                       "List each time that this event was logged, with its fields"},
     [OPTION_PHASE] = {"phase", VALUE_TEXT, "NAME", "List this phase's spans, with their CPU time"},
