@@ -15,6 +15,16 @@ int64_t platform_read_at(int file, uint64_t offset, void *buffer, size_t size)
     return offset > INT64_MAX / 2 ? 0 : system_read(file, (int64_t)offset, buffer, size);
 }
 
+bool platform_write(int file, const void *bytes, size_t size)
+{
+    return system_write(file, -1, bytes, size);
+}
+
+bool platform_write_at(int file, uint64_t offset, const void *bytes, size_t size)
+{
+    return system_write(file, (int64_t)offset, bytes, size);
+}
+
 bool platform_exists(const char *path)
 {
     return platform_path_status(path, &(struct file_status){0});

@@ -65,6 +65,7 @@ bool platform_is_same_file(const char *a, const char *b);
 int64_t platform_read(int file, void *buffer, size_t size);
 int64_t platform_read_at(int file, uint64_t offset, void *buffer, size_t size);
 bool platform_write(int file, const void *bytes, size_t size);
+bool platform_write_at(int file, uint64_t offset, const void *bytes, size_t size);
 bool platform_is_link(const char *path);
 bool platform_remove(const char *path);
 /* Appends the names of the folder's entries, in no order, as char * that the caller frees. */

@@ -94,10 +94,11 @@ int64_t system_read(int file, int64_t offset, char *buffer, size_t size)
     return (int64_t)done;
 }
 
-bool platform_write(int file, const void *bytes, size_t size)
+bool system_write(int file, int64_t offset, const char *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
-        ssize_t count = write(file, (const char *)bytes + done, size - done);
+        ssize_t count = offset < 0 ? write(file, bytes + done, size - done)
+                                   : pwrite(file, bytes + done, size - done, offset + (off_t)done);
         if (count >= 0)
             done += (size_t)count;
         else if (errno != EINTR)

@@ -7,6 +7,8 @@
 
 /* As platform_read_at(), but a negative offset reads at the file's own position. */
 int64_t system_read(int file, int64_t offset, char *buffer, size_t size);
+/* Likewise for platform_write_at(). */
+bool system_write(int file, int64_t offset, const char *bytes, size_t size);
 bool system_make_folder(const char *path);
 /*
  * Resolves links in an existing path. Returns NULL if the file is not writable. The caller frees

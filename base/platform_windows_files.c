@@ -164,13 +164,17 @@ bool platform_path_status(const char *path, struct file_status *status)
     return is_known;
 }
 
+static OVERLAPPED place_at(uint64_t offset)
+{
+    return (OVERLAPPED){.Offset = (DWORD)offset, .OffsetHigh = (DWORD)(offset >> 32)};
+}
+
 /* A negative offset reads at the file's own position. */
 int64_t system_read(int file, int64_t offset, char *buffer, size_t size)
 {
     size_t done = 0;
     for (DWORD count = 1; done < size && count > 0; done += count) {
-        uint64_t at = (uint64_t)offset + done;
-        OVERLAPPED place = {.Offset = (DWORD)at, .OffsetHigh = (DWORD)(at >> 32)};
+        OVERLAPPED place = place_at((uint64_t)offset + done);
         if (ReadFile(windows_handle(file), buffer + done, (DWORD)MIN(size - done, MAX_IO_SIZE),
                      &count, offset < 0 ? NULL : &place))
             continue;
@@ -182,12 +186,14 @@ int64_t system_read(int file, int64_t offset, char *buffer, size_t size)
     return (int64_t)done;
 }
 
-bool platform_write(int file, const void *bytes, size_t size)
+bool system_write(int file, int64_t offset, const char *bytes, size_t size)
 {
     DWORD count;
     for (size_t done = 0; done < size; done += count) {
-        if (!succeeded(WriteFile(windows_handle(file), (const char *)bytes + done,
-                                 (DWORD)MIN(size - done, MAX_IO_SIZE), &count, NULL)))
+        OVERLAPPED place = place_at((uint64_t)offset + done);
+        if (!succeeded(WriteFile(windows_handle(file), bytes + done,
+                                 (DWORD)MIN(size - done, MAX_IO_SIZE), &count,
+                                 offset < 0 ? NULL : &place)))
             return false;
     }
     return true;
