@@ -60,6 +60,12 @@ struct sample_labeller {
     void *context;
     uint64_t (*label)(void *context, const struct sample *sample);
     void (*take)(void *context, const struct labelled_samples *samples);
+    /*
+     * For labels that are unique, which would make every sample wait in memory. If this is set,
+     * samples that will have the same stack are merged whatever their labels. The label `merged`
+     * then never reaches `take`, and `kept`, which may be merged in turn, stands for both.
+     */
+    void (*merge)(void *context, uint64_t kept, uint64_t merged);
 };
 
 /* What a profile is to do besides its totals. It borrows all this, and any part may be NULL. */

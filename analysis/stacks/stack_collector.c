@@ -115,6 +115,13 @@ static void add_to_profile(void *context, const struct pending *event)
         profile->with_whole_stack += event->count;
 }
 
+static void report_merge(void *context, uint64_t kept, uint64_t merged)
+{
+    const struct stack_collector *collector = context;
+    const struct sample_labeller *labeller = &collector->profile->extras.labeller;
+    labeller->merge(labeller->context, kept, merged);
+}
+
 static bool counts(const struct stack_collector *collector, const struct thread *thread)
 {
     return selection_includes(collector->profile->scope.selection, thread,
@@ -144,6 +151,7 @@ static void add_sample(void *context, const struct sample *sample)
         return;
     add_asked_up_to(collector, sample->time);
     struct pending event = {sample->thread, sample->time, sample->address, 1, sample->weight};
+    event.merges_any_label = extras->labeller.merge != NULL;
     if (extras->labeller.label)
         event.label = extras->labeller.label(extras->labeller.context, sample);
     if (collector->profile->kind == PROFILE_ADDRESSES)
@@ -197,7 +205,7 @@ void stack_collector_start(struct profile *profile)
                                             .cached_sites = MAP_OF(struct cached_site),
                                             .cached_frames = MAP_OF(struct cached_frames));
     collector->matcher = stack_matcher_create(&collector->parts, &profile->scope.machine->info,
-                                              add_to_profile, collector);
+                                              add_to_profile, report_merge, collector);
     profile->collector = collector;
     profile->consumer = (struct consumer){
         collector,

@@ -23,16 +23,18 @@ struct stack_matcher {
     uint32_t cpus;
     uint64_t kernel_start;
     match_handler *handler;
+    merge_handler *merge;
     void *context;
     UT_array threads;
     struct pending_list unresolved; /* these have their parts, but one is an unresolved key */
 };
 
 struct stack_matcher *stack_matcher_create(struct stack_parts *parts, const struct trace_info *info,
-                                           match_handler *handler, void *context)
+                                           match_handler *handler, merge_handler *merge,
+                                           void *context)
 {
     return NEW(struct stack_matcher, parts, info->cpus,
-               UINT64_C(1) << (info->pointer_size == 4 ? 31 : 63), handler, context,
+               UINT64_C(1) << (info->pointer_size == 4 ? 31 : 63), handler, merge, context,
                ARRAY_OF(struct thread_events), {ARRAY_OF(struct pending)});
 }
 
@@ -58,7 +60,7 @@ static int compare_frames(const struct pending *a, const struct pending *b)
         return COMPARE(a->thread->life.index, b->thread->life.index);
     if (a->tag != b->tag)
         return COMPARE(a->tag, b->tag);
-    if (a->label != b->label)
+    if (a->label != b->label && !a->merges_any_label)
         return COMPARE(a->label, b->label);
     if (a->kernel != b->kernel)
         return compare_parts(a->kernel, b->kernel);
@@ -109,6 +111,8 @@ static void compact(const struct stack_matcher *matcher, struct pending_list *ev
             kept[count++] = *event;
             continue;
         }
+        if (event->label != kept[count - 1].label)
+            matcher->merge(matcher->context, kept[count - 1].label, event->label);
         kept[count - 1].count += event->count;
         kept[count - 1].amount += event->amount;
         part_release(event->kernel);

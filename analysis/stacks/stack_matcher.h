@@ -17,19 +17,23 @@ struct pending {
     struct logged_part *kernel; /* either may be NULL */
     struct logged_part *user;
     bool reaches_user_mode;
-    /* These two are the caller's. Events that differ in either are never merged. */
+    /* The rest is the caller's. Events that differ in their tags or labels are not merged. */
+    bool merges_any_label;
     uint32_t tag;
     uint64_t label;
 };
 
 typedef void match_handler(void *context, const struct pending *matched);
+/* For events that are merged though their labels differ. */
+typedef void merge_handler(void *context, uint64_t kept_label, uint64_t merged_label);
 
 struct stack_matcher;
 
 /* Borrows the parts. Every event reaches `handler` in the end, with as much of a stack as was
  * found. */
 struct stack_matcher *stack_matcher_create(struct stack_parts *parts, const struct trace_info *info,
-                                           match_handler *handler, void *context);
+                                           match_handler *handler, merge_handler *merge,
+                                           void *context);
 /* Hands over the events that are left, and frees the matcher. */
 void stack_matcher_finish(struct stack_matcher *matcher);
 
