@@ -108,6 +108,9 @@ DIAGNOSTIC(DIAGNOSTIC_SOURCE_DIFFERS, "source_differs",
 DIAGNOSTIC(DIAGNOSTIC_SAMPLING_INTERRUPT, "sampling_interrupt",
            "The tracer's own interrupt is left out")
 DIAGNOSTIC(DIAGNOSTIC_LARGE_EXPORT, "large_export", "The export may be too large for a browser")
+DIAGNOSTIC(DIAGNOSTIC_WITHHELD_FIELDS, "withheld_fields",
+           "Events' fields that may be private are left out")
+DIAGNOSTIC(DIAGNOSTIC_MARKS_LEFT_OUT, "marks_left_out", "Marks past the limit are left out")
 
 /* Comparing runs. */
 DIAGNOSTIC(DIAGNOSTIC_NOT_IN_CSV, "not_in_csv", "CSV has no place for part of the result")

@@ -96,12 +96,13 @@ enum analysis {
     ANALYSIS_PATH,
     ANALYSIS_STALL,
     ANALYSIS_EXPORTS,
-    ANALYSES = ANALYSIS_EXPORTS + 3
+    ANALYSES = ANALYSIS_EXPORTS + 4
 };
 
 static void analyse(struct input *input, enum analysis analysis)
 {
-    static exporter *const exporters[] = {export_folded, export_perfetto, export_xperf};
+    static exporter *const exporters[] = {export_folded, export_perfetto, export_xperf,
+                                          export_sqlite};
     struct error error;
     char *text;
     size_t size;

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "testdata/random.h"
 #include "tests/support/schedules.h"
-#include "tests/support/traces.h"
+#include "tests/support/sql.h"
 
 /* One trace, and the part of it that every command is asked about. */
 struct query {
@@ -241,6 +241,25 @@ static void check_xperf_csv(const struct query *query, struct view_totals expect
                 json_sum(query_json(query, "latency --top 0"), "threads", "off_cpu_ms"));
 }
 
+static const char *query_database(const struct query *query)
+{
+    return exported_database(query->schedule.path, FORMAT("%s %s", query->range, query->selection));
+}
+
+static void check_sqlite(const struct query *query, struct view_totals expected)
+{
+    const char *database = query_database(query);
+    struct view_totals totals = {
+        sql_number(database, "SELECT count(*) FROM samples"),
+        sql_number(database, "SELECT sum(weight_ns) / 1e6 FROM samples"),
+        sql_number(database, "SELECT sum(end_ns - start_ns) / 1e6 FROM runs")};
+    check_totals(query, "sqlite", totals, expected);
+    totals.samples = sql_number(database, "SELECT sum(samples) FROM function_usage");
+    totals.weight_ms = sql_number(database, "SELECT sum(weight_ns) / 1e6 FROM function_usage");
+    totals.cpu_usage_ms = sql_number(database, "SELECT sum(cpu_usage_ns) / 1e6 FROM process_usage");
+    check_totals(query, "sqlite's views", totals, expected);
+}
+
 static void check_cpu_time(const struct query *query)
 {
     struct view_totals by_process = totals_of(query_json(query, ""), "processes");
@@ -251,6 +270,7 @@ static void check_cpu_time(const struct query *query)
     check_perfetto(query, by_process);
     check_pprof(query, by_process);
     check_xperf_csv(query, by_process);
+    check_sqlite(query, by_process);
 }
 
 /* Only the text of "stacks --waits" has this figure, rounded to 0.01 ms. */
@@ -310,6 +330,21 @@ static void check_waits_against_truth(const struct query *query)
     check_left_out(&whole, latency, waits);
 }
 
+static void check_sqlite_waits(const struct query *query)
+{
+    json_object *latency = query_json(query, "latency --top 0");
+    const char *database = query_database(query);
+    check_equal(
+        query, "the ready time of sqlite",
+        sql_number(database, "SELECT sum(end_ns - ready_ns) / 1e6 FROM waits WHERE next_cpu >= 0"),
+        json_sum(latency, "threads", "ready_ms"));
+    check_equal(query, "the blocked time of sqlite",
+                sql_number(database,
+                           "SELECT sum(ifnull(ready_ns, end_ns) - start_ns) / 1e6 FROM waits "
+                           "WHERE NOT is_preempted AND next_cpu >= 0"),
+                nested_sum(latency, "threads", "wait_reasons", "total_ms"));
+}
+
 static const char *random_range(uint64_t *random)
 {
     int third = 1000 * SCHEDULE_DURATION_MS / 3;
@@ -344,6 +379,12 @@ TEST(with_breaks_every_view_has_the_same_cpu_time)
     check_queries(8, (struct schedule_options){.has_breaks = true}, check_cpu_time);
 }
 
+TEST(sqlite_and_latency_have_the_same_waits)
+{
+    check_queries(4, (struct schedule_options){.has_ready_records = true}, check_sqlite_waits);
+    check_queries(8, (struct schedule_options){true, true}, check_sqlite_waits);
+}
+
 TEST(stacks_and_latency_have_the_same_waits)
 {
     check_queries(8, (struct schedule_options){0}, check_waits_against_latency);
@@ -360,5 +401,6 @@ TEST(with_breaks_stacks_and_latency_have_the_same_waits)
 
 RUN_CASES(CASE(every_view_has_the_same_cpu_time),
           CASE(with_breaks_every_view_has_the_same_cpu_time),
+          CASE(sqlite_and_latency_have_the_same_waits),
           CASE(stacks_and_latency_have_the_same_waits),
           CASE(with_breaks_stacks_and_latency_have_the_same_waits))

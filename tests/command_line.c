@@ -247,6 +247,7 @@ TEST(a_closed_pipe_ends_the_output_quietly)
                                            "timeline \"$1\" --format json",
                                            "export \"$1\" --format pprof",
                                            "export \"$1\" --format perfetto",
+                                           "export \"$1\" --format sqlite",
                                            "export \"$1\" --format xperf-csv"};
     need_posix();
     for (size_t i = 0; i < COUNT_OF(commands); i++) {

@@ -75,6 +75,7 @@ TEST(cpus_threads_and_marks)
     assert_contains(run_capped("", path).out, "2,048 CPUs");
     path = printed("dump(); sample(1, 4, 0); for (i = 0; i < 100003; i++) print \"Mark, 1, m\"");
     assert_contains(output_of(run_capped("info", path)), "Marks: 100,003, of which");
+    assert_ends(run_capped("export --format sqlite", path), EXITED_DONE, "lacks 3 marks");
     if (test_rounds() == 1)
         return;
     path = printed("dump(); for (i = 1; i <= 4100000; i++) sample(i, 4 * i, 0)");
@@ -84,8 +85,12 @@ TEST(cpus_threads_and_marks)
 
 TEST(absurd_times)
 {
-    static const char *const commands[] = {"", "--format html", "timeline", "stacks",
-                                           "export --format perfetto"};
+    static const char *const commands[] = {"",
+                                           "--format html",
+                                           "timeline",
+                                           "stacks",
+                                           "export --format perfetto",
+                                           "export --format sqlite"};
     const char *path =
         printed("dump(); sample(1, 4, 0); sample(2.25e12, 4, 0); sample(2.26e12, 4, 0)");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
@@ -252,6 +257,8 @@ TEST(failed_allocations)
     fail_in_turn(SOME_ALLOCATIONS, "--format json --by function", path);
     fail_in_turn(ALL_GROWTH, "--format json", path);
     fail_in_turn(SOME_ALLOCATIONS, "export --format pprof", path);
+    fail_in_turn(SOME_ALLOCATIONS, "export --format perfetto", path);
+    fail_in_turn(SOME_ALLOCATIONS, "export --format sqlite", path);
     fail_in_turn(
         SOME_ALLOCATIONS, "",
         simulated("t.xml", scenario_text("demo", "machine duration=20ms\nfile format=xml")));

@@ -11,10 +11,11 @@ support_sources = files(
   'support/runs.c',
   'support/schedules.c',
   'support/server.c',
+  'support/sql.c',
   'support/stores.c',
   'support/traces.c',
 )
-support_needs = [analysis, cmocka, json_c, libarchive, simulator]
+support_needs = [analysis, cmocka, json_c, libarchive, simulator, sqlite]
 support = declare_dependency(
   link_with: static_library('support', support_sources, dependencies: support_needs),
   dependencies: support_needs,
@@ -74,6 +75,7 @@ test_programs = {
   'schedule': [],
   'second_look': [],
   'source_lines': [],
+  'sql': [],
   'stacks': [],
   'symbol_stores': [],
   'symbols': [],

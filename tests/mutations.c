@@ -46,7 +46,9 @@ static void survive(const char *path, int count)
                                            "tree",
                                            "--by program",
                                            "critical-path --process *.exe",
-                                           "trend --process *.exe"};
+                                           "trend --process *.exe",
+                                           "export --format sqlite",
+                                           "export --format perfetto"};
     struct bytes original = read_file(path);
     for (int seed = 0; seed < count; seed++) {
         const char *command =
@@ -85,7 +87,8 @@ TEST(mutated_captures)
 
 TEST(any_number_of_jobs_gives_the_same_bytes)
 {
-    static const char *const commands[] = {"--by function --format json", "export --format pprof"};
+    static const char *const commands[] = {"--by function --format json", "export --format pprof",
+                                           "export --format perfetto", "export --format sqlite"};
     const char *script = "\"$0\" $2 \"$1\" --jobs $3 -o \"$1.out\" && cksum < \"$1.out\"";
     const char *path =
         simulated("t", scenario_text("demo", "file codec=xpress buffer_kb=4 stacks=keys"));

@@ -89,6 +89,7 @@ static const char *const views[] = {
     "latency",
     "batch --format csv",
     "export --format perfetto",
+    "export --format sqlite",
 };
 
 TEST(every_view_shows_roles_and_none_shows_command_lines)

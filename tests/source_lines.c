@@ -1,6 +1,6 @@
 /* --by line, --inlines and --source, on a program that clang builds. */
 #include "tests/support/pdbs.h"
-#include "tests/support/traces.h"
+#include "tests/support/sql.h"
 
 static struct built_image image;
 
@@ -166,6 +166,25 @@ TEST(inlined_functions_are_frames_in_every_view)
         "dump.csv",
         output_of(run_etlcmp(with_symbols("export", path, "--inlines", "--format", "xperf-csv"))));
     assert_string_equal(output_of(run_etlcmp("export", dump)), folded);
+}
+
+TEST(sqlite_has_lines_and_inlined_functions)
+{
+    const char *path = spread_trace();
+    const char *database =
+        exported_database(path, FORMAT("-p app --inlines --symbols %s", built()->folder));
+    json_object *row = json_at(
+        process_named(etlcmp_json(with_symbols(path, "--by", "line", "--inlines")), "app.exe"),
+        "lines/0");
+    assert_near(sql_number(database, FORMAT("SELECT count(*) FROM sample_frames WHERE depth = 0 "
+                                            "AND function = '%s' AND file = '%s' AND line = %.0f",
+                                            json_text(row, "function"), json_text(row, "file"),
+                                            json_number(row, "line"))),
+                json_number(row, "samples"), 0);
+    const char *inlined = "SELECT DISTINCT function FROM frames WHERE is_inlined";
+    assert_contains(sql_rows(database, inlined), INLINED_NAME);
+    assert_string_equal(
+        sql_rows(exported_database(path, FORMAT("--symbols %s", built()->folder)), inlined), "");
 }
 
 TEST(diff_names_the_inlined_function_and_mixes_no_kinds)
@@ -347,6 +366,7 @@ TEST(a_functions_source_has_all_its_files)
 RUN_CASES(CASE(a_line_is_the_functions_own_or_the_innermost),
           CASE(a_caller_is_at_its_call_and_not_after_it), CASE(lines_add_up_to_functions),
           CASE(inlined_functions_are_frames_in_every_view),
+          CASE(sqlite_has_lines_and_inlined_functions),
           CASE(diff_names_the_inlined_function_and_mixes_no_kinds),
           CASE(source_is_shown_and_checked), CASE(a_recorded_path_never_leaves_the_folder),
           CASE(each_kind_of_checksum_is_checked), CASE(a_thread_is_named_by_its_start_function),

@@ -24,11 +24,11 @@ jobs:
     runs-on: macos-latest
     steps:
       - uses: actions/checkout@v4
-      - run: brew install meson pkgconf json-c libarchive libmd utf8proc uthash cmocka gnu-sed llvm lld
+      - run: brew install meson pkgconf json-c libarchive libmd sqlite utf8proc uthash cmocka gnu-sed llvm lld
       - name: Build and test
         run: |
           brew=$(brew --prefix)
-          export PKG_CONFIG_PATH=$brew/opt/libarchive/lib/pkgconfig CPATH=$brew/include
+          export PKG_CONFIG_PATH=$brew/opt/libarchive/lib/pkgconfig:$brew/opt/sqlite/lib/pkgconfig CPATH=$brew/include
           PATH=$brew/opt/gnu-sed/libexec/gnubin:$brew/opt/llvm/bin:$PATH scripts/test
 
   # The test programs need POSIX, so the full tests drive etlcmp.exe from Debian, under Wine.

@@ -11,6 +11,7 @@ exporter export_folded;
 exporter export_pprof;
 exporter export_perfetto;
 exporter export_xperf;
+exporter export_sqlite;
 
 /* For a format that has waits: says what the trace does not show of them. */
 void export_note_unknown_waits(const struct summary *summary, bool has_wakes,

@@ -3,6 +3,16 @@ cli_sources += files(
   'perfetto/ftrace.c',
   'perfetto/perfetto.c',
   'pprof.c',
+  'sqlite/database.c',
+  'sqlite/events.c',
+  'sqlite/frames.c',
+  'sqlite/samples.c',
+  'sqlite/schedule.c',
+  'sqlite/schema.c',
+  'sqlite/sqlite.c',
+  'sqlite/temporary_files.c',
+  'sqlite/threads.c',
   'wait_notes.c',
   'xperf.c',
 )
+cli_needs += sqlite

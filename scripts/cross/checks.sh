@@ -23,8 +23,9 @@ compare_json() {
     fi
     for trace in "${traces[@]}"; do
         for command in report info 'report --by function' 'report --by thread' stacks timeline latency \
-            'critical-path --process game --from 0s'; do
-            read -ra words <<<"$command --format json"
+            'critical-path --process game --from 0s' 'export --format perfetto' 'export --format sqlite'; do
+            [[ $command == export* ]] || command+=' --format json'
+            read -ra words <<<"$command"
             "$root/build-test/etlcmp" "${words[@]}" "$trace" >"$out/native.json" 2>/dev/null &&
                 reports=$((reports + 1)) || echo "exit $?" >>"$out/native.json"
             "$1" "${words[@]}" "$trace" >"$out/cross.json" 2>/dev/null || echo "exit $?" >>"$out/cross.json"

@@ -34,6 +34,8 @@ paths_past_260_characters() {
     cp "$demo" "$folder/a.etl"
     "$program" "${folder}a.etl" -o "${folder}a.txt"
     [[ -s $folder/a.txt ]]
+    "$program" export "${folder}a.etl" --format sqlite -o "${folder}a.db"
+    "$native" export "${folder}a.etl" --format sqlite | cmp - "${folder}a.db"
 }
 
 wildcards_in_paths_but_not_in_names() {
@@ -62,18 +64,21 @@ a_console_gets_colour_and_unicode() {
 
 # Wine turns SIGINT into Ctrl-C, for a process that has a console.
 ctrl_c_leaves_no_file() {
-    mkdir out
+    local format
     "$(dirname "$native")/bench/repeat" "$demo" 40 0 1 | gzip -1 >long.gz
-    {
-        for _ in {1..600}; do
-            compgen -G 'out/.*.tmp' >seen && break
-            sleep 0.05
-        done
-        printf '\3'
-    } | { script -qec "'$program' export long.gz --format xperf-csv -o out/a.csv" /dev/null || true; }
-    [[ -s seen ]]
-    rmdir out
-    [[ -z $(find "$WINEPREFIX/drive_c/users" -name 'etlcmp-*') ]]
+    for format in xperf-csv sqlite; do
+        mkdir out
+        {
+            for _ in {1..600}; do
+                compgen -G 'out/.*.tmp' >seen && break
+                sleep 0.05
+            done
+            printf '\3'
+        } | { script -qec "'$program' export long.gz --format $format -o out/a" /dev/null || true; }
+        [[ -s seen ]]
+        rmdir out
+        [[ -z $(find "$WINEPREFIX/drive_c/users" -name 'etlcmp-*') ]]
+    done
 }
 
 check_windows_habits() {

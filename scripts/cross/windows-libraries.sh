@@ -42,6 +42,20 @@ build_libmd() {
     )
 }
 
+# Its own build, for this machine, joins the sources into the one file that is then compiled.
+build_sqlite() {
+    [[ -f $prefix/lib/libsqlite3.a ]] && return
+    unpack_source sqlite3
+    (
+        cd "$libraries/sqlite3/source" || exit
+        quietly ./configure --prefix="$prefix" --disable-tcl && quietly make sqlite3.c &&
+            quietly $mingw-gcc-posix -O2 -DSQLITE_OMIT_LOAD_EXTENSION -c sqlite3.c &&
+            cp sqlite3.h "$prefix/include" &&
+            grep -v '^Libs.private' sqlite3.pc >"$prefix/lib/pkgconfig/sqlite3.pc" &&
+            $mingw-ar rcs "$prefix/lib/libsqlite3.a" sqlite3.o
+    )
+}
+
 # libarchive's install target also builds a DLL, which doubles the time, so copy the files instead.
 install_libarchive() {
     quietly ninja -C "$1/build" archive_static
@@ -77,6 +91,7 @@ build_windows_libraries() {
 
     build_iconv
     build_libmd
+    build_sqlite
     library utf8proc
     library json-c -DDISABLE_WERROR=ON -DBUILD_APPS=OFF
     library xz-utils
