@@ -10,7 +10,8 @@ struct stack_set {
 struct program program_create(const struct scenario *scenario)
 {
     return (struct program){scenario->pointer_size == 4, ARRAY_OF(struct code_module),
-                            ARRAY_OF(struct code_function *), ARRAY_OF(struct stack_set *)};
+                            ARRAY_OF(struct code_function *), ARRAY_OF(struct stack_set *),
+                            MAP_OF(struct code_function *)};
 }
 
 void program_free(struct program *program)
@@ -28,6 +29,7 @@ void program_free(struct program *program)
     array_free(&program->modules);
     array_free(&program->functions);
     array_free(&program->stack_sets);
+    map_free(&program->by_name);
 }
 
 static size_t find_module(struct program *program, const char *name, size_t length)
@@ -50,12 +52,11 @@ static size_t find_module(struct program *program, const char *name, size_t leng
 
 const struct code_function *program_function(struct program *program, const char *name)
 {
-    ARRAY_EACH (struct code_function *, function, &program->functions) {
-        if (strcmp((*function)->name, name) == 0)
-            return *function;
-    }
+    struct code_function **known = map_get_text(&program->by_name, name);
+    if (*known)
+        return *known;
     size_t length = strcspn(name, "!");
-    struct code_function *function = memory_alloc(1, sizeof *function);
+    struct code_function *function = *known = memory_alloc(1, sizeof *function);
     array_append(&program->functions, &function, 1);
     function->name = text_copy(name);
     function->module = find_module(program, name, length);

@@ -1,6 +1,7 @@
 /* The code that simulated threads run: modules, functions and stacks, with made-up addresses. */
 #pragma once
 
+#include "base/map.h"
 #include "testdata/scenario.h"
 
 enum {
@@ -34,6 +35,7 @@ struct program {
     UT_array modules;   /* struct code_module */
     UT_array functions; /* struct code_function * */
     UT_array stack_sets;
+    struct map by_name; /* the functions */
 };
 
 struct program program_create(const struct scenario *scenario);
