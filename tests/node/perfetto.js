@@ -70,6 +70,10 @@ test("breaks and edges are nobody's time", async () => {
   assert.deepEqual(query(`SELECT count(*) AS count FROM sched JOIN thread USING (utid) WHERE tid = ${MISSING_THREAD}`), [{ count: 0 }]);
 });
 
+test("events past the stated duration count, as in the report", async () => {
+  await checkStates(simulated("late.csv", ...crowd(1), "file format=dump"), "--duration", "300ms");
+});
+
 test("each lifetime of an ID is a thread of its own", async () => {
   const reuse = ["process name=cc.exe from=1ms to=40ms copies=12 every=50ms ids=2", "thread run=3ms wait=2ms to=30ms"];
   const clash = ["process name=early.exe pid=7000 to=100ms", "thread tid=7004 run=1ms wait=3ms to=90ms", "process name=late.exe pid=7004 from=200ms", "thread tid=7000 run=1ms wait=3ms"];

@@ -55,13 +55,13 @@ struct ftrace {
     bool is_holding;
 };
 
-struct ftrace *ftrace_create(const struct summary *summary)
+struct ftrace *ftrace_create(const struct scope *scope, struct range range)
 {
-    const struct machine *machine = summary->scope.machine;
-    return NEW(struct ftrace, &summary->scope, summary->usage->range, MAP_OF(char),
+    const struct machine *machine = scope->machine;
+    return NEW(struct ftrace, scope, range, MAP_OF(char),
                memory_alloc(machine_thread_count(machine), sizeof(struct task)),
                .cpus = memory_alloc(machine->info.cpus, sizeof(struct cpu_state)),
-               .part = range_first_part(&summary->usage->range, ALL_TIME));
+               .part = range_first_part(&range, ALL_TIME));
 }
 
 void ftrace_free(struct ftrace *ftrace)

@@ -6,13 +6,13 @@
 #pragma once
 
 #include "analysis/model/replay.h"
-#include "analysis/usage/summary.h"
+#include "analysis/model/selection.h"
 #include "cli/output/json_writer.h"
 
 struct ftrace;
 
-/* Borrows the summary. */
-struct ftrace *ftrace_create(const struct summary *summary);
+/* Borrows the scope. `range` is the part of its range that is written. */
+struct ftrace *ftrace_create(const struct scope *scope, struct range range);
 void ftrace_free(struct ftrace *ftrace);
 
 /* For the first replay, which writes nothing. */

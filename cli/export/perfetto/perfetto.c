@@ -16,6 +16,7 @@ struct perfetto {
     struct json_writer json;
     const struct summary *summary;
     const struct machine *machine;
+    struct range range;
     struct site_table *sites;
     struct ftrace *ftrace;
     bool omits_sampling_isr;
@@ -61,7 +62,7 @@ static void name_track(struct json_writer *json, const char *kind, struct track 
 static void write_slice(struct perfetto *perfetto, struct track track, struct span span,
                         const char *category, const char *name)
 {
-    RANGE_EACH_PART (part, &perfetto->summary->usage->range, span) {
+    RANGE_EACH_PART (part, &perfetto->range, span) {
         open_event(&perfetto->json, "X", track, part.start);
         write_microseconds(&perfetto->json, "dur", span_length(part));
         close_event(&perfetto->json, category, name);
@@ -100,8 +101,7 @@ static void write_interrupt(void *context, const struct interrupt *interrupt)
     struct perfetto *perfetto = context;
     bool is_isr = interrupt->kind == INTERRUPT_ISR;
     if (perfetto->omits_sampling_isr && interrupt->encloses_sample) {
-        perfetto->omitted_isrs +=
-            range_holds(&perfetto->summary->usage->range, interrupt->span.start);
+        perfetto->omitted_isrs += range_holds(&perfetto->range, interrupt->span.start);
         return;
     }
     write_slice(perfetto, interrupt_track(interrupt->cpu, is_isr), interrupt->span,
@@ -226,8 +226,15 @@ static void add_notes(const struct perfetto *perfetto, struct diagnostics *diagn
 bool export_perfetto(struct input *input, FILE *out, struct error *error)
 {
     const struct summary *summary = input->summary;
-    struct perfetto perfetto = {JSON_WRITER(out, JSON_LINES), summary, summary->scope.machine,
-                                .ftrace = ftrace_create(summary),
+    /* Like the report, it has any events past the stated duration. Perfetto takes no time below 0.
+     */
+    struct range range = summary->scope.range;
+    range.bounds.start = MAX(range.bounds.start, 0);
+    struct perfetto perfetto = {JSON_WRITER(out, JSON_LINES),
+                                summary,
+                                summary->scope.machine,
+                                range,
+                                .ftrace = ftrace_create(&summary->scope, range),
                                 .omits_sampling_isr =
                                     summary->scope.machine->counts.has_sampling_isr &&
                                     !input->request->keeps_sampling_interrupt};
