@@ -3,8 +3,7 @@
 
 #include "tests/support/traces.h"
 
-/* Exports to a new file in the scratch folder, and returns its path. `options` are split at spaces.
- */
+/* Returns the path of a new file in the scratch folder. `options` are split at spaces. */
 const char *exported_database(const char *trace, const char *options);
 
 /* A line for each row, with " | " between its values. */

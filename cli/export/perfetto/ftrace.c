@@ -265,8 +265,7 @@ static void write_logged_switch(const struct ftrace *ftrace, const struct logged
         before.task = old;
     write_switch(ftrace, logged->time, logged->cpu, before, state_of_old_thread(logged),
                  next.task == &idle ? running(&idle) : next);
-    /* A move to another CPU in no time can be read in the wrong order, so say again that it runs.
-     */
+    /* If it moved to another CPU in no time, that switch may have come first. Repeat it. */
     struct cpu_state moved = ftrace->cpus[old->cpu];
     if (old != &idle && old->entered_at == logged->time && old->cpu != logged->cpu &&
         moved.task == old)

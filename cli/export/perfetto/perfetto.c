@@ -226,8 +226,7 @@ static void add_notes(const struct perfetto *perfetto, struct diagnostics *diagn
 bool export_perfetto(struct input *input, FILE *out, struct error *error)
 {
     const struct summary *summary = input->summary;
-    /* Like the report, it has any events past the stated duration. Perfetto takes no time below 0.
-     */
+    /* As in the report, events past the stated duration count. Perfetto takes none before 0. */
     struct range range = summary->scope.range;
     range.bounds.start = MAX(range.bounds.start, 0);
     struct perfetto perfetto = {JSON_WRITER(out, JSON_LINES),

@@ -41,8 +41,7 @@ static inline struct sql_value sql_real(double real)
     return (struct sql_value){SQL_TYPE_REAL, .real = real};
 }
 
-/* It is stored with its control characters spelled out, since SQL's tools print them as they are.
- */
+/* Its control characters will be spelled out, since SQL's tools print them as they are. */
 static inline struct sql_value sql_text(const char *text)
 {
     return text ? (struct sql_value){SQL_TYPE_TEXT, .text = text} : SQL_NULL;
