@@ -24,6 +24,14 @@ install_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
 }
 
+# Installs the browsers, Node, and the packages of tests/node/.
+prepare_browser_tools() {
+    install_packages pages
+    command -v npm >/dev/null || install_packages node
+    [[ $root/tests/node/node_modules/.package-lock.json -nt $root/tests/node/package-lock.json ]] ||
+        npm ci --prefix "$root/tests/node" --no-audit --no-fund --loglevel=error >&2
+}
+
 # Runs a command, and shows its output only if it fails.
 quietly() {
     local log

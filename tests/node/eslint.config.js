@@ -5,6 +5,6 @@ import globals from "globals";
 // Run from this folder, ESLint would ignore cli/page/, which lies outside it.
 export default [
   js.configs.recommended,
-  { files: ["cli/page/*.js", "tests/node/*.js"], languageOptions: { globals: globals.browser } },
-  { files: ["tests/node/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["cli/page/*.js", "tests/node/*.js", "bench/*.mjs"], languageOptions: { globals: globals.browser } },
+  { files: ["tests/node/*.js", "bench/*.mjs"], languageOptions: { globals: globals.node } },
 ];
