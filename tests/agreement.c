@@ -336,12 +336,13 @@ static void check_sqlite_waits(const struct query *query)
     const char *database = query_database(query);
     check_equal(
         query, "the ready time of sqlite",
-        sql_number(database, "SELECT sum(end_ns - ready_ns) / 1e6 FROM waits WHERE next_cpu >= 0"),
+        sql_number(database,
+                   "SELECT sum(end_ns - ready_ns) / 1e6 FROM waits WHERE NOT is_unfinished"),
         json_sum(latency, "threads", "ready_ms"));
     check_equal(query, "the blocked time of sqlite",
                 sql_number(database,
                            "SELECT sum(ifnull(ready_ns, end_ns) - start_ns) / 1e6 FROM waits "
-                           "WHERE NOT is_preempted AND next_cpu >= 0"),
+                           "WHERE NOT is_preempted AND NOT is_unfinished"),
                 nested_sum(latency, "threads", "wait_reasons", "total_ms"));
 }
 

@@ -98,6 +98,10 @@ TEST(real_captures)
     const char *trace = shared_path("traces/win7-powerpoint.zip");
     const char *database = check_export(trace, "");
     assert_rows(database, "SELECT count(*) FROM interrupts WHERE is_tracer", "136370\n");
+    assert_rows(database,
+                "SELECT count(*) FROM waits w JOIN threads t ON t.id = thread_id WHERE next_cpu IS "
+                "NULL AND w.end_ns > t.end_ns",
+                "0\n");
     json_object *driver = json_find(etlcmp_json("latency", trace), "drivers", "name", "ndis.sys");
     assert_near(sql_number(database, "SELECT sum(own_ns) / 1e6 FROM interrupts "
                                      "JOIN routines r ON r.id = routine_id JOIN frames f ON f.id = "
@@ -157,8 +161,33 @@ TEST(a_waker_has_rows_though_it_is_not_selected)
                 "--process b | 10000000 | 20000000\n");
 }
 
+TEST(a_wait_that_the_range_cuts_has_its_wake_up_once)
+{
+    const char *trace =
+        simulated("t", "machine cpus=2 duration=1s\nfile ready=yes\nprocess\n"
+                       "thread cpu=0 from=500ms period=2s steps=500,put:jobs\n"
+                       "thread name=Taker cpu=1 steps=get:jobs,200\n"
+                       "thread run=1ms wait=1ms cpu=0\nthread run=1ms wait=1ms cpu=1\n"
+                       "event provider=P name=Tick at=10ms period=10ms length=2ms");
+    const char *query =
+        "SELECT count(*) > 1, count(waker_id), count(next_cpu), min(is_end_cut) FROM waits "
+        "JOIN threads t ON t.id = thread_id WHERE name = 'Taker'";
+    assert_rows(exported_database(trace, "--during Tick"), query, "1 | 1 | 1 | 0\n");
+    assert_rows(exported_database(trace, "--to 100ms"), query, "0 | 0 | 0 | 1\n");
+}
+
+TEST(an_interrupt_that_began_before_the_range_is_there)
+{
+    assert_rows(exported_database(demo_trace(), "--from 6.5s --to 6.501s"),
+                "SELECT count(*) FROM interrupts WHERE start_ns < 6500000000 AND own_ns > 3e6",
+                "1\n");
+}
+
 TEST(what_is_unknown_is_null)
 {
+    assert_rows(
+        exported_database(short_demo("t", "file switches=compact ready=no wait_reasons=45"), ""),
+        "SELECT DISTINCT is_preempted, reason FROM waits", "NULL | NULL\n");
     const char *totals = "SELECT samples > 0, weight_ns > 0, cpu_usage_ns > 0, has_wakes "
                          "FROM process_usage, trace WHERE process = 'game.exe'";
     assert_rows(exported_database(short_demo("t", ""), ""), totals, "1 | 1 | 1 | 1\n");
@@ -192,7 +221,16 @@ TEST(breaks_and_warnings_are_in_the_database)
                 "0\n");
     assert_rows(database, "SELECT code FROM warnings WHERE is_fault",
                 "lost_events\nswitch_breaks\n");
-    assert_contains(sql_rows(database, "SELECT code FROM warnings"), "waits_left_out");
+    assert_contains(
+        sql_rows(database, "SELECT message FROM warnings WHERE code = 'waits_left_out'"),
+        FORMAT("it: %.0f, of", json_number(etlcmp_json("latency", trace), "left_out/count")));
+    /* Every CPU's time is in one of the three tables. */
+    assert_rows(database,
+                "SELECT sum(end_ns - start_ns) - (SELECT cpus * duration_ns FROM trace) FROM "
+                "(SELECT start_ns, end_ns "
+                "FROM runs UNION ALL SELECT start_ns, end_ns FROM breaks UNION ALL SELECT "
+                "start_ns, end_ns FROM edges)",
+                "0\n");
     assert_status(run_etlcmp("export", trace, "--format", "sqlite", "-o", database, "--strict"),
                   EXITED_UNFIT);
 }
@@ -254,6 +292,15 @@ TEST(any_output_gets_the_same_bytes)
     run = run_in_folder("for name in :memory: 'file:a?mode=memory'; do "
                         "etlcmp t.etl -o $name && etlcmp t.etl | cmp - $name && rm $name; done");
     assert_string_equal(output_of(run), NOTHING_NEW);
+}
+
+TEST(a_journal_of_an_earlier_database_is_not_left_to_ruin_the_new_one)
+{
+    const char *journal = write_text("stale.db-wal", "changes");
+    const char *path = scratch_path("stale.db");
+    assert_ends(run_etlcmp("export", short_demo("t", ""), "--format", "sqlite", "-o", path),
+                EXITED_ERROR, "stale.db-wal shows");
+    assert_string_equal(read_text(journal), "changes");
 }
 
 TEST(an_export_that_fails_leaves_no_file)
@@ -324,7 +371,10 @@ TEST(the_schema_keeps_its_promise_and_is_in_the_docs)
 
 RUN_CASES(CASE(threads_stacks_and_events_are_those_of_the_other_commands), CASE(real_captures),
           CASE(each_sample_has_its_own_stack_however_late_that_is_logged),
-          CASE(a_waker_has_rows_though_it_is_not_selected), CASE(what_is_unknown_is_null),
+          CASE(a_waker_has_rows_though_it_is_not_selected),
+          CASE(a_wait_that_the_range_cuts_has_its_wake_up_once),
+          CASE(an_interrupt_that_began_before_the_range_is_there), CASE(what_is_unknown_is_null),
+          CASE(a_journal_of_an_earlier_database_is_not_left_to_ruin_the_new_one),
           CASE(breaks_and_warnings_are_in_the_database),
           CASE(addresses_keep_all_their_bits_and_texts_stay_texts),
           CASE(command_lines_and_paths_are_there_only_if_asked_for),

@@ -59,6 +59,13 @@ struct interrupt {
     bool encloses_sample; /* it is the innermost ISR around a sample; see `has_sampling_isr` */
 };
 
+/* Whether it is the sampler's own ISR. That is known only after the first pass. */
+static inline bool interrupt_is_tracers(const struct interrupt *interrupt,
+                                        const struct machine *machine)
+{
+    return interrupt->encloses_sample && machine->counts.has_sampling_isr;
+}
+
 /* What a pass does with each result. */
 struct cpu_handlers {
     const struct thread *(*thread_at)(void *context, uint32_t tid, int64_t time);

@@ -21,6 +21,12 @@ struct named_event {
     const struct provider_event *record;
 };
 
+static inline bool event_has_activity(const struct provider_event *record)
+{
+    static const uint8_t none[GUID_SIZE];
+    return memcmp(record->activity, none, GUID_SIZE) != 0;
+}
+
 /* Reads the trace's descriptions of its events. Returns NULL if that fails. */
 struct catalog *named_events_catalog(struct trace *trace, struct error *error);
 

@@ -29,7 +29,6 @@ static struct phase *phase_of(struct phase_table *table, const struct event_name
 
 void phase_table_add(struct phase_table *table, const struct named_event *event)
 {
-    static const uint8_t no_activity[GUID_SIZE];
     const struct provider_event *record = event->record;
     if (!event->type->name->phase)
         return;
@@ -41,7 +40,7 @@ void phase_table_add(struct phase_table *table, const struct named_event *event)
         .pid = record->pid,
         .tid = record->tid,
         .number = (uint32_t)array_count(&phase->events),
-        .has_activity = memcmp(record->activity, no_activity, GUID_SIZE) != 0,
+        .has_activity = event_has_activity(record),
         .is_start = record->opcode == OPCODE_START,
     };
     memcpy(added.activity, record->activity, GUID_SIZE);

@@ -22,15 +22,45 @@ static enum exit_code write_export(struct input *input, const struct arguments *
     return is_saved ? code : console_fail(NULL, &error);
 }
 
-static enum exit_code run(const struct arguments *arguments)
+/* SQLite would apply what an earlier database left in such a file to the new one, and ruin it. */
+static bool check_no_journal(const char *path, struct error *error)
+{
+    static const char *const endings[] = {"-wal", "-journal"};
+    bool is_clear = true;
+    for (size_t i = 0; is_clear && i < COUNT_OF(endings); i++) {
+        char *journal = text_format("%s%s", path, endings[i]);
+        struct file_status status;
+        if (platform_path_status(journal, &status) && status.size > 0)
+            is_clear = error_set(error, ERROR_USAGE,
+                                 "%s shows that the database is open, or was not closed; close it "
+                                 "or remove that file, or choose another name",
+                                 journal);
+        free(journal);
+    }
+    return is_clear;
+}
+
+static bool check_options(const struct arguments *arguments, struct error *error)
 {
     const char *path = option_text(arguments, OPTION_OUTPUT);
     bool is_sqlite = option_is(arguments, OPTION_FORMAT, "sqlite");
-    if ((is_sqlite || option_is(arguments, OPTION_FORMAT, "pprof")) &&
-        (!path || strcmp(path, "-") == 0) && platform_is_terminal(stdout))
-        return console_fail(
-            NULL, &(struct error){ERROR_USAGE, "that format is binary; name a file with -o"});
+    if (option_is_set(arguments, OPTION_SAMPLING_INTERRUPT) &&
+        !option_is(arguments, OPTION_FORMAT, "perfetto"))
+        return error_set(error, ERROR_USAGE, "--sampling-interrupt goes with --format perfetto");
+    if (path && strcmp(path, "-") != 0)
+        return !is_sqlite || check_no_journal(path, error);
+    bool is_binary = is_sqlite || option_is(arguments, OPTION_FORMAT, "pprof");
+    return !is_binary || !platform_is_terminal(stdout) ||
+           error_set(error, ERROR_USAGE, "that format is binary; name a file with -o");
+}
+
+static enum exit_code run(const struct arguments *arguments)
+{
+    struct error error;
+    if (!check_options(arguments, &error))
+        return console_fail(NULL, &error);
     /* A database has the named events, so it is of use even without CPU events. */
+    bool is_sqlite = option_is(arguments, OPTION_FORMAT, "sqlite");
     return input_run(arguments, NEEDS_CODE | (is_sqlite ? TAKES_ANY_TRACE : 0), write_export);
 }
 

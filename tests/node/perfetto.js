@@ -65,6 +65,10 @@ test("breaks and edges are nobody's time", async () => {
   const query = await load(trace);
   const breaks = json(trace).trace.switch_breaks;
   assert.ok(breaks > 5);
+  const acrossBreaks = (states) => query(`SELECT count(*) AS count FROM thread_state AS state JOIN thread USING (utid), slice
+    WHERE category = 'break' AND tid != 0 AND state IN (${states}) AND state.ts < slice.ts + slice.dur AND slice.ts < state.ts + state.dur`)[0].count;
+  assert.equal(acrossBreaks("'R', 'S'"), 0);
+  assert.ok(acrossBreaks("'P'") > breaks);
   assert.deepEqual(errors(query), [{ name: "mismatched_sched_switch_tids", value: breaks }]);
   assert.deepEqual(query("SELECT count(*) AS count FROM slice WHERE category = 'break'"), [{ count: breaks }]);
   assert.deepEqual(query(`SELECT count(*) AS count FROM sched JOIN thread USING (utid) WHERE tid = ${MISSING_THREAD}`), [{ count: 0 }]);

@@ -41,7 +41,9 @@ struct cpu_state {
 struct ftrace {
     const struct scope *scope;
     struct range range;
-    struct map breaks;  /* by CPU and start */
+    struct map breaks;        /* by CPU and start */
+    struct map unknown_waits; /* those that overlap a break, by thread and start */
+    int64_t *left_at;   /* by thread index, while reading ahead; NEVER unless it is off its CPU */
     struct task *tasks; /* by thread index; one that no line names has no name */
     bool has_wakes;
 
@@ -58,7 +60,10 @@ struct ftrace {
 struct ftrace *ftrace_create(const struct scope *scope, struct range range)
 {
     const struct machine *machine = scope->machine;
-    return NEW(struct ftrace, scope, range, MAP_OF(char),
+    int64_t *left_at = memory_alloc(machine_thread_count(machine), sizeof *left_at);
+    for (size_t i = 0; i < machine_thread_count(machine); i++)
+        left_at[i] = NEVER;
+    return NEW(struct ftrace, scope, range, MAP_OF(char), MAP_OF(char), left_at,
                memory_alloc(machine_thread_count(machine), sizeof(struct task)),
                .cpus = memory_alloc(machine->info.cpus, sizeof(struct cpu_state)),
                .part = range_first_part(&range, ALL_TIME));
@@ -70,6 +75,8 @@ void ftrace_free(struct ftrace *ftrace)
         free((char *)ftrace->tasks[i].name);
     free(ftrace->tasks);
     free(ftrace->cpus);
+    free(ftrace->left_at);
+    map_free(&ftrace->unknown_waits);
     map_free(&ftrace->breaks);
     free(ftrace);
 }
@@ -126,9 +133,33 @@ static void note_span(void *context, const struct cpu_span *span)
         add_task(ftrace, run->thread);
 }
 
+/* The thread is seen again. If a break came between, it may have run there. */
+static void note_return(struct ftrace *ftrace, const struct thread *thread, int64_t time)
+{
+    if (!is_exported(ftrace, thread))
+        return;
+    int64_t *left_at = &ftrace->left_at[thread->life.index];
+    if (*left_at != NEVER &&
+        breaks_overlap(&ftrace->scope->machine->breaks, (struct span){*left_at, time}))
+        map_get(&ftrace->unknown_waits, (int64_t[]){thread->life.index, *left_at},
+                sizeof(int64_t[2]));
+    *left_at = NEVER;
+}
+
+static void note_end(void *context)
+{
+    struct ftrace *ftrace = context;
+    EACH_THREAD (thread, ftrace->scope->machine)
+        note_return(ftrace, thread, ALL_TIME.end);
+}
+
 static void note_switch(void *context, const struct logged_switch *logged)
 {
     struct ftrace *ftrace = context;
+    note_return(ftrace, logged->old_thread, logged->time);
+    if (logged->old_thread)
+        ftrace->left_at[logged->old_thread->life.index] = logged->time;
+    note_return(ftrace, logged->new_thread, logged->time);
     if (!range_holds(&ftrace->range, logged->time))
         return;
     if (is_exported(ftrace, logged->old_thread))
@@ -150,8 +181,12 @@ static void note_wait(void *context, const struct wait *wait)
 
 struct consumer ftrace_read_ahead(struct ftrace *ftrace)
 {
-    return (struct consumer){ftrace, .span = note_span, .logged_switch = note_switch,
-                             .wait = note_wait, .unfinished_wait = note_wait};
+    return (struct consumer){ftrace,
+                             .span = note_span,
+                             .logged_switch = note_switch,
+                             .wait = note_wait,
+                             .unfinished_wait = note_wait,
+                             .finish = note_end};
 }
 
 static const struct task *task_of(const struct ftrace *ftrace, const struct thread *thread)
@@ -244,12 +279,16 @@ static struct cpu_state state_after(const struct ftrace *ftrace, const struct lo
     return task == &idle ? running(task) : (struct cpu_state){SPAN_RUN, task, logged->new_priority};
 }
 
-static enum task_state state_of_old_thread(const struct logged_switch *logged)
+static enum task_state state_of_old_thread(const struct ftrace *ftrace,
+                                           const struct logged_switch *logged)
 {
-    if (logged->is_preemption)
-        return TASK_RUNNABLE;
-    bool has_ended = logged->old_thread && logged->time >= logged->old_thread->alive.end;
-    return has_ended ? TASK_DEAD : TASK_SLEEPING;
+    const struct thread *thread = logged->old_thread;
+    if (thread && !logged->is_preemption && logged->time >= thread->alive.end)
+        return TASK_DEAD;
+    if (thread && map_find(&ftrace->unknown_waits, (int64_t[]){thread->life.index, logged->time},
+                           sizeof(int64_t[2])))
+        return TASK_UNKNOWN;
+    return logged->is_preemption ? TASK_RUNNABLE : TASK_SLEEPING;
 }
 
 static void write_logged_switch(const struct ftrace *ftrace, const struct logged_switch *logged,
@@ -263,7 +302,7 @@ static void write_logged_switch(const struct ftrace *ftrace, const struct logged
         return;
     if (before.kind != SPAN_RUN && old != &idle)
         before.task = old;
-    write_switch(ftrace, logged->time, logged->cpu, before, state_of_old_thread(logged),
+    write_switch(ftrace, logged->time, logged->cpu, before, state_of_old_thread(ftrace, logged),
                  next.task == &idle ? running(&idle) : next);
     /* If it moved to another CPU in no time, that switch may have come first. Repeat it. */
     struct cpu_state moved = ftrace->cpus[old->cpu];

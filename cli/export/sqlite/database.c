@@ -34,11 +34,17 @@ static bool check(struct database *database, int result)
                              sqlite3_errmsg(database->connection));
 }
 
-bool database_run(struct database *database, const char *statements)
+void database_run(struct database *database, const char *statements)
 {
-    return !database->has_failed &&
-           check(database, sqlite3_exec(database->connection, statements, NULL, NULL, NULL)) &&
-           sqlite3_changes(database->connection) > 0;
+    if (!database->has_failed)
+        check(database, sqlite3_exec(database->connection, statements, NULL, NULL, NULL));
+}
+
+void database_repeat(struct database *database, const char *update)
+{
+    do
+        database_run(database, update);
+    while (!database->has_failed && sqlite3_changes(database->connection) > 0);
 }
 
 struct database *database_create(void)

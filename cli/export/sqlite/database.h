@@ -58,8 +58,9 @@ void database_free(struct database *database);
                     sizeof((struct sql_value[]){__VA_ARGS__}) / sizeof(struct sql_value))
 void database_insert(struct database *database, enum sql_table table,
                      const struct sql_value *values, size_t count);
-/* Returns whether the last of the statements, an INSERT or an UPDATE, has changed a row. */
-bool database_run(struct database *database, const char *statements);
+void database_run(struct database *database, const char *statements);
+/* Runs an UPDATE until it changes no row. */
+void database_repeat(struct database *database, const char *update);
 
 /* Adds the indexes and the views, and copies the file to `out`, whose errors it leaves there. */
 bool database_finish(struct database *database, FILE *out, struct error *error);

@@ -2,6 +2,7 @@
 #include "cli/export/sqlite/tables.h"
 #include "cli/output/numbers.h"
 #include "etl/providers/field_values.h"
+#include "etl/providers/known_providers.h"
 
 #include <errno.h>
 #include <strings.h>
@@ -48,7 +49,7 @@ static bool seems_private(const struct event_type *type, const struct field_valu
 {
     bool has_text = field->kind == FIELD_VALUE_TEXT || field->kind == FIELD_VALUE_OTHER;
     return has_text && *field->text &&
-           (strchr(field->text, '\\') || strstr(field->text, ":/") ||
+           (strchr(field->text, '\\') || strstr(field->text, ":/") || *field->text == '/' ||
             names_command_line(field->name) || names_command_line(type->name->text));
 }
 
@@ -79,12 +80,15 @@ static void write_event(void *context, const struct named_event *event)
         return;
     const struct process *process = origin_process(sql->scope->machine, origin);
     const struct thread *thread = thread_at(&sql->scope->machine->table, origin.tid, origin.time);
+    char *activity =
+        event_has_activity(event->record) ? guid_format(event->record->activity) : NULL;
     writer->count++;
     DATABASE_INSERT(sql->database, SQL_EVENTS, sql_integer(writer->count), sql_integer(origin.time),
                     sql_text(event->type->name->provider), sql_text(event->type->name->text),
                     sql_process_id(sql, process),
                     sql_thread_id(sql, thread && thread->process == process ? thread : NULL),
-                    sql_windows_id(origin.pid), sql_windows_id(origin.tid));
+                    sql_windows_id(origin.pid), sql_windows_id(origin.tid), sql_text(activity));
+    free(activity);
     write_fields(writer, event);
 }
 

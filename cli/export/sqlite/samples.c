@@ -68,11 +68,10 @@ void sql_write_samples(struct sql_export *sql)
     array_free(&scratch);
 
     /* A sample that others were merged into may have been merged itself. */
-    while (database_run(sql->database, "UPDATE matches SET (stack, same_as) ="
-                                       " (SELECT stack, same_as FROM matches kept"
-                                       "  WHERE kept.sample_id = matches.same_as) "
-                                       "WHERE same_as IS NOT NULL"))
-        continue;
+    database_repeat(sql->database, "UPDATE matches SET (stack, same_as) ="
+                                   " (SELECT stack, same_as FROM matches kept"
+                                   "  WHERE kept.sample_id = matches.same_as) "
+                                   "WHERE same_as IS NOT NULL");
     database_run(sql->database,
                  "INSERT INTO samples SELECT id, thread_id, cpu, time_ns, weight_ns, stack_id,"
                  " frame_id, address, is_in_dpc, is_in_isr "

@@ -1,4 +1,4 @@
-/* The tables of runs, breaks, waits, interrupts and their routines. */
+/* The tables of runs, breaks, edges, waits, interrupts and their routines. */
 #include "cli/export/sqlite/tables.h"
 #include "cli/output/numbers.h"
 #include "etl/text/state_names.h"
@@ -30,22 +30,29 @@ static void note_switch(void *context, const struct logged_switch *logged)
     ((struct sql_export *)context)->priorities[logged->cpu] = logged->new_priority;
 }
 
-static void write_wait_part(struct sql_export *sql, const struct wait *wait, struct span part)
+/* Only the part in which they happen has the wake-up and the next run. */
+static void write_wait_part(struct sql_export *sql, const struct wait *wait, struct span whole,
+                            struct span part)
 {
-    bool has_start = wait->is_known && wait->start != WAIT_UNSEEN;
+    bool has_state = wait->is_known && wait->start != WAIT_UNSEEN &&
+                     !sql->scope->machine->info.has_unknown_states;
     bool has_reason =
-        has_start && wait->start == WAIT_BLOCKED && wait->reason != WAIT_REASON_UNKNOWN;
-    bool is_woken = wait->is_woken && wait->has_ready_delay;
+        has_state && wait->start == WAIT_BLOCKED && wait->reason != WAIT_REASON_UNKNOWN;
+    bool is_cut = part.end < whole.end;
+    bool is_woken = wait->is_woken && wait->has_ready_delay && wait->ready_at >= part.start &&
+                    (wait->ready_at < part.end || !is_cut);
     const char *reason = wait_reason_name(wait->reason);
     struct shown number = reason ? (struct shown){0} : show_format("reason %d", wait->reason);
     DATABASE_INSERT(
         sql->database, SQL_WAITS, sql_thread_id(sql, wait->thread), sql_integer(part.start),
         sql_integer_if(wait->has_ready_delay, MIN(MAX(wait->ready_at, part.start), part.end)),
-        sql_integer(part.end), sql_integer_if(has_start, wait->start == WAIT_PREEMPTED),
+        sql_integer(part.end), sql_integer_if(has_state, wait->start == WAIT_PREEMPTED),
         has_reason ? sql_text(reason ? reason : number.text) : SQL_NULL,
         sql_thread_id(sql, is_woken && wait_is_ended_by_thread(wait) ? wait->waker : NULL),
         sql_integer_if(is_woken, wait->is_woken_by_dpc),
-        sql_integer_if(!wait->is_unfinished, wait->cpu));
+        sql_integer_if(!wait->is_unfinished && !is_cut, wait->cpu),
+        sql_integer(part.start > whole.start), sql_integer(is_cut),
+        sql_integer(wait->is_unfinished));
 }
 
 static void write_wait(void *context, const struct wait *wait)
@@ -54,13 +61,16 @@ static void write_wait(void *context, const struct wait *wait)
     sql->has_wakes |= wait->is_woken;
     if (!selection_has_thread(sql->scope->selection, wait->thread))
         return;
-    left_out_add(&sql->left_out, wait, &sql->scope->range);
+    if (!wait->is_unfinished) /* so the count is latency's */
+        left_out_add(&sql->left_out, wait, &sql->scope->range);
     /* Of a wait that overlaps a break, at most the ready delay is known. */
     if (!wait->is_known && !wait->has_ready_delay)
         return;
     struct span known = {wait->is_known ? wait->span.start : wait->ready_at, wait->span.end};
+    if (wait->is_unfinished) /* a thread that has ended waits for nothing */
+        known.end = MIN(known.end, wait->thread->alive.end);
     RANGE_EACH_PART (part, &sql->scope->range, known)
-        write_wait_part(sql, wait, part);
+        write_wait_part(sql, wait, known, part);
 }
 
 /* The site is one of the profile's, which names it when it is finished. */
@@ -79,16 +89,17 @@ static void write_interrupt(void *context, const struct interrupt *interrupt)
 {
     struct sql_export *sql = context;
     const struct scope *scope = sql->scope;
-    if (!range_holds(&scope->range, interrupt->span.start))
+    if (!range_holds(&scope->range, interrupt->span.start) &&
+        range_overlap(&scope->range, interrupt->span) == 0)
         return;
     bool is_selected = selection_has_thread(scope->selection, interrupt->interrupted);
-    DATABASE_INSERT(
-        sql->database, SQL_INTERRUPTS, sql_integer(interrupt->cpu),
-        sql_integer(interrupt->span.start), sql_integer(interrupt->span.end),
-        sql_integer(interrupt->own_time),
-        sql_text(interrupt->kind == INTERRUPT_ISR ? "isr" : "dpc"), routine_id(sql, interrupt),
-        sql_thread_id(sql, is_selected ? interrupt->interrupted : NULL),
-        sql_integer(interrupt->encloses_sample && scope->machine->counts.has_sampling_isr));
+    DATABASE_INSERT(sql->database, SQL_INTERRUPTS, sql_integer(interrupt->cpu),
+                    sql_integer(interrupt->span.start), sql_integer(interrupt->span.end),
+                    sql_integer(interrupt->own_time),
+                    sql_text(interrupt->kind == INTERRUPT_ISR ? "isr" : "dpc"),
+                    routine_id(sql, interrupt),
+                    sql_thread_id(sql, is_selected ? interrupt->interrupted : NULL),
+                    sql_integer(interrupt_is_tracers(interrupt, scope->machine)));
 }
 
 struct consumer sql_schedule_writer(struct sql_export *sql)
@@ -99,6 +110,24 @@ struct consumer sql_schedule_writer(struct sql_export *sql)
                              .wait = write_wait,
                              .unfinished_wait = write_wait,
                              .logged_switch = note_switch};
+}
+
+void sql_write_edges(const struct sql_export *sql)
+{
+    const struct usage *usage = sql->input->summary->usage;
+    int64_t cpu = 0;
+    ARRAY_EACH (const struct cpu_edges, edges, &sql->scope->machine->cpu_edges) {
+        bool has_switches = edges->switched.start != NEVER;
+        struct span sides[] = {
+            {ALL_TIME.start, has_switches ? edges->switched.start : ALL_TIME.end},
+            {has_switches ? edges->switched.end : ALL_TIME.end, ALL_TIME.end}};
+        for (size_t side = 0; side < COUNT_OF(sides); side++) {
+            RANGE_EACH_PART (part, &usage->range, sides[side])
+                DATABASE_INSERT(sql->database, SQL_EDGES, sql_integer(cpu), sql_integer(part.start),
+                                sql_integer(part.end));
+        }
+        cpu++;
+    }
 }
 
 void sql_write_routines(struct sql_export *sql)

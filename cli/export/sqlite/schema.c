@@ -12,6 +12,7 @@ const struct table_definition schema_tables[SQL_TABLES] = {
                             "  duration_ns INTEGER,\n"
                             "  interval_ns INTEGER,\n"
                             "  selection TEXT,\n"
+                            "  range_options TEXT,\n"
                             "  has_samples INTEGER NOT NULL,\n"
                             "  has_switches INTEGER NOT NULL,\n"
                             "  has_wakes INTEGER NOT NULL,\n"
@@ -56,6 +57,10 @@ const struct table_definition schema_tables[SQL_TABLES] = {
                               "  cpu INTEGER NOT NULL,\n"
                               "  start_ns INTEGER NOT NULL,\n"
                               "  end_ns INTEGER NOT NULL)"},
+    [SQL_EDGES] = {"edges", "(\n"
+                            "  cpu INTEGER NOT NULL,\n"
+                            "  start_ns INTEGER NOT NULL,\n"
+                            "  end_ns INTEGER NOT NULL)"},
     [SQL_WAITS] = {"waits", "(\n"
                             "  thread_id INTEGER NOT NULL REFERENCES threads,\n"
                             "  start_ns INTEGER NOT NULL,\n"
@@ -65,7 +70,10 @@ const struct table_definition schema_tables[SQL_TABLES] = {
                             "  reason TEXT,\n"
                             "  waker_id INTEGER REFERENCES threads,\n"
                             "  is_woken_by_dpc INTEGER,\n"
-                            "  next_cpu INTEGER)"},
+                            "  next_cpu INTEGER,\n"
+                            "  is_start_cut INTEGER NOT NULL,\n"
+                            "  is_end_cut INTEGER NOT NULL,\n"
+                            "  is_unfinished INTEGER NOT NULL)"},
     [SQL_MODULES] = {"modules", "(\n"
                                 "  id INTEGER PRIMARY KEY,\n"
                                 "  name TEXT NOT NULL)"},
@@ -118,7 +126,8 @@ const struct table_definition schema_tables[SQL_TABLES] = {
                               "  process_id INTEGER REFERENCES processes,\n"
                               "  thread_id INTEGER REFERENCES threads,\n"
                               "  pid INTEGER,\n"
-                              "  tid INTEGER)"},
+                              "  tid INTEGER,\n"
+                              "  activity TEXT)"},
     [SQL_EVENT_FIELDS] = {"event_fields", "(\n"
                                           "  event_id INTEGER NOT NULL REFERENCES events,\n"
                                           "  position INTEGER NOT NULL,\n"

@@ -13,6 +13,7 @@ enum sql_table {
     SQL_THREADS,
     SQL_RUNS,
     SQL_BREAKS,
+    SQL_EDGES,
     SQL_WAITS,
     SQL_MODULES,
     SQL_FRAMES,

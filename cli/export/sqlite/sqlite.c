@@ -19,9 +19,10 @@ static void write_trace(const struct sql_export *sql)
         sql_text(text_base_name(input->name)), sql_text(machine->host),
         sql_integer_if(info->os_build, info->os_build), sql_integer_if(info->cpus, info->cpus),
         sql_text(start), sql_integer_if(info->duration, info->duration),
-        sql_integer_if(has->weight, info->interval), sql_text(selection), sql_integer(has->weight),
-        sql_integer(has->cpu_usage), sql_integer(sql->has_wakes),
-        sql_integer(machine->counts.interrupts > 0), sql_integer(input->coverage.has_inlines));
+        sql_integer_if(has->weight, info->interval), sql_text(selection),
+        sql_text(input->coverage.range_text), sql_integer(has->weight), sql_integer(has->cpu_usage),
+        sql_integer(sql->has_wakes), sql_integer(machine->counts.interrupts > 0),
+        sql_integer(input->coverage.has_inlines));
     free(start);
     free(selection);
 }
@@ -46,10 +47,9 @@ static void add_notes(const struct sql_export *sql, struct diagnostics *diagnost
     export_note_unknown_waits(sql->input->summary, sql->has_wakes, diagnostics);
     if (sql->left_out.count > 0)
         diagnostics_add(diagnostics, DIAGNOSTIC_WAITS_LEFT_OUT,
-                        "%s, of %s in all, overlap a break and are left out, but for any ready "
-                        "delay after it",
-                        show_many(sql->left_out.count, "wait").text,
-                        show_ms(sql->left_out.time).text);
+                        "waits that overlap a break are left out, but for any ready delay after "
+                        "it: %s, of %s in all, and any such that the trace's end cuts",
+                        show_count(sql->left_out.count).text, show_ms(sql->left_out.time).text);
     if (marks_left_out > 0)
         diagnostics_add(diagnostics, DIAGNOSTIC_MARKS_LEFT_OUT,
                         "the export lacks %s past the limit",
@@ -81,6 +81,7 @@ static bool write_tables(struct sql_export *sql, struct error *error)
         return false;
     sql_write_samples(sql);
     sql_write_routines(sql);
+    sql_write_edges(sql);
     sql_write_threads(sql);
     write_range_and_marks(sql);
     write_trace(sql);

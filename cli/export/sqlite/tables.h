@@ -40,8 +40,9 @@ struct sql_value sql_process_id(struct sql_export *sql, const struct process *pr
 struct sql_value sql_thread_id(struct sql_export *sql, const struct thread *thread);
 void sql_write_threads(struct sql_export *sql);
 
-/* schedule.c: runs, breaks, waits and interrupts. */
+/* schedule.c: runs, breaks, edges, waits and interrupts. */
 struct consumer sql_schedule_writer(struct sql_export *sql);
+void sql_write_edges(const struct sql_export *sql);
 /* After the profile is finished. */
 void sql_write_routines(struct sql_export *sql);
 
