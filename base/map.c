@@ -65,6 +65,10 @@ void *map_get(struct map *map, const void *key, size_t key_size)
         size_t key_offset = sizeof *entry + (map->value_size + 7) / 8 * 8;
         entry = memory_alloc(1, key_offset + key_size + 1);
         void *copy = memcpy((char *)entry + key_offset, key, key_size);
+        /* In a large table some bucket is long by chance, which is no reason to grow it further. */
+        UT_hash_table *table = map->entries ? map->entries->hh.tbl : NULL;
+        if (table)
+            table->noexpand = table->num_buckets / 2 > table->num_items;
         HASH_ADD_KEYPTR_BYHASHVALUE(hh, map->entries, copy, key_size, hash, entry);
     }
     return entry + 1;
