@@ -482,7 +482,19 @@ TEST(a_trace_with_a_note_still_shows_its_damage)
     }
 }
 
-RUN_CASES(CASE(a_trace_with_a_note_still_shows_its_damage), CASE(one_bad_file_never_stops_the_rest),
+TEST(the_chart_has_the_busiest_first_without_switches_too)
+{
+    const char *form = "file switches=none\nprocess\nthread period=10ms run=";
+    const char *page =
+        output_of(run_etlcmp("batch", simulated("a-light", FORMAT("%s2ms", form)),
+                             simulated("b-heavy", FORMAT("%s8ms", form)), "--format", "html"));
+    const char *chart = strstr(page, "{\"rows\":");
+    assert_non_null(chart);
+    assert_true(strstr(chart, "b-heavy") < strstr(chart, "a-light"));
+}
+
+RUN_CASES(CASE(the_chart_has_the_busiest_first_without_switches_too),
+          CASE(a_trace_with_a_note_still_shows_its_damage), CASE(one_bad_file_never_stops_the_rest),
           CASE(one_unfit_trace_makes_the_batch_unfit),
           CASE(a_list_can_have_comments_quotes_and_globs),
           CASE(the_output_never_replaces_a_trace_in_an_input_folder),

@@ -171,7 +171,16 @@ TEST(compact_switches_give_ready_time_with_any_known_number_of_wait_reasons)
         EXITED_DONE, "how this build encodes thread states");
 }
 
-RUN_CASES(CASE(buckets_add_up_to_the_summary), CASE(only_a_real_divergence_is_pointed_out),
+TEST(perfetto_says_that_the_sampling_interrupt_is_left_out_only_if_there_is_one)
+{
+    const char *said = "without the sampling interrupt";
+    const char *plain = simulated("t", "process\nthread run=1ms wait=1ms");
+    assert_contains(run_etlcmp("export", demo_trace(), "--format", "perfetto").out, said);
+    assert_lacks(output_of(run_etlcmp("export", plain, "--format", "perfetto")), said);
+}
+
+RUN_CASES(CASE(perfetto_says_that_the_sampling_interrupt_is_left_out_only_if_there_is_one),
+          CASE(buckets_add_up_to_the_summary), CASE(only_a_real_divergence_is_pointed_out),
           CASE(bands_and_the_burst_score), CASE(injected_delays_and_their_causes),
           CASE(without_ready_records_the_split_is_unknown), CASE(real_drivers),
           CASE(perfetto_has_every_run_sample_and_mark),

@@ -21,6 +21,8 @@ static int compare_bars(const void *left, const void *right)
     const struct bar *b = right;
     int order = COMPARE(b->problem, a->problem);
     order = order ? order : COMPARE(fmax(b->value, -1), fmax(a->value, -1));
+    /* Without switches there is no CPU Usage to go by. */
+    order = order ? order : COMPARE(b->result->figures.weight, a->result->figures.weight);
     return order ? order : COMPARE(a->result, b->result);
 }
 

@@ -100,7 +100,7 @@ static void write_interrupt(void *context, const struct interrupt *interrupt)
 {
     struct perfetto *perfetto = context;
     bool is_isr = interrupt->kind == INTERRUPT_ISR;
-    if (perfetto->omits_sampling_isr && interrupt_is_tracers(interrupt, perfetto->machine)) {
+    if (perfetto->omits_sampling_isr && interrupt->encloses_sample) {
         perfetto->omitted_isrs += range_holds(&perfetto->range, interrupt->span.start);
         return;
     }
@@ -234,7 +234,9 @@ bool export_perfetto(struct input *input, FILE *out, struct error *error)
                                 summary->scope.machine,
                                 range,
                                 .ftrace = ftrace_create(&summary->scope, range),
-                                .omits_sampling_isr = !input->request->keeps_sampling_interrupt};
+                                .omits_sampling_isr =
+                                    summary->scope.machine->counts.has_sampling_isr &&
+                                    !input->request->keeps_sampling_interrupt};
     struct consumer read_ahead = ftrace_read_ahead(perfetto.ftrace);
     struct profile *names = input_profile(
         input,
