@@ -1,6 +1,8 @@
 #pragma once
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+/* Two arguments: an array of these items, and its length. */
+#define LIST_OF(type, ...) (const type[]){__VA_ARGS__}, COUNT_OF(((const type[]){__VA_ARGS__}))
 
 /* These evaluate their arguments twice. */
 #undef MIN /* some systems' headers define them too */

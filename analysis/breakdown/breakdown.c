@@ -80,10 +80,8 @@ static void add_stack(void *context, const struct labelled_samples *samples)
 
 static int compare_threads(const void *left, const void *right)
 {
-    const struct thread *a = *(const struct thread *const *)left;
-    const struct thread *b = *(const struct thread *const *)right;
-    int order = lifetime_compare(&a->process->life, &b->process->life);
-    return order ? order : lifetime_compare(&a->life, &b->life);
+    return thread_compare(*(const struct thread *const *)left,
+                          *(const struct thread *const *)right);
 }
 
 /* In order of IDs, since indexes depend on the order in which the CPUs were read. */
@@ -171,7 +169,9 @@ struct span breakdown_bucket_span(const struct breakdown *breakdown, size_t buck
                          timeline_bucket_span(breakdown->timeline, last).end};
 }
 
-/* The owners of code are folded as far as any split is, or many threads would crowd out the code.
+/*
+ * A split of code has a sum for each thread, so with many threads it would stay long however far
+ * its code was folded. The code of small threads therefore goes to their processes too.
  */
 void breakdown_fold(struct breakdown *breakdown, enum split_kind kind)
 {

@@ -60,8 +60,8 @@ struct interrupt {
 };
 
 /* Whether it is the sampler's own ISR. That is known only after the first pass. */
-static inline bool interrupt_is_tracers(const struct interrupt *interrupt,
-                                        const struct machine *machine)
+static inline bool interrupt_is_sampling_isr(const struct interrupt *interrupt,
+                                             const struct machine *machine)
 {
     return interrupt->encloses_sample && machine->counts.has_sampling_isr;
 }

@@ -180,6 +180,13 @@ static inline int lifetime_compare(const struct lifetime *a, const struct lifeti
                                           : COMPARE(a->index, b->index);
 }
 
+/* By process, and then by thread. */
+static inline int thread_compare(const struct thread *a, const struct thread *b)
+{
+    return a->process != b->process ? lifetime_compare(&a->process->life, &b->process->life)
+                                    : lifetime_compare(&a->life, &b->life);
+}
+
 /* An ID as tables show it: -1 for ID_UNKNOWN. */
 static inline int64_t id_number(uint32_t id)
 {

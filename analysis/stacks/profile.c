@@ -80,10 +80,8 @@ static int compare_stacks(const void *left, const void *right)
 {
     const struct stack *a = *(const struct stack *const *)left;
     const struct stack *b = *(const struct stack *const *)right;
-    if (a->thread->process != b->thread->process)
-        return lifetime_compare(&a->thread->process->life, &b->thread->process->life);
     if (a->thread != b->thread)
-        return lifetime_compare(&a->thread->life, &b->thread->life);
+        return thread_compare(a->thread, b->thread);
     const struct site *sites[2][MOST_SITES];
     size_t depths[] = {stack_sites(a, sites[0]), stack_sites(b, sites[1])};
     int by_offset = 0;

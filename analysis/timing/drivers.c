@@ -63,7 +63,7 @@ static struct routine *look_up_routine(struct drivers *drivers, const struct int
 
 static struct routine *routine_of(struct drivers *drivers, const struct interrupt *interrupt)
 {
-    bool is_tracer = interrupt_is_tracers(interrupt, drivers->scope.machine);
+    bool is_tracer = interrupt_is_sampling_isr(interrupt, drivers->scope.machine);
     uint64_t key[] = {interrupt->routine, is_tracer};
     struct cached_routine *cached = map_get(&drivers->addresses, key, sizeof key);
     if (!span_holds(cached->valid, interrupt->span.end)) {

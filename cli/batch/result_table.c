@@ -61,8 +61,7 @@ static void make_row(struct table *table, size_t index, const void *context)
     cells_add_labels(table, &result->labels);
     char *reasons = is_for_page(job->arguments) ? result_reasons(result) : NULL;
     if (reasons)
-        record_add(table_add_detail(table, record_create(NULL)), "", NULL, COLUMN_TEXT,
-                   cell_taking(reasons));
+        table_add_note(table, reasons);
     table_add_detail(table, budget_table(job, result));
     table_add_detail(table, table_of_diagnostics(&result->diagnostics));
 }

@@ -61,11 +61,11 @@ void document_heading(struct document *document, const char *format, ...) PRINTF
 void document_say(struct document *document, const char *format, ...) PRINTF_LIKE(2);
 /* These take over what they are given. */
 void document_item(struct document *document, char *title, char *text);
-void document_attribute(struct document *document, const char *name,
-                        char *value); /* of the last item */
 void document_command(struct document *document, char *command);
 struct table *document_table(struct document *document, struct table *table);
 
+/* An HTML attribute of the item that was just added. Takes over the value; NULL sets none. */
+void document_attribute(struct document *document, const char *name, char *value);
 /* Takes over the JSON, which must be fit to stand in a script element. */
 void document_chart(struct document *document, const char *title, char *json);
 /* Takes over the message. */

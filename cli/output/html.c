@@ -72,21 +72,19 @@ static const char *class_of(const struct column *column, const char *text)
     return column->is_code ? "code" : strlen(text) > WIDEST_UNWRAPPED ? "long" : NULL;
 }
 
-/* Returns how many cells it has. */
-static int write_row(FILE *out, struct table *table, size_t row)
+/* Writes the row that was last sought, and returns how many cells it has. */
+static int write_row(FILE *out, struct table *table)
 {
     int count = 0;
-    table_seek(table, row);
-    if (row < table_height(table) - table->footer_rows)
-        open_body(out, table);
+    bool is_heading = !table->row;
     fputs("<tr>", out);
     ARRAY_EACH (const struct column, column, &table->columns) {
         if (!column->heading)
             continue;
-        fputs(row == HEADING_ROW ? "<th scope=\"col\"" : "<td", out);
+        fputs(is_heading ? "<th scope=\"col\"" : "<td", out);
         const char *text = table_text(table, column);
         write_attribute(out, "class", class_of(column, text));
-        write_shortened(out, ">", text, WIDEST_CELL, row == HEADING_ROW ? "</th>" : "</td>");
+        write_shortened(out, ">", text, WIDEST_CELL, is_heading ? "</th>" : "</td>");
         count++;
     }
     fputs("</tr>", out);
@@ -121,16 +119,20 @@ static void write_table(FILE *out, struct table *table)
     size_t rows = table_height(table) - table->footer_rows;
     fprintf(out, "<div class=\"scroll\"><table data-left-out=\"%zu\"><thead>",
             table->rows_left_out);
-    int columns = write_row(out, table, HEADING_ROW);
+    table_seek(table, HEADING_ROW);
+    int columns = write_row(out, table);
     fputs("</thead>\n", out);
     for (size_t row = 0; row < rows && !ferror(out); row++) {
-        write_row(out, table, row);
+        table_seek(table, row);
+        open_body(out, table);
+        write_row(out, table);
         write_details(out, table, columns);
         fputs("</tbody>\n", out);
     }
     for (size_t row = rows; row < table_height(table); row++) {
         fputs(row == rows ? "<tfoot>" : "", out);
-        write_row(out, table, row);
+        table_seek(table, row);
+        write_row(out, table);
     }
     fputs(table->footer_rows ? "</tfoot></table></div>\n" : "</table></div>\n", out);
 }
@@ -184,6 +186,7 @@ static void write_block(FILE *out, const struct block *block)
         write_table(out, block->table);
 }
 
+/* The introduction ends at the first heading, chart or table of rows. */
 static bool is_introduction(const struct block *block)
 {
     if (block->kind == BLOCK_TABLE)

@@ -161,6 +161,12 @@ struct table *table_add_detail(struct table *table, struct table *detail)
     return detail;
 }
 
+void table_add_note(struct table *table, char *text)
+{
+    record_add(table_add_detail(table, record_create(NULL)), "", NULL, COLUMN_TEXT,
+               cell_taking(text));
+}
+
 size_t table_height(const struct table *table)
 {
     if (table->make_row || table_width(table) == 0)

@@ -110,7 +110,6 @@ void table_free(struct table *table);
 void record_add(struct table *record, const char *heading, const char *key, enum column_type type,
                 struct cell cell);
 
-#define LIST_OF(type, ...) (const type[]){__VA_ARGS__}, COUNT_OF(((const type[]){__VA_ARGS__}))
 #define TABLE_COLUMNS(table, ...) \
     array_append(&(table)->columns, LIST_OF(struct column, __VA_ARGS__))
 /* Fills rows from left to right, and takes over the cells' texts. */
@@ -123,6 +122,8 @@ struct table *table_of_texts(const char *key, const UT_array *texts);
 void table_make_rows(struct table *table, size_t count, row_maker *make_row, const void *context);
 /* For a row_maker or a record. Returns the detail. */
 struct table *table_add_detail(struct table *table, struct table *detail);
+/* A detail that is only sentences, for people. Takes over the text. */
+void table_add_note(struct table *table, char *text);
 
 static inline size_t table_width(const struct table *table)
 {

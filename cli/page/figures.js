@@ -12,7 +12,6 @@ import { clamp } from "./numbers.js";
  *
  * @typedef {object} Owner Everything, a program, a process or a thread. It has sums of its own only
  *   if it is a thread, or if some of its descendants are too small for the page.
- * @property {number} index
  * @property {number} level An index in LEVELS.
  * @property {Owner[]} path From everything down to itself.
  * @property {string} name
@@ -45,7 +44,7 @@ import { clamp } from "./numbers.js";
  * @property {boolean} hasMoreGlitches
  * @property {string} [during] The phase that is the report's range.
  * @property {boolean} hasRange
- * @property {{start: string, processes: string, threads: string}} command Its options for those two are apart.
+ * @property {{start: string, processes: string, threads: string}} command The report's own, without its range, and with its options for processes and for threads apart.
  * @property {string} by
  * @property {string} percentOf
  * @property {number} cpus
@@ -58,7 +57,7 @@ export const LEVELS = ["all", "program", "process", "thread"];
 export const [PROGRAM, PROCESS, THREAD] = [1, 2, 3];
 export const MEASURE_NAMES = { usage: "CPU Usage", weight: "Weight" };
 
-export const noSums = () => ({ samples: 0, weight: 0, usage: 0 });
+const noSums = () => ({ samples: 0, weight: 0, usage: 0 });
 
 /** @param {Sums} total @param {Sums} more */
 export function addSums(total, more) {
@@ -67,6 +66,8 @@ export function addSums(total, more) {
   total.usage += more.usage;
   return total;
 }
+
+export const totalOf = (/** @type {Sums[]} */ list) => list.reduce(addSums, noSums());
 
 /** The sums of each key, made when they are first asked for. @template K @param {Map<K, Sums>} map @param {K} key */
 export function sumsOf(map, key) {
@@ -87,13 +88,15 @@ export class Figures {
     this.measures = /** @type {Measure[]} */ (["usage", "weight"]).filter((measure) => data.isRecorded[measure]);
     /** @type {Owner[]} */
     this.owners = [];
-    for (const [index, entry] of [{ parent: -1, name: "", id: "" }, ...data.owners].entries()) {
+    for (const entry of [{ parent: -1, name: "", id: "" }, ...data.owners]) {
       const above = this.owners[entry.parent]?.path ?? [];
       /** @type {Owner} */
-      const owner = { isIdle: above.some(({ isIdle }) => isIdle), isMerged: false, ...entry, index, level: above.length, path: [], colour: "" };
+      const owner = { isIdle: above.some(({ isIdle }) => isIdle), isMerged: false, ...entry, level: above.length, path: [], colour: "" };
       owner.path = [...above, owner];
       this.owners.push(owner);
     }
+    /** Those that can be selected, by "level=id". Of two that share one, the first counts. */
+    this.selectable = new Map(this.owners.filter((owner) => this.isWork(owner)).reverse().map((owner) => [`${LEVELS[owner.level]}=${owner.id}`, owner]));
     /** @type {Selection} */
     this.whole = { first: 0, end: this.count, owner: this.owners[0] };
     this.giveColours();
@@ -111,7 +114,7 @@ export class Figures {
     return [...new Set(byTotal.flatMap((layer, index) => [layer, byPeak[index]]))];
   }
 
-  /** The first layers get the most distinct ones. A program's file has that of its first process. */
+  /** The first layers get the most distinct colours. In the flame graph, a program's file has that of its first process. */
   giveColours() {
     for (const { owner } of this.layers(this.whole, Math.ceil(this.count / 200), this.measures[0])) {
       owner.colour = newColour();
@@ -152,14 +155,14 @@ export class Figures {
 
   /**
    * Visits the selection's entries in one of the lists by bucket, whose entries begin with their owner.
-   * @param {number[][]} lists @param {number} stride @param {Selection} selection
+   * @param {number[][]} lists @param {number} entrySize @param {Selection} selection
    * @param {(list: number[], at: number, bucket: number) => void} visit
    */
-  each(lists, stride, { first, end, owner }, visit) {
+  each(lists, entrySize, { first, end, owner }, visit) {
     const isSelected = this.owners.map(({ path }) => path[owner.level] === owner);
     for (let bucket = first; bucket < end; bucket++) {
       const list = lists[bucket];
-      for (let at = 0; at < list.length; at += stride) if (isSelected[list[at]]) visit(list, at, bucket);
+      for (let at = 0; at < list.length; at += entrySize) if (isSelected[list[at]]) visit(list, at, bucket);
     }
   }
 
@@ -180,6 +183,11 @@ export class Figures {
       if (key) addSums(sumsOf(groups, key), sums);
     });
     return groups;
+  }
+
+  /** @param {Selection} selection @param {(owner: Owner) => boolean} counts */
+  total(selection, counts) {
+    return totalOf([...this.group(selection, (owner) => (counts(owner) ? owner : null)).values()]);
   }
 
   /** The largest first. @template K @param {Map<K, Sums>} groups */

@@ -25,15 +25,15 @@ const MOST_DRAWN_FRAMES = 2500;
 /** @type {Record<string, string>} */
 const CHANGE_MARKS = { grew: "\u25B2 ", shrank: "\u25BC " };
 
-/** @param {{frames: number[], names: string[][]}} data */
+/** @param {{frames: number[], names: string[][]}} data `frames` has a parent and a name's number for each. */
 function readFrames(data) {
   /** @type {Frame[]} */
-  const frames = [];
-  for (let at = -2; at < data.frames.length; at += 2) {
-    const [parent, isLeftOut] = [frames[data.frames[at]] ?? null, data.frames[at + 1] === 0];
-    const [name, module = ""] = !parent ? ["All"] : isLeftOut ? ["(small callees)"] : data.names[data.frames[at + 1] - 1];
-    frames.push({ index: frames.length, name, module, isLeftOut, parent, children: [], weights: [], size: 0, search: "" });
-    parent?.children.push(frames[frames.length - 1]);
+  const frames = [{ index: 0, name: "All", module: "", isLeftOut: false, parent: null, children: [], weights: [], size: 0, search: "" }];
+  for (let at = 0; at < data.frames.length; at += 2) {
+    const [parent, nameNumber] = [frames[data.frames[at]], data.frames[at + 1]];
+    const [name, module = ""] = nameNumber === 0 ? ["(small callees)"] : data.names[nameNumber - 1];
+    frames.push({ index: frames.length, name, module, isLeftOut: nameNumber === 0, parent, children: [], weights: [], size: 0, search: "" });
+    parent.children.push(frames[frames.length - 1]);
   }
   return frames;
 }
@@ -128,7 +128,7 @@ export class FlameGraph {
     watchView(["find", "frame"], () => this.draw());
   }
 
-  /** @param {Float64Array[]} sides The Weight of the stacks that end in each frame. */
+  /** @param {Float64Array[]} sides The Weight of the stacks that end in each frame. It adds the callees' to these, in place. */
   show(sides) {
     for (const frame of this.frames.toReversed()) {
       frame.weights = sides.map((own) => own[frame.index]);

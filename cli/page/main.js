@@ -7,7 +7,8 @@ import { historyChart } from "./history.js";
 import { ledgerChart } from "./ledger.js";
 import { runsChart } from "./runs.js";
 import { rowQuery, rowSearch } from "./search.js";
-import { activateLinks, currentSelection, describeCode, SELECTION_KEYS, selectionBar } from "./selection.js";
+import { currentSelection, describeCode, SELECTION_KEYS } from "./selection.js";
+import { activateLinks, selectionBar } from "./selection_controls.js";
 import { selectionTables } from "./selection_tables.js";
 import { Table } from "./tables.js";
 import { timelineChart } from "./timeline.js";
@@ -56,6 +57,7 @@ for (const figure of document.querySelectorAll("figure")) {
   figure.replaceChildren(...charts[data.kind](data, figure));
 }
 
+// While there is a selection, the sections that do not change with it say so.
 const follows = "[data-kind=timeline], [data-kind=tables], [data-kind=flame]";
 for (const fixed of document.querySelectorAll(`main:has(${follows}) > section:not(:has(${follows})) > h2, [data-kind=flame] + p`)) {
   fixed.append(html("small", { class: "of-all" }, " (in the whole report, whatever is selected)"));

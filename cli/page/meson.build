@@ -17,6 +17,7 @@ scripts = files(
   'flame.js',
   'figures.js',
   'selection.js',
+  'selection_controls.js',
   'selection_tables.js',
   'timeline_rows.js',
   'timeline.js',

@@ -1,10 +1,9 @@
-// The report's selection: how the view's keys spell it, how it is changed, and how it is put in words.
-import { button, child, html } from "./dom.js";
+// The report's selection: how the view's keys spell it, and how it is put in words.
 import { LEVELS, PROCESS, PROGRAM, THREAD } from "./figures.js";
-import { SECOND, seconds } from "./numbers.js";
-import { changeView, viewValue, watchView } from "./view.js";
+import { milliseconds, SECOND, seconds } from "./numbers.js";
+import { viewValue } from "./view.js";
 
-/** @import {Buckets, Figures, Owner, Selection} from "./figures.js" */
+/** @import {Buckets, Figures, Measure, Owner, Selection} from "./figures.js" */
 
 const OWNER_KEYS = LEVELS.slice(1);
 export const SELECTION_KEYS = ["from", "to", ...OWNER_KEYS];
@@ -17,10 +16,10 @@ export function bucketsBetween(figures, from, to) {
 }
 
 /** Undefined if the page does not have the one that is named. @param {Figures} figures @param {(key: string) => string | null} valueOf */
-function findOwner(figures, valueOf) {
+export function findOwner(figures, valueOf) {
   const level = LEVELS.findLastIndex((key, index) => index === 0 || valueOf(key));
   const id = level ? valueOf(LEVELS[level]) : "";
-  return figures.owners.find((owner) => owner.level === level && owner.id === id && figures.isWork(owner));
+  return figures.selectable.get(`${LEVELS[level]}=${id}`);
 }
 
 /** @param {Figures} figures @returns {Selection} */
@@ -50,8 +49,11 @@ export function describeTime({ data }, time) {
 /** @param {Figures} figures @param {Buckets} buckets */
 export const describeRange = (figures, { first, end }) => `${describeTime(figures, figures.edge(first))} to ${describeTime(figures, figures.edge(end))}`;
 
-/** For buckets in which a measure is unknown. @param {Figures} figures @param {Buckets} buckets */
-export const whyUnknown = (figures, buckets) => (figures.length(buckets) > 0 ? "not recorded" : `outside ${figures.data.during ?? "the range"}`);
+/** A measure's time in some buckets, or why it is unknown. @param {Figures} figures @param {Buckets} buckets @param {Measure} measure @param {number} time */
+export function describeFigure(figures, buckets, measure, time) {
+  if (figures.knows(buckets, measure, time)) return milliseconds(time);
+  return figures.length(buckets) > 0 ? "not recorded" : `outside ${figures.data.during ?? "the range"}`;
+}
 
 /** Such as "game.exe (5120), from 1 s to 2 s". @param {Figures} figures @param {Selection} selection */
 export function describeSelection(figures, selection, hasIdle = false) {
@@ -76,72 +78,4 @@ export function selectionCommand(figures, selection) {
   const [start, end] = [Math.max(figures.edge(selection.first), from), Math.min(figures.edge(selection.end), to)];
   const isWhole = !hasRange && start === figures.data.from && end === figures.data.to;
   return start < end ? command.start + whose + (isWhole ? "" : ` --from ${seconds(start)}s --to ${seconds(end)}s`) : null;
-}
-
-/** A row's name, as a button. @param {string} colour May be empty. @param {(Node | string)[]} label @param {() => void} action */
-export function nameButton(colour, label, action) {
-  const node = button("", action, { class: colour ? "link swatch" : "link", style: colour });
-  node.append(...label);
-  return node;
-}
-
-/** Makes a button for each row and finding that has a link, as cli/page/links.h describes. @param {Figures} figures */
-export function activateLinks(figures) {
-  for (const element of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-select]"))) {
-    const link = new URLSearchParams(element.dataset.select);
-    const owner = findOwner(figures, (key) => link.get(key));
-    const buckets = link.has("from") && bucketsBetween(figures, link.get("from") ?? "", link.get("to") ?? "");
-    if (!owner) continue;
-    const select = () => {
-      if (!buckets) return selectInTables(owner);
-      changeView({ ...ownerChanges(owner), ...rangeChanges(figures, buckets), zoom: null });
-      showSection("timeline");
-    };
-    if (element instanceof HTMLTableSectionElement) {
-      const [cell] = element.rows[0].cells;
-      cell.append(nameButton(owner.colour, [...cell.childNodes].filter((node) => node instanceof Text), select));
-    } else {
-      child(element, "p").append(button("Show in the chart", select, { class: "link" }));
-    }
-  }
-}
-
-/** Scrolls to a chart's section if its top is out of view, and gives it the focus. @param {string} kind */
-export function showSection(kind) {
-  const section = /** @type {HTMLElement} */ (child(document, `[data-kind=${kind}]`).parentElement);
-  const { top } = section.getBoundingClientRect();
-  section.tabIndex = -1;
-  section.focus({ preventScroll: true });
-  if (top < 0 || top > innerHeight / 2) section.scrollIntoView();
-}
-
-/** The tables are made anew, so the row that was chosen is no longer where it was. @param {Owner} owner */
-export function selectInTables(owner) {
-  changeView(ownerChanges(owner));
-  showSection("tables");
-}
-
-/** Stays in view, says what is selected, and lets each part be dropped. @param {Figures} figures */
-export function selectionBar(figures) {
-  const bar = html("aside", { class: "selection", "aria-label": "The selection" });
-  // The button that was pressed goes away, so the focus needs another place.
-  const change = (/** @type {import("./view.js").Changes} */ changes) => {
-    changeView(changes);
-    child(document, bar.hidden ? "[data-kind=timeline] button" : ".selection button").focus({ preventScroll: true });
-  };
-  const drop = (/** @type {string} */ label, /** @type {import("./view.js").Changes} */ changes) =>
-    button(label, () => change(changes), { class: "chip", "aria-label": `Unselect ${label}` });
-  watchView(SELECTION_KEYS, () => {
-    const selection = currentSelection(figures);
-    const { path, level } = selection.owner;
-    const isBadLink = !findOwner(figures, viewValue) || !bucketsBetween(figures, viewValue("from"), viewValue("to"));
-    document.body.classList.toggle("has-selection", !isEverything(figures, selection));
-    bar.hidden = isEverything(figures, selection) && !isBadLink;
-    bar.replaceChildren(
-      html("b", {}, isBadLink ? "The link names a range, process or thread that this page does not have." : "Selected"),
-      ...(isWholeRange(figures, selection) ? [] : [drop(describeRange(figures, selection), { from: null, to: null })]),
-      ...(level ? [drop(path[level].name, ownerChanges(level === THREAD ? path[PROCESS] : path[0]))] : []),
-      button("Clear", () => change(Object.fromEntries(SELECTION_KEYS.map((key) => [key, null])))));
-  });
-  return bar;
 }

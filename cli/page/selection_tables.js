@@ -2,10 +2,11 @@
 // for that of its kind, since it has the causes of the gaps too.
 import { colourOf } from "./colours.js";
 import { hint, html } from "./dom.js";
-import { addSums, LEVELS, MEASURE_NAMES, noSums, PROCESS, PROGRAM, sumsOf, THREAD } from "./figures.js";
+import { addSums, LEVELS, MEASURE_NAMES, PROCESS, PROGRAM, sumsOf, THREAD, totalOf } from "./figures.js";
 import { many, MILLISECOND, milliseconds, number, percentChange, signed } from "./numbers.js";
 import { hasQuery, rowQuery, rowSearch } from "./search.js";
-import { currentSelection, describeCode, describeSelection, describeTime, isEverything, isWholeRange, nameButton, SELECTION_KEYS, selectInTables, selectionCommand, showSection } from "./selection.js";
+import { currentSelection, describeCode, describeSelection, describeTime, isEverything, isWholeRange, SELECTION_KEYS, selectionCommand } from "./selection.js";
+import { nameButton, selectInTables, showSection } from "./selection_controls.js";
 import { Table } from "./tables.js";
 import { changeView } from "./view.js";
 
@@ -19,16 +20,14 @@ const MOST_ROWS = 150;
 const OWNER_COLUMNS = ["Count", "Weight", "% Weight", "CPU Usage", "% CPU Usage", "Gap", "Gap %"];
 const CODE_COLUMNS = ["Count", "Weight", "%"];
 
-const totalOf = (/** @type {Sums[]} */ list) => list.reduce(addSums, noSums());
 const share = (/** @type {number} */ part, /** @type {number} */ whole) => (whole > 0 ? number((100 * part) / whole) : "-");
 
 /** What is 100% of each measure, as --percent-of asks, and its name. @param {Figures} figures @param {Selection} selection @returns {[Record<Measure, number>, string]} */
 function percentBase(figures, selection) {
   const { percentOf, cpus, narrows } = figures.data;
   const length = figures.length(selection);
-  const total = (/** @type {Selection} */ of, withIdle = true) => totalOf([...figures.group(of, (owner) => (withIdle || !owner.isIdle ? owner : null)).values()]);
-  if (percentOf === "selection") return [total(selection), "each measure's total for the selection"];
-  if (percentOf === "busy" && !narrows) return [total({ ...selection, owner: figures.whole.owner }, false), "each measure's busy (non-idle) time"];
+  if (percentOf === "selection") return [figures.total(selection, () => true), "each measure's total for the selection"];
+  if (percentOf === "busy" && !narrows) return [figures.total({ ...selection, owner: figures.whole.owner }, (owner) => !owner.isIdle), "each measure's busy (non-idle) time"];
   if (percentOf === "core") return [{ weight: length, usage: length }, `one core: ${describeTime(figures, length)}`];
   const reason = percentOf === "busy" ? ", since the page lacks the other processes' busy time" : "";
   return [{ weight: cpus * length, usage: cpus * length }, `the machine: ${many(cpus, "CPU")} x ${describeTime(figures, length)}${reason}`];
@@ -59,11 +58,10 @@ function ownerContents(figures, selection, level) {
   return { rows, cellsOf, covers: `For ${describeSelection(figures, selection, hasIdle)}. Times in ms. Percentages are of ${baseName}.` };
 }
 
-/** @param {Figures} figures @param {Selection} selection @param {boolean} isByModule @returns {Contents} */
-function codeContents(figures, selection, isByModule) {
-  const { functions, names } = figures.data;
+/** @param {Figures} figures @param {Selection} selection @param {boolean} isByModule @param {Set<string>} frameNames Those that the flame graph can find. @returns {Contents} */
+function codeContents(figures, selection, isByModule, frameNames) {
+  const { functions } = figures.data;
   const moduleOf = (/** @type {number} */ index) => functions[index - 1]?.parent || index;
-  const frameNames = new Set(names.flat());
   /** @type {Map<number, Sums>} */
   const groups = new Map();
   for (const [index, sums] of figures.byFunction(selection)) addSums(sumsOf(groups, isByModule ? moduleOf(index) : index), sums);
@@ -140,10 +138,11 @@ function hasBusyMergedProgram(figures) {
 /** @param {Figures} figures @param {Element[]} written What the program wrote for the whole report. @param {Table[]} writtenTables */
 export function selectionTables(figures, written, writtenTables) {
   const { by } = figures.data;
+  const frameNames = new Set(figures.data.names.flat());
   const ofOwners = (/** @type {number} */ level, /** @type {string} */ title) =>
     selectionTable(LEVELS[level], title, OWNER_COLUMNS, (selection) => ownerContents(figures, selection, level));
   const ofCode = (/** @type {string} */ kind, /** @type {string} */ title) =>
-    selectionTable(kind, title, CODE_COLUMNS, (selection) => codeContents(figures, selection, kind === "module"));
+    selectionTable(kind, title, CODE_COLUMNS, (selection) => codeContents(figures, selection, kind === "module", frameNames));
   const programTables = by === "program" || hasBusyMergedProgram(figures) ? [ofOwners(PROGRAM, "Programs")] : [];
   const ownerTables = [ofOwners(PROCESS, "Processes"), ofOwners(THREAD, "Threads")];
   const codeTables = figures.measures.includes("weight") ? [ofCode("module", "Modules, by the sampled address"), ofCode("function", "Functions, by the sampled address")] : [];

@@ -1,15 +1,15 @@
 // The report's chart over time, with the ways to select and zoom in it.
 import { button, hint, html, svg } from "./dom.js";
 import { picture } from "./drawing.js";
-import { addSums, layerOf, MEASURE_NAMES, noSums } from "./figures.js";
+import { layerOf, MEASURE_NAMES } from "./figures.js";
 import { clamp, duration, milliseconds, SECOND, seconds } from "./numbers.js";
-import { bucketsBetween, currentSelection, describeRange, describeSelection, isWholeRange, ownerChanges, rangeChanges, SELECTION_KEYS, whyUnknown } from "./selection.js";
+import { bucketsBetween, currentSelection, describeFigure, describeRange, describeSelection, isWholeRange, ownerChanges, rangeChanges, SELECTION_KEYS } from "./selection.js";
 import { chooseLayers, timelineRows } from "./timeline_rows.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 import { changeView, viewValue, watchView } from "./view.js";
 
 /**
- * @import {Buckets, Figures, Owner} from "./figures.js"
+ * @import {Buckets, Figures, Measure, Owner} from "./figures.js"
  * @import {ChartRow, Scale} from "./timeline_rows.js"
  */
 
@@ -51,7 +51,8 @@ function rangeForm(figures, problem) {
   const form = html("form", {}, html("label", {}, "From ", boxes[0]), html("label", {}, "to ", boxes[1]), html("button", { type: "submit" }, "Select"));
   const showRange = () => {
     const { first, end } = currentSelection(figures);
-    [boxes[0].value, boxes[1].value] = [first, end].map((bucket) => (bucket % figures.count ? `${seconds(figures.edge(bucket))} s` : ""));
+    boxes[0].value = first === 0 ? "" : `${seconds(figures.edge(first))} s`;
+    boxes[1].value = end === figures.count ? "" : `${seconds(figures.edge(end))} s`;
     problem.hidden = true;
   };
   form.addEventListener("submit", (event) => {
@@ -126,9 +127,8 @@ function legendOf({ figures, selection, measure }, layers, rows) {
 /** @param {Figures} figures */
 function describeTotals(figures) {
   const selection = currentSelection(figures);
-  const total = [...figures.group(selection, (owner) => (figures.isWork(owner) ? owner : null)).values()].reduce(addSums, noSums());
-  const figureOf = (/** @type {"usage" | "weight"} */ measure) =>
-    `${MEASURE_NAMES[measure]} ${figures.knows(selection, measure, total[measure]) ? milliseconds(total[measure]) : whyUnknown(figures, selection)}`;
+  const total = figures.total(selection, (owner) => figures.isWork(owner));
+  const figureOf = (/** @type {Measure} */ measure) => `${MEASURE_NAMES[measure]} ${describeFigure(figures, selection, measure, total[measure])}`;
   return [html("b", {}, `${figureOf("usage")}, ${figureOf("weight")}`), ` for ${describeSelection(figures, selection)}.`];
 }
 
@@ -148,7 +148,7 @@ class TimelinePicture {
     node.addEventListener("pointerdown", (event) => this.press(event));
     node.addEventListener("pointermove", (event) => this.move(event));
     node.addEventListener("pointerup", (event) => this.release(event));
-    node.addEventListener("pointercancel", () => this.rest());
+    node.addEventListener("pointercancel", () => this.endDrag());
     node.addEventListener("pointerleave", hideTooltip);
   }
 
@@ -160,9 +160,13 @@ class TimelinePicture {
     this.rows = timelineRows(this.scale, layers);
     this.legend.replaceChildren(...legendOf(this.scale, layers.map(({ owner }) => owner), this.rows));
     [...this.legend.querySelectorAll("button")].find((node) => node.textContent === focused)?.focus({ preventScroll: true });
-    this.rest();
+    this.endDrag();
+    const groups = [];
     let top = 0;
-    const groups = this.rows.map(({ height, parts }) => svg("g", { transform: `translate(0,${(top += height) - height})` }, ...parts));
+    for (const { height, parts } of this.rows) {
+      groups.push(svg("g", { transform: `translate(0,${top})` }, ...parts));
+      top += height;
+    }
     // The marks come last, so that their lines cross the stack.
     return [top, [...groups.slice(1), groups[0], this.band]];
   }
@@ -176,7 +180,7 @@ class TimelinePicture {
     this.band.setAttribute("width", String(isOut ? 0 : Math.max(to - from, 2)));
   }
 
-  rest() {
+  endDrag() {
     this.pressed = null;
     hideTooltip();
     this.placeBand(this.scale.selection);
@@ -226,7 +230,7 @@ class TimelinePicture {
   release(event) {
     const { row, dragged, point } = this.locate(event);
     const changes = dragged ? rangeChanges(this.scale.figures, dragged) : this.pressed === null ? undefined : row?.select?.(point);
-    this.rest();
+    this.endDrag();
     if (changes) changeView(changes);
   }
 }

@@ -3,7 +3,7 @@ import { svg } from "./dom.js";
 import { fitted, tickLabel, ticks } from "./drawing.js";
 import { MEASURE_NAMES, PROCESS, THREAD } from "./figures.js";
 import { many, milliseconds, number, SECOND, seconds, sum } from "./numbers.js";
-import { describeRange, ownerChanges, rangeChanges, whyUnknown } from "./selection.js";
+import { describeFigure, describeRange, ownerChanges, rangeChanges } from "./selection.js";
 
 /**
  * @import {Buckets, Figures, Measure, Owner, Selection, Span} from "./figures.js"
@@ -110,7 +110,8 @@ function stackRow(scale, chosen) {
   const stacked = columns.map(() => 0);
   const tops = layers.map(({ times }) => percentsOf(scale, times).map((percent, index) => (stacked[index] += percent)));
   const restOf = (/** @type {number} */ column) => (totals[column] ?? 0) - sum(layers.map(({ times }) => times[column]));
-  const isOfAll = selection.owner.level === 0 && other;
+  // The program tested the gap of the whole report, and not that of any one process.
+  const divergences = selection.owner.level === 0 && other ? figures.data.divergences.filter((span) => isShown(scale, span)) : [];
   return {
     height: STACK_HEIGHT,
     parts: [
@@ -123,18 +124,17 @@ function stackRow(scale, chosen) {
       svg("path", { class: "rest", d: area(heights.map((height, index) => (restOf(index) > 0 ? height : 0))) }),
       ...layers.map(({ owner }, index) => svg("path", { class: "layer", style: owner.colour, d: area(tops[index]) })).reverse(),
       svg("path", { class: "other-measure", d: steps(scale, others.map((time, index) => (time === null ? null : y(otherHeights[index])))) }),
-      ...(isOfAll ? figures.data.divergences.filter((span) => isShown(scale, span)) : []).map((span) => spanBox(scale, span, "divergence", 0, 4)),
+      ...divergences.map((span) => spanBox(scale, span, "divergence", 0, 4)),
     ],
     describe(point) {
       const { column } = point;
-      const figure = (/** @type {number | null} */ time) => (time === null ? whyUnknown(figures, columns[column]) : milliseconds(time));
       return [
         { text: describeRange(figures, columns[column]) },
         ...layers.filter(({ times }) => times[column] > 0).sort((a, b) => b.times[column] - a.times[column])
           .map(({ owner, times }) => ({ text: owner.name, value: milliseconds(times[column]), colour: owner.colour })),
         ...(restOf(column) > 0 ? [{ text: "Other processes", value: milliseconds(restOf(column)) }] : []),
-        { text: MEASURE_NAMES[measure], value: figure(totals[column]) },
-        ...(other ? [{ text: MEASURE_NAMES[other], value: figure(others[column]) }] : []),
+        { text: MEASURE_NAMES[measure], value: describeFigure(figures, columns[column], measure, totals[column] ?? 0) },
+        ...(other ? [{ text: MEASURE_NAMES[other], value: describeFigure(figures, columns[column], other, others[column] ?? 0) }] : []),
         ...describeMarks(scale, point),
       ];
     },
@@ -202,7 +202,7 @@ function threadLanes(scale) {
       parts: [...laneFrame(scale, owner.name, milliseconds(sums[measure])), svg("path", { class: "layer", style: owner.colour, d: steps(scale, tops, base) })],
       describe: ({ column }) => [
         { text: describeRange(figures, columns[column]) },
-        { text: owner.name, colour: owner.colour, value: figures.knows(columns[column], measure, times[column]) ? milliseconds(times[column]) : whyUnknown(figures, columns[column]) },
+        { text: owner.name, colour: owner.colour, value: describeFigure(figures, columns[column], measure, times[column]) },
       ],
       select: () => ownerChanges(owner),
     };

@@ -156,7 +156,10 @@ void report_add_hotspots(const struct report *report, struct document *document)
     if (only) {
         char *label = merged_label(&report->merging, only);
         /* On a page, a heading would end the section that a selection replaces. */
-        (report->options.is_page ? document_say : document_heading)(document, "%s", label);
+        if (report->options.is_page)
+            document_say(document, "%s", label);
+        else
+            document_heading(document, "%s", label);
         free(label);
     }
     struct spot_list list = {kind,

@@ -15,7 +15,7 @@ static void make_shown_row(struct table *table, size_t index, const void *contex
     const struct row *row = array_at(&report->rows, index);
     TABLE_CELLS(table, cell_taking(report_row_label(report, row)));
     cells_add_figures(table, &report->scale, row, false);
-    TABLE_CELLS(table, cell_taking(report_row_link(row)));
+    TABLE_CELLS(table, report->options.is_page ? cell_taking(report_row_link(row)) : BLANK);
     if (report->options.is_page && row->kind != ROW_SUM)
         report_add_row_details(report, row, table);
 }

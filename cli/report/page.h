@@ -1,5 +1,4 @@
-/* What the report's HTML page has besides its tables: the data that a selection is worked out from.
- */
+/* The report's HTML page: the analyses that only it needs, and its charts. */
 #pragma once
 
 #include "analysis/breakdown/breakdown.h"
@@ -16,7 +15,8 @@ struct page {
     const struct report *report;
     struct timeline *timeline;
     struct breakdown *breakdown;
-    struct selection followed; /* the threads whose glitches are looked for */
+    struct selection
+        followed; /* the threads whose glitches are looked for; it owns only `threads` */
     size_t threads_not_followed;
     struct latency *latency; /* NULL without switches */
     struct period_view periods;
@@ -31,10 +31,10 @@ struct page {
 /* page.c. Borrows the report, which must be of a trace. */
 struct page *page_create(const struct report *report);
 void page_free(struct page *page);
-/* What it needs of the report's replay and profile. */
+/* These two let it share the report's one replay, and its profile. */
 void page_add_consumers(struct page *page, UT_array *consumers);
 struct profile_extras page_profile_extras(struct page *page);
-/* After those. */
+/* After that replay. It may read the trace again, for the phases. */
 void page_finish(struct page *page, struct input *input);
 
 /* timeline_chart.c. The other charts of a selection read this one's data. */

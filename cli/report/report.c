@@ -203,7 +203,7 @@ static bool has_explanations(const struct report *report)
     return report->options.hotspot_kind == HOTSPOT_KINDS || report->options.explains_all;
 }
 
-/* What follows a selection comes together, between the findings and the explanations. */
+/* The parts that change with the reader's selection lie between the findings and the glitches. */
 static void compose_page(const struct report *report, struct document *document)
 {
     const struct measures *has = &report->summary->usage->has;

@@ -11,13 +11,6 @@ enum {
     HOTSPOT_ROWS = 15,
 };
 
-/* Takes over the text. */
-static void add_note(struct table *parent, char *text)
-{
-    record_add(table_add_detail(parent, record_create(NULL)), "", NULL, COLUMN_TEXT,
-               cell_taking(text));
-}
-
 static size_t count_thread_rows(const struct report *report, size_t limit)
 {
     size_t count = 0;
@@ -56,7 +49,7 @@ static void add_threads(const struct report *report, const struct process *proce
             char *text = report_thread_label(report, row);
             char *explanation = explain_gap(report->summary, row);
             text_append(&text, ": %s", explanation);
-            add_note(parent, text);
+            table_add_note(parent, text);
             free(explanation);
         }
         if (i >= report->threads_in_details) {
@@ -81,7 +74,7 @@ void report_add_row_details(const struct report *report, const struct row *row, 
 {
     char *explanation = explain_gap(report->summary, row);
     if (explanation)
-        add_note(table, explanation);
+        table_add_note(table, explanation);
     if (row->kind == ROW_PROCESS)
         add_threads(report, row->process, table);
     else if (row->kind != ROW_PROGRAM)

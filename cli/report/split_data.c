@@ -9,7 +9,8 @@
 #include <inttypes.h>
 
 const struct breakdown_limits page_limits = {
-    {[SPLIT_BY_THREAD] = 140000, [SPLIT_BY_STACK] = 140000, [SPLIT_BY_FUNCTION] = 80000}, 200};
+    .sums = {[SPLIT_BY_THREAD] = 140000, [SPLIT_BY_STACK] = 140000, [SPLIT_BY_FUNCTION] = 80000},
+    .fewest_buckets = 200};
 
 /* With the tables, these keep any page under 10 MB. */
 static const size_t most_bytes[] = {
@@ -85,20 +86,27 @@ static void write_owner(const struct split_writer *writer, const struct part *pa
     }
 }
 
+/* cli/page/figures.js knows these three layouts. */
 static void write_sum(struct split_writer *writer, enum split_kind kind, const struct part_sum *sum)
 {
-    const struct part *part = split_part(&writer->breakdown->splits[kind], sum->part);
     struct json_writer *json = writer->json;
-    chart_integer(json, NULL, writer->owners[kind == SPLIT_BY_THREAD ? sum->part : sum->owner]);
-    if (kind == SPLIT_BY_STACK)
-        chart_integer(json, NULL, flame_frames_add(&writer->frames, part->call, sum->is_folded));
-    if (kind == SPLIT_BY_FUNCTION)
-        chart_integer(json, NULL, writer->functions[sum->part]);
-    if (kind != SPLIT_BY_STACK)
+    if (kind == SPLIT_BY_THREAD) {
+        chart_integer(json, NULL, writer->owners[sum->part]);
         chart_integer(json, NULL, sum->samples);
-    chart_integer(json, NULL, sum->weight);
-    if (kind == SPLIT_BY_THREAD)
+        chart_integer(json, NULL, sum->weight);
         chart_integer(json, NULL, sum->cpu_usage);
+    } else if (kind == SPLIT_BY_FUNCTION) {
+        chart_integer(json, NULL, writer->owners[sum->owner]);
+        chart_integer(json, NULL, writer->functions[sum->part]);
+        chart_integer(json, NULL, sum->samples);
+        chart_integer(json, NULL, sum->weight);
+    } else {
+        const struct tree_node *call =
+            split_part(&writer->breakdown->splits[kind], sum->part)->call;
+        chart_integer(json, NULL, writer->owners[sum->owner]);
+        chart_integer(json, NULL, flame_frames_add(&writer->frames, call, sum->is_folded));
+        chart_integer(json, NULL, sum->weight);
+    }
 }
 
 /* One flat array for each bucket. */

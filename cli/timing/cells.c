@@ -18,11 +18,15 @@ struct cell cell_pid(const struct thread *thread)
     return thread ? cell_integer(id_number(thread->process->life.id)) : UNKNOWN;
 }
 
+struct shown show_wait_reason(uint8_t reason)
+{
+    const char *name = wait_reason_name(reason);
+    return name ? show_format("%s", name) : show_format("reason %d", reason);
+}
+
 struct cell cell_wait_reason(uint8_t reason)
 {
-    return wait_reason_name(reason) || reason == WAIT_REASON_UNKNOWN
-               ? cell_text(wait_reason_name(reason))
-               : cell_format("reason %d", reason);
+    return reason == WAIT_REASON_UNKNOWN ? UNKNOWN : cell_text(show_wait_reason(reason).text);
 }
 
 void document_framework(struct document *document, const char *driver)

@@ -20,6 +20,8 @@ size_t worst_limit(const struct arguments *arguments, size_t by_default);
 struct cell cell_tid(const struct thread *thread);
 struct cell cell_pid(const struct thread *thread);
 
+/* Its name, or else its number. Only the second takes WAIT_REASON_UNKNOWN. */
+struct shown show_wait_reason(uint8_t reason);
 struct cell cell_wait_reason(uint8_t reason);
 
 /* "module!function", once a profile has found it. */

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/macros.h"
 #include "cli/export/sqlite/schema.h"
 
 #include <stdint.h>
@@ -53,9 +54,8 @@ struct database *database_create(void);
 void database_free(struct database *database);
 
 /* Takes a value for each of the table's columns. */
-#define DATABASE_INSERT(database, table, ...)                           \
-    database_insert(database, table, (struct sql_value[]){__VA_ARGS__}, \
-                    sizeof((struct sql_value[]){__VA_ARGS__}) / sizeof(struct sql_value))
+#define DATABASE_INSERT(database, table, ...) \
+    database_insert(database, table, LIST_OF(struct sql_value, __VA_ARGS__))
 void database_insert(struct database *database, enum sql_table table,
                      const struct sql_value *values, size_t count);
 void database_run(struct database *database, const char *statements);

@@ -1,7 +1,6 @@
 /* The tables of runs, breaks, edges, waits, interrupts and their routines. */
 #include "cli/export/sqlite/tables.h"
-#include "cli/output/numbers.h"
-#include "etl/text/state_names.h"
+#include "cli/timing/cells.h"
 
 struct routine_key {
     const struct site *site;
@@ -41,13 +40,12 @@ static void write_wait_part(struct sql_export *sql, const struct wait *wait, str
     bool is_cut = part.end < whole.end;
     bool is_woken = wait->is_woken && wait->has_ready_delay && wait->ready_at >= part.start &&
                     (wait->ready_at < part.end || !is_cut);
-    const char *reason = wait_reason_name(wait->reason);
-    struct shown number = reason ? (struct shown){0} : show_format("reason %d", wait->reason);
+    struct shown reason = show_wait_reason(wait->reason);
     DATABASE_INSERT(
         sql->database, SQL_WAITS, sql_thread_id(sql, wait->thread), sql_integer(part.start),
         sql_integer_if(wait->has_ready_delay, MIN(MAX(wait->ready_at, part.start), part.end)),
         sql_integer(part.end), sql_integer_if(has_state, wait->start == WAIT_PREEMPTED),
-        has_reason ? sql_text(reason ? reason : number.text) : SQL_NULL,
+        has_reason ? sql_text(reason.text) : SQL_NULL,
         sql_thread_id(sql, is_woken && wait_is_ended_by_thread(wait) ? wait->waker : NULL),
         sql_integer_if(is_woken, wait->is_woken_by_dpc),
         sql_integer_if(!wait->is_unfinished && !is_cut, wait->cpu),
@@ -99,7 +97,7 @@ static void write_interrupt(void *context, const struct interrupt *interrupt)
                     sql_text(interrupt->kind == INTERRUPT_ISR ? "isr" : "dpc"),
                     routine_id(sql, interrupt),
                     sql_thread_id(sql, is_selected ? interrupt->interrupted : NULL),
-                    sql_integer(interrupt_is_tracers(interrupt, scope->machine)));
+                    sql_integer(interrupt_is_sampling_isr(interrupt, scope->machine)));
 }
 
 struct consumer sql_schedule_writer(struct sql_export *sql)
