@@ -103,7 +103,7 @@ static void add_stack_part(struct session *session, const struct sim_event *even
         key++;
     /* Records with one timestamp on two CPUs can be read in either order. So a key is not used
      * again at the time of its definition, nor redefined at the time of its last use. */
-    bool is_keyed = session->scenario->stacks == STACKS_KEYS &&
+    bool is_keyed = session->scenario->stacks == STACKS_KEYS && !event->stack->is_temporary &&
                     (key < STACK_KEYS ? session->keys[key].defined_at
                                       : session->keys[session->next_key].used_at) < event->time;
     if (is_keyed && key == STACK_KEYS) {

@@ -1,6 +1,7 @@
 #include "testdata/program.h"
 
 #include "base/text.h"
+#include "testdata/random.h"
 
 struct stack_set {
     const char *description;
@@ -16,8 +17,10 @@ struct program program_create(const struct scenario *scenario)
 
 void program_free(struct program *program)
 {
-    ARRAY_EACH (struct code_module, module, &program->modules)
+    ARRAY_EACH (struct code_module, module, &program->modules) {
         free(module->name);
+        array_free(&module->graph);
+    }
     ARRAY_EACH (struct code_function *, function, &program->functions) {
         free((*function)->name);
         free(*function);
@@ -44,6 +47,7 @@ static size_t find_module(struct program *program, const char *name, size_t leng
     module->name = text_format("%.*s", (int)length, name);
     module->is_kernel = text_ends_with(module->name, ".sys") || strncmp(name, "hal.", 4) == 0 ||
                         strncmp(name, "ntoskrnl.", 9) == 0;
+    module->graph = ARRAY_OF(const struct code_function *);
     module->is_managed = !strchr(module->name, '.');
     uint64_t kernel_base = program->is_32_bit ? 0x90000000 : 0xFFFFF80000000000;
     module->base = (module->is_kernel ? kernel_base : 0x10000000) + index * MODULE_SIZE;
@@ -104,4 +108,32 @@ const UT_array *program_stacks(struct program *program, const char *description)
         at += length + (at[length] == ',');
     }
     return &set->stacks;
+}
+
+void program_add_graph(struct program *program, size_t module)
+{
+    struct code_module *home = array_at(&program->modules, module);
+    for (size_t i = array_count(&home->graph); i < GRAPH_FUNCTIONS; i++) {
+        char *name = home->is_managed ? text_format("%s!Graph.Function%zu", home->name, i)
+                                      : text_format("%s!0x%zx", home->name, 0x80000 + 16 * i);
+        *(const struct code_function **)array_push(&home->graph) = program_function(program, name);
+        free(name);
+    }
+}
+
+struct code_stack program_walk(const struct program *program, const struct code_stack *start,
+                               size_t calls, uint64_t *random)
+{
+    const struct code_module *home = array_at(&program->modules, start->frames[0]->module);
+    calls = MIN(calls, MAX_FRAMES - start->depth);
+    struct code_stack stack = {1, start->depth + calls,
+                               start->kernel_depth ? start->kernel_depth + calls : 0, true};
+    memcpy(stack.frames + calls, start->frames, start->depth * sizeof(struct code_function *));
+    for (uint64_t at = 0; calls > 0;) {
+        /* As a seed, each call always leads to the same function. */
+        uint64_t call = at * GRAPH_CALLEES + random_bits(random) % GRAPH_CALLEES;
+        at = random_bits(&call) % GRAPH_FUNCTIONS;
+        stack.frames[--calls] = *(const struct code_function **)array_at(&home->graph, at);
+    }
+    return stack;
 }

@@ -8,6 +8,8 @@ enum {
     MODULE_SIZE = 0x100000,
     FUNCTION_SIZE = 0x100,
     MAX_FRAMES = 192,
+    GRAPH_FUNCTIONS = 20 * 1000,
+    GRAPH_CALLEES = 4, /* of each of those */
 };
 
 struct code_module {
@@ -15,6 +17,7 @@ struct code_module {
     uint64_t base;
     bool is_kernel;
     bool is_managed; /* JIT-compiled .NET code, which has method records and no image */
+    UT_array graph;  /* const struct code_function *; empty unless threads walk through it */
 };
 
 struct code_function {
@@ -27,6 +30,7 @@ struct code_stack {
     int64_t share;
     size_t depth;
     size_t kernel_depth; /* how many frames, from the leaf, are in the kernel */
+    bool is_temporary;   /* it lasts only as long as its event */
     const struct code_function *frames[MAX_FRAMES]; /* leaf first */
 };
 
@@ -46,3 +50,9 @@ const struct code_function *program_function(struct program *program, const char
 /* Parses "outer>inner:SHARE,outer>other:SHARE" into an array of struct code_stack, which the
  * program owns. `description` must outlive the program. */
 const UT_array *program_stacks(struct program *program, const char *description);
+/* Gives the module a call graph, if it has none. */
+void program_add_graph(struct program *program, size_t module);
+/* The stack, and then this many random calls through the graph of its leaf's module, if they fit.
+ */
+struct code_stack program_walk(const struct program *program, const struct code_stack *start,
+                               size_t calls, uint64_t *random);

@@ -114,6 +114,7 @@ static const struct setting thread_settings[] = {
     THREAD("wait", wait, NULL),
     THREAD("keep", kept_percent, NULL),
     THREAD("stacks", stacks, ""),
+    THREAD("walk", walk, NULL),
     THREAD("wait_stack", wait_stack, ""),
     THREAD("wake_stack", wake_stack, ""),
     THREAD("steps", steps_text, ""),

@@ -107,7 +107,7 @@ struct sim_thread {
     size_t first_step; /* in the scenario's `steps`, if it has any */
     int64_t tid, cpu, priority, from, to, copies;
     int64_t run, spread, period, wait, has_timer;
-    int64_t kept_percent, sampled_as, exits, service_tag;
+    int64_t kept_percent, sampled_as, exits, service_tag, walk;
     size_t process;
     struct sim_truth truth;
 };

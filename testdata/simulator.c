@@ -88,11 +88,17 @@ static const struct code_stack *choose_stack(const UT_array *stacks, uint64_t *r
 static void log_sample(struct simulation *sim, size_t cpu, struct task *task)
 {
     struct sim_event sample = {SIM_EVENT_SAMPLE, .cpu = (int64_t)cpu, .function = sim->idle_loop};
+    struct code_stack walked;
     sample.is_in_isr = sim->now < sim->processors[cpu].isr_until;
     sample.is_in_dpc = sim->now < sim->processors[cpu].dpc_until && !sample.is_in_isr;
     if (task) {
         sample.thread = task->thread;
         sample.stack = task->stacks ? choose_stack(task->stacks, &sim->sampler_random) : NULL;
+        if (sample.stack && task->thread->walk > 0) {
+            walked = program_walk(&sim->program, sample.stack, (size_t)task->thread->walk,
+                                  &sim->sampler_random);
+            sample.stack = &walked;
+        }
         sample.function = sample.stack ? sample.stack->frames[0] : task->entry;
         task->thread->truth.samples++;
         task->thread->truth.dpc_samples += sample.is_in_dpc;
@@ -138,6 +144,10 @@ static void prepare_task(struct simulation *sim, size_t index)
     task->stacks = thread->stacks ? program_stacks(program, thread->stacks) : NULL;
     task->wait_stacks = thread->wait_stack ? program_stacks(program, thread->wait_stack) : NULL;
     task->wake_stacks = thread->wake_stack ? program_stacks(program, thread->wake_stack) : NULL;
+    if (task->stacks && thread->walk > 0) {
+        ARRAY_EACH (const struct code_stack, stack, task->stacks)
+            program_add_graph(program, stack->frames[0]->module);
+    }
     const struct code_stack *first = task->stacks ? array_first(task->stacks) : NULL;
     task->entry = first ? first->frames[first->depth - 1]
                         : program_function(program, "ntdll.dll!RtlUserThreadStart");
