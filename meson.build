@@ -44,7 +44,7 @@ libxml2 = dependency('libxml-2.0', include_type: 'system')
 sqlite = dependency('sqlite3', version: '>= 3.15', include_type: 'system')
 utf8proc = dependency('libutf8proc', include_type: 'system')
 zlib = dependency('zlib', include_type: 'system')
-cc.has_header('uthash.h', required: true)
+cc.has_header('utarray.h', required: true)
 
 subdir('base')
 subdir('etl')

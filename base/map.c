@@ -1,20 +1,20 @@
+/*
+ * Open addressing, with linear probing. A profile keeps two entries for each distinct stack, and
+ * uthash's handle of 56 bytes would be a third of its memory.
+ */
 #include "base/map.h"
 
+#include "base/macros.h"
 #include "base/pattern.h"
 
-#define uthash_fatal(message) memory_exhausted()
-#include <uthash.h>
-
-/* Each step along a bucket's chain is a cache miss, so tables grow at 5 items a bucket, not 10. */
-#undef HASH_BKT_CAPACITY_THRESH
-#define HASH_BKT_CAPACITY_THRESH 5U
-
-/* One allocation holds this header, then the value, then the key. */
+/* One allocation holds the key, then this header, then the value. */
 struct map_entry {
-    UT_hash_handle hh;
+    struct map_entry *next; /* in the order of adding */
+    uint32_t hash;
+    uint32_t key_size;
 };
 
-/* Takes 8 bytes at a time. Keys are mostly 64-bit words, and uthash's hashes go byte by byte. */
+/* Takes 8 bytes at a time, since keys are mostly 64-bit words. */
 uint32_t map_hash(const void *bytes, size_t size)
 {
     const uint8_t *key = bytes;
@@ -39,11 +39,60 @@ static const struct map_entry *entry_of(const void *value)
     return (const struct map_entry *)value - 1;
 }
 
-static struct map_entry *find(const struct map *map, const void *key, size_t key_size,
-                              unsigned hash)
+/* With its NUL and padding. */
+static size_t key_room(size_t key_size)
 {
-    struct map_entry *entry;
-    HASH_FIND_BYHASHVALUE(hh, map->entries, key, key_size, hash, entry);
+    return key_size / 8 * 8 + 8;
+}
+
+static void free_entry(struct map_entry *entry)
+{
+    free((char *)entry - key_room(entry->key_size));
+}
+
+ALWAYS_INLINE struct map_entry *find(const struct map *map, const void *key, size_t key_size,
+                                     uint32_t hash)
+{
+    if (map->count == 0)
+        return NULL;
+    for (uint32_t at = hash;; at++) {
+        struct map_entry *entry = map->slots[at & (map->slot_count - 1)];
+        if (!entry || (entry->hash == hash && entry->key_size == key_size &&
+                       memcmp((char *)entry - key_room(key_size), key, key_size) == 0))
+            return entry;
+    }
+}
+
+static void put_in_slot(struct map *map, struct map_entry *entry)
+{
+    uint32_t at = entry->hash;
+    while (map->slots[at & (map->slot_count - 1)])
+        at++;
+    map->slots[at & (map->slot_count - 1)] = entry;
+}
+
+static void rebuild_slots(struct map *map, uint32_t slot_count)
+{
+    free(map->slots);
+    map->slots = memory_alloc(slot_count, sizeof(struct map_entry *));
+    map->slot_count = slot_count;
+    for (struct map_entry *entry = map->first; entry; entry = entry->next)
+        put_in_slot(map, entry);
+}
+
+static struct map_entry *add(struct map *map, const void *key, size_t key_size, uint32_t hash)
+{
+    if (key_size > INT32_MAX || map->count >= INT32_MAX / 2)
+        memory_exhausted();
+    if (map->count >= map->slot_count / 2)
+        rebuild_slots(map, MAX(2 * map->slot_count, 8));
+    char *block = memory_alloc(1, key_room(key_size) + sizeof(struct map_entry) + map->value_size);
+    struct map_entry *entry = (void *)((char *)memcpy(block, key, key_size) + key_room(key_size));
+    *entry = (struct map_entry){NULL, hash, (uint32_t)key_size};
+    *(map->last ? &map->last->next : &map->first) = entry;
+    map->last = entry;
+    map->count++;
+    put_in_slot(map, entry);
     return entry;
 }
 
@@ -59,19 +108,9 @@ void *map_find_text(const struct map *map, const char *key)
 
 void *map_get(struct map *map, const void *key, size_t key_size)
 {
-    unsigned hash = map_hash(key, key_size);
+    uint32_t hash = map_hash(key, key_size);
     struct map_entry *entry = find(map, key, key_size, hash);
-    if (!entry) {
-        size_t key_offset = sizeof *entry + (map->value_size + 7) / 8 * 8;
-        entry = memory_alloc(1, key_offset + key_size + 1);
-        void *copy = memcpy((char *)entry + key_offset, key, key_size);
-        /* In a large table some bucket is long by chance, which is no reason to grow it further. */
-        UT_hash_table *table = map->entries ? map->entries->hh.tbl : NULL;
-        if (table)
-            table->noexpand = table->num_buckets / 2 > table->num_items;
-        HASH_ADD_KEYPTR_BYHASHVALUE(hh, map->entries, copy, key_size, hash, entry);
-    }
-    return entry + 1;
+    return (entry ? entry : add(map, key, key_size, hash)) + 1;
 }
 
 void *map_get_text(struct map *map, const char *key)
@@ -89,35 +128,46 @@ void *map_get_name(struct map *map, const char *name)
 
 const void *map_key(const void *value)
 {
-    return entry_of(value)->hh.key;
+    return (const char *)entry_of(value) - key_room(map_key_size(value));
 }
 
 size_t map_key_size(const void *value)
 {
-    return entry_of(value)->hh.keylen;
-}
-
-size_t map_count(const struct map *map)
-{
-    return HASH_COUNT(map->entries);
+    return entry_of(value)->key_size;
 }
 
 void *map_first(const struct map *map)
 {
-    return value_of(map->entries);
+    return value_of(map->first);
 }
 
 void *map_next(const void *value)
 {
-    return value_of(entry_of(value)->hh.next);
+    return value_of(entry_of(value)->next);
+}
+
+void map_remove_if(struct map *map, bool (*is_unwanted)(const void *value))
+{
+    map->last = NULL;
+    for (struct map_entry **link = &map->first, *entry; (entry = *link);) {
+        if (is_unwanted(value_of(entry))) {
+            *link = entry->next;
+            map->count--;
+            free_entry(entry);
+        } else {
+            map->last = entry;
+            link = &entry->next;
+        }
+    }
+    rebuild_slots(map, map->slot_count);
 }
 
 void map_free(struct map *map)
 {
-    struct map_entry *entry = map->entries;
-    HASH_CLEAR(hh, map->entries);
-    for (struct map_entry *next; entry; entry = next) {
-        next = entry->hh.next;
-        free(entry);
+    for (struct map_entry *entry = map->first, *next; entry; entry = next) {
+        next = entry->next;
+        free_entry(entry);
     }
+    free(map->slots);
+    *map = (struct map){map->value_size};
 }

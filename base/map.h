@@ -1,16 +1,21 @@
 /*
  * A hash map from byte strings to values of one size, which start zeroed. The map owns copies of
- * its keys, and its values. Pointers to either stay valid until it is freed.
+ * its keys, and its values. Pointers to either stay valid until they are removed or it is freed.
  */
 #pragma once
 
 #include "base/memory.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct map {
     size_t value_size;
-    struct map_entry *entries;
+    uint32_t count;
+    uint32_t slot_count; /* 0, or a power of two */
+    struct map_entry **slots;
+    struct map_entry *first;
+    struct map_entry *last;
 };
 
 #define MAP_OF(type) ((struct map){sizeof(type)})
@@ -34,9 +39,14 @@ void *map_find_text(const struct map *map, const char *key);
 const void *map_key(const void *value);
 size_t map_key_size(const void *value);
 
-size_t map_count(const struct map *map);
+static inline size_t map_count(const struct map *map)
+{
+    return map->count;
+}
+
 void *map_first(const struct map *map);
 void *map_next(const void *value);
+void map_remove_if(struct map *map, bool (*is_unwanted)(const void *value));
 void map_free(struct map *map);
 
 /* The hash that a map uses. It can differ between platforms, so it is never saved. */
