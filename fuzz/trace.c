@@ -1,6 +1,6 @@
 /* ETL files, xperf dumps and tracerpt XML, to the report and through one of the other analyses. */
 #include "analysis/model/phases.h"
-#include "analysis/stacks/call_tree.h"
+#include "analysis/stacks/tree_walk.h"
 #include "analysis/timing/critical_path.h"
 #include "analysis/timing/latency.h"
 #include "analysis/timing/main_thread.h"
@@ -62,6 +62,7 @@ static void build_tree(struct input *input, enum profile_kind kind)
     struct call_tree *tree = call_tree_create(false, GROUP_UNNAMED, false);
     if (profile)
         call_tree_add(tree, profile, input->summary->usage);
+    tree_walk_free(tree_walk_create(tree, 0, SIZE_MAX));
     call_tree_free(tree);
 }
 

@@ -34,8 +34,9 @@ static void break_down(struct broken_down *all, const char *scenario, size_t mos
     assert_true(recording_replay(all->opened->recording, consumers, COUNT_OF(consumers),
                                  &diagnostics, &error));
     profile_finish(all->profile, NULL, &diagnostics);
-    breakdown_finish(all->breakdown, all->profile,
-                     &(struct breakdown_limits){{most_sums, most_sums, most_sums}, 20});
+    breakdown_finish(
+        all->breakdown, all->profile,
+        &(struct breakdown_limits){{most_sums, most_sums, most_sums}, 20, most_sums / 20});
     diagnostics_free(&diagnostics);
 }
 

@@ -150,6 +150,7 @@ void breakdown_free(struct breakdown *breakdown)
         array_free(&breakdown->interrupted[cpu]);
     for (enum split_kind kind = 0; kind < SPLIT_KINDS; kind++)
         split_free(&breakdown->splits[kind]);
+    tree_top_free(&breakdown->top);
     call_tree_free(breakdown->calls);
     free(breakdown->interrupted);
     free(breakdown->thread_parts);
@@ -193,15 +194,23 @@ static bool is_over_limit(const struct breakdown *breakdown, enum split_kind kin
     return array_count(&breakdown->splits[kind].sums) > limits->sums[kind];
 }
 
+static size_t find_widest_stride(const struct breakdown *breakdown, size_t fewest_buckets)
+{
+    size_t stride = 1;
+    while ((breakdown->timeline->count + stride - 1) / stride / 2 >= fewest_buckets)
+        stride *= 2;
+    return stride;
+}
+
 void breakdown_finish(struct breakdown *breakdown, const struct profile *profile,
                       const struct breakdown_limits *limits)
 {
+    size_t widest_stride = find_widest_stride(breakdown, limits->fewest_buckets);
     split_merge(&breakdown->splits[SPLIT_BY_THREAD]);
     if (profile)
-        breakdown_name_code(breakdown, profile);
+        breakdown_name_code(breakdown, profile, limits->frames, widest_stride);
     for (enum split_kind kind = 0; kind < SPLIT_KINDS; kind++) {
-        while (is_over_limit(breakdown, kind, limits) &&
-               breakdown_bucket_count(breakdown) / 2 >= limits->fewest_buckets) {
+        while (is_over_limit(breakdown, kind, limits) && breakdown->stride < widest_stride) {
             breakdown->stride *= 2;
             for (enum split_kind each = 0; each < SPLIT_KINDS; each++)
                 split_halve_buckets(&breakdown->splits[each]);
@@ -209,6 +218,9 @@ void breakdown_finish(struct breakdown *breakdown, const struct profile *profile
     }
     for (enum split_kind kind = 0; kind < SPLIT_KINDS; kind++) {
         split_find_peaks(&breakdown->splits[kind]);
+        /* The tree lacks some frames with such a peak, so it had better lack them all. */
+        if (kind == SPLIT_BY_STACK && breakdown->top.largest_cut > 0)
+            split_fold_below(&breakdown->splits[kind], (int64_t)breakdown->top.largest_cut + 1);
         while (is_over_limit(breakdown, kind, limits))
             breakdown_fold(breakdown, kind);
     }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/breakdown/split.h"
+#include "analysis/stacks/tree_top.h"
 #include "analysis/timing/timeline.h"
 
 enum split_kind {
@@ -22,6 +23,7 @@ struct breakdown {
     /* Those of code have Idle only if the selection names it, and have no CPU Usage. */
     struct split splits[SPLIT_KINDS];
     struct call_tree *calls;
+    struct tree_top top;      /* of that tree; its nodes are the parts of the split by stack */
     int64_t least_owner_peak; /* the code of a thread with a lower one counts for its process */
 
     uint32_t *thread_parts; /* by the thread's index; 0 if it is not selected */
@@ -36,6 +38,7 @@ void breakdown_free(struct breakdown *breakdown);
 struct breakdown_limits {
     size_t sums[SPLIT_KINDS];
     size_t fewest_buckets;
+    size_t frames; /* of the call tree, roughly */
 };
 
 /*
@@ -51,4 +54,5 @@ size_t breakdown_bucket_count(const struct breakdown *breakdown);
 struct span breakdown_bucket_span(const struct breakdown *breakdown, size_t bucket);
 
 /* code_splits.c, for breakdown_finish(): until then, a sum by stack has the stack's index. */
-void breakdown_name_code(struct breakdown *breakdown, const struct profile *profile);
+void breakdown_name_code(struct breakdown *breakdown, const struct profile *profile,
+                         size_t most_frames, size_t widest_stride);

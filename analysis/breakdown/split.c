@@ -25,15 +25,10 @@ uint32_t split_add_part(struct split *split, struct part part)
     return (uint32_t)array_count(&split->parts) - 1;
 }
 
-static int compare_sums(const void *left, const void *right)
+static bool is_same_sum(const struct part_sum *a, const struct part_sum *b)
 {
-    const struct part_sum *a = left;
-    const struct part_sum *b = right;
-    if (a->bucket != b->bucket)
-        return COMPARE(a->bucket, b->bucket);
-    if (a->owner != b->owner)
-        return COMPARE(a->owner, b->owner);
-    return a->part != b->part ? COMPARE(a->part, b->part) : COMPARE(a->is_folded, b->is_folded);
+    return a->bucket == b->bucket && a->part == b->part && a->owner == b->owner &&
+           a->is_folded == b->is_folded;
 }
 
 static void add_figures(struct part_sum *total, const struct part_sum *more)
@@ -44,31 +39,81 @@ static void add_figures(struct part_sum *total, const struct part_sum *more)
 }
 
 /* Events come roughly in time order, so most belong to the sum that their part had last. */
+static struct part_sum *sum_for(struct split *split, const struct part_sum *key)
+{
+    uint32_t *latest = array_reach(&split->latest, key->part);
+    struct part_sum *sums = array_first(&split->sums);
+    if (*latest < array_count(&split->sums) && is_same_sum(&sums[*latest], key))
+        return &sums[*latest];
+    if (array_count(&split->sums) > split->merge_at + FEW_SUMS)
+        split_merge(split);
+    *latest = (uint32_t)array_count(&split->sums);
+    struct part_sum *sum = array_push(&split->sums);
+    *sum = (struct part_sum){key->part, key->owner, key->bucket, key->is_folded};
+    return sum;
+}
+
 void split_add(struct split *split, const struct part_sum *sum)
 {
-    uint32_t *latest = array_reach(&split->latest, sum->part);
-    size_t count = array_count(&split->sums);
-    if (*latest < count && compare_sums(array_at(&split->sums, *latest), sum) == 0) {
-        add_figures(array_at(&split->sums, *latest), sum);
-        return;
+    add_figures(sum_for(split, sum), sum);
+}
+
+/* A counting sort, in place. Returns where each bucket ends, which the caller frees. */
+static uint32_t *sort_by_bucket(UT_array *array, size_t buckets)
+{
+    struct part_sum *sums = array_first(array);
+    uint32_t *ends = memory_alloc(buckets, sizeof *ends);
+    uint32_t *next = memory_alloc(buckets, sizeof *next);
+    ARRAY_EACH (const struct part_sum, sum, array)
+        ends[sum->bucket]++;
+    for (size_t bucket = 1; bucket < buckets; bucket++)
+        ends[bucket] += next[bucket] = ends[bucket - 1];
+    for (size_t bucket = 0; bucket < buckets; bucket++) {
+        while (next[bucket] < ends[bucket]) {
+            struct part_sum *at = &sums[next[bucket]];
+            struct part_sum moved = *at;
+            struct part_sum *home = &sums[next[moved.bucket]++];
+            *at = *home;
+            *home = moved;
+        }
     }
-    *latest = (uint32_t)count;
-    array_append(&split->sums, sum, 1);
-    if (count > split->merge_at + FEW_SUMS)
-        split_merge(split);
+    free(next);
+    return ends;
+}
+
+/* Adds up the equal sums of one bucket, and moves them to `kept`. Returns how many are left. */
+static size_t merge_bucket(struct part_sum *kept, const struct part_sum *sums, size_t count)
+{
+    size_t size = 2 * count;
+    uint32_t *slots = memory_alloc(size, sizeof *slots); /* a hash table of places, from 1 */
+    uint32_t kept_count = 0;
+    for (const struct part_sum *sum = sums; sum != sums + count; sum++) {
+        uint32_t key[] = {sum->part, sum->owner};
+        size_t at = (uint64_t)map_hash(key, sizeof key) * size >> 32;
+        while (slots[at] && !is_same_sum(&kept[slots[at] - 1], sum))
+            at = at + 1 < size ? at + 1 : 0;
+        if (slots[at]) {
+            add_figures(&kept[slots[at] - 1], sum);
+        } else {
+            kept[kept_count++] = *sum;
+            slots[at] = kept_count;
+        }
+    }
+    free(slots);
+    return kept_count;
 }
 
 void split_merge(struct split *split)
 {
-    struct part_sum *kept = array_first(&split->sums);
+    struct part_sum *sums = array_first(&split->sums);
+    size_t buckets = 0;
     size_t count = 0;
-    array_sort(&split->sums, compare_sums);
-    ARRAY_EACH (const struct part_sum, sum, &split->sums) {
-        if (count > 0 && compare_sums(&kept[count - 1], sum) == 0)
-            add_figures(&kept[count - 1], sum);
-        else
-            kept[count++] = *sum;
-    }
+    ARRAY_EACH (const struct part_sum, sum, &split->sums)
+        buckets = MAX(buckets, sum->bucket + 1U);
+    uint32_t *ends = sort_by_bucket(&split->sums, buckets);
+    for (size_t bucket = 0, start = 0; bucket < buckets; start = ends[bucket++])
+        count += merge_bucket(sums + count, sums + start, ends[bucket] - start);
+    free(ends);
     array_truncate(&split->sums, count);
     split->merge_at = 2 * count;
 }
@@ -104,6 +149,23 @@ uint32_t split_part_reaching(const struct split *split, uint32_t index, int64_t 
     return index;
 }
 
+void split_fold_below(struct split *split, int64_t least_peak)
+{
+    /* A parent comes first, so its answer is there already. */
+    uint32_t *kept = memory_alloc(array_count(&split->parts), sizeof *kept);
+    for (uint32_t index = 1; index < array_count(&split->parts); index++) {
+        const struct part *part = split_part(split, index);
+        kept[index] = part->peak >= least_peak ? index : kept[part->parent];
+    }
+    split->least_peak = least_peak;
+    ARRAY_EACH (struct part_sum, sum, &split->sums) {
+        sum->is_folded |= kept[sum->part] != sum->part;
+        sum->part = kept[sum->part];
+    }
+    free(kept);
+    split_merge(split);
+}
+
 /* Going by peaks and not by totals keeps a short burst, however little it is of the whole. */
 void split_fold(struct split *split)
 {
@@ -112,11 +174,5 @@ void split_fold(struct split *split)
         if (part->kind != PART_ROOT && part->peak >= split->least_peak)
             lowest = MIN(lowest, part->peak);
     }
-    split->least_peak = lowest + lowest / 2 + 1;
-    ARRAY_EACH (struct part_sum, sum, &split->sums) {
-        uint32_t kept = split_part_reaching(split, sum->part, split->least_peak);
-        sum->is_folded |= kept != sum->part;
-        sum->part = kept;
-    }
-    split_merge(split);
+    split_fold_below(split, lowest + lowest / 2 + 1);
 }

@@ -4,14 +4,15 @@
  */
 #pragma once
 
-#include "analysis/stacks/call_tree.h"
+#include "analysis/stacks/frames.h"
+#include "analysis/usage/programs.h"
 
 enum part_kind {
     PART_ROOT,
     PART_PROGRAM,
     PART_PROCESS,
     PART_THREAD,
-    PART_CALL,
+    PART_CALL,     /* a node of a call tree, with the same index */
     PART_FUNCTION, /* or a whole module */
 };
 
@@ -23,7 +24,6 @@ struct part {
         const struct program *program;
         const struct process *process;
         const struct thread *thread;
-        const struct tree_node *call;
         const struct function *function;
     };
     int64_t peak; /* the most that it and its descendants have of a measure in any one bucket */
@@ -59,7 +59,9 @@ void split_merge(struct split *split);
 /* These take a merged split. Folding needs the peaks. */
 void split_halve_buckets(struct split *split);
 void split_find_peaks(struct split *split);
-/* Raises `least_peak` by one step, and folds the parts that are then below it. */
+/* Folds the parts whose peak is lower than this, which becomes `least_peak`. */
+void split_fold_below(struct split *split, int64_t least_peak);
+/* The same, for a `least_peak` that is one step higher than now. */
 void split_fold(struct split *split);
 
 static inline struct part *split_part(const struct split *split, uint32_t index)

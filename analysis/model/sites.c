@@ -11,7 +11,7 @@ bool module_is_ntoskrnl(const char *module)
 struct site_table site_table_create(const struct machine *machine)
 {
     return (struct site_table){machine, CODE_STORE(false), MAP_OF(struct binary),
-                               MAP_OF(struct site)};
+                               MAP_OF(struct site), ARRAY_OF(struct site *)};
 }
 
 void site_table_free(struct site_table *table)
@@ -21,6 +21,7 @@ void site_table_free(struct site_table *table)
     code_store_free(&table->names);
     map_free(&table->binaries);
     map_free(&table->sites);
+    array_free(&table->numbered);
 }
 
 static struct site *intern_site(struct site_table *table, struct site wanted)
@@ -28,6 +29,8 @@ static struct site *intern_site(struct site_table *table, struct site wanted)
     struct site *site = map_get(&table->sites, &wanted, offsetof(struct site, frame));
     if (!site->module) {
         *site = wanted;
+        site->number = (uint32_t)map_count(&table->sites);
+        array_append(&table->numbered, &site, 1);
         if (wanted.binary)
             array_append(&wanted.binary->sites, &site, 1);
     }

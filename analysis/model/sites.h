@@ -30,7 +30,8 @@ struct site {
     /* Set by functions_name(): the code at this address, and the call that returns to it. */
     const struct frame *frame;
     const struct frame *call_frame;
-    uint8_t uses; /* enum site_use; lines are looked up only for these */
+    uint32_t number; /* from 1 */
+    uint8_t uses;    /* enum site_use; lines are looked up only for these */
 };
 
 struct site_table {
@@ -38,6 +39,7 @@ struct site_table {
     struct code_store names;
     struct map binaries;
     struct map sites;
+    UT_array numbered; /* struct site *, in order of their numbers */
 };
 
 /* Whether it is Windows' kernel itself, and so no driver. */
@@ -53,3 +55,8 @@ void site_table_free(struct site_table *table);
  */
 struct site *site_find(struct site_table *table, const struct process *process, uint64_t address,
                        const struct code_name *name, int64_t time, struct span *valid);
+
+static inline const struct site *site_numbered(const struct site_table *table, uint32_t number)
+{
+    return ((struct site *const *)array_first(&table->numbered))[number - 1];
+}

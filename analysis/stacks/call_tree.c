@@ -1,193 +1,212 @@
 #include "analysis/stacks/call_tree.h"
 
-/* One profile, while it is being added to a tree. */
-struct addition {
-    struct call_tree *tree;
-    const struct usage *usage;
-    UT_array *leaves;   /* NULL to add to the first series at once */
-    const char **names; /* the tree's copy of each function's name, by the function's number */
-    struct function_list list; /* of the latest stack */
+/* What a node stands for: a process or a function. Labels are numbered from 1. */
+struct label {
+    const char *name;
+    const char *module;
+    const struct process *process;
+    /* While a node's children are being found: its child with this label, and that one's last
+     * stack. */
+    uint32_t child; /* from 1 */
+    uint32_t last_stack;
+};
+
+struct factor {
+    size_t series;
+    double value;
 };
 
 struct call_tree *call_tree_create(bool is_bottom_up, enum grouping grouping, bool merges_processes)
 {
     return NEW(struct call_tree, is_bottom_up, grouping, merges_processes,
-               .nodes = MAP_OF(struct tree_node), .names = MAP_OF(char));
+               .stacks = ARRAY_OF(struct tree_stack), .factors = ARRAY_OF(struct factor),
+               .packed = ARRAY_OF(uint8_t), .packer = NEW_PACKER, .labels = ARRAY_OF(struct label),
+               .label_numbers = MAP_OF(uint32_t), .names = MAP_OF(char));
 }
 
 void call_tree_free(struct call_tree *tree)
 {
     if (!tree)
         return;
-    map_free(&tree->nodes);
+    array_free(&tree->stacks);
+    array_free(&tree->factors);
+    array_free(&tree->packed);
+    packer_free(&tree->packer);
+    array_free(&tree->labels);
+    map_free(&tree->label_numbers);
     map_free(&tree->names);
     free(tree);
 }
 
 static const char *copy_name(struct call_tree *tree, const char *name)
 {
-    return map_key(map_get_text(&tree->names, name));
+    return name ? map_key(map_get_text(&tree->names, name)) : NULL;
 }
 
-static struct addition begin_addition(struct call_tree *tree, const struct profile *profile,
-                                      const struct usage *usage, UT_array *leaves)
+static uint32_t label_number(struct call_tree *tree, const char *name, const char *module,
+                             const struct process *process)
 {
-    return (struct addition){
-        tree, usage, leaves,
-        memory_alloc(frame_table_function_count(&profile->frames) + 1, sizeof(const char *)),
-        function_list_create(tree->grouping)};
-}
-
-static void end_addition(struct addition *addition)
-{
-    free(addition->names);
-    function_list_free(&addition->list);
-}
-
-static struct tree_node *child_of(struct call_tree *tree, struct tree_node *parent,
-                                  const char *name, const struct process *process)
-{
-    const void *key[] = {parent, process ? (const void *)process : name};
-    struct tree_node *node = map_get(&tree->nodes, key, sizeof key);
-    if (!node->parent) {
-        *node = (struct tree_node){parent,
-                                   name,
-                                   NULL,
-                                   process,
-                                   map_count(&tree->nodes),
-                                   .next_sibling = parent->first_child};
-        parent->first_child = node;
+    struct label label = {copy_name(tree, name), copy_name(tree, module), process};
+    uint32_t *number = map_get(&tree->label_numbers, &label, offsetof(struct label, child));
+    if (!*number) {
+        array_append(&tree->labels, &label, 1);
+        *number = (uint32_t)array_count(&tree->labels);
     }
-    return node;
+    return *number;
 }
 
-static struct tree_node *function_child(const struct addition *addition, struct tree_node *parent,
-                                        const struct function *function)
-{
-    const char **name = &addition->names[function->number];
-    if (!*name)
-        *name = copy_name(addition->tree, function->name);
-    struct tree_node *node = child_of(addition->tree, parent, *name, NULL);
-    if (!node->module)
-        node->module = copy_name(addition->tree, function->module);
-    return node;
-}
+/* One profile, while it is being added to a tree. */
+struct addition {
+    struct call_tree *tree;
+    struct function_list list;
+    uint32_t *function_labels; /* by the function's number; 0 until it has one */
+    UT_array labels;           /* uint32_t, of the latest stack */
+};
 
-static void add_stack(const struct addition *addition, struct tree_node *node,
-                      const struct stack *stack, bool is_own)
+static void find_labels(struct addition *addition, const struct stack *stack)
 {
-    node->latest = stack;
-    node->count += stack->count;
-    node->amount += stack->amount;
-    if (is_own) {
-        node->own_count += stack->count;
-        node->own_amount += stack->amount;
+    struct call_tree *tree = addition->tree;
+    const struct process *process = merged_process(&tree->merging, stack->thread->process);
+    *(uint32_t *)array_push(&addition->labels) =
+        label_number(tree, process->name, NULL, tree->merges_processes ? NULL : process);
+    size_t depth;
+    const struct function *const *functions = function_list_fill(&addition->list, stack, &depth);
+    for (size_t i = 0; i < depth; i++) {
+        const struct function *function = functions[tree->is_bottom_up ? i : depth - 1 - i];
+        uint32_t *label = &addition->function_labels[function->number];
+        if (!*label)
+            *label = label_number(tree, function->name, function->module, NULL);
+        array_append(&addition->labels, label, 1);
     }
-    node->estimate += usage_estimate(addition->usage, stack->thread, stack->count);
-    if (!addition->leaves)
-        node->scaled[0] += (double)stack->amount;
-}
-
-static void add_profile(struct call_tree *tree, const struct profile *profile,
-                        const struct usage *usage, UT_array *leaves)
-{
-    struct addition addition = begin_addition(tree, profile, usage, leaves);
-    ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
-        const struct process *process = merged_process(&tree->merging, stack->thread->process);
-        if (process_is_idle(process) && !profile->scope.selection->narrows)
-            continue;
-        struct tree_node *node = child_of(tree, &tree->root, copy_name(tree, process->name),
-                                          tree->merges_processes ? NULL : process);
-        add_stack(&addition, node, stack, false);
-        size_t depth;
-        const struct function *const *frames = function_list_fill(&addition.list, stack, &depth);
-        for (size_t i = 0; i < depth; i++) {
-            size_t frame = tree->is_bottom_up ? i : depth - 1 - i;
-            node = function_child(&addition, node, frames[frame]);
-            add_stack(&addition, node, stack, frame == 0);
-        }
-        if (leaves)
-            *(struct tree_leaf *)array_push(leaves) =
-                (struct tree_leaf){node, stack->amount, stack};
-    }
-    end_addition(&addition);
 }
 
 void call_tree_add(struct call_tree *tree, const struct profile *profile, const struct usage *usage)
 {
-    add_profile(tree, profile, usage, NULL);
+    size_t number = array_count(&tree->factors);
+    struct addition addition = {
+        tree, function_list_create(tree->grouping),
+        memory_alloc(frame_table_function_count(&profile->frames) + 1, sizeof(uint32_t)),
+        ARRAY_OF(uint32_t)};
+    array_append(&tree->factors, &(struct factor){0, 1}, 1);
+    ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
+        *(struct tree_stack *)array_push(&tree->stacks) =
+            (struct tree_stack){array_count(&tree->packed), .profile = (uint32_t)number,
+                                .count = stack->count, .amount = stack->amount,
+                                .estimate = usage_estimate(usage, stack->thread, stack->count)};
+        /* A stack without labels is in no node. */
+        array_truncate(&addition.labels, 0);
+        if (!process_is_idle(stack->thread->process) || profile->scope.selection->narrows)
+            find_labels(&addition, stack);
+        packer_pack(&tree->packer, array_first(&addition.labels), array_count(&addition.labels),
+                    &tree->packed);
+    }
+    function_list_free(&addition.list);
+    free(addition.function_labels);
+    array_free(&addition.labels);
 }
 
-UT_array call_tree_add_unscaled(struct call_tree *tree, const struct profile *profile,
-                                const struct usage *usage)
+void call_tree_scale(struct call_tree *tree, size_t profile, size_t series, double factor)
 {
-    UT_array leaves = ARRAY_OF(struct tree_leaf);
-    add_profile(tree, profile, usage, &leaves);
-    return leaves;
+    *(struct factor *)array_at(&tree->factors, profile) = (struct factor){series, factor};
 }
 
-void call_tree_scale(const UT_array *leaves, size_t series, double scale)
+void tree_node_add(struct tree_node *node, const struct tree_stack *stack, bool is_own)
 {
-    ARRAY_EACH (const struct tree_leaf, leaf, leaves) {
-        for (struct tree_node *node = leaf->node; node->parent; node = node->parent)
-            node->scaled[series] += scale * (double)leaf->amount;
+    node->count += stack->count;
+    node->amount += stack->amount;
+    node->estimate += stack->estimate;
+    if (is_own) {
+        node->own_count += stack->count;
+        node->own_amount += stack->amount;
     }
 }
 
-static void add_stack_once(const struct addition *addition, struct tree_node *node,
-                           const struct stack *stack, bool is_own)
+static void read_label(const struct call_tree *tree, struct tree_stack *stack)
 {
-    if (node->latest != stack)
-        add_stack(addition, node, stack, is_own);
+    packer_next(&tree->packer, array_at(&tree->packed, stack->start), &stack->at);
 }
 
-struct call_tree *call_tree_of_neighbours(const struct profile *profile, const struct usage *usage,
-                                          const struct function *function, enum grouping grouping,
-                                          bool wants_callers)
+/* The stack's label for this node has been read, and so has the one after. */
+static void add_stack(const struct call_tree *tree, struct tree_node *node,
+                      const struct tree_stack *stack, bool is_own)
 {
-    struct call_tree *tree = call_tree_create(wants_callers, grouping, false);
-    struct addition addition = begin_addition(tree, profile, usage, NULL);
-    addition.list.focus = function;
-    tree->root.name = copy_name(tree, function->name);
-    ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
-        size_t depth;
-        const struct function *const *frames = function_list_fill(&addition.list, stack, &depth);
-        for (size_t i = 0; i < depth; i++) {
-            size_t neighbour = wants_callers ? i + 1 : i - 1; /* wraps for a leaf's callee */
-            if (frames[i] != function)
-                continue;
-            add_stack_once(&addition, &tree->root, stack, i == 0);
-            if (neighbour < depth)
-                add_stack_once(&addition, function_child(&addition, &tree->root, frames[neighbour]),
-                               stack, neighbour == 0);
+    const struct factor *factor = array_at(&tree->factors, stack->profile);
+    double scaled = factor->value * (double)stack->amount;
+    tree_node_add(node, stack, is_own);
+    node->scaled[factor->series] += scaled;
+    if (is_own)
+        node->own_scaled[factor->series] += scaled;
+    node->has_children |= stack->at.number != 0;
+}
+
+struct tree_node call_tree_root(struct call_tree *tree)
+{
+    struct tree_node root = {0};
+    uint32_t *link = &root.first_stack;
+    for (uint32_t number = 0; number < array_count(&tree->stacks); number++) {
+        struct tree_stack *stack = call_tree_stack(tree, number);
+        stack->at = (struct unpacking){0};
+        read_label(tree, stack);
+        if (stack->at.number == 0)
+            continue;
+        add_stack(tree, &root, stack, false);
+        *link = number;
+        link = &stack->next;
+    }
+    *link = NO_TREE_STACK;
+    return root;
+}
+
+/* Moves a stack to the end of the list of the child that it goes on to. */
+static void move_to_child(struct call_tree *tree, const struct tree_node *parent, uint32_t number,
+                          UT_array *children, UT_array *labels)
+{
+    struct tree_stack *stack = call_tree_stack(tree, number);
+    struct label *label = array_at(&tree->labels, stack->at.number - 1);
+    if (label->child) {
+        call_tree_stack(tree, label->last_stack)->next = number;
+    } else {
+        *(struct tree_node *)array_push(children) =
+            (struct tree_node){label->name, label->module, label->process, .first_stack = number};
+        array_append(labels, &label, 1);
+        label->child = (uint32_t)array_count(children);
+    }
+    label->last_stack = number;
+    stack->next = NO_TREE_STACK;
+    read_label(tree, stack);
+    bool is_leaf = tree->is_bottom_up ? label->module && !parent->module : stack->at.number == 0;
+    add_stack(tree, array_at(children, label->child - 1), stack, is_leaf);
+}
+
+UT_array call_tree_children(struct call_tree *tree, struct tree_node *node)
+{
+    UT_array children = ARRAY_OF(struct tree_node);
+    UT_array labels = ARRAY_OF(struct label *);
+    for (uint32_t *link = &node->first_stack, number; (number = *link) != NO_TREE_STACK;) {
+        struct tree_stack *stack = call_tree_stack(tree, number);
+        if (stack->at.number == 0) {
+            link = &stack->next;
+        } else {
+            *link = stack->next;
+            move_to_child(tree, node, number, &children, &labels);
         }
     }
-    end_addition(&addition);
-    return tree;
+    ARRAY_EACH_POINTER (struct label, label, &labels)
+        label->child = 0;
+    array_free(&labels);
+    tree_nodes_sort(&children);
+    return children;
 }
 
 static int compare_nodes(const void *left, const void *right)
 {
-    const struct tree_node *a = *(const struct tree_node *const *)left;
-    const struct tree_node *b = *(const struct tree_node *const *)right;
-    int order = COMPARE(b->scaled[0] + b->scaled[1], a->scaled[0] + a->scaled[1]);
-    return order ? order : COMPARE(a->number, b->number);
+    const struct tree_node *a = left;
+    const struct tree_node *b = right;
+    int order = COMPARE(tree_node_size(b), tree_node_size(a));
+    return order ? order : COMPARE(a->first_stack, b->first_stack);
 }
 
-UT_array tree_node_children(const struct tree_node *node)
+void tree_nodes_sort(UT_array *nodes)
 {
-    UT_array children = ARRAY_OF(struct tree_node *);
-    for (const struct tree_node *child = node->first_child; child; child = child->next_sibling)
-        array_append(&children, &child, 1);
-    array_sort(&children, compare_nodes);
-    return children;
-}
-
-UT_array call_tree_nodes(const struct call_tree *tree)
-{
-    UT_array nodes = ARRAY_OF(struct tree_node *);
-    MAP_EACH (const struct tree_node, node, &tree->nodes)
-        array_append(&nodes, &node, 1);
-    array_sort(&nodes, compare_nodes);
-    return nodes;
+    array_sort(nodes, compare_nodes);
 }

@@ -1,6 +1,7 @@
 /*
- * Profiles as a call tree, or as one function's callers and callees. A tree copies its names, so it
- * can add up the profiles of several traces, and outlive them.
+ * Profiles as a call tree. A whole tree can have a node for every frame of every stack, so none is
+ * built: the tree holds its stacks packed, and works out a node's children when they are asked for.
+ * It copies its names, so it can add up the profiles of several traces, and outlive them.
  */
 #pragma once
 
@@ -11,22 +12,32 @@ enum {
     TREE_SERIES = 2 /* enough to compare one set of profiles with another */
 };
 
+#define NO_TREE_STACK UINT32_MAX
+
 struct tree_node {
-    struct tree_node *parent; /* NULL for the root, whose children are processes */
-    const char *name;
+    const char *name;              /* NULL for the root, whose children are processes */
     const char *module;            /* NULL for a process */
     const struct process *process; /* NULL for a function, and with `merges_processes` */
-    size_t number;                 /* from 1, in order of creation; the root's is 0 */
     uint64_t count;
     int64_t amount;
-    uint64_t own_count; /* of the stacks that end here */
+    uint64_t own_count; /* of the stacks whose leaf is here */
     int64_t own_amount;
     double estimate;            /* of CPU time, from each thread's CPU Usage */
     double scaled[TREE_SERIES]; /* the amount, with each profile's own factor */
+    double own_scaled[TREE_SERIES];
+    uint32_t first_stack; /* see TREE_EACH_STACK */
+    bool has_children;
+};
 
-    struct tree_node *first_child;
-    struct tree_node *next_sibling;
-    const struct stack *latest; /* the last that was added to it */
+/* The tree's stacks are numbered from 0, in the order of the profiles and of their `stacks`. */
+struct tree_stack {
+    size_t start;        /* in the tree's `packed` */
+    struct unpacking at; /* has just read the label below its node; 0 if it ends there */
+    uint32_t next;       /* of the same node */
+    uint32_t profile;
+    uint64_t count;
+    int64_t amount;
+    double estimate;
 };
 
 struct call_tree {
@@ -34,8 +45,13 @@ struct call_tree {
     enum grouping grouping;
     bool merges_processes;  /* all those of one name, in any number of traces */
     struct merging merging; /* otherwise only these; it starts empty */
-    struct tree_node root;
-    struct map nodes;
+
+    UT_array stacks;
+    UT_array factors; /* of each profile */
+    UT_array packed;  /* each stack's labels, from the root's child down */
+    struct packer packer;
+    UT_array labels;
+    struct map label_numbers;
     struct map names;
 };
 
@@ -43,35 +59,38 @@ struct call_tree *call_tree_create(bool is_bottom_up, enum grouping grouping,
                                    bool merges_processes);
 void call_tree_free(struct call_tree *tree);
 
-/* Adds the profile to the first series. Idle counts only if the selection names it. */
+/* Idle counts only if the selection names it. */
 void call_tree_add(struct call_tree *tree, const struct profile *profile,
                    const struct usage *usage);
+/* Profiles are numbered from 0. Each starts in the first series, with a factor of 1. */
+void call_tree_scale(struct call_tree *tree, size_t profile, size_t series, double factor);
 
-/* What one profile has at the ends of its stacks. */
-struct tree_leaf {
-    struct tree_node *node;
-    int64_t amount;
-    const struct stack *stack; /* valid only as long as the profile */
-};
-
+/* Starts again from the top. Nodes from before then keep their figures, but have no stacks. */
+struct tree_node call_tree_root(struct call_tree *tree);
 /*
- * For a profile whose series or factor is not yet known: it is in no series until its leaves are
- * given to call_tree_scale(). The caller frees the array.
+ * Returns an array of struct tree_node, largest first, which the caller frees. Call it once for a
+ * node: its stacks move on to the children, but for those that end in it.
  */
-UT_array call_tree_add_unscaled(struct call_tree *tree, const struct profile *profile,
-                                const struct usage *usage);
-void call_tree_scale(const UT_array *leaves, size_t series, double scale);
+UT_array call_tree_children(struct call_tree *tree, struct tree_node *node);
 
-/*
- * The root is the stacks that hold the function, and its children are the callers or the callees.
- * Each of those counts once for a stack, however often it recurs there. The function can
- * be a whole module.
- */
-struct call_tree *call_tree_of_neighbours(const struct profile *profile, const struct usage *usage,
-                                          const struct function *function, enum grouping grouping,
-                                          bool wants_callers);
+static inline struct tree_stack *call_tree_stack(const struct call_tree *tree, uint32_t number)
+{
+    return (struct tree_stack *)array_first(&tree->stacks) + number;
+}
 
-/* Both return an array of struct tree_node *, largest first, which the caller frees. */
-UT_array tree_node_children(const struct tree_node *node);
-/* Every node but the root. A parent comes before its children. */
-UT_array call_tree_nodes(const struct call_tree *tree);
+/* Goes through the numbers of a node's stacks. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments form a declaration. */
+#define TREE_EACH_STACK(number, tree, node)                              \
+    for (uint32_t number = (node)->first_stack; number != NO_TREE_STACK; \
+         number = call_tree_stack(tree, number)->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Adds to all but the scaled figures. */
+void tree_node_add(struct tree_node *node, const struct tree_stack *stack, bool is_own);
+/* Sorts an array of nodes, largest first and then by `first_stack`. */
+void tree_nodes_sort(UT_array *nodes);
+
+static inline double tree_node_size(const struct tree_node *node)
+{
+    return node->scaled[0] + node->scaled[1];
+}

@@ -6,8 +6,12 @@ analysis_sources += files(
   'function_search.c',
   'functions.c',
   'listings.c',
+  'neighbours.c',
+  'packing.c',
   'profile.c',
   'stack_collector.c',
   'stack_matcher.c',
   'stack_parts.c',
+  'tree_top.c',
+  'tree_walk.c',
 )

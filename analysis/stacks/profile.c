@@ -10,7 +10,8 @@ struct profile *profile_create(const struct scope *scope, enum profile_kind kind
         NEW(struct profile, .scope = *scope, .kind = kind, .with_idle = with_idle,
             .stacks = ARRAY_OF(struct stack *), .frames = frame_table_create(),
             .start_sites = ARRAY_OF(struct site *), .sites = site_table_create(scope->machine),
-            .distinct = MAP_OF(struct stack), .frame_lists = MAP_OF(struct frame_list));
+            .distinct = MAP_OF(struct stack), .frame_lists = MAP_OF(struct frame_list),
+            .packer = NEW_PACKER);
     stack_collector_start(profile);
     return profile;
 }
@@ -27,51 +28,60 @@ void profile_free(struct profile *profile)
     site_table_free(&profile->sites);
     map_free(&profile->distinct);
     map_free(&profile->frame_lists);
+    packer_free(&profile->packer);
     free(profile);
+}
+
+/* NULL at the end of the list. */
+static const struct site *next_in_list(const struct frame_list *list, struct unpacking *at)
+{
+    uint32_t number = packer_next(&list->profile->packer, map_key(list), at);
+    return number ? site_numbered(&list->profile->sites, number) : NULL;
+}
+
+const struct site *frame_list_leaf(const struct frame_list *list)
+{
+    return next_in_list(list, &(struct unpacking){0});
 }
 
 const struct site *stack_leaf(const struct stack *stack)
 {
-    if (stack->leaf)
-        return stack->leaf;
-    return (stack->kernel ? stack->kernel : stack->user)->sites[0];
+    return stack->leaf ? stack->leaf : frame_list_leaf(stack->kernel ? stack->kernel : stack->user);
 }
 
-enum {
-    MOST_SITES = 2 * TRACE_MAX_STACK_DEPTH + 1
+/* Goes through a stack's sites, leaf first. */
+struct site_reader {
+    struct stack rest; /* each of its three parts is set to NULL once it has been read */
+    struct unpacking at;
+    bool is_return_address; /* the latest; a part begins where the thread was interrupted */
 };
 
-/* Fills `sites` leaf first, and returns how many there are. */
-static size_t stack_sites(const struct stack *stack, const struct site **sites)
+/* NULL at the end. */
+ALWAYS_INLINE const struct site *next_site(struct site_reader *reader)
 {
-    const struct frame_list *parts[] = {stack->kernel, stack->user};
-    size_t depth = 0;
-    if (stack->leaf)
-        sites[depth++] = stack->leaf;
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        for (size_t frame = 0; parts[i] && frame < parts[i]->depth; frame++)
-            sites[depth++] = parts[i]->sites[frame];
+    const struct site *site = reader->rest.leaf;
+    reader->rest.leaf = NULL;
+    while (!site && (reader->rest.kernel || reader->rest.user)) {
+        const struct frame_list **part =
+            reader->rest.kernel ? &reader->rest.kernel : &reader->rest.user;
+        reader->is_return_address = reader->at.number != 0;
+        site = next_in_list(*part, &reader->at);
+        if (!site) {
+            *part = NULL;
+            reader->at = (struct unpacking){0};
+        }
     }
-    return depth;
-}
-
-static void add_frames(UT_array *frames, const struct frame *frame)
-{
-    for (; frame; frame = frame->caller)
-        array_append(frames, &frame, 1);
+    return site;
 }
 
 const struct frame *const *stack_frames(const struct stack *stack, UT_array *frames)
 {
-    const struct frame_list *parts[] = {stack->kernel, stack->user};
+    struct site_reader reader = {*stack};
     array_truncate(frames, 0);
-    if (stack->leaf)
-        add_frames(frames, stack->leaf->frame);
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        /* A part begins where the thread was interrupted. The rest are return addresses. */
-        for (size_t at = 0; parts[i] && at < parts[i]->depth; at++)
-            add_frames(frames,
-                       at == 0 ? parts[i]->sites[at]->frame : parts[i]->sites[at]->call_frame);
+    for (const struct site *site; (site = next_site(&reader));) {
+        for (const struct frame *frame = reader.is_return_address ? site->call_frame : site->frame;
+             frame; frame = frame->caller)
+            array_append(frames, &frame, 1);
     }
     return array_first(frames);
 }
@@ -82,19 +92,20 @@ static int compare_stacks(const void *left, const void *right)
     const struct stack *b = *(const struct stack *const *)right;
     if (a->thread != b->thread)
         return thread_compare(a->thread, b->thread);
-    const struct site *sites[2][MOST_SITES];
-    size_t depths[] = {stack_sites(a, sites[0]), stack_sites(b, sites[1])};
+    struct site_reader readers[] = {{*a}, {*b}};
     int by_offset = 0;
-    for (size_t i = 0; i < MIN(depths[0], depths[1]); i++) {
-        const struct function *functions[] = {sites[0][i]->frame->function,
-                                              sites[1][i]->frame->function};
-        if (functions[0] != functions[1])
-            return strcmp(functions[0]->name, functions[1]->name);
+    for (;;) {
+        const struct site *in_a = next_site(&readers[0]);
+        const struct site *in_b = next_site(&readers[1]);
+        if (!in_a && !in_b)
+            break;
+        if (!in_a || !in_b)
+            return in_a ? 1 : -1;
+        if (in_a->frame->function != in_b->frame->function)
+            return strcmp(in_a->frame->function->name, in_b->frame->function->name);
         if (by_offset == 0)
-            by_offset = COMPARE(sites[0][i]->offset, sites[1][i]->offset);
+            by_offset = COMPARE(in_a->offset, in_b->offset);
     }
-    if (depths[0] != depths[1])
-        return COMPARE(depths[0], depths[1]);
     if (a->amount != b->amount)
         return COMPARE(a->amount, b->amount);
     return a->count != b->count ? COMPARE(a->count, b->count) : by_offset;

@@ -4,6 +4,7 @@
 #include "analysis/model/replay.h"
 #include "analysis/model/selection.h"
 #include "analysis/stacks/functions.h"
+#include "analysis/stacks/packing.h"
 
 enum profile_kind {
     PROFILE_ADDRESSES, /* samples, without their stacks */
@@ -13,10 +14,12 @@ enum profile_kind {
     PROFILE_WAITS,         /* from a thread's switch-out to its next run, unless it was preempted */
 };
 
-/* The kernel or the user part of a stack in one process, leaf first. Equal ones are one object. */
+/*
+ * The kernel or the user part of a stack in one process. Equal ones are one object. Its key in the
+ * profile's map is its sites' numbers, leaf first and packed.
+ */
 struct frame_list {
-    size_t depth;
-    const struct site *const *sites;
+    const struct profile *profile;
 };
 
 struct stack {
@@ -101,6 +104,7 @@ struct profile {
     struct site_table sites;
     struct map distinct;
     struct map frame_lists;
+    struct packer packer;
     struct stack_collector *collector; /* NULL once the profile is finished */
 };
 
@@ -117,6 +121,7 @@ void profile_free(struct profile *profile);
  */
 const struct frame *const *stack_frames(const struct stack *stack, UT_array *frames);
 const struct site *stack_leaf(const struct stack *stack);
+const struct site *frame_list_leaf(const struct frame_list *list);
 
 /* "module!function" from the file or else from `profile`, which may be NULL. NULL if unknown. */
 const char *thread_start_function(const struct profile *profile, const struct thread *thread);

@@ -2,77 +2,90 @@
 
 #include "analysis/stacks/stack_matcher.h"
 
-/* Looking up an address is slow, so each answer is kept with the time for which it holds. */
-struct cached_site {
-    struct site *site;
-    struct span valid;
+enum {
+    CACHED_SITES = 1 << 16
 };
 
-struct cached_frames {
-    const struct frame_list *frames;
+/* Looking up an address is slow, so recent answers are kept, with the time for which they hold. */
+struct cached_site {
+    const struct process *process;
+    uint64_t address;
     struct span valid;
+    struct site *site;
 };
 
 struct stack_collector {
     struct profile *profile;
     struct stack_parts parts;
     struct stack_matcher *matcher;
-    struct map cached_sites;  /* by process and address */
-    struct map cached_frames; /* by process and part */
+    struct cached_site *cached_sites; /* by a hash of the process and the address */
+    UT_array packed;                  /* scratch */
     int64_t off_cpu;
     uint32_t asked; /* how many of the asked stacks the matcher has; each one's tag is its number */
 };
 
-static const struct site *find_leaf(struct stack_collector *collector, const struct pending *event)
+/* Narrows `*valid` to the time for which the answer holds. */
+static struct site *find_site(struct stack_collector *collector, const struct pending *event,
+                              uint64_t address, struct span *valid)
 {
-    struct profile *profile = collector->profile;
     const struct process *process = event->thread->process;
-    if (profile->kind == PROFILE_WAITS)
-        return site_find(&profile->sites, process, 0,
-                         &(struct code_name){.function = text_as_raw("(no stack)")}, 0, NULL);
-    uint64_t key[] = {process->life.index, event->address};
-    struct cached_site *cached = map_get(&collector->cached_sites, key, sizeof key);
-    if (!span_holds(cached->valid, event->time)) {
-        cached->valid = ALL_TIME;
-        cached->site =
-            site_find(&profile->sites, process, event->address, NULL, event->time, &cached->valid);
-        cached->site->uses |= SITE_INTERRUPTED;
+    uint64_t key[] = {process->life.index, address};
+    struct cached_site *cached = &collector->cached_sites[map_hash(key, sizeof key) % CACHED_SITES];
+    if (cached->process != process || cached->address != address ||
+        !span_holds(cached->valid, event->time)) {
+        *cached = (struct cached_site){process, address, ALL_TIME};
+        cached->site = site_find(&collector->profile->sites, process, address, NULL, event->time,
+                                 &cached->valid);
     }
+    *valid = span_clip(*valid, cached->valid);
     return cached->site;
 }
 
-static struct cached_frames look_up_frames(struct profile *profile, const struct logged_part *part,
-                                           const struct pending *event)
+static const struct site *find_leaf(struct stack_collector *collector, const struct pending *event)
 {
-    const struct site *sites[TRACE_MAX_STACK_DEPTH];
+    struct profile *profile = collector->profile;
+    if (profile->kind == PROFILE_WAITS)
+        return site_find(&profile->sites, event->thread->process, 0,
+                         &(struct code_name){.function = text_as_raw("(no stack)")}, 0, NULL);
+    struct site *site = find_site(collector, event, event->address, &(struct span){0});
+    site->uses |= SITE_INTERRUPTED;
+    return site;
+}
+
+static void look_up_frames(struct stack_collector *collector, struct logged_part *part,
+                           const struct pending *event)
+{
+    struct profile *profile = collector->profile;
+    uint32_t numbers[TRACE_MAX_STACK_DEPTH];
     struct code_name names[TRACE_MAX_STACK_DEPTH];
     bool has_names = part_names(part, names);
-    struct span valid = ALL_TIME;
+    part->process = event->thread->process;
+    part->valid = ALL_TIME;
     for (size_t i = 0; i < part->depth; i++) {
-        struct site *site =
-            site_find(&profile->sites, event->thread->process, part_addresses(part)[i],
-                      has_names ? &names[i] : NULL, event->time, &valid);
+        uint64_t address = part_addresses(part)[i];
+        struct site *site = has_names ? site_find(&profile->sites, part->process, address,
+                                                  &names[i], event->time, &part->valid)
+                                      : find_site(collector, event, address, &part->valid);
         site->uses |= i == 0 ? SITE_INTERRUPTED : SITE_RETURNED_TO;
-        sites[i] = site;
+        numbers[i] = site->number;
     }
-    struct frame_list *frames =
-        map_get(&profile->frame_lists, sites, part->depth * sizeof(struct site *));
-    *frames = (struct frame_list){part->depth, map_key(frames)};
-    return (struct cached_frames){frames, valid};
+    array_truncate(&collector->packed, 0);
+    packer_pack(&profile->packer, numbers, part->depth, &collector->packed);
+    struct frame_list *frames = map_get(&profile->frame_lists, array_first(&collector->packed),
+                                        array_count(&collector->packed));
+    frames->profile = profile;
+    part->frames = frames;
 }
 
 /* NULL if there is no part, or its key was never defined. */
 static const struct frame_list *find_frames(struct stack_collector *collector,
-                                            const struct logged_part *part,
-                                            const struct pending *event)
+                                            struct logged_part *part, const struct pending *event)
 {
     if (!part || part->is_key)
         return NULL;
-    const void *key[] = {part, event->thread->process};
-    struct cached_frames *cached = map_get(&collector->cached_frames, key, sizeof key);
-    if (!span_holds(cached->valid, event->time))
-        *cached = look_up_frames(collector->profile, part, event);
-    return cached->frames;
+    if (part->process != event->thread->process || !span_holds(part->valid, event->time))
+        look_up_frames(collector, part, event);
+    return part->frames;
 }
 
 static void add_to_profile(void *context, const struct pending *event)
@@ -93,7 +106,7 @@ static void add_to_profile(void *context, const struct pending *event)
     uint64_t innermost = first ? part_addresses(key.kernel ? event->kernel : event->user)[0] : 0;
     if (!first || (profile->kind != PROFILE_WAITS && innermost && innermost != event->address))
         key.leaf = find_leaf(collector, event);
-    if (first && key.leaf == first->sites[0])
+    if (first && key.leaf && key.leaf == frame_list_leaf(first))
         key.leaf = NULL;
 
     struct stack *stack = map_get(&profile->distinct, &key, offsetof(struct stack, count));
@@ -201,9 +214,10 @@ static void add_stack_key(void *context, const struct stack_event *definition)
 
 void stack_collector_start(struct profile *profile)
 {
-    struct stack_collector *collector = NEW(struct stack_collector, profile, stack_parts_create(),
-                                            .cached_sites = MAP_OF(struct cached_site),
-                                            .cached_frames = MAP_OF(struct cached_frames));
+    struct stack_collector *collector =
+        NEW(struct stack_collector, profile, stack_parts_create(),
+            .cached_sites = memory_alloc(CACHED_SITES, sizeof(struct cached_site)),
+            .packed = ARRAY_OF(uint8_t));
     collector->matcher = stack_matcher_create(&collector->parts, &profile->scope.machine->info,
                                               add_to_profile, report_merge, collector);
     profile->collector = collector;
@@ -222,8 +236,8 @@ uint64_t stack_collector_finish(struct stack_collector *collector)
     stack_matcher_finish(collector->matcher);
     uint64_t cut_count = collector->parts.cut_count;
     stack_parts_free(&collector->parts);
-    map_free(&collector->cached_sites);
-    map_free(&collector->cached_frames);
+    free(collector->cached_sites);
+    array_free(&collector->packed);
     free(collector);
     return cut_count;
 }

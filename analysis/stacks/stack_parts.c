@@ -1,9 +1,14 @@
 #include "analysis/stacks/stack_parts.h"
 
+enum {
+    UNUSED_BYTES = 4 << 20
+};
+
 struct stack_parts stack_parts_create(void)
 {
-    return (struct stack_parts){MAP_OF(struct logged_part), MAP_OF(struct logged_part *),
-                                ARRAY_OF(char), .kept_keys = ARRAY_OF(struct logged_part *)};
+    return (struct stack_parts){
+        MAP_OF(struct logged_part), .open_keys = MAP_OF(struct logged_part *),
+        .scratch = ARRAY_OF(char), .kept_keys = ARRAY_OF(struct logged_part *)};
 }
 
 void stack_parts_rewind(struct stack_parts *parts)
@@ -30,6 +35,25 @@ static void append_text(UT_array *bytes, struct raw_text text)
     array_push(bytes);
 }
 
+static size_t size_of(const struct logged_part *part)
+{
+    return sizeof *part + map_key_size(part);
+}
+
+static bool is_unused(const void *part)
+{
+    return ((const struct logged_part *)part)->references == 0;
+}
+
+static void remove_unused(struct stack_parts *parts)
+{
+    map_remove_if(&parts->logged, is_unused);
+    parts->kept_size = 0;
+    MAP_EACH (const struct logged_part, part, &parts->logged)
+        parts->kept_size += size_of(part);
+    parts->logged_size = parts->kept_size;
+}
+
 /* A part's key in the map is its addresses, and then any names, each with a NUL. */
 static struct logged_part *intern(struct stack_parts *parts, const struct stack_event *stack)
 {
@@ -47,10 +71,14 @@ static struct logged_part *intern(struct stack_parts *parts, const struct stack_
         }
         key = (struct bytes){array_first(&parts->scratch), array_count(&parts->scratch)};
     }
+    if (parts->logged_size > 2 * parts->kept_size + UNUSED_BYTES)
+        remove_unused(parts);
     struct logged_part *part = map_get(&parts->logged, key.data, key.size);
-    if (!part->serial)
+    if (!part->serial) {
         *part = (struct logged_part){.depth = depth, .serial = ++parts->last_serial};
-    return part;
+        parts->logged_size += size_of(part);
+    }
+    return part_share(part);
 }
 
 bool part_names(const struct logged_part *part, struct code_name *names)
@@ -104,21 +132,25 @@ void stack_parts_define(struct stack_parts *parts, const struct stack_event *def
 
 struct logged_part *part_share(struct logged_part *part)
 {
-    if (part && part->is_key)
+    if (part)
         part->references++;
     return part;
 }
 
 void part_release(struct logged_part *part)
 {
-    if (part && part->is_key && --part->references == 0)
-        free(part);
+    if (!part || --part->references > 0 || !part->is_key)
+        return;
+    if (part->definition)
+        part->definition->references--;
+    free(part);
 }
 
 bool part_resolve(struct logged_part **part)
 {
     struct logged_part *definition = *part ? (*part)->definition : NULL;
     if (definition) {
+        part_share(definition);
         part_release(*part);
         *part = definition;
     }

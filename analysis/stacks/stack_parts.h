@@ -1,5 +1,6 @@
 /*
- * The kernel and user parts of stacks, each kept once, and the one resolver of stack keys.
+ * The kernel and user parts of stacks as they were logged, and the one resolver of stack keys.
+ * Equal parts are one object. One that nobody refers to is kept for a while, in case it recurs.
  *
  * To save room, Windows can log a key in place of a part's frames. The key's definition comes
  * later, and holds for every use since that key was last defined. Until then the part is
@@ -12,14 +13,21 @@
 
 struct logged_part {
     bool is_key;
-    size_t references;              /* to a key */
+    size_t references;
     struct logged_part *definition; /* of a key; NULL while it is unresolved */
     size_t depth;
     uint64_t serial; /* from 1, to sort by */
+    /* For the caller: what the addresses were last found to be, in which process and for how long.
+     */
+    const struct frame_list *frames;
+    const struct process *process;
+    struct span valid;
 };
 
 struct stack_parts {
     struct map logged;
+    size_t logged_size;   /* in bytes */
+    size_t kept_size;     /* the same, when the unused were last removed */
     struct map open_keys; /* struct logged_part *, by key */
     UT_array scratch;
     uint64_t last_serial;

@@ -107,7 +107,6 @@ static enum exit_code compare(struct diff *diff, const struct file_list sides[SI
     size_t runs = array_count(&sides[SIDE_BASE].paths) + array_count(&sides[SIDE_NEW].paths);
     enum exit_code code = EXIT_DONE;
 
-    diff->leaves = memory_alloc(runs, sizeof *diff->leaves);
     diff->has_stacks = memory_alloc(runs, sizeof *diff->has_stacks);
     diff->comparison = comparison_create(&(struct comparison_request){
         .run_count = runs,
@@ -123,9 +122,6 @@ static enum exit_code compare(struct diff *diff, const struct file_list sides[SI
     diagnostics_add_all(&diff->comparison->diagnostics, sides->diagnostics);
     if (code == EXIT_DONE)
         code = conclude(diff);
-    for (size_t run = 0; run < runs; run++)
-        array_free(&diff->leaves[run]);
-    free(diff->leaves);
     free(diff->has_stacks);
     call_tree_free(diff->stacks);
     comparison_free(diff->comparison);

@@ -1,6 +1,7 @@
-#include "analysis/stacks/call_tree.h"
 #include "analysis/stacks/flat_profile.h"
 #include "analysis/stacks/function_search.h"
+#include "analysis/stacks/neighbours.h"
+#include "analysis/stacks/tree_walk.h"
 #include "cli/output/console.h"
 #include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
@@ -20,21 +21,15 @@ enum {
 struct tree_view {
     const struct profile *profile;
     const struct usage *usage;
-    struct table *table;
-
     int64_t least;
-    size_t rows_left;
-    uint64_t pruned;
+    size_t most_rows;
     enum grouping grouping;
-    struct merging merging;
-};
 
-/* A node, as one line of the output. */
-struct tree_line {
-    const struct tree_node *node;
-    size_t depth;
-    size_t indent;
-    bool is_branch;
+    uint64_t pruned;
+    struct programs *programs; /* the rest is for the tree, and lasts until that is written */
+    struct merging merging;
+    struct call_tree *tree;
+    struct tree_walk *walk;
 };
 
 static struct table *start_table(struct document *document, const char *key, const char *heading,
@@ -63,14 +58,14 @@ static struct cell node_name(const struct tree_node *node, const struct program 
     return cell_taking(process_label_as(node->process, NULL));
 }
 
-static void add_node(const struct tree_view *view, const struct tree_line *at)
+static void add_line(struct table *table, const struct tree_view *view, const struct tree_line *at)
 {
-    const struct tree_node *node = at->node;
+    const struct tree_node *node = &at->node;
     const struct process *process = node->process;
     const struct program *program = process ? merged_program(&view->merging, process) : NULL;
     char *label = process ? merged_label(&view->merging, process) : text_copy(node->name);
     size_t indent = MIN(at->indent, DEEPEST_INDENT);
-    TABLE_CELLS(view->table, cell_count(at->depth), node_name(node, program),
+    TABLE_CELLS(table, cell_count(at->depth), node_name(node, program),
                 cell_percent((double)node->amount, (double)view->profile->amount),
                 cell_integer(node->amount), cell_count(node->count),
                 cell_integer(sampling_error(node->amount, node->count)),
@@ -79,93 +74,68 @@ static void add_node(const struct tree_view *view, const struct tree_line *at)
                 cell_format("%*s%s%s", (int)(2 * indent) - (at->is_branch ? 2 : 0), "",
                             at->is_branch ? "+ " : "", label));
     if (process && !program)
-        TABLE_CELLS(view->table, cell_text(process->role), cell_reuse(&process->life),
-                    cell_count(1));
+        TABLE_CELLS(table, cell_text(process->role), cell_reuse(&process->life), cell_count(1));
     else
-        TABLE_CELLS(view->table, BLANK, BLANK, program ? cell_count(program->active_count) : BLANK);
+        TABLE_CELLS(table, BLANK, BLANK, program ? cell_count(program->active_count) : BLANK);
     free(label);
 }
 
-/* Lines are indented only where the tree forks, so that deep stacks fit. */
-static void push_children(struct tree_view *view, struct tree_line parent, UT_array *pending)
+static void make_tree_row(struct table *table, size_t row, const void *context)
 {
-    UT_array sorted = tree_node_children(parent.node);
-    struct tree_node *const *children = array_first(&sorted);
-    size_t shown = 0;
-    while (shown < array_count(&sorted) && children[shown]->amount >= view->least)
-        shown++;
-    view->pruned += array_count(&sorted) - shown;
-    bool branches = parent.node->parent && (shown > 1 || parent.depth == 0);
-    for (size_t i = shown; i-- > 0;)
-        array_append(pending,
-                     &(struct tree_line){children[i], parent.node->parent ? parent.depth + 1 : 0,
-                                         parent.indent + branches, branches},
-                     1);
-    array_free(&sorted);
-}
-
-static void add_tree(struct tree_view *view, const struct call_tree *tree)
-{
-    UT_array pending = ARRAY_OF(struct tree_line);
-    push_children(view, (struct tree_line){&tree->root}, &pending);
-    for (; array_count(&pending) > 0 && view->rows_left > 0; view->rows_left--) {
-        struct tree_line at = *(struct tree_line *)array_at(&pending, array_count(&pending) - 1);
-
-        array_truncate(&pending, array_count(&pending) - 1);
-        add_node(view, &at);
-        push_children(view, at, &pending);
-    }
-    view->pruned += array_count(&pending);
-    array_free(&pending);
+    const struct tree_view *view = context;
+    add_line(table, view, tree_walk_line(view->walk, row));
 }
 
 static void show_neighbours(struct tree_view *view, const struct function *function,
                             struct document *document)
 {
-    const struct profile *profile = view->profile;
-    bool is_waits = profile->kind == PROFILE_WAITS;
+    bool is_waits = view->profile->kind == PROFILE_WAITS;
+    struct neighbours found = neighbours_find(view->profile, view->usage, function, view->grouping);
+    const struct {
+        const char *key;
+        const char *heading;
+        const struct tree_node *nodes;
+        size_t count;
+    } parts[] = {
+        {"callers", "Callers", array_first(&found.callers), array_count(&found.callers)},
+        {"function", "Function", &found.function, 1},
+        {"callees", "Callees", array_first(&found.callees), array_count(&found.callees)},
+    };
     /* One flat table serves CSV, where the depth tells the three parts apart. */
     struct table *flat = document->csv_table = start_table(document, NULL, NULL, is_waits);
     table_hide_from_people(flat);
-    for (size_t part = 0; part < 3; part++) {
-        static const char *const headings[] = {"Callers", "Function", "Callees"};
-        static const char *const keys[] = {"callers", "function", "callees"};
-        struct call_tree *tree =
-            call_tree_of_neighbours(profile, view->usage, function, view->grouping, part == 0);
-        UT_array neighbours = tree_node_children(&tree->root);
-        struct table *own = start_table(document, keys[part], headings[part], is_waits);
-        size_t count = part == 1 ? 1 : array_count(&neighbours);
-        view->pruned += count - MIN(count, view->rows_left);
-        for (size_t i = 0; i < MIN(count, view->rows_left); i++) {
-            const struct tree_node *node =
-                part == 1 ? &tree->root : *(struct tree_node **)array_at(&neighbours, i);
-            view->table = own;
-            add_node(view, &(struct tree_line){node, part});
-            view->table = flat;
-            add_node(view, &(struct tree_line){node, part});
+    for (size_t part = 0; part < COUNT_OF(parts); part++) {
+        struct table *own = start_table(document, parts[part].key, parts[part].heading, is_waits);
+        size_t shown = MIN(parts[part].count, view->most_rows);
+        view->pruned += parts[part].count - shown;
+        for (size_t i = 0; i < shown; i++) {
+            add_line(own, view, &(struct tree_line){parts[part].nodes[i], part});
+            add_line(flat, view, &(struct tree_line){parts[part].nodes[i], part});
         }
-        array_free(&neighbours);
-        call_tree_free(tree);
     }
+    neighbours_free(&found);
 }
 
-static void show_tree(struct tree_view *view, const struct summary *summary,
+/* Returns whether --top cut it short. */
+static bool show_tree(struct tree_view *view, const struct summary *summary,
                       const struct arguments *arguments, struct document *document)
 {
     bool is_bottom_up = option_is_set(arguments, OPTION_BOTTOM_UP);
-    struct programs *programs = programs_create(summary);
-    struct call_tree *tree = call_tree_create(is_bottom_up, view->grouping, false);
-    tree->merging = view->merging = (struct merging){programs, least_merged_from(arguments)};
-    call_tree_add(tree, view->profile, view->usage);
+    view->programs = programs_create(summary);
+    view->merging = (struct merging){view->programs, least_merged_from(arguments)};
+    view->tree = call_tree_create(is_bottom_up, view->grouping, false);
+    view->tree->merging = view->merging;
+    call_tree_add(view->tree, view->profile, view->usage);
+    view->walk = tree_walk_create(view->tree, view->least, view->most_rows);
+    view->pruned = view->walk->pruned;
     document_merging(document, &view->merging);
-    view->table = document->csv_table =
+    document->csv_table =
         start_table(document, "tree",
                     is_bottom_up ? "Each line is called by the next; + starts a branch"
                                  : "Each line calls the next; + starts a branch",
                     view->profile->kind == PROFILE_WAITS);
-    add_tree(view, tree);
-    call_tree_free(tree);
-    programs_free(programs);
+    table_make_rows(document->csv_table, view->walk->count, make_tree_row, view);
+    return view->walk->count == view->most_rows;
 }
 
 static void show_source(const struct tree_view *view, const struct function *function,
@@ -257,30 +227,29 @@ static enum exit_code show_stacks(struct input *input, const struct arguments *a
                 "the switches have no stacks; to record them, add to xperf: -stackwalk CSwitch"});
 
     double percent = option_percent(arguments, OPTION_PRUNE, is_for_programs(arguments) ? 0 : 2);
-    struct tree_view view = {profile,
-                             input->summary->usage,
-                             NULL,
+    struct tree_view view = {profile, input->summary->usage,
                              (int64_t)(MIN(percent, 100) / 100 * (double)profile->amount),
-                             row_limit(arguments, function ? 20 : 0),
-                             .grouping = grouping_from(arguments)};
+                             row_limit(arguments, function ? 20 : 0), grouping_from(arguments)};
     struct document *document = input_document(input);
     introduce(input, &view, document);
-    if (function) {
+    bool is_cut_by_top = function != NULL;
+    if (function)
         show_neighbours(&view, function, document);
-    } else {
-        show_tree(&view, input->summary, arguments, document);
-    }
+    else
+        is_cut_by_top = show_tree(&view, input->summary, arguments, document);
     record_add(document_table(document, record_create("")), NULL, "pruned_branches", COLUMN_COUNT,
                cell_count(view.pruned));
     if (view.pruned > 0)
         document_say(document, "Left out: %s; %s--top 0 shows all.",
-                     show_many(view.pruned,
-                               function || view.rows_left == 0 ? "further branch" : "small branch")
-                         .text,
+                     show_many(view.pruned, is_cut_by_top ? "further branch" : "small branch").text,
                      function ? "" : "--prune 0 ");
     if (source)
         show_source(&view, function, source, document);
-    return deliver(arguments, input->name, document);
+    enum exit_code code = deliver(arguments, input->name, document);
+    tree_walk_free(view.walk);
+    call_tree_free(view.tree);
+    programs_free(view.programs);
+    return code;
 }
 
 static enum exit_code run(const struct arguments *arguments)

@@ -12,8 +12,7 @@ struct diff {
     bool is_gate;
     struct comparison *comparison;
     struct call_tree *stacks; /* of every run, for a flame graph; NULL if none is wanted */
-    UT_array *leaves;         /* by run: what it added to those */
-    bool *has_stacks;         /* by run */
+    bool *has_stacks;         /* by run; the tree has the profiles of these, in order */
     UT_array rows;            /* struct compared_row *: the programs that are shown */
 };
 

@@ -23,8 +23,7 @@ static bool add_record(struct diff *diff, enum side side, struct input *input, s
     comparison_add(diff->comparison, side, record);
     diff->has_stacks[run] = diff->stacks && input->profile;
     if (diff->has_stacks[run])
-        diff->leaves[run] =
-            call_tree_add_unscaled(diff->stacks, input->profile, input->summary->usage);
+        call_tree_add(diff->stacks, input->profile, input->summary->usage);
     return true;
 }
 
@@ -48,10 +47,11 @@ bool diff_scale_stacks(const struct diff *diff)
     const struct comparison *comparison = diff->comparison;
     double *shares = design_shares(&comparison->common_design);
     bool has_all = true;
-    for (size_t run = 0; run < comparison->added; run++) {
+    for (size_t run = 0, profile = 0; run < comparison->added; run++) {
         has_all &= diff->has_stacks[run] || shares[run] == 0;
-        call_tree_scale(&diff->leaves[run], comparison->sides[run],
-                        shares[run] * comparison->scales[run]);
+        if (diff->has_stacks[run])
+            call_tree_scale(diff->stacks, profile++, comparison->sides[run],
+                            shares[run] * comparison->scales[run]);
     }
     free(shares);
     return has_all;

@@ -18,7 +18,7 @@ enum {
 };
 
 struct encoder {
-    UT_array profile;
+    UT_array profile;     /* what is yet to be compressed */
     struct map strings;   /* each one's index plus 1 */
     struct map functions; /* each one's ID, by function and file */
     struct map locations; /* likewise, by the innermost frame */
@@ -129,26 +129,32 @@ static void put_sample(struct encoder *encoder, const struct stack *stack)
     put_message(&encoder->profile, PROFILE_SAMPLE, sample);
 }
 
-static void write_gzip(const UT_array *bytes, FILE *out)
+static void start_gzip(z_stream *stream)
 {
     enum {
         GZIP_WRAPPER = 16,
         ANY_SYSTEM = 255,
     };
-    uint8_t block[1 << 16];
-    z_stream stream = {.next_in = array_first(bytes), .avail_in = (uInt)array_count(bytes)};
-    gz_header header = {.os = ANY_SYSTEM};
-    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER, 8,
+    static gz_header header = {.os = ANY_SYSTEM}; /* zlib only reads it */
+    if (deflateInit2(stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER, 8,
                      Z_DEFAULT_STRATEGY) != Z_OK)
         memory_exhausted();
-    deflateSetHeader(&stream, &header);
-    for (int status = Z_OK; status == Z_OK;) {
-        stream.next_out = block;
-        stream.avail_out = sizeof block;
-        status = deflate(&stream, Z_FINISH);
-        fwrite(block, 1, sizeof block - stream.avail_out, out);
-    }
-    deflateEnd(&stream);
+    deflateSetHeader(stream, &header);
+}
+
+/* Compresses the bytes, and empties the array. `flush` is Z_FINISH for the last. */
+static void write_gzip(z_stream *stream, UT_array *bytes, int flush, FILE *out)
+{
+    uint8_t block[1 << 16];
+    stream->next_in = array_first(bytes);
+    stream->avail_in = (uInt)array_count(bytes);
+    do {
+        stream->next_out = block;
+        stream->avail_out = sizeof block;
+        deflate(stream, flush);
+        fwrite(block, 1, sizeof block - stream->avail_out, out);
+    } while (stream->avail_out == 0);
+    array_truncate(bytes, 0);
 }
 
 bool export_pprof(struct input *input, FILE *out, struct error *error)
@@ -166,9 +172,14 @@ bool export_pprof(struct input *input, FILE *out, struct error *error)
     put_message(&encoder.profile, PROFILE_PERIOD_TYPE, two_strings(&encoder, "cpu", "nanoseconds"));
     put_number(&encoder.profile, PROFILE_PERIOD, (uint64_t)input->summary->usage->sampler.interval);
     put_number(&encoder.profile, PROFILE_DURATION, (uint64_t)input->coverage.length);
-    ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks)
+    z_stream stream = {0};
+    start_gzip(&stream);
+    ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
         put_sample(&encoder, stack);
-    write_gzip(&encoder.profile, out);
+        write_gzip(&stream, &encoder.profile, Z_NO_FLUSH, out);
+    }
+    write_gzip(&stream, &encoder.profile, Z_FINISH, out);
+    deflateEnd(&stream);
     array_free(&encoder.profile);
     map_free(&encoder.strings);
     map_free(&encoder.functions);

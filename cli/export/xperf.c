@@ -178,7 +178,8 @@ static void write_interrupt(void *context, const struct interrupt *interrupt)
     fputs("\r\n", dumper->out);
 }
 
-/* The stack with its frames; with none if its key is never defined. */
+/* The stack with its frames, which last until the next key is defined; with none if its key never
+ * is. */
 static struct stack_event resolve_stack(struct dumper *dumper, const struct stack_event *logged)
 {
     struct stack_event stack = *logged;

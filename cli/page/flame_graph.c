@@ -20,9 +20,9 @@ struct flame_name {
     const struct tree_node *node;
 };
 
-struct flame_frames flame_frames_create(void)
+struct flame_frames flame_frames_create(const struct tree_top *top)
 {
-    return (struct flame_frames){ARRAY_OF(struct flame_frame), ARRAY_OF(uint32_t),
+    return (struct flame_frames){top, ARRAY_OF(struct flame_frame), ARRAY_OF(uint32_t),
                                  MAP_OF(struct flame_name)};
 }
 
@@ -44,23 +44,22 @@ static uint32_t name_number(struct flame_frames *frames, const struct tree_node 
     return name->number;
 }
 
-static uint32_t *place_of(struct flame_frames *frames, const struct tree_node *node, bool is_folded)
+static uint32_t *place_of(struct flame_frames *frames, uint32_t index, bool is_folded)
 {
-    return array_reach(&frames->places, 2 * (node ? node->number : 0) + is_folded);
+    return array_reach(&frames->places, 2 * (size_t)index + is_folded);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a stack's depth is limited. */
-uint32_t flame_frames_add(struct flame_frames *frames, const struct tree_node *node, bool is_folded)
+uint32_t flame_frames_add(struct flame_frames *frames, uint32_t index, bool is_folded)
 {
-    bool is_root = !is_folded && !(node && node->parent);
-    if (!is_root && !*place_of(frames, node, is_folded)) {
-        struct flame_frame frame = {
-            flame_frames_add(frames, is_folded ? node : node->parent, false)};
-        frame.name = is_folded ? 0 : name_number(frames, node);
+    if ((is_folded || index != 0) && !*place_of(frames, index, is_folded)) {
+        const struct top_node *at = is_folded ? NULL : tree_top_node(frames->top, index);
+        struct flame_frame frame = {flame_frames_add(frames, at ? at->parent : index, false)};
+        frame.name = at ? name_number(frames, &at->node) : 0;
         array_append(&frames->frames, &frame, 1);
-        *place_of(frames, node, is_folded) = (uint32_t)array_count(&frames->frames);
+        *place_of(frames, index, is_folded) = (uint32_t)array_count(&frames->frames);
     }
-    return *place_of(frames, node, is_folded);
+    return *place_of(frames, index, is_folded);
 }
 
 void flame_frames_write(const struct flame_frames *frames, struct json_writer *json)
@@ -82,56 +81,76 @@ void flame_frames_write(const struct flame_frames *frames, struct json_writer *j
     json_close(json, "]");
 }
 
-static void write_weights(struct json_writer *json, struct flame_frames *frames,
-                          const struct tree_node *node, bool is_folded, const double *weights)
+static void write_weights(struct json_writer *json, struct flame_frames *frames, uint32_t index,
+                          bool is_folded, const double *weights)
 {
     if (weights[0] + weights[1] < 1)
         return;
-    chart_integer(json, NULL, flame_frames_add(frames, node, is_folded));
+    chart_integer(json, NULL, flame_frames_add(frames, index, is_folded));
     for (size_t side = 0; side < TREE_SERIES; side++)
         chart_integer(json, NULL, llround(fmin(weights[side], LONGEST_TIME)));
 }
 
-/* What ends in the node itself, and what is in the callees that the page does not have. */
-static void write_node(struct json_writer *json, struct flame_frames *frames,
-                       const struct tree_node *node)
+static double size_of_node(void *context, const struct tree_node *node)
 {
-    double own[TREE_SERIES] = {node->scaled[0], node->scaled[1]};
-    double folded[TREE_SERIES] = {0};
-    for (const struct tree_node *child = node->first_child; child; child = child->next_sibling) {
-        for (size_t side = 0; side < TREE_SERIES; side++) {
-            own[side] -= child->scaled[side];
-            folded[side] += *place_of(frames, child, false) ? 0 : child->scaled[side];
-        }
-    }
-    if (node->parent)
-        write_weights(json, frames, node, false, own);
-    write_weights(json, frames, node, true, folded);
+    (void)context;
+    return tree_node_size(node);
 }
 
-void chart_flame_changes(struct document *document, const struct call_tree *tree)
+/* Adds the top's nodes while there is room. Returns the size of the largest that is left out. */
+static double add_largest(struct flame_frames *frames)
 {
-    struct flame_frames frames = flame_frames_create();
-    UT_array nodes = call_tree_nodes(tree);
-    /* Frames that only left-out runs have are empty. */
-    ARRAY_KEEP_IF(struct tree_node *, node, &nodes, (*node)->scaled[0] + (*node)->scaled[1] > 0);
-    size_t all = array_count(&nodes);
-    size_t kept = 0;
-    while (kept < MIN(all, MOST_CHANGED_FRAMES) && frames.name_bytes < MOST_NAME_BYTES)
-        flame_frames_add(&frames, *(struct tree_node **)array_at(&nodes, kept++), false);
-    array_truncate(&nodes, kept);
+    const struct tree_top *top = frames->top;
+    double largest = top->largest_cut;
+    for (uint32_t index = 1; index < array_count(&top->nodes); index++) {
+        double size = tree_node_size(&tree_top_node(top, index)->node);
+        if (index > MOST_CHANGED_FRAMES || frames->name_bytes >= MOST_NAME_BYTES)
+            largest = fmax(largest, size);
+        else if (size > 0) /* frames that only left-out runs have are empty */
+            flame_frames_add(frames, index, false);
+    }
+    return largest;
+}
+
+/* For each frame: what ends in it, and what is in the callees that the page does not have. */
+static void write_nodes(struct json_writer *json, struct flame_frames *frames)
+{
+    size_t count = array_count(&frames->top->nodes);
+    double(*in_callees)[TREE_SERIES] = memory_alloc(count, sizeof *in_callees);
+    /* Backwards, since a node's callees come after it. */
+    for (uint32_t index = (uint32_t)count; index-- > 0;) {
+        const struct top_node *at = tree_top_node(frames->top, index);
+        double folded[TREE_SERIES];
+        if (index != 0 && !*place_of(frames, index, false))
+            continue;
+        for (size_t side = 0; side < TREE_SERIES; side++) {
+            folded[side] = fmax(
+                at->node.scaled[side] - at->node.own_scaled[side] - in_callees[index][side], 0);
+            in_callees[at->parent][side] += at->node.scaled[side];
+        }
+        write_weights(json, frames, index, false, at->node.own_scaled);
+        write_weights(json, frames, index, true, folded);
+    }
+    free(in_callees);
+}
+
+void chart_flame_changes(struct document *document, struct call_tree *tree)
+{
+    struct tree_top top = tree_top_create(tree, MOST_CHANGED_FRAMES, size_of_node, NULL);
+    struct flame_frames frames = flame_frames_create(&top);
+    double largest_left_out = add_largest(&frames);
 
     struct json_writer json = chart_start();
     json_open(&json, "weights", "[");
-    write_node(&json, &frames, &tree->root);
-    ARRAY_EACH_POINTER (const struct tree_node, node, &nodes)
-        write_node(&json, &frames, node);
+    write_nodes(&json, &frames);
     json_close(&json, "]");
     flame_frames_write(&frames, &json);
     chart_finish(&json, document, "Where Weight changed", "changes");
-    if (kept < all)
-        document_say(document, "The flame graph adds together its smallest %s.",
-                     show_many(all - kept, "frame").text);
-    array_free(&nodes);
+    if (largest_left_out > 0)
+        document_say(document,
+                     "To stay small, the flame graph adds together some frames. None of them has "
+                     "over %s on both sides together.",
+                     show_ms(llround(fmin(largest_left_out, LONGEST_TIME))).text);
     flame_frames_free(&frames);
+    tree_top_free(&top);
 }

@@ -10,7 +10,8 @@
 
 const struct breakdown_limits page_limits = {
     .sums = {[SPLIT_BY_THREAD] = 140000, [SPLIT_BY_STACK] = 140000, [SPLIT_BY_FUNCTION] = 80000},
-    .fewest_buckets = 200};
+    .fewest_buckets = 200,
+    .frames = 100000};
 
 /* With the tables, these keep any page under 10 MB. */
 static const size_t most_bytes[] = {
@@ -101,10 +102,8 @@ static void write_sum(struct split_writer *writer, enum split_kind kind, const s
         chart_integer(json, NULL, sum->samples);
         chart_integer(json, NULL, sum->weight);
     } else {
-        const struct tree_node *call =
-            split_part(&writer->breakdown->splits[kind], sum->part)->call;
         chart_integer(json, NULL, writer->owners[sum->owner]);
-        chart_integer(json, NULL, flame_frames_add(&writer->frames, call, sum->is_folded));
+        chart_integer(json, NULL, flame_frames_add(&writer->frames, sum->part, sum->is_folded));
         chart_integer(json, NULL, sum->weight);
     }
 }
@@ -169,7 +168,7 @@ static enum split_kind write_splits(const struct page *page, struct json_writer 
                                   json,
                                   find_places(&splits[SPLIT_BY_THREAD]),
                                   find_places(&splits[SPLIT_BY_FUNCTION]),
-                                  flame_frames_create()};
+                                  flame_frames_create(&page->breakdown->top)};
     enum split_kind kind = 0;
     for (; kind < SPLIT_KINDS; kind++) {
         size_t before = array_count(&json->text);

@@ -4,33 +4,42 @@
 #include "cli/views/completeness.h"
 #include "cli/views/rows.h"
 
-/* In a bottom-up tree, a process's children are its sampled functions. */
+struct sampled_function {
+    struct tree_node node;
+    const struct process *process;
+};
+
 static int compare_functions(const void *left, const void *right)
 {
-    const struct tree_node *a = *(const struct tree_node *const *)left;
-    const struct tree_node *b = *(const struct tree_node *const *)right;
-    int order = a->amount != b->amount ? COMPARE(b->amount, a->amount) : strcmp(a->name, b->name);
-    return order ? order : lifetime_compare(&a->parent->process->life, &b->parent->process->life);
+    const struct sampled_function *a = left;
+    const struct sampled_function *b = right;
+    int order = a->node.amount != b->node.amount ? COMPARE(b->node.amount, a->node.amount)
+                                                 : strcmp(a->node.name, b->node.name);
+    return order ? order : lifetime_compare(&a->process->life, &b->process->life);
 }
 
-static UT_array list_functions(const struct call_tree *tree)
+/* In a bottom-up tree, a process's children are its sampled functions. */
+static UT_array list_functions(struct call_tree *tree)
 {
-    UT_array functions = ARRAY_OF(const struct tree_node *);
-    for (const struct tree_node *process = tree->root.first_child; process;
-         process = process->next_sibling) {
-        for (const struct tree_node *node = process->first_child; node; node = node->next_sibling)
-            array_append(&functions, &node, 1);
+    UT_array functions = ARRAY_OF(struct sampled_function);
+    struct tree_node root = call_tree_root(tree);
+    UT_array processes = call_tree_children(tree, &root);
+    ARRAY_EACH (struct tree_node, process, &processes) {
+        UT_array children = call_tree_children(tree, process);
+        ARRAY_EACH (const struct tree_node, node, &children)
+            array_append(&functions, &(struct sampled_function){*node, process->process}, 1);
+        array_free(&children);
     }
+    array_free(&processes);
     array_sort(&functions, compare_functions);
     return functions;
 }
 
-static struct cell cell_main_caller(const struct tree_node *function)
+static struct cell cell_main_caller(struct call_tree *tree, struct tree_node *function)
 {
-    UT_array callers = tree_node_children(function);
-    struct cell cell = array_count(&callers) > 0
-                           ? cell_text((*(const struct tree_node **)array_first(&callers))->name)
-                           : UNKNOWN;
+    UT_array callers = call_tree_children(tree, function);
+    const struct tree_node *largest = array_first(&callers);
+    struct cell cell = cell_text(largest ? largest->name : NULL);
     array_free(&callers);
     return cell;
 }
@@ -50,12 +59,13 @@ void path_add_functions(const struct path_view *view, struct document *document)
                   {NULL, "samples", COLUMN_COUNT}, {"Function", "name", COLUMN_TEXT},
                   {"Main caller", "main_caller", COLUMN_TEXT}, {"Process", NULL, COLUMN_TEXT},
                   {NULL, "pid", COLUMN_ID}, {NULL, "process", COLUMN_TEXT});
-    ARRAY_EACH_POINTER (const struct tree_node, function, &functions) {
-        const struct process *process = function->parent->process;
+    ARRAY_EACH (struct sampled_function, sampled, &functions) {
+        struct tree_node *function = &sampled->node;
+        const struct process *process = sampled->process;
         TABLE_CELLS(table, cell_integer(function->amount),
                     cell_percent((double)function->amount, (double)view->path->times.total),
                     cell_count(function->count), cell_text(function->name),
-                    cell_main_caller(function), cell_taking(process_label(process)),
+                    cell_main_caller(tree, function), cell_taking(process_label(process)),
                     cell_integer(id_number(process->life.id)), cell_text(process->name));
     }
     table_hide_if_empty(table);
