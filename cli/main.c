@@ -37,16 +37,38 @@ static bool check_output_path(const struct arguments *arguments, struct error *e
     return check_output_is_no_input(&arguments->operands, arguments, error);
 }
 
+/* The one of the command's formats that a file's name suggests, or NULL. */
+static const char *format_of_name(const struct command *command, const char *path)
+{
+    static const struct {
+        const char *ending;
+        const char *format;
+    } usual[] = {
+        {".json", "json"},     {".json", "perfetto"}, {".csv", "csv"},
+        {".csv", "xperf-csv"}, {".md", "markdown"},   {".markdown", "markdown"},
+        {".html", "html"},     {".htm", "html"},      {".xml", "junit"},
+        {".junit", "junit"},   {".pb.gz", "pprof"},   {".pprof", "pprof"},
+        {".db", "sqlite"},     {".sqlite", "sqlite"}, {".perfetto", "perfetto"},
+    };
+    for (size_t i = 0; i < COUNT_OF(usual); i++) {
+        if (text_ends_with(path, usual[i].ending) &&
+            text_index_in(command_choices(command, OPTION_FORMAT), usual[i].format) >= 0)
+            return usual[i].format;
+    }
+    return NULL;
+}
+
 /* The file's name does not choose the format, though it is natural to expect that. */
 static void check_extension(const struct arguments *arguments)
 {
     const char *output = option_text(arguments, OPTION_OUTPUT);
-    const char *dot = output ? strrchr(output, '.') : NULL;
+    const char *format = output ? format_of_name(arguments->command, output) : NULL;
     const char *formats = command_choices(arguments->command, OPTION_FORMAT);
-    if (!dot || option_is_set(arguments, OPTION_FORMAT) || text_index_in(formats, dot + 1) <= 0)
+    if (!format || option_is_set(arguments, OPTION_FORMAT))
         return;
-    char *note = text_format(
-        "note: %s will be text; give --format %s to make it what its name says", output, dot + 1);
+    char *note =
+        text_format("note: %s will be %.*s; give --format %s to make it what its name says", output,
+                    (int)strcspn(formats, "|"), formats, format);
     console_say(note);
     free(note);
 }

@@ -46,6 +46,7 @@ cli_sources = files(
   'options/arguments.c',
   'options/help.c',
   'options/options.c',
+  'options/refusals.c',
   'options/values.c',
   'output/console.c',
   'output/csv.c',

@@ -61,6 +61,7 @@ test_programs = {
   'model': [],
   'mutations': [],
   'named_events': [],
+  'options': [],
   'outliers': [],
   'output': [],
   'page': [],

@@ -186,6 +186,7 @@ const struct command batch_command = {
     .choices =
         {[OPTION_BY] = "module|function", [OPTION_FORMAT] = "text|json|csv|markdown|html|junit"},
     .helps = {[OPTION_BY] = "Show each trace's hottest one, and save them all in its summary"},
+    .refusals = {[OPTION_WITH] = IN_PLACE_OF_WITH, [OPTION_FAIL_OVER] = "its gate is --budget"},
     .examples = {{"One line for each trace in a folder", "batch new"},
                  {"Half of them, keeping their summaries",
                   "batch new --shard 1/2 --out-dir summaries"},

@@ -19,13 +19,17 @@ struct example {
     const char *arguments;
 };
 
+/* For a command that reads many recordings, and so cannot tell whose file one is. */
+#define IN_PLACE_OF_WITH "put the files of each recording in one zip"
+
 struct command {
     const char *name;
     const char *usages[2];
     const char *summary;
     uint64_t options;
-    const char *choices[OPTIONS]; /* the first of each is its default */
-    const char *helps[OPTIONS];   /* where an option's own would not do */
+    const char *choices[OPTIONS];  /* the first of each is its default */
+    const char *helps[OPTIONS];    /* where an option's own would not do */
+    const char *refusals[OPTIONS]; /* what to do in place of an option that it does not take */
     struct example examples[7];
 
     /* A command on one input sets these two, which are passed to input_run(). Any other sets `run`.

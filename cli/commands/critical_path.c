@@ -194,7 +194,8 @@ static enum exit_code run(const struct arguments *arguments)
 
 const struct command critical_path_command = {
     .name = "critical-path",
-    .usages = {"critical-path TRACE --thread TID|NAME [OPTIONS]"},
+    .usages = {"critical-path TRACE --process NAME [OPTIONS]",
+               "critical-path TRACE --thread TID|NAME [OPTIONS]"},
     .summary = "Show what a thread was waiting for: other threads' work, timers and devices",
     .options = ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(TOP) | TAKES(SYMBOLS) | TAKES(INLINES),
     .helps = {[OPTION_TOP] =

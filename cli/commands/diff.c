@@ -158,6 +158,13 @@ const struct command diff_command = {
                TAKES(SYMBOLS) | TAKES(INLINES) | TAKES(BASE) | TAKES(NEW) | TAKES(FAIL_OVER) |
                TAKES(MIN) | TAKES(PER_SECOND) | TAKES(TOTAL) | TAKES(ANY_HOST) | TAKES(ALLOW_LOSS),
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown|html|junit"},
+    .refusals = {[OPTION_WITH] = IN_PLACE_OF_WITH,
+                 [OPTION_BY] =
+                     "diff shows the threads, modules and functions that changed most by itself",
+                 [OPTION_SORT] =
+                     "the rows are in order of their change, and --format html sorts by any column",
+                 [OPTION_LIST] = "--base and --new take several files or folders",
+                 [OPTION_BUDGET] = "its gate is --fail-over"},
     .examples = {{"What changed", "diff base.etl new.etl"},
                  {"A gate on one process, against a saved baseline",
                   "diff base.json new.etl --process game.exe --fail-over 5%"},

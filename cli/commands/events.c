@@ -20,6 +20,7 @@ const struct command events_command = {
     .helps = {[OPTION_TOP] =
                   "Show N rows of each list and of each provider's events, or with 0 all"},
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
+    .refusals = {[OPTION_EXCLUDE_DPC_ISR] = "for a phase, run the report with --during"},
     .examples = {{"The providers, events and phases", "events trace.etl"},
                  {"One event, with its fields", "events trace.etl --event LevelLoaded"},
                  {"A phase's spans, with their CPU time", "events trace.etl --phase Frame"}},

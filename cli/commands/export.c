@@ -47,6 +47,10 @@ static bool check_options(const struct arguments *arguments, struct error *error
     if (option_is_set(arguments, OPTION_SAMPLING_INTERRUPT) &&
         !option_is(arguments, OPTION_FORMAT, "perfetto"))
         return error_set(error, ERROR_USAGE, "--sampling-interrupt goes with --format perfetto");
+    if (option_is_set(arguments, OPTION_SHOW_COMMAND_LINES) && !is_sqlite &&
+        !option_is(arguments, OPTION_FORMAT, "xperf-csv"))
+        return error_set(error, ERROR_USAGE,
+                         "--show-command-lines goes with --format xperf-csv or sqlite");
     if (path && strcmp(path, "-") != 0)
         return !is_sqlite || check_no_journal(path, error);
     bool is_binary = is_sqlite || option_is(arguments, OPTION_FORMAT, "pprof");

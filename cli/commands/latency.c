@@ -317,6 +317,7 @@ const struct command latency_command = {
                   ("Show N threads, or with 0 all, and the N worst periods, delays and stretches: "
                    "10, and at most 1,000")},
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
+    .refusals = {[OPTION_EXCLUDE_DPC_ISR] = "latency shows DPC and ISR time apart by itself"},
     .examples = {{"Chase an audio glitch", "latency trace.etl --process audiodg.exe"},
                  {"Everything around one moment", "latency trace.etl --from 6.4s --to 6.6s"}},
     .needs = NEEDS_CODE,

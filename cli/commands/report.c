@@ -123,6 +123,9 @@ const struct command report_command = {
     .choices = {[OPTION_BY] = "process|thread|module|function|cpu|program|line",
                 [OPTION_SORT] = SORT_CHOICES,
                 [OPTION_FORMAT] = "text|json|csv|markdown|html"},
+    .helps = {[OPTION_INSTANCES] =
+                  ("Whether a program's processes are shown as one; auto does that in "
+                   "text, from 10 on, where the rows are of code")},
     .examples = {{"The busiest processes", "trace.etl"},
                  {"One process and all its threads", "trace.etl --process audiodg.exe"},
                  {"Each program's processes together", "trace.etl --by program"},

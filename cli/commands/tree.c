@@ -146,6 +146,11 @@ const struct command tree_command = {
                TAKES(TOP) | TAKES(SHOW_COMMAND_LINES),
     .helps = {[OPTION_PROCESS] = "Only this process and its descendants"},
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
+    .refusals = {[OPTION_THREAD] = "its rows are whole processes, which --process selects",
+                 [OPTION_INSTANCES] =
+                     "\"etlcmp TRACE --by program\" adds up each program's processes",
+                 [OPTION_SORT] =
+                     "each process stays under its parent, and --format csv is a flat table"},
     .examples = {{"The busiest subtrees", "tree trace.etl"},
                  {"All that one program started, with the command lines",
                   "tree trace.etl --process game.exe --top 0 --show-command-lines"}},

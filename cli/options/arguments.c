@@ -5,6 +5,7 @@
 #include "base/pattern.h"
 #include "base/platform.h"
 #include "base/text.h"
+#include "cli/options/refusals.h"
 #include "cli/options/values.h"
 #include "cli/output/numbers.h"
 #include "etl/text/decoding.h"
@@ -16,20 +17,6 @@ enum {
     OPERAND = 1,       /* what getopt_long() calls one, given "-" */
     FIRST_LONG = 1000, /* past every letter */
 };
-
-static bool refuse_unknown(const char *word, struct error *error)
-{
-    const char *typed = word + strspn(word, "-");
-    const char *nearest = option_specs[0].name;
-    for (size_t i = 1; i < OPTIONS; i++) {
-        if (pattern_distance(typed, option_specs[i].name) < pattern_distance(typed, nearest))
-            nearest = option_specs[i].name;
-    }
-    if (pattern_distance(typed, nearest) <= strlen(typed) / 3)
-        return error_set(error, ERROR_USAGE, "unknown option %s; did you mean --%s?", word,
-                         nearest);
-    return error_set(error, ERROR_USAGE, "unknown option %s; --help lists them", word);
-}
 
 static enum option_id option_of(int code)
 {
@@ -80,7 +67,7 @@ static bool read_words(struct arguments *arguments, int count, char **words, str
         } else if (code == OPERAND) {
             add_operand(arguments, optarg);
         } else if (option == OPTIONS) {
-            return refuse_unknown(words[word], error);
+            return refuse_unknown_option(arguments->command, words[word], error);
         } else if (code == ':' || code == '?') {
             return error_set(error, ERROR_USAGE, "--%s %s value", option_specs[option].name,
                              option_specs[option].type != VALUE_NONE ? "needs a" : "takes no");
@@ -95,16 +82,18 @@ static bool read_words(struct arguments *arguments, int count, char **words, str
 }
 
 /* Headings and JSON keys are as good as the listed names: "CPU Usage", "cpu_usage_ms". */
-static bool parse_choice(const char *text, const char *choices, int64_t *place, struct error *error)
+static bool parse_choice(const struct command *command, enum option_id option, const char *text,
+                         int64_t *place, struct error *error)
 {
     char *choice = pattern_fold(text);
     for (char *at = choice; (at = strpbrk(at, " _"));)
         *at = '-';
     if (text_ends_with(choice, "-ms"))
         choice[strlen(choice) - strlen("-ms")] = '\0';
-    *place = text_index_in(choices, choice);
+    *place = text_index_in(command_choices(command, option), choice);
+    bool is_valid = *place >= 0 || refuse_choice(command, option, text, choice, error);
     free(choice);
-    return *place >= 0 || error_set(error, ERROR_USAGE, "\"%s\" is not one of %s", text, choices);
+    return is_valid;
 }
 
 static bool parse_value(struct arguments *arguments, enum option_id option, const char *text,
@@ -115,8 +104,7 @@ static bool parse_value(struct arguments *arguments, enum option_id option, cons
     case VALUE_NONE:
         return true;
     case VALUE_CHOICE:
-        return parse_choice(text, command_choices(arguments->command, option), &value->integer,
-                            error);
+        return parse_choice(arguments->command, option, text, &value->integer, error);
     case VALUE_COUNT:
         return parse_count(text, 0, &value->integer, error);
     case VALUE_POSITIVE:
@@ -136,8 +124,7 @@ static bool check_option(struct arguments *arguments, enum option_id option, str
 {
     const char *name = option_specs[option].name;
     if (option_is_set(arguments, option) && !command_takes(arguments->command, option))
-        return error_set(error, ERROR_USAGE, "--%s does not apply to \"%s\"; see etlcmp %s --help",
-                         name, arguments->command->name, arguments->command->name);
+        return refuse_option(arguments->command, option, error);
     for (size_t i = 0; i < option_count(arguments, option); i++) {
         if (!parse_value(arguments, option, option_texts(arguments, option)[i], error))
             return error_locate(error, show_format("--%s", name).text);
@@ -210,22 +197,14 @@ void arguments_free(struct arguments *arguments)
 
 bool arguments_one_trace(const struct arguments *arguments, const char **path, struct error *error)
 {
-    const char *const *operands = array_first(&arguments->operands);
-    if (array_count(&arguments->operands) == 0)
-        return error_set(error, ERROR_USAGE, "no trace was given; see etlcmp --help");
-    *path = operands[0];
-    if (array_count(&arguments->operands) == 1)
+    if (array_count(&arguments->operands) != 1)
+        return refuse_operands(arguments->command, &arguments->operands, error);
+    *path = *(const char *const *)array_first(&arguments->operands);
+    if (strcmp(*path, "-") == 0 || !platform_is_folder(*path))
         return true;
-    for (const struct command *const *command = commands; *command; command++) {
-        const char *name = (*command)->name;
-        if (pattern_distance(operands[0], name) <= strlen(name) / 3 ||
-            strcmp(operands[1], name) == 0)
-            return error_set(error, ERROR_USAGE,
-                             "expected one trace; did you mean \"etlcmp %s TRACE\"?", name);
-    }
-    return error_set(error, ERROR_USAGE,
-                     "expected one trace, but got \"%s\" and \"%s\"; see etlcmp --help",
-                     operands[0], operands[1]);
+    error_set(error, ERROR_USAGE,
+              "this is a folder, not a trace; batch, diff and trend take folders");
+    return error_locate(error, *path);
 }
 
 const char *option_text(const struct arguments *arguments, enum option_id option)
