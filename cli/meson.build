@@ -2,6 +2,7 @@ cli_sources = files(
   'batch/budgets.c',
   'batch/chart.c',
   'batch/hottest.c',
+  'batch/order.c',
   'batch/plan.c',
   'batch/problems.c',
   'batch/result.c',

@@ -47,7 +47,55 @@ TEST(a_file_name_that_suggests_another_format_gets_a_note)
     assert_lacks(run_etlcmp(trace, "--format", "csv", "-o", scratch_path("a.md")).err, "--format");
 }
 
+/* One thread, which runs for this many ms of every 10. */
+static const char *trace_at(const char *name, int work, const char *further)
+{
+    return simulated(name, FORMAT("%s\nprocess name=app.exe\nthread from=1ms period=10ms run=%dms",
+                                  further, work));
+}
+
+static const char *files_in(json_object *batch)
+{
+    char *names = text_copy("");
+    for (size_t i = 0; i < json_length(batch, "results"); i++)
+        text_append(&names, "%s ", text_base_name(json_text(batch, FORMAT("results/%zu/file", i))));
+    return keep(names);
+}
+
+TEST(a_batch_is_sorted_and_cut)
+{
+    const char *a = trace_at("r10", 2, "machine day=2 duration=2s");
+    const char *b = trace_at("r9", 6, "machine day=3");
+    const char *c = trace_at("r2", 8, "machine day=1 duration=1500ms\nfile switches=none");
+    static const char *const orders[][2] = {{"input", "r10 r9 r2 "},  {"cpu-usage", "r9 r10 r2 "},
+                                            {"weight", "r2 r9 r10 "}, {"length", "r10 r2 r9 "},
+                                            {"start", "r2 r10 r9 "},  {"name", "r2 r9 r10 "}};
+    for (size_t i = 0; i < COUNT_OF(orders); i++)
+        assert_string_equal(files_in(etlcmp_json("batch", a, b, c, "--sort", orders[i][0])),
+                            orders[i][1]);
+    json_object *cut = etlcmp_json("batch", a, b, c, "--sort", "cpu-usage", "--top", "1");
+    assert_string_equal(files_in(cut), "r9 ");
+    assert_int_equal(json_number(cut, "results_left_out"), 2);
+    assert_contains(output_of(run_etlcmp("batch", a, b, c, "--top", "1")), "Left out: 2 traces");
+}
+
+TEST(top_hides_nothing_from_a_batch_gate)
+{
+    const char *low = trace_at("low", 2, "");
+    const char *other = trace_at("other", 3, "");
+    const char *high = trace_at("high", 6, "");
+    struct outcome run = run_etlcmp("batch", low, other, high, "--top", "1", "--budget", "500ms",
+                                    "--format", "json");
+    assert_ends(run, EXITED_GATE_FAILED, "3 traces: 2 passed, 1 over budget");
+    assert_string_equal(files_in(json_parse(run.out)), "low high ");
+    assert_contains(run_etlcmp("batch", low, other, high, "--top", "1", "--budget", "500ms",
+                               "--format", "junit")
+                        .out,
+                    "tests=\"3\"");
+}
+
 RUN_CASES(CASE(a_refused_option_names_the_commands_that_take_it),
           CASE(a_refused_choice_names_the_commands_that_have_it),
           CASE(wrong_operands_lead_to_the_right_command),
-          CASE(a_file_name_that_suggests_another_format_gets_a_note))
+          CASE(a_file_name_that_suggests_another_format_gets_a_note),
+          CASE(a_batch_is_sorted_and_cut), CASE(top_hides_nothing_from_a_batch_gate))

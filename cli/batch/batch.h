@@ -18,6 +18,7 @@ struct batch_result {
     struct run_labels labels;
     bool is_merged; /* it was read from a summary that an earlier batch saved */
     size_t place;   /* among the inputs */
+    int64_t rank;   /* under --sort */
     enum store_outcome stored;
     enum run_status status;
     char *message; /* may be NULL */
@@ -41,6 +42,7 @@ struct batch_job {
     struct input_request request;
     struct budget_gate gate; /* its budgets are in the order of the options */
     UT_array results;        /* struct batch_result, in the order of the inputs */
+    UT_array listed;         /* struct batch_result *: those that --top leaves in the table */
     struct shard shard;
     struct manifest manifest; /* with --out-dir; its own traces are in the order of the inputs */
     enum hotspot_kind hotspot_kind; /* from --by; HOTSPOT_KINDS without it */
@@ -129,6 +131,9 @@ const char *problem_name(enum problem problem, const struct batch_job *job);
 char *result_reasons(const struct batch_result *result);
 /* For the top of a page. */
 void batch_name_problems(struct document *document, const struct batch_job *job);
+
+/* order.c: sorts the results and fills in `listed`. `is_merge` if all are earlier batches'. */
+void batch_order_results(struct batch_job *job, bool is_merge);
 
 /* result_table.c and chart.c */
 void batch_add_results(struct document *document, const struct batch_job *job);

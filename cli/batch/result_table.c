@@ -38,10 +38,15 @@ static struct cell shown_busiest(const struct batch_result *result)
         name_with_role(result->busiest_program, is_busiest_process ? result->busiest_role : NULL));
 }
 
+static const struct batch_result *listed_at(const struct batch_job *job, size_t index)
+{
+    return *(const struct batch_result **)array_at(&job->listed, index);
+}
+
 static void make_row(struct table *table, size_t index, const void *context)
 {
     const struct batch_job *job = context;
-    const struct batch_result *result = array_at(&job->results, index);
+    const struct batch_result *result = listed_at(job, index);
     const struct figures *figures = &result->figures;
     TABLE_CELLS(
         table, cell_text(result->file), cell_text(problem_name(result_problem(result, job), job)),
@@ -68,7 +73,7 @@ static void make_row(struct table *table, size_t index, const void *context)
 
 static void make_label_row(struct table *table, size_t index, const void *context)
 {
-    const struct batch_result *result = array_at(context, index);
+    const struct batch_result *result = listed_at(context, index);
     TABLE_CELLS(table, cell_text(result->file));
     cells_add_labels(table, &result->labels);
 }
@@ -79,8 +84,17 @@ static void add_label_table(struct document *document, const struct batch_job *j
     struct table *table = document_table(document, table_create(NULL));
     TABLE_COLUMNS(table, {"File", NULL, COLUMN_TEXT});
     columns_add_labels(table, true, false);
-    table_make_rows(table, array_count(&job->results), make_label_row, &job->results);
+    table_make_rows(table, array_count(&job->listed), make_label_row, job);
     table_hide_if_empty(table);
+}
+
+static void mention_left_out(struct document *document, size_t count)
+{
+    record_add(document_table(document, record_create("")), NULL, "results_left_out", COLUMN_COUNT,
+               cell_count(count));
+    if (count > 0)
+        document_say(document, "Left out: %s without a problem; --top 0 shows all.",
+                     show_many(count, "trace").text);
 }
 
 /* Without a budget nothing is judged, so nothing passes. */
@@ -120,7 +134,9 @@ void batch_add_results(struct document *document, const struct batch_job *job)
                       {"Its Weight", "hottest_function_weight_ms", COLUMN_TIME});
     bool is_text = option_is(job->arguments, OPTION_FORMAT, "text");
     columns_add_labels(table, !is_text, option_is(job->arguments, OPTION_FORMAT, "csv"));
-    table_make_rows(table, array_count(&job->results), make_row, job);
+    table_make_rows(table, array_count(&job->listed), make_row, job);
+    table->rows_left_out = array_count(&job->results) - array_count(&job->listed);
+    mention_left_out(document, table->rows_left_out);
     if (is_text)
         add_label_table(document, job);
     ARRAY_EACH (const struct batch_result, result, &job->results) {

@@ -62,22 +62,6 @@ static bool lacks_results(const struct file_list *files)
     return diagnostics_have(files->diagnostics, DIAGNOSTIC_MISSING_RESULTS);
 }
 
-static int compare_files(const void *left, const void *right)
-{
-    const struct batch_result *a = left;
-    const struct batch_result *b = right;
-    int order = strcmp(a->file, b->file);
-    order = order ? order : COMPARE(a->figures.cpu_usage, b->figures.cpu_usage);
-    return order ? order : COMPARE(a->place, b->place);
-}
-
-static int compare_numbered_files(const void *left, const void *right)
-{
-    int order = text_compare_numbered(((const struct batch_result *)left)->file,
-                                      ((const struct batch_result *)right)->file);
-    return order ? order : compare_files(left, right);
-}
-
 /* Only a gate passes anything, so without budgets it counts statuses. */
 static char *describe_counts(const struct batch_job *job)
 {
@@ -106,9 +90,7 @@ static enum exit_code conclude(struct batch_job *job, const struct file_list *fi
         code = exit_code_worse(code, result_exit_code(result, job));
         is_merge = is_merge && result->is_merged;
     }
-    /* Saved summaries lie in the order of their hashed names, which means nothing to a reader. */
-    if (is_merge)
-        array_sort(&job->results, compare_files);
+    batch_order_results(job, is_merge);
     char *counts_text = describe_counts(job);
     if (lacks_results(files))
         text_append(&counts_text, "; some results are missing");
@@ -120,10 +102,11 @@ static enum exit_code conclude(struct batch_job *job, const struct file_list *fi
     if (batch_names_code(job))
         symbols_gather_notes(job, &document->diagnostics);
     if (is_for_page(job->arguments)) {
-        array_sort(&job->results, compare_numbered_files);
         batch_name_problems(document, job);
         batch_add_charts(document, job);
-        document_heading(document, "Every trace");
+        document_heading(document, array_count(&job->listed) < array_count(&job->results)
+                                       ? "Traces"
+                                       : "Every trace");
     }
     batch_add_results(document, job);
     enum exit_code written = deliver(job->arguments, NULL, document);
@@ -155,6 +138,7 @@ static enum exit_code run(const struct arguments *arguments)
     struct batch_job job = {arguments,
                             input_request_from(arguments, TAKES_SUMMARIES, (struct progress){0}),
                             .results = ARRAY_OF(struct batch_result),
+                            .listed = ARRAY_OF(const struct batch_result *),
                             .manifest = NO_MANIFEST,
                             .hotspot_kind = hotspot_kind_from(arguments),
                             .symbol_path = EMPTY_SYMBOL_PATH};
@@ -166,6 +150,7 @@ static enum exit_code run(const struct arguments *arguments)
     ARRAY_EACH (struct batch_result, result, &job.results)
         result_free(result);
     array_free(&job.results);
+    array_free(&job.listed);
     manifest_free(&job.manifest);
     budgets_free(&job);
     symbols_free(&job);
@@ -182,12 +167,16 @@ const struct command batch_command = {
     .options = COMMON_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(PERCENT_OF) |
                TAKES(SHOW_COMMAND_LINES) | TAKES(LIST) | TAKES(OUT_DIR) | TAKES(SHARD) |
                TAKES(BUDGET) | TAKES(ALLOW_LOSS) | TAKES(BY) | TAKES(SYMBOLS) | TAKES(INLINES) |
-               TAKES(TAG),
-    .choices =
-        {[OPTION_BY] = "module|function", [OPTION_FORMAT] = "text|json|csv|markdown|html|junit"},
-    .helps = {[OPTION_BY] = "Show each trace's hottest one, and save them all in its summary"},
+               TAKES(TAG) | TAKES(SORT) | TAKES(TOP),
+    .choices = {[OPTION_BY] = "module|function",
+                [OPTION_SORT] = "input|cpu-usage|weight|length|start|name",
+                [OPTION_FORMAT] = "text|json|csv|markdown|html|junit"},
+    .helps = {[OPTION_BY] = "Show each trace's hottest one, and save them all in its summary",
+              [OPTION_TOP] = "List only the first N traces, and any other that has a problem; all "
+                             "are still judged"},
     .refusals = {[OPTION_WITH] = IN_PLACE_OF_WITH, [OPTION_FAIL_OVER] = "its gate is --budget"},
     .examples = {{"One line for each trace in a folder", "batch new"},
+                 {"The ten busiest", "batch new --sort cpu-usage --top 10"},
                  {"Half of them, keeping their summaries",
                   "batch new --shard 1/2 --out-dir summaries"},
                  {"Summaries from which diff can name the function that grew",
