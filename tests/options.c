@@ -94,8 +94,60 @@ TEST(top_hides_nothing_from_a_batch_gate)
                     "tests=\"3\"");
 }
 
+TEST(latency_sorts_its_threads_by_each_figure)
+{
+    static const char *const keys[][2] = {
+        {"worst", "ready_delay/worst_ms"}, {"median", "ready_delay/median_ms"},
+        {"p99", "ready_delay/p99_ms"},     {"ready", "ready_ms"},
+        {"waiting", "waiting_ms"},         {"running", "running_ms"}};
+    const char *trace =
+        simulated("crowded.etl", "machine cpus=1\nfile ready=yes\nprocess name=app.exe\n"
+                                 "thread from=1ms period=10ms run=3ms priority=12\nthread from=2ms "
+                                 "period=200ms run=1ms priority=10\n"
+                                 "thread from=1ms period=7ms run=2ms priority=8\nthread from=5ms "
+                                 "period=13ms run=1ms priority=6");
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        json_object *latency = etlcmp_json("latency", trace, "--sort", keys[i][0]);
+        assert_int_equal(json_length(latency, "threads"), 4);
+        for (size_t row = 1; row < 4; row++)
+            assert_true(json_number(json_item(latency, "threads", row - 1), keys[i][1]) >=
+                        json_number(json_item(latency, "threads", row), keys[i][1]));
+    }
+    assert_contains(output_of(run_etlcmp("latency", trace, "--sort", "ready")),
+                    "Threads, by their ready time");
+    assert_ends(run_etlcmp("latency", trace_at("plain", 2, ""), "--sort", "ready"), EXITED_UNFIT,
+                "add DISPATCHER");
+}
+
+TEST(command_lines_are_shown_with_threads_only_when_asked_for)
+{
+    static const char *const commands[] = {"latency", "critical-path"};
+    const char *trace =
+        simulated("lines.etl", "file ready=yes\nprocess name=cl.exe command='cl secret.c'\nthread "
+                               "name=Main run=2ms wait=2ms\nthread run=1ms wait=2ms");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const char *text =
+            output_of(run_etlcmp(commands[i], trace, "-p", "cl", "--show-command-lines"));
+        assert_contains(text, "\n  cl secret.c\n");
+        assert_lacks(strstr(text, "secret") + 1, "secret");
+        assert_string_equal(
+            json_text(etlcmp_json(commands[i], trace, "-p", "cl", "--show-command-lines"),
+                      "threads/0/command_line"),
+            "cl secret.c");
+        assert_lacks(output_of(run_etlcmp(commands[i], trace, "--command-line", "cl *")), "secret");
+        assert_lacks(
+            output_of(run_etlcmp(commands[i], trace, "--command-line", "cl *", "--format", "json")),
+            "secret");
+    }
+    assert_ends(
+        run_etlcmp("critical-path", trace, "-p", "cl", "--show-command-lines", "--format", "csv"),
+        EXITED_DONE, "CSV has no place for command lines");
+}
+
 RUN_CASES(CASE(a_refused_option_names_the_commands_that_take_it),
           CASE(a_refused_choice_names_the_commands_that_have_it),
           CASE(wrong_operands_lead_to_the_right_command),
           CASE(a_file_name_that_suggests_another_format_gets_a_note),
-          CASE(a_batch_is_sorted_and_cut), CASE(top_hides_nothing_from_a_batch_gate))
+          CASE(a_batch_is_sorted_and_cut), CASE(top_hides_nothing_from_a_batch_gate),
+          CASE(latency_sorts_its_threads_by_each_figure),
+          CASE(command_lines_are_shown_with_threads_only_when_asked_for))

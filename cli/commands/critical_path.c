@@ -108,7 +108,11 @@ static enum exit_code show_path(struct input *input, const struct thread_choice 
         .limit = row_limit(arguments, DEFAULT_WORST),
         .stacks = ARRAY_OF(struct asked_stack),
         .routines = ARRAY_OF(struct asked_routine),
+        .request = input->request,
     };
+    if (input->request->shows_command_lines && option_is(arguments, OPTION_FORMAT, "csv"))
+        diagnostics_add(&input->diagnostics, DIAGNOSTIC_NOT_IN_CSV,
+                        "CSV has no place for command lines; --format json has them");
     ARRAY_EACH (const struct segment, segment, &path->longest)
         array_append(&view.routines,
                      &(struct asked_routine){segment->routine, segment->wait.ready_at}, 1);
@@ -197,7 +201,8 @@ const struct command critical_path_command = {
     .usages = {"critical-path TRACE --process NAME [OPTIONS]",
                "critical-path TRACE --thread TID|NAME [OPTIONS]"},
     .summary = "Show what a thread was waiting for: other threads' work, timers and devices",
-    .options = ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(TOP) | TAKES(SYMBOLS) | TAKES(INLINES),
+    .options = ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(TOP) | TAKES(SHOW_COMMAND_LINES) |
+               TAKES(SYMBOLS) | TAKES(INLINES),
     .helps = {[OPTION_TOP] =
                   ("Show N threads and functions, and the N longest segments: 10, and at most "
                    "1,000; with 0, JSON and CSV list every segment, as they do by default")},

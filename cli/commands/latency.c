@@ -12,11 +12,32 @@ enum {
     FEW_PERIODS = 3, /* of each thread, when all threads are shown */
 };
 
+/* In the order of the choices of --sort. */
+enum thread_order {
+    BY_WORST_DELAY,
+    BY_MEDIAN_DELAY,
+    BY_P99_DELAY,
+    BY_READY,
+    BY_WAITING,
+    BY_RUNNING,
+};
+
+static const char *const order_headings[] = {
+    [BY_WORST_DELAY] = "Threads, by their worst ready delay",
+    [BY_MEDIAN_DELAY] = "Threads, by their median ready delay",
+    [BY_P99_DELAY] = "Threads, by the 99th percentile of their ready delays",
+    [BY_READY] = "Threads, by their ready time",
+    [BY_WAITING] = "Threads, by their waiting time",
+    [BY_RUNNING] = "Threads, by their running time",
+};
+
 struct view {
     const struct latency *latency;
     const struct summary *summary;
     size_t limit;
-    UT_array rows; /* struct row, with the worst delay first */
+    UT_array rows; /* struct row */
+    enum thread_order order;
+    const struct input_request *request;
 };
 
 static struct cell cell_percentile(const struct distribution *distribution, unsigned percent)
@@ -49,7 +70,8 @@ static void make_thread_row(struct table *table, size_t index, const void *conte
                 cell_if(timing->off_cpu || (is_split && is_whole), cell_integer(timing->off_cpu)),
                 cell_count(timing->delays.count), cell_percentile(&timing->delays, 50),
                 cell_percentile(&timing->delays, 99), cell_percentile(&timing->delays, 100),
-                usual ? cell_wait_reason(usual->reason) : UNKNOWN);
+                usual ? cell_wait_reason(usual->reason) : UNKNOWN,
+                cell_command_line(view->request, timing->thread->process));
     struct table *waits = table_add_detail(table, table_create("wait_reasons"));
     TABLE_COLUMNS(waits, {NULL, "reason", COLUMN_TEXT}, {NULL, "count", COLUMN_COUNT},
                   {NULL, "total_ms", COLUMN_TIME});
@@ -75,8 +97,8 @@ static const char *lack_for_drivers(const struct view *view)
 static void add_threads(const struct view *view, struct document *document)
 {
     bool is_split = view->latency->has_ready_records;
-    document_section(document, "Threads, by their worst ready delay", array_count(&view->rows),
-                     view->limit, lack_for_threads(view, false));
+    document_section(document, order_headings[view->order], array_count(&view->rows), view->limit,
+                     lack_for_threads(view, false));
     struct table *table = document->csv_table = document_table(document, table_create("threads"));
     columns_add_thread_label(table);
     TABLE_COLUMNS(table, {"Running", "running_ms", COLUMN_TIME},
@@ -87,7 +109,8 @@ static void add_threads(const struct view *view, struct document *document)
                   {"Delay: median", "ready_delay.median_ms", COLUMN_FINE_TIME},
                   {"99%", "ready_delay.p99_ms", COLUMN_FINE_TIME},
                   {"worst", "ready_delay.worst_ms", COLUMN_FINE_TIME},
-                  {"Main wait", "main_wait_reason", COLUMN_TEXT});
+                  {"Main wait", "main_wait_reason", COLUMN_TEXT},
+                  column_command_line(view->request));
     table_make_rows(table, MIN(array_count(&view->rows), view->limit), make_thread_row, view);
     table_hide_if_empty(table);
 }
@@ -242,6 +265,24 @@ static void note_missing_records(const struct view *view, struct diagnostics *di
             "preemption counts as a wait for an unknown reason; record plain switches (CSWITCH)");
 }
 
+static int64_t rank_of(const struct view *view, const struct thread_timing *timing)
+{
+    static const unsigned percentiles[] = {
+        [BY_WORST_DELAY] = 100, [BY_MEDIAN_DELAY] = 50, [BY_P99_DELAY] = 99};
+    switch (view->order) {
+    case BY_READY:
+        return timing->ready;
+    case BY_WAITING:
+        return timing->waiting;
+    case BY_RUNNING:
+        return thread_figures(view->summary->usage, timing->thread)->cpu_usage;
+    default:
+        return timing->delays.count
+                   ? distribution_percentile(&timing->delays, percentiles[view->order])
+                   : -1;
+    }
+}
+
 static void list_threads(struct view *view)
 {
     EACH_THREAD (thread, view->summary->scope.machine) {
@@ -250,7 +291,7 @@ static void list_threads(struct view *view)
             (timing->off_cpu > 0 || thread_is_active(view->summary, thread))) {
             struct row *row = array_push(&view->rows);
             *row = row_of_thread(view->summary, thread);
-            row->rank = timing->delays.count ? distribution_percentile(&timing->delays, 100) : -1;
+            row->rank = rank_of(view, timing);
         }
     }
     rows_sort_by_rank(&view->rows);
@@ -268,6 +309,7 @@ static struct document *compose(struct input *input, const struct view *view,
     add_delays(view, document);
     add_drivers(view, document);
     add_stretches(view, document);
+    document_command_lines(document, view->request, &view->rows, view->limit);
     document_left_out(document, view->latency->scope.machine, view->latency->left_out);
     return document;
 }
@@ -276,9 +318,17 @@ static enum exit_code show_latency(struct input *input, const struct latency *la
                                    const struct arguments *arguments)
 {
     struct error error;
-    struct view view = {latency, input->summary,
+    struct view view = {latency,
+                        input->summary,
                         row_limit(arguments, input->selection.narrows ? 0 : DEFAULT_ROWS),
-                        ARRAY_OF(struct row)};
+                        ARRAY_OF(struct row),
+                        (enum thread_order)option_integer(arguments, OPTION_SORT, BY_WORST_DELAY),
+                        input->request};
+    if ((view.order == BY_READY || view.order == BY_WAITING) && !latency->has_ready_records)
+        return input_fail(
+            input,
+            &(struct error){ERROR_UNFIT, "--sort: without ReadyThread records, ready and waiting "
+                                         "time are one figure; add DISPATCHER to xperf's flags"});
     struct period_view periods = period_view_create(latency, input->summary, view.limit);
     struct profile_request names = {PROFILE_ROUTINES, .extras.routines = &periods.routines};
     list_threads(&view);
@@ -312,11 +362,14 @@ const struct command latency_command = {
     .name = "latency",
     .usages = {"latency TRACE [OPTIONS]"},
     .summary = "Show why threads ran late: glitches, ready delays, and DPC and ISR time by driver",
-    .options = ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(TOP) | TAKES(SYMBOLS),
-    .helps = {[OPTION_TOP] =
+    .options = ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(SORT) | TAKES(TOP) |
+               TAKES(SHOW_COMMAND_LINES) | TAKES(SYMBOLS),
+    .helps = {[OPTION_SORT] = "The order of the threads: by their ready delays, or by a total",
+              [OPTION_TOP] =
                   ("Show N threads, or with 0 all, and the N worst periods, delays and stretches: "
                    "10, and at most 1,000")},
-    .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
+    .choices = {[OPTION_SORT] = "worst|median|p99|ready|waiting|running",
+                [OPTION_FORMAT] = "text|json|csv|markdown"},
     .refusals = {[OPTION_EXCLUDE_DPC_ISR] = "latency shows DPC and ISR time apart by itself"},
     .examples = {{"Chase an audio glitch", "latency trace.etl --process audiodg.exe"},
                  {"Everything around one moment", "latency trace.etl --from 6.4s --to 6.6s"}},

@@ -159,14 +159,6 @@ void report_free(struct report *report)
     hotspots_free(&report->sampled_hotspots);
 }
 
-static void add_command_lines(const struct report *report, struct document *document)
-{
-    if (report->input->request->shows_command_lines)
-        document_heading(document, "Command lines");
-    ARRAY_EACH (const struct row, row, &report->processes)
-        document_command_line(document, report->input->request, row->process);
-}
-
 /* A row under its process's name would otherwise pass for the whole process. */
 static void state_selection(const struct report *report, struct document *document)
 {
@@ -250,6 +242,6 @@ struct document *report_compose(struct report *report, bool is_for_programs)
     if (report->options.is_page && report->summary->usage->has.ledger)
         report_chart_ledger(report, document);
     if (!is_for_programs)
-        add_command_lines(report, document);
+        document_command_lines(document, report->input->request, &report->processes, SIZE_MAX);
     return document;
 }

@@ -4,6 +4,7 @@
 #include "analysis/stacks/function_list.h"
 #include "analysis/timing/critical_path.h"
 #include "analysis/usage/summary.h"
+#include "cli/input/request.h"
 #include "cli/timing/cells.h"
 
 struct path_view {
@@ -14,6 +15,7 @@ struct path_view {
     size_t limit;      /* of threads and functions */
     UT_array stacks;   /* struct asked_stack, for the longest segments' waits */
     UT_array routines; /* struct asked_routine, one for each of those segments */
+    const struct input_request *request;
 };
 
 /* As programs get them. */

@@ -59,13 +59,16 @@ static void add_threads(const struct path_view *view, struct document *document)
     for (enum segment_kind kind = 0; kind < SEGMENT_KINDS; kind++)
         TABLE_COLUMNS(table, {path->counts[kind] > 0 ? kinds[kind].heading : NULL, kinds[kind].key,
                               COLUMN_FINE_TIME});
+    TABLE_COLUMNS(table, column_command_line(view->request));
     ARRAY_EACH (const struct row, row, &rows) {
         const struct path_times *times = &path->threads[row->thread->life.index];
         cells_add_thread_label(table, row->thread, false);
         TABLE_CELLS(table, cell_integer(times->total), cell_share(path, times->total));
         for (enum segment_kind kind = 0; kind < SEGMENT_KINDS; kind++)
             TABLE_CELLS(table, cell_integer(times->by_kind[kind]));
+        TABLE_CELLS(table, cell_command_line(view->request, row->process));
     }
+    document_command_lines(document, view->request, &rows, SIZE_MAX);
     array_free(&rows);
 }
 

@@ -212,6 +212,23 @@ void document_command_line(struct document *document, const struct input_request
         document_item(document, process_label(process), text_copy(process->command_line));
 }
 
+void document_command_lines(struct document *document, const struct input_request *request,
+                            const UT_array *rows, size_t limit)
+{
+    if (!request->shows_command_lines)
+        return;
+    struct map seen = MAP_OF(bool);
+    document_heading(document, "Command lines");
+    for (size_t i = 0; i < MIN(array_count(rows), limit); i++) {
+        const struct process *process = ((const struct row *)array_at(rows, i))->process;
+        bool *is_seen = map_get(&seen, &process->life.index, sizeof process->life.index);
+        if (!*is_seen)
+            document_command_line(document, request, process);
+        *is_seen = true;
+    }
+    map_free(&seen);
+}
+
 static void add_later_thread_columns(struct table *table)
 {
     TABLE_COLUMNS(table, {NULL, "service", COLUMN_TEXT, .is_last_in_csv = true},

@@ -43,11 +43,15 @@ void cells_add_process(struct table *table, const struct process *process);
 /* The same columns, for a row that is no one process. `name` may be NULL. */
 void cells_add_name_alone(struct table *table, const char *name);
 
-/* These three give nothing unless the request asks for command lines. */
+/* These four give nothing unless the request asks for command lines. */
 struct column column_command_line(const struct input_request *request);
 struct cell cell_command_line(const struct input_request *request, const struct process *process);
 void document_command_line(struct document *document, const struct input_request *request,
                            const struct process *process);
+/* A section with those of the processes of the first `limit` rows, each once. */
+void document_command_lines(struct document *document, const struct input_request *request,
+                            const UT_array *rows, size_t limit);
+
 /* Beside a process's name, the thread's needs another key. `profile` may be NULL. */
 void columns_add_thread(struct table *table, const char *name_key);
 void cells_add_thread(struct table *table, const struct thread *thread,
