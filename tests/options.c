@@ -144,10 +144,24 @@ TEST(command_lines_are_shown_with_threads_only_when_asked_for)
         EXITED_DONE, "CSV has no place for command lines");
 }
 
+TEST(each_command_says_that_dpc_and_isr_time_is_left_out)
+{
+    const char *trace = simulated("dpcs.etl", scenario_text("interrupts", ""));
+    static const char *const commands[] = {
+        "", "--by function", "tree", "stacks", "diff \"$1\"", "batch", "trend"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const char *line = FORMAT("\"$0\" %s \"$1\"", commands[i]);
+        assert_lacks(output_of(run_shell(line, trace)), "leaves out DPC");
+        assert_contains(output_of(run_shell(FORMAT("%s --exclude-dpc-isr", line), trace)),
+                        "CPU Usage leaves out DPC and ISR time");
+    }
+}
+
 RUN_CASES(CASE(a_refused_option_names_the_commands_that_take_it),
           CASE(a_refused_choice_names_the_commands_that_have_it),
           CASE(wrong_operands_lead_to_the_right_command),
           CASE(a_file_name_that_suggests_another_format_gets_a_note),
           CASE(a_batch_is_sorted_and_cut), CASE(top_hides_nothing_from_a_batch_gate),
           CASE(latency_sorts_its_threads_by_each_figure),
-          CASE(command_lines_are_shown_with_threads_only_when_asked_for))
+          CASE(command_lines_are_shown_with_threads_only_when_asked_for),
+          CASE(each_command_says_that_dpc_and_isr_time_is_left_out))

@@ -1,6 +1,7 @@
 #include "cli/batch/batch.h"
 #include "cli/output/delivery.h"
 #include "cli/page/states.h"
+#include "cli/views/header.h"
 #include "cli/views/labels.h"
 #include "cli/views/rows.h"
 
@@ -113,6 +114,8 @@ void batch_add_results(struct document *document, const struct batch_job *job)
     document_say(document, "Times in ms, for %s. Percentages are of the %s.", whose,
                  wholes[job->gate.percent_of]);
     free(whose);
+    if (job->request.asked.excludes_dpc_isr)
+        document_say(document, RUNS_EXCLUDE_DPC_ISR);
     struct table *table = document->csv_table = document_table(document, table_create("results"));
     /* A page has one column for the status and the gate, so that its title's words can be found. */
     bool is_page = is_for_page(job->arguments);

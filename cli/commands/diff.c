@@ -4,6 +4,7 @@
 #include "cli/output/console.h"
 #include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
+#include "cli/views/header.h"
 
 static bool list_runs(struct file_list sides[SIDES], const struct arguments *arguments,
                       struct error *error)
@@ -59,6 +60,8 @@ static void introduce(const struct diff *diff, struct document *document)
                  comparison->design.group_count > 1
                      ? ", compared within each host or kind of hardware"
                      : "");
+    if (!is_weight && comparison->runs[0]->coverage.excludes_dpc_isr)
+        document_say(document, RUNS_EXCLUDE_DPC_ISR);
     document_say(document, "Only %s judged.%s",
                  comparison->judges_selection ? "the selected rows are" : "the total is",
                  diff->is_gate ? ""

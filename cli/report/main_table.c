@@ -80,8 +80,6 @@ void report_add_main_table(const struct report *report, struct document *documen
         document_say(document, "Cause is what makes up most of the gap; %s.",
                      report->options.is_page ? "open a row to see why"
                                              : "--explain shows all its terms");
-    if (summary->usage->request.excludes_dpc_isr && summary->usage->has.dpc_isr)
-        document_say(document, "CPU Usage leaves out DPC and ISR time.");
     if (report->options.kind == ROW_PROGRAM)
         document_say(document, "Each row adds up the processes of one name; xN is their number.");
     if (report->options.kind == ROW_CPU)

@@ -1,6 +1,7 @@
 /* A history for people: a table of its series, then what there is to say of each. */
 #include "cli/output/delivery.h"
 #include "cli/trend/view.h"
+#include "cli/views/header.h"
 #include "cli/views/labels.h"
 
 enum {
@@ -30,8 +31,9 @@ static void make_series_row(struct table *table, size_t index, const void *conte
                 cell_text(outcome_name(series->alarm.outcome)));
 }
 
-static void say_units(const struct history *history, struct document *document)
+static void say_units(const struct trend_view *view, struct document *document)
 {
+    const struct history *history = view->history;
     bool has[TRACKED_KINDS] = {0};
     MAP_EACH (const struct history_group, group, &history->groups)
         has[group->tracked] = true;
@@ -44,6 +46,8 @@ static void say_units(const struct history *history, struct document *document)
                      has[TRACKED_CPU_USAGE] && has[TRACKED_WEIGHT]
                          ? ", or Weight where most runs have no switches"
                          : "");
+    if (has[TRACKED_CPU_USAGE] && view->request.asked.excludes_dpc_isr)
+        document_say(document, RUNS_EXCLUDE_DPC_ISR);
 }
 
 static void add_series_table(const struct trend_view *view, struct document *document)
@@ -275,7 +279,7 @@ static void suggest_details(const struct trend_view *view, struct document *docu
 void trend_add_sections(const struct trend_view *view, struct document *document)
 {
     if (array_count(&view->history->series) > 0) {
-        say_units(view->history, document);
+        say_units(view, document);
         if (!is_for_page(view->arguments))
             document_say(document, "In a chart, * is a run or the mean of some, o an odd run, ^ a "
                                    "step, ~ a drift, and | a host swap.");

@@ -165,5 +165,7 @@ struct document *input_document(const struct input *input)
     else if (input->coverage.has_range)
         document_say(document, "From %s to %s.", show_moment(usage->range.bounds.start).text,
                      show_moment(usage->range.bounds.end).text);
+    if (usage->request.excludes_dpc_isr && usage->has.dpc_isr)
+        document_say(document, EXCLUDES_DPC_ISR ".");
     return document;
 }
