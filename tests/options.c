@@ -157,6 +157,20 @@ TEST(each_command_says_that_dpc_and_isr_time_is_left_out)
     }
 }
 
+TEST(timeline_gives_the_command_that_explains_its_largest_gap)
+{
+    const char *trace =
+        simulated("locked.etl", "machine duration=3s\nprocess name=app.exe\n"
+                                "thread cpu=0 from=200 to=400ms period=2ms run=500\nthread cpu=0 "
+                                "from=2000200 period=2ms run=500");
+    const char *text = output_of(run_etlcmp("timeline", trace, "-p", "app", "--bucket", "200ms"));
+    assert_contains(text, "part by more than chance: 2\n");
+    assert_contains(text, " --process app --from 2s --to 3s\n");
+    char *rest = keep(text_copy(strstr(text, "    etlcmp ")));
+    const char *line = replaced(text_cut(&rest, '\n'), "    etlcmp ", "\"$0\" ");
+    assert_contains(output_of(run_shell(line, "")), "phase_lock");
+}
+
 RUN_CASES(CASE(a_refused_option_names_the_commands_that_take_it),
           CASE(a_refused_choice_names_the_commands_that_have_it),
           CASE(wrong_operands_lead_to_the_right_command),
@@ -164,4 +178,5 @@ RUN_CASES(CASE(a_refused_option_names_the_commands_that_take_it),
           CASE(a_batch_is_sorted_and_cut), CASE(top_hides_nothing_from_a_batch_gate),
           CASE(latency_sorts_its_threads_by_each_figure),
           CASE(command_lines_are_shown_with_threads_only_when_asked_for),
-          CASE(each_command_says_that_dpc_and_isr_time_is_left_out))
+          CASE(each_command_says_that_dpc_and_isr_time_is_left_out),
+          CASE(timeline_gives_the_command_that_explains_its_largest_gap))

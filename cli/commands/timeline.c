@@ -4,6 +4,7 @@
 #include "cli/output/numbers.h"
 #include "cli/views/columns.h"
 #include "cli/views/header.h"
+#include "cli/views/next_command.h"
 
 enum {
     DEFAULT_BUCKETS = 50,
@@ -92,8 +93,29 @@ static void add_marks(struct view *view, struct document *document)
     }
 }
 
-static void add_divergences(const struct view *view, size_t limit, struct document *document)
+static int64_t gap_of(const struct divergence *divergence)
 {
+    return divergence->sum.weight - divergence->sum.cpu_usage;
+}
+
+static void suggest_report(const UT_array *divergences, const struct arguments *arguments,
+                           struct document *document)
+{
+    const struct divergence *largest = array_first(divergences);
+    ARRAY_EACH (const struct divergence, item, divergences) {
+        if (llabs(gap_of(item)) > llabs(gap_of(largest)))
+            largest = item;
+    }
+    struct next_command next = {"report", NULL, -1, -1, largest->span, .keeps_selection = true};
+    document_say(document, "The report gives the cause%s:",
+                 array_count(divergences) > 1 ? ", here of the largest gap" : "");
+    document_command(document, next_command_text(&next, arguments));
+}
+
+static void add_divergences(const struct view *view, const struct arguments *arguments,
+                            struct document *document)
+{
+    size_t limit = row_limit(arguments, SHOWN_SPANS);
     const UT_array *all = &view->timeline->divergences;
     if (!view->summary->usage->has.ledger)
         return;
@@ -108,11 +130,11 @@ static void add_divergences(const struct view *view, size_t limit, struct docume
         const struct divergence *item = array_at(all, i);
         TABLE_CELLS(table, cell_integer(item->span.start), cell_integer(item->span.end),
                     cell_integer(item->sum.weight), cell_integer(item->sum.cpu_usage),
-                    cell_integer(item->sum.weight - item->sum.cpu_usage));
+                    cell_integer(gap_of(item)));
     }
     table_hide_if_empty(table);
     if (array_count(all) > 0)
-        document_say(document, "For the cause, run the report with that span's --from and --to.");
+        suggest_report(all, arguments, document);
 }
 
 static void add_bands(const struct summary *summary, struct document *document)
@@ -155,7 +177,7 @@ static enum exit_code show_timeline(struct input *input, const struct arguments 
     free(whose);
     add_chart(&view, document);
     add_marks(&view, document);
-    add_divergences(&view, row_limit(arguments, SHOWN_SPANS), document);
+    add_divergences(&view, arguments, document);
     add_bands(input->summary, document);
     enum exit_code code = deliver(arguments, input->name, document);
     for (size_t i = 0; i < view.timeline->count; i++)
