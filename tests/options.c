@@ -171,6 +171,21 @@ TEST(timeline_gives_the_command_that_explains_its_largest_gap)
     assert_contains(output_of(run_shell(line, "")), "phase_lock");
 }
 
+TEST(top_reaches_the_functions_in_a_diff)
+{
+    const char *scenario = "process name=app.exe\nthread from=1ms period=10100 run=%dms "
+                           "stacks=M!a:9,M!b:8,M!c:7,M!d:6,M!e:5,M!f:4,M!least:1";
+    const char *base = simulated("base.etl", replaced(scenario, "%d", "2"));
+    const char *new = simulated("new.etl", replaced(scenario, "%d", "8"));
+    const char *usual = output_of(run_etlcmp("diff", base, new));
+    assert_contains(usual, "How bursty the total is\n% of time");
+    assert_lacks(usual, "M!least");
+    assert_contains(usual, "2 smaller rows; --top 0 shows all");
+    const char *all = output_of(run_etlcmp("diff", base, new, "--top", "0"));
+    assert_contains(all, "M!least");
+    assert_lacks(all, "Left out");
+}
+
 RUN_CASES(CASE(a_refused_option_names_the_commands_that_take_it),
           CASE(a_refused_choice_names_the_commands_that_have_it),
           CASE(wrong_operands_lead_to_the_right_command),
@@ -179,4 +194,5 @@ RUN_CASES(CASE(a_refused_option_names_the_commands_that_take_it),
           CASE(latency_sorts_its_threads_by_each_figure),
           CASE(command_lines_are_shown_with_threads_only_when_asked_for),
           CASE(each_command_says_that_dpc_and_isr_time_is_left_out),
-          CASE(timeline_gives_the_command_that_explains_its_largest_gap))
+          CASE(timeline_gives_the_command_that_explains_its_largest_gap),
+          CASE(top_reaches_the_functions_in_a_diff))

@@ -161,6 +161,8 @@ const struct command diff_command = {
                TAKES(SYMBOLS) | TAKES(INLINES) | TAKES(BASE) | TAKES(NEW) | TAKES(FAIL_OVER) |
                TAKES(MIN) | TAKES(PER_SECOND) | TAKES(TOTAL) | TAKES(ANY_HOST) | TAKES(ALLOW_LOSS),
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown|html|junit"},
+    .helps = {[OPTION_TOP] =
+                  "Show N processes, and N of each one's threads, modules and functions; 0 is all"},
     .refusals = {[OPTION_WITH] = IN_PLACE_OF_WITH,
                  [OPTION_BY] =
                      "diff shows the threads, modules and functions that changed most by itself",

@@ -208,9 +208,10 @@ static void make_program_row(struct table *table, size_t index, const void *cont
     for (size_t i = 0; i < DETAIL_KINDS && row != comparison->total; i++) {
         enum detail_kind kind = (i + DETAIL_ROLE) % DETAIL_KINDS;
         if (has_details(comparison, row, kind))
-            table_add_detail(
-                table, detail_table(comparison, row, kind,
-                                    is_for_page(diff->arguments) ? PAGE_DETAIL_ROWS : SIZE_MAX));
+            table_add_detail(table, detail_table(comparison, row, kind,
+                                                 is_for_page(diff->arguments)
+                                                     ? row_limit(diff->arguments, PAGE_DETAIL_ROWS)
+                                                     : SIZE_MAX));
     }
     add_own_details(table, comparison, row);
 }
@@ -251,13 +252,19 @@ static void add_part(struct document *document, struct table *table)
 
 void diff_add_total_bands(const struct diff *diff, struct document *document)
 {
-    if (!diff->comparison->judges_selection)
-        add_part(document, band_table(diff->comparison->total));
+    if (diff->comparison->judges_selection)
+        return;
+    struct table *table = band_table(diff->comparison->total);
+    if (table_height(table) > 0)
+        document_heading(document, "How bursty the total is");
+    add_part(document, table);
 }
 
 void diff_add_details(const struct diff *diff, struct document *document)
 {
     const struct comparison *comparison = diff->comparison;
+    size_t limit = row_limit(diff->arguments, DETAIL_ROWS);
+    size_t left_out = 0;
     size_t shown = 0;
     ARRAY_EACH (struct compared_row *, entry, &comparison->programs) {
         const struct compared_row *row = *entry;
@@ -270,11 +277,17 @@ void diff_add_details(const struct diff *diff, struct document *document)
         document_heading(document, "The largest changes in %s", row->name);
         for (size_t i = 0; i < DETAIL_KINDS; i++) {
             enum detail_kind kind = (i + DETAIL_ROLE) % DETAIL_KINDS;
-            if (has_details(comparison, row, kind))
-                add_part(document, detail_table(comparison, row, kind, DETAIL_ROWS));
+            if (!has_details(comparison, row, kind))
+                continue;
+            struct table *table = detail_table(comparison, row, kind, limit);
+            left_out += table->rows_left_out;
+            add_part(document, table);
         }
         add_part(document, band_table(row));
     }
+    if (left_out > 0)
+        document_say(document, "Left out of the largest changes: %s; --top 0 shows all.",
+                     show_many(left_out, "smaller row").text);
     if (shown > 0 && comparison->has[QUANTITY_WEIGHT] && !comparison->has_details[DETAIL_FUNCTION])
         document_say(document, "To see modules and functions too, compare the traces, or summaries "
                                "from: etlcmp TRACE --by function --format json");
