@@ -186,6 +186,21 @@ TEST(top_reaches_the_functions_in_a_diff)
     assert_lacks(all, "Left out");
 }
 
+TEST(the_timing_commands_and_events_write_pages)
+{
+    static const char *const commands[] = {"latency", "critical-path -p '<b>'", "events"};
+    const char *trace =
+        simulated("marked.etl", "file ready=yes\nprocess name=<b>.exe\nthread run=2ms wait=2ms\n"
+                                "event provider=<b> name=A\nevent provider=<b> name=B");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const char *page =
+            output_of(run_shell(FORMAT("\"$0\" %s \"$1\" --format html", commands[i]), trace));
+        assert_contains(page, ">&#60;b&#62;");
+        assert_lacks(page, "<td><b>");
+        assert_lacks(page, "<tr><td></td>");
+    }
+}
+
 RUN_CASES(CASE(a_refused_option_names_the_commands_that_take_it),
           CASE(a_refused_choice_names_the_commands_that_have_it),
           CASE(wrong_operands_lead_to_the_right_command),
@@ -195,4 +210,5 @@ RUN_CASES(CASE(a_refused_option_names_the_commands_that_take_it),
           CASE(command_lines_are_shown_with_threads_only_when_asked_for),
           CASE(each_command_says_that_dpc_and_isr_time_is_left_out),
           CASE(timeline_gives_the_command_that_explains_its_largest_gap),
-          CASE(top_reaches_the_functions_in_a_diff))
+          CASE(top_reaches_the_functions_in_a_diff),
+          CASE(the_timing_commands_and_events_write_pages))

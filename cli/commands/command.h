@@ -19,7 +19,8 @@ struct example {
     const char *arguments;
 };
 
-/* For a command that reads many recordings, and so cannot tell whose file one is. */
+/* Refusals that several commands share. */
+#define IN_PLACE_OF_SORT "--format html --top 0 gives a page that sorts by any column"
 #define IN_PLACE_OF_WITH "put the files of each recording in one zip"
 
 struct command {

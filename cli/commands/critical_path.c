@@ -206,7 +206,8 @@ const struct command critical_path_command = {
     .helps = {[OPTION_TOP] =
                   ("Show N threads and functions, and the N longest segments: 10, and at most "
                    "1,000; with 0, JSON and CSV list every segment, as they do by default")},
-    .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
+    .choices = {[OPTION_FORMAT] = "text|json|csv|markdown|html"},
+    .refusals = {[OPTION_SORT] = IN_PLACE_OF_SORT},
     .examples = {{"A process's main thread, in its longest stall",
                   "critical-path trace.etl --process game.exe"},
                  {"One thread, over a range",

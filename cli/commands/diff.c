@@ -166,8 +166,7 @@ const struct command diff_command = {
     .refusals = {[OPTION_WITH] = IN_PLACE_OF_WITH,
                  [OPTION_BY] =
                      "diff shows the threads, modules and functions that changed most by itself",
-                 [OPTION_SORT] =
-                     "the rows are in order of their change, and --format html sorts by any column",
+                 [OPTION_SORT] = IN_PLACE_OF_SORT,
                  [OPTION_LIST] = "--base and --new take several files or folders",
                  [OPTION_BUDGET] = "its gate is --fail-over"},
     .examples = {{"What changed", "diff base.etl new.etl"},

@@ -19,8 +19,9 @@ const struct command events_command = {
     .options = ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(TOP) | TAKES(EVENT) | TAKES(PHASE),
     .helps = {[OPTION_TOP] =
                   "Show N rows of each list and of each provider's events, or with 0 all"},
-    .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
-    .refusals = {[OPTION_EXCLUDE_DPC_ISR] = "for a phase, run the report with --during"},
+    .choices = {[OPTION_FORMAT] = "text|json|csv|markdown|html"},
+    .refusals = {[OPTION_SORT] = IN_PLACE_OF_SORT,
+                 [OPTION_EXCLUDE_DPC_ISR] = "for a phase, run the report with --during"},
     .examples = {{"The providers, events and phases", "events trace.etl"},
                  {"One event, with its fields", "events trace.etl --event LevelLoaded"},
                  {"A phase's spans, with their CPU time", "events trace.etl --phase Frame"}},

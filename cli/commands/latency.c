@@ -325,11 +325,12 @@ static enum exit_code show_latency(struct input *input, const struct latency *la
                         (enum thread_order)option_integer(arguments, OPTION_SORT, BY_WORST_DELAY),
                         input->request};
     if ((view.order == BY_READY || view.order == BY_WAITING) && !latency->has_ready_records)
-        return input_fail(
-            input,
-            &(struct error){ERROR_UNFIT, "--sort: without ReadyThread records, ready and waiting "
-                                         "time are one figure; add DISPATCHER to xperf's flags"});
+        return input_fail(input,
+                          &(struct error){ERROR_UNFIT,
+                                          "--sort: without ReadyThread records, ready and waiting "
+                                          "time are one figure; add DISPATCHER to xperf's flags"});
     struct period_view periods = period_view_create(latency, input->summary, view.limit);
+    periods.is_for_page = is_for_page(arguments);
     struct profile_request names = {PROFILE_ROUTINES, .extras.routines = &periods.routines};
     list_threads(&view);
     enum exit_code code = input_profile(input, names, &error)
@@ -369,7 +370,7 @@ const struct command latency_command = {
                   ("Show N threads, or with 0 all, and the N worst periods, delays and stretches: "
                    "10, and at most 1,000")},
     .choices = {[OPTION_SORT] = "worst|median|p99|ready|waiting|running",
-                [OPTION_FORMAT] = "text|json|csv|markdown"},
+                [OPTION_FORMAT] = "text|json|csv|markdown|html"},
     .refusals = {[OPTION_EXCLUDE_DPC_ISR] = "latency shows DPC and ISR time apart by itself"},
     .examples = {{"Chase an audio glitch", "latency trace.etl --process audiodg.exe"},
                  {"Everything around one moment", "latency trace.etl --from 6.4s --to 6.6s"}},

@@ -179,7 +179,8 @@ const struct command trend_command = {
               [OPTION_FAIL_OVER] =
                   "Be a gate: fail if the latest change is a recent rise of more than this share",
               [OPTION_ANY_HOST] = "Take all runs as one host's, with one level"},
-    .refusals = {[OPTION_WITH] = IN_PLACE_OF_WITH,
+    .refusals = {[OPTION_SORT] = IN_PLACE_OF_SORT,
+                 [OPTION_WITH] = IN_PLACE_OF_WITH,
                  [OPTION_BY] =
                      "--process chooses the series, and each change lists the code that moved",
                  [OPTION_TAG] = "--group-by KEY makes a series for each value of a saved tag",

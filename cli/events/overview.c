@@ -73,7 +73,9 @@ static void add_providers(const UT_array *counts, struct document *document)
     table_hide_if_empty(document_table(document, table));
 }
 
-static void add_events(const UT_array *counts, size_t limit, struct document *document)
+/* A page can sort the rows, so there each one names its provider. */
+static void add_events(const UT_array *counts, size_t limit, bool is_page,
+                       struct document *document)
 {
     struct table *table = document->csv_table = table_create("events");
     TABLE_COLUMNS(table, {"Provider", NULL, COLUMN_TEXT}, {NULL, "provider", COLUMN_TEXT},
@@ -83,7 +85,7 @@ static void add_events(const UT_array *counts, size_t limit, struct document *do
          first = provider_end(counts, first)) {
         size_t shown = MIN((size_t)(provider_end(counts, first) - first), limit);
         for (const struct event_count *count = first; count != first + shown; count++)
-            TABLE_CELLS(table, count == first ? cell_text(count->name->provider) : BLANK,
+            TABLE_CELLS(table, count == first || is_page ? cell_text(count->name->provider) : BLANK,
                         cell_text(count->name->provider), cell_text(count->name->text),
                         cell_count(count->count), cell_integer(count->first));
     }
@@ -140,7 +142,8 @@ enum exit_code events_show_overview(struct input *input, const struct arguments 
         array_sort(&overview.counts, compare_counts);
         struct document *document = input_document(input);
         add_providers(&overview.counts, document);
-        add_events(&overview.counts, row_limit(arguments, EVENTS_PER_PROVIDER), document);
+        add_events(&overview.counts, row_limit(arguments, EVENTS_PER_PROVIDER),
+                   is_for_page(arguments), document);
         add_phases(&overview, row_limit(arguments, PHASE_ROWS), document);
         advise(input, array_count(&overview.counts) > 0, document);
         code = deliver(arguments, input->name, document);

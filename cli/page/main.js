@@ -63,8 +63,10 @@ for (const fixed of document.querySelectorAll(`main:has(${follows}) > section:no
   fixed.append(html("small", { class: "of-all" }, " (in the whole report, whatever is selected)"));
 }
 
-// The other pages have one box, for the table whose rows open or else for the first.
-const searched = tables.find((table) => table.details.size > 0) ?? tables[0];
-if (searched && !document.querySelector("[data-kind=tables]")) {
-  searched.element.parentElement?.before(rowSearch([], () => ({ found: searched.search(rowQuery()), leftOut: searched.countLeftOut() })));
+// The other pages have one box, for the table whose rows open or else for all.
+const opening = tables.find((table) => table.details.size > 0);
+const searched = opening ? [opening] : tables;
+if (searched.length > 0 && !document.querySelector("[data-kind=tables]")) {
+  const sum = (/** @type {(table: Table) => number} */ countOf) => searched.reduce((total, table) => total + countOf(table), 0);
+  searched[0].element.parentElement?.before(rowSearch([], () => ({ found: sum((table) => table.search(rowQuery())), leftOut: sum((table) => table.countLeftOut()) })));
 }

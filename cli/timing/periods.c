@@ -322,7 +322,7 @@ static bool add_lines_for_people(struct document *document, const struct period_
             free(label);
             table = start_lines(document, NULL);
         }
-        add_cells(table, view, line, CAUSE_WIDTH);
+        add_cells(table, view, line, view->is_for_page ? SIZE_MAX : CAUSE_WIDTH);
     }
     return thread != NULL;
 }

@@ -11,6 +11,7 @@ struct period_view {
     size_t limit;      /* of those that are shown */
     UT_array lines;    /* struct period_line */
     UT_array routines; /* struct asked_routine, which a profile must find before they are shown */
+    bool is_for_page;  /* whose rows can be sorted, so a period's causes must keep to one */
 };
 
 struct period_view period_view_create(const struct latency *latency, const struct summary *summary,
