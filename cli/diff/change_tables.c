@@ -236,6 +236,7 @@ void diff_add_tables(struct diff *diff, struct document *document)
     table_make_rows(table, array_count(&diff->rows) + 1, make_program_row, diff);
     /* CSV has no other place for the total. */
     table->footer_rows = !option_is(diff->arguments, OPTION_FORMAT, "csv");
+    table->omits_rest = true;
     document->csv_table = table;
     table->rows_left_out = array_count(&comparison->programs) - array_count(&diff->rows);
     if (table->rows_left_out > 0)

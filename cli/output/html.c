@@ -73,11 +73,11 @@ static const char *class_of(const struct column *column, const char *text)
 }
 
 /* Writes the row that was last sought, and returns how many cells it has. */
-static int write_row(FILE *out, struct table *table)
+static int write_row(FILE *out, struct table *table, bool is_rest)
 {
     int count = 0;
     bool is_heading = !table->row;
-    fputs("<tr>", out);
+    fputs(is_rest ? "<tr data-rest>" : "<tr>", out);
     ARRAY_EACH (const struct column, column, &table->columns) {
         if (!column->heading)
             continue;
@@ -117,22 +117,22 @@ static void write_table(FILE *out, struct table *table)
         return;
     }
     size_t rows = table_height(table) - table->footer_rows;
-    fprintf(out, "<div class=\"scroll\"><table data-left-out=\"%zu\"><thead>",
-            table->rows_left_out);
+    fprintf(out, "<div class=\"scroll\"><table%s data-left-out=\"%zu\"><thead>",
+            table->has_both_measures ? " class=\"both-measures\"" : "", table->rows_left_out);
     table_seek(table, HEADING_ROW);
-    int columns = write_row(out, table);
+    int columns = write_row(out, table, false);
     fputs("</thead>\n", out);
     for (size_t row = 0; row < rows && !ferror(out); row++) {
         table_seek(table, row);
         open_body(out, table);
-        write_row(out, table);
+        write_row(out, table, false);
         write_details(out, table, columns);
         fputs("</tbody>\n", out);
     }
     for (size_t row = rows; row < table_height(table); row++) {
         fputs(row == rows ? "<tfoot>" : "", out);
         table_seek(table, row);
-        write_row(out, table);
+        write_row(out, table, row == rows && table->rows_left_out > 0 && !table->omits_rest);
     }
     fputs(table->footer_rows ? "</tfoot></table></div>\n" : "</table></div>\n", out);
 }

@@ -86,9 +86,11 @@ typedef void row_maker(struct table *table, size_t row, const void *context);
 struct table {
     const char *key; /* its name in JSON; NULL leaves it out, and "" merges a record into the top */
     bool is_record;  /* one row, shown as labelled lines and as one JSON object */
-    bool has_plain_keys;  /* a dot in one of them nests nothing */
-    size_t footer_rows;   /* totals, which stay last and are for people only */
-    size_t rows_left_out; /* by a limit; a page's search says that it did not see them */
+    bool has_plain_keys;    /* a dot in one of them nests nothing */
+    size_t footer_rows;     /* totals, which stay last and are for people only */
+    size_t rows_left_out;   /* by a limit; a page's search says that it did not see them */
+    bool omits_rest;        /* no footer row sums those; otherwise the first one does */
+    bool has_both_measures; /* its columns start as the report's, which a narrow page thins */
     UT_array columns;
     UT_array cells;
     UT_array details; /* struct table *, under the row that was made last */

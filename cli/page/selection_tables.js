@@ -87,7 +87,7 @@ const tableRow = (name, link, cells) => html("tr", {}, html("td", {}, link ?? na
 function selectionTable(kind, title, columns, contentsOf) {
   const headings = [kind[0].toUpperCase() + kind.slice(1), ...columns].map((text, index) => html("th", { scope: "col", class: index ? "n" : "" }, text));
   const [covers, footer] = [hint(""), html("tfoot")];
-  const element = html("table", {}, html("thead", {}, html("tr", {}, ...headings)), footer);
+  const element = html("table", { class: columns === OWNER_COLUMNS ? "both-measures" : "" }, html("thead", {}, html("tr", {}, ...headings)), footer);
   const node = html("div", { "data-rows": kind }, html("h3", {}, title), covers, html("div", { class: "scroll" }, element));
   const table = new Table(element, `sort-${kind}`, 8);
 
@@ -103,6 +103,7 @@ function selectionTable(kind, title, columns, contentsOf) {
     footer.replaceChildren(
       ...(found.length > MOST_ROWS ? [sumRow(`${number(found.length - MOST_ROWS, 0)} more`, found.slice(MOST_ROWS))] : []),
       ...(contents.rows.length > 1 ? [sumRow("Total", contents.rows)] : []));
+    if (found.length > MOST_ROWS) footer.rows[0].toggleAttribute("data-rest");
     element.hidden = contents.rows.length === 0;
     table.takeRows();
     table.search(query);

@@ -59,7 +59,6 @@ export class Table {
       makeOpenable(body);
       this.details.set(body, [...body.querySelectorAll("table")].map((table) => new Table(table, "", 8)));
     }
-    element.classList.toggle("both-measures", this.headings.slice(1, 4).map((cell) => cell.textContent).join() === "Count,Weight,% Weight");
     if (sortKey) watchView([sortKey], () => this.setOrder(Number(viewValue(sortKey))));
     else this.showRows();
   }
@@ -116,7 +115,7 @@ export class Table {
     this.expander.hidden = later.length === 0;
     this.expander.textContent = this.showsAll ? "Show fewer rows" : `Show ${many(later.length, "more row")}`;
     // The sum of the rows that the page lacks would pass for that of all the hidden ones.
-    const rest = [...(this.element.tFoot?.rows ?? [])].find((row) => [...row.cells].some((cell) => /^[\d,]+ more$/.test(cell.textContent ?? "")));
+    const rest = /** @type {HTMLElement | null | undefined} */ (this.element.tFoot?.querySelector("[data-rest]"));
     if (rest) rest.hidden = later.length > 0 && !this.showsAll;
   }
 

@@ -82,6 +82,7 @@ void cells_add_unseen(struct table *table, const struct usage *usage, const stru
 
 void columns_add_figures(struct table *table)
 {
+    table->has_both_measures = true;
     TABLE_COLUMNS(table, {"Count", "samples", COLUMN_COUNT}, {"Weight", "weight_ms", COLUMN_TIME},
                   {"% Weight", "weight_percent", COLUMN_NUMBER},
                   {"CPU Usage", "cpu_usage_ms", COLUMN_TIME},
