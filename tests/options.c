@@ -201,6 +201,15 @@ TEST(the_timing_commands_and_events_write_pages)
     }
 }
 
+TEST(latency_and_the_exports_word_their_note_on_waits_alike)
+{
+    const char *trace = simulated("waits.etl", "process\nthread run=2ms wait=2ms");
+    const char *note = json_text(
+        json_find(etlcmp_json("latency", trace), "warnings", "code", "no_ready_thread"), "message");
+    assert_ends(run_etlcmp("export", trace, "--format", "perfetto"), EXITED_DONE, note);
+    assert_ends(run_etlcmp("export", trace, "--format", "sqlite"), EXITED_DONE, note);
+}
+
 RUN_CASES(CASE(a_refused_option_names_the_commands_that_take_it),
           CASE(a_refused_choice_names_the_commands_that_have_it),
           CASE(wrong_operands_lead_to_the_right_command),
@@ -211,4 +220,5 @@ RUN_CASES(CASE(a_refused_option_names_the_commands_that_take_it),
           CASE(each_command_says_that_dpc_and_isr_time_is_left_out),
           CASE(timeline_gives_the_command_that_explains_its_largest_gap),
           CASE(top_reaches_the_functions_in_a_diff),
-          CASE(the_timing_commands_and_events_write_pages))
+          CASE(the_timing_commands_and_events_write_pages),
+          CASE(latency_and_the_exports_word_their_note_on_waits_alike))

@@ -250,19 +250,10 @@ static void add_stretches(const struct view *view, struct document *document)
 static void note_missing_records(const struct view *view, struct diagnostics *diagnostics)
 {
     const struct summary *summary = view->summary;
-    if (summary->usage->has.cpu_usage && !view->latency->has_ready_records)
-        diagnostics_add(
-            diagnostics, DIAGNOSTIC_NO_READY_THREAD,
-            "no ReadyThread records, so ready and waiting time are one figure, and only "
-            "delays after preemption are known; add DISPATCHER to xperf's flags");
+    note_unknown_waits(summary, view->latency->has_ready_records, diagnostics);
     if (summary->scope.machine->counts.interrupts == 0)
         diagnostics_add(diagnostics, DIAGNOSTIC_NO_INTERRUPTS,
                         "no DPC or ISR records; add DPC+INTERRUPT to xperf's flags");
-    if (summary->scope.machine->info.has_unknown_states)
-        diagnostics_add(
-            diagnostics, DIAGNOSTIC_UNCERTAIN_STATES,
-            "the compact switches do not show how this build encodes thread states, so a "
-            "preemption counts as a wait for an unknown reason; record plain switches (CSWITCH)");
 }
 
 static int64_t rank_of(const struct view *view, const struct thread_timing *timing)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/input/input.h"
+#include "cli/views/completeness.h"
 
 #include <stdio.h>
 
@@ -13,6 +14,5 @@ exporter export_perfetto;
 exporter export_xperf;
 exporter export_sqlite;
 
-/* For a format that has waits: says what the trace does not show of them. */
-void export_note_unknown_waits(const struct summary *summary, bool has_wakes,
-                               struct diagnostics *diagnostics);
+/* The name by which cli/export/sqlite calls it. */
+#define export_note_unknown_waits note_unknown_waits

@@ -12,7 +12,6 @@ cli_sources += files(
   'sqlite/sqlite.c',
   'sqlite/temporary_files.c',
   'sqlite/threads.c',
-  'wait_notes.c',
   'xperf.c',
 )
 cli_needs += sqlite

@@ -59,6 +59,21 @@ void document_stack_coverage(struct document *document, const struct profile *pr
         mention_missing_symbols(document, profile, grouping);
 }
 
+void note_unknown_waits(const struct summary *summary, bool has_ready_records,
+                        struct diagnostics *diagnostics)
+{
+    if (summary->usage->has.cpu_usage && !has_ready_records)
+        diagnostics_add(
+            diagnostics, DIAGNOSTIC_NO_READY_THREAD,
+            "no ReadyThread records, so a wait lasts until its thread runs, and only ready "
+            "delays after preemption are known; add DISPATCHER to xperf's flags");
+    if (summary->scope.machine->info.has_unknown_states)
+        diagnostics_add(
+            diagnostics, DIAGNOSTIC_UNCERTAIN_STATES,
+            "the compact switches do not show how this build encodes thread states, so a "
+            "preemption counts as a wait; record plain switches (CSWITCH)");
+}
+
 void document_left_out(struct document *document, const struct machine *machine,
                        struct left_out left_out)
 {

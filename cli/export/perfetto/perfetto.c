@@ -209,7 +209,7 @@ static bool write_schedule(struct perfetto *perfetto, struct input *input, struc
 static void add_notes(const struct perfetto *perfetto, struct diagnostics *diagnostics)
 {
     uint64_t megabytes = perfetto->json.written / 1000000;
-    export_note_unknown_waits(perfetto->summary, ftrace_has_wakes(perfetto->ftrace), diagnostics);
+    note_unknown_waits(perfetto->summary, ftrace_has_wakes(perfetto->ftrace), diagnostics);
     if (perfetto->omitted_isrs > 0)
         diagnostics_add(diagnostics, DIAGNOSTIC_SAMPLING_INTERRUPT,
                         "the tracer's own sampling interrupt is left out (%s); "
