@@ -210,6 +210,19 @@ TEST(latency_and_the_exports_word_their_note_on_waits_alike)
     assert_ends(run_etlcmp("export", trace, "--format", "sqlite"), EXITED_DONE, note);
 }
 
+TEST(a_page_keeps_the_causes_of_a_glitch_in_one_row)
+{
+    const char *trace = simulated(
+        "glitch.etl",
+        "machine cpus=1\nfile ready=yes\nprocess name=app.exe\nthread from=1ms period=10ms "
+        "run=1ms\n"
+        "process name=first.exe\nthread name=Scanner priority=20 from=500500 period=10s run=3ms\n"
+        "process name=second.exe\nthread name=Indexer priority=15 from=500600 period=10s run=2ms");
+    const char *both = "priority 20; second.exe Indexer";
+    assert_lacks(output_of(run_etlcmp("latency", trace)), both);
+    assert_contains(output_of(run_etlcmp("latency", trace, "--format", "html")), both);
+}
+
 RUN_CASES(CASE(a_refused_option_names_the_commands_that_take_it),
           CASE(a_refused_choice_names_the_commands_that_have_it),
           CASE(wrong_operands_lead_to_the_right_command),
@@ -221,4 +234,5 @@ RUN_CASES(CASE(a_refused_option_names_the_commands_that_take_it),
           CASE(timeline_gives_the_command_that_explains_its_largest_gap),
           CASE(top_reaches_the_functions_in_a_diff),
           CASE(the_timing_commands_and_events_write_pages),
-          CASE(latency_and_the_exports_word_their_note_on_waits_alike))
+          CASE(latency_and_the_exports_word_their_note_on_waits_alike),
+          CASE(a_page_keeps_the_causes_of_a_glitch_in_one_row))

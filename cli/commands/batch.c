@@ -172,8 +172,8 @@ const struct command batch_command = {
                 [OPTION_SORT] = "input|cpu-usage|weight|length|start|name",
                 [OPTION_FORMAT] = "text|json|csv|markdown|html|junit"},
     .helps = {[OPTION_BY] = "Show each trace's hottest one, and save them all in its summary",
-              [OPTION_TOP] = "List only the first N traces, and any other that has a problem; all "
-                             "are still judged"},
+              [OPTION_TOP] = ("List only the first N traces, and any other that has a problem; all "
+                              "are still judged")},
     .refusals = {[OPTION_WITH] = IN_PLACE_OF_WITH, [OPTION_FAIL_OVER] = "its gate is --budget"},
     .examples = {{"One line for each trace in a folder", "batch new"},
                  {"The ten busiest", "batch new --sort cpu-usage --top 10"},

@@ -165,7 +165,7 @@ const struct command diff_command = {
                   "Show N processes, and N of each one's threads, modules and functions; 0 is all"},
     .refusals = {[OPTION_WITH] = IN_PLACE_OF_WITH,
                  [OPTION_BY] =
-                     "diff shows the threads, modules and functions that changed most by itself",
+                     "diff always shows the threads, modules and functions that changed most",
                  [OPTION_SORT] = IN_PLACE_OF_SORT,
                  [OPTION_LIST] = "--base and --new take several files or folders",
                  [OPTION_BUDGET] = "its gate is --fail-over"},

@@ -362,7 +362,8 @@ const struct command latency_command = {
                    "10, and at most 1,000")},
     .choices = {[OPTION_SORT] = "worst|median|p99|ready|waiting|running",
                 [OPTION_FORMAT] = "text|json|csv|markdown|html"},
-    .refusals = {[OPTION_EXCLUDE_DPC_ISR] = "latency shows DPC and ISR time apart by itself"},
+    .refusals = {[OPTION_EXCLUDE_DPC_ISR] =
+                     "a late period's DPC and ISR time has a column of its own"},
     .examples = {{"Chase an audio glitch", "latency trace.etl --process audiodg.exe"},
                  {"Everything around one moment", "latency trace.etl --from 6.4s --to 6.6s"}},
     .needs = NEEDS_CODE,

@@ -194,8 +194,8 @@ const struct command timeline_command = {
     .options = ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(BUCKET) | TAKES(TOP),
     .helps = {[OPTION_TOP] = "List N spans where the measures part, or with 0 all"},
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
-    .refusals = {[OPTION_BY] = "choose one row with --process or --thread, or see them all in "
-                               "\"etlcmp TRACE --format html\"",
+    .refusals = {[OPTION_BY] = ("choose one row with --process or --thread, or see them all in "
+                                "\"etlcmp TRACE --format html\""),
                  [OPTION_EXCLUDE_DPC_ISR] =
                      "for one bucket, run the report with its --from and --to"},
     .examples = {{"The whole machine", "timeline trace.etl"},

@@ -138,6 +138,8 @@ static enum exit_code show_tree(struct input *input, const struct arguments *arg
     return code;
 }
 
+#define BY_PROGRAM "\"etlcmp TRACE --by program\" adds up each program's processes"
+
 const struct command tree_command = {
     .name = "tree",
     .usages = {"tree TRACE [OPTIONS]"},
@@ -147,8 +149,8 @@ const struct command tree_command = {
     .helps = {[OPTION_PROCESS] = "Only this process and its descendants"},
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
     .refusals = {[OPTION_THREAD] = "its rows are whole processes, which --process selects",
-                 [OPTION_INSTANCES] =
-                     "\"etlcmp TRACE --by program\" adds up each program's processes",
+                 [OPTION_BY] = BY_PROGRAM,
+                 [OPTION_INSTANCES] = BY_PROGRAM,
                  [OPTION_SORT] =
                      "each process stays under its parent, and --format csv is a flat table"},
     .examples = {{"The busiest subtrees", "tree trace.etl"},
