@@ -183,6 +183,19 @@ TEST(another_host_name_or_a_slightly_other_speed_is_the_same_hardware)
                 EXITED_DONE, "different hosts");
 }
 
+TEST(a_run_of_unknown_hardware_makes_no_others_alike)
+{
+    const char *unknown = app_trace("unknown", 5001, "");
+    const char *base = base_trace("machine model=First");
+    const char *new = app_trace("new", 5000, "machine model=Other");
+    const char *orders[][2] = {{unknown, base}, {base, unknown}};
+    for (size_t i = 0; i < COUNT_OF(orders); i++)
+        assert_ends(run_etlcmp("diff", "--base", orders[i][0], orders[i][1], "--new", new, "-p",
+                               "app", "--fail-over", "5%"),
+                    EXITED_UNFIT, "no hardware in");
+    assert_status(run_gate(unknown, new, ""), EXITED_DONE);
+}
+
 TEST(an_export_keeps_that_a_ring_wrapped)
 {
     const char *dump = exported(slower_trace("file ring=45 buffer_kb=4"), "");
@@ -406,6 +419,7 @@ RUN_CASES(CASE(a_recording_that_begins_late_is_unfit_and_gives_a_range),
           CASE(dpc_records_on_one_side_only_are_unfit_if_they_are_excluded),
           CASE(unlike_hardware_is_unfit_unless_any_host_will_do),
           CASE(another_host_name_or_a_slightly_other_speed_is_the_same_hardware),
+          CASE(a_run_of_unknown_hardware_makes_no_others_alike),
           CASE(an_export_keeps_that_a_ring_wrapped), CASE(an_export_keeps_its_range),
           CASE(an_export_keeps_that_its_trace_was_cut),
           CASE(threads_without_an_owner_may_be_any_process),

@@ -212,6 +212,21 @@ TEST(one_name_on_new_hardware_is_another_host)
     assert_status(run_gate(folder), EXITED_UNFIT);
 }
 
+TEST(early_runs_of_unknown_hardware_hide_no_later_change_of_it)
+{
+    const char *folder = history_of("ababab", 1);
+    for (int day = 6; day < 12; day += 2) {
+        add_run(day, 1, "machine host=a model=First");
+        add_run(day + 1, 1.3, "machine host=b model=Second");
+    }
+    assert_int_equal(json_length(series_of(folder), "hosts"), 2);
+    for (int day = 12; day < 18; day++)
+        add_run(day, 1.2, "machine host=a model=Third");
+    assert_contains(json_text(series_of(folder), "hosts/0/name"), "(First)");
+    assert_contains(json_text(series_of(folder), "hosts/2/name"), "(Third)");
+    assert_status(run_gate(folder), EXITED_UNFIT);
+}
+
 TEST(hosts_that_never_come_back_go_by_their_hardware)
 {
     const char *folder = history_of("", 1);
@@ -459,6 +474,7 @@ RUN_CASES(
     CASE(only_runs_far_from_their_level_are_odd), CASE(a_rise_from_no_time_has_no_percentage),
     CASE(too_few_runs_are_unfit_only_in_a_gate), CASE(a_new_host_or_mix_is_no_change),
     CASE(a_host_swap_is_said_to_hide_any_change), CASE(one_name_on_new_hardware_is_another_host),
+    CASE(early_runs_of_unknown_hardware_hide_no_later_change_of_it),
     CASE(hosts_that_never_come_back_go_by_their_hardware), CASE(a_drift_is_named_and_fails_no_gate),
     CASE(unfit_runs_are_left_out_with_their_reasons),
     CASE(a_run_of_another_range_is_left_out_whatever_its_inlines),

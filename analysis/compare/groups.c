@@ -3,34 +3,21 @@
 
 #include <math.h>
 
-/* The first run on the same hardware as this one. */
-static size_t hardware_kind(const struct comparison *comparison, size_t run)
-{
-    size_t first = 0;
-    while (!hardware_is_alike(&comparison->runs[first]->hardware, &comparison->runs[run]->hardware))
-        first++;
-    return first;
-}
-
-/* Groups the runs that have one key, and leaves out the groups that lack a side. */
+/* Groups the runs, and leaves out the groups that lack a side. */
 static void group_by(struct comparison *comparison, bool by_hardware, bool by_host)
 {
-    struct map numbers = MAP_OF(size_t); /* plus 1 */
-    for (size_t run = 0; run < comparison->added; run++) {
-        const char *host = comparison->runs[run]->host;
-        char *key = text_format("%zu %s", by_hardware ? hardware_kind(comparison, run) : 0,
-                                by_host && host ? host : "");
-        size_t *number = map_get_name(&numbers, key);
-        if (*number == 0)
-            *number = map_count(&numbers);
-        comparison->groups[run] = *number - 1;
-        free(key);
+    struct host_table hosts = host_table_create();
+    for (size_t i = 0; i < comparison->added; i++) {
+        const struct run_record *run = comparison->runs[i];
+        comparison->groups[i] =
+            host_table_number(&hosts, by_host && run->host ? run->host : "",
+                              by_hardware ? run->hardware : (struct hardware){0});
     }
     comparison->design =
-        design_form(comparison->added, comparison->sides, comparison->groups, map_count(&numbers));
+        design_form(comparison->added, comparison->sides, comparison->groups, hosts.count);
     for (enum side side = 0; side < SIDES; side++)
         comparison->runs_used[side] = design_runs_on(&comparison->design, side);
-    map_free(&numbers);
+    host_table_free(&hosts);
 }
 
 /*

@@ -4,6 +4,7 @@ analysis_sources += files(
   'conclusion.c',
   'coverage.c',
   'groups.c',
+  'host_table.c',
   'judgement.c',
   'labels.c',
   'likeness.c',

@@ -203,14 +203,6 @@ void run_record_free(struct run_record *record)
     free(record);
 }
 
-bool hardware_is_alike(const struct hardware *a, const struct hardware *b)
-{
-    /* Windows measures the speed at each start, so it varies a little on one machine. */
-    bool is_as_fast = MAX(a->mhz, b->mhz) - MIN(a->mhz, b->mhz) <= a->mhz / 100;
-    return (!a->cpus || !b->cpus || a->cpus == b->cpus) && (!a->mhz || !b->mhz || is_as_fast) &&
-           (!a->model || !b->model || strcmp(a->model, b->model) == 0);
-}
-
 static bool is_busier(const struct run_record *record, const struct recorded_process *a,
                       const struct recorded_process *b)
 {

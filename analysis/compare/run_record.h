@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/compare/coverage.h"
+#include "analysis/compare/host_table.h"
 #include "analysis/stacks/profile.h"
 #include "analysis/usage/summary.h"
 
@@ -58,13 +59,6 @@ struct recorded_process {
     UT_array services;              /* struct recorded_service, if several share it */
     struct bands bands;             /* of its program */
     UT_array details[DETAIL_LISTS]; /* those that are selected and active */
-};
-
-/* Zero or NULL is unknown. */
-struct hardware {
-    uint32_t cpus;
-    uint32_t mhz;
-    char *model;
 };
 
 struct run_record {
@@ -124,9 +118,6 @@ static inline double run_record_left_out_share(const struct run_record *record)
 {
     return (double)record->coverage.phase.left_out / (double)MAX(record->recorded_length, 1);
 }
-
-/* Whether nothing that is known of them differs. */
-bool hardware_is_alike(const struct hardware *a, const struct hardware *b);
 
 struct selected_total {
     struct figures figures;

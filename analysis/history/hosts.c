@@ -1,4 +1,4 @@
-/* Which runs share a level. A host is a name on one kind of hardware. */
+/* Which runs share a level. */
 #include "analysis/history/history.h"
 
 #define SHORT_LIFE (SECOND / FILETIME_UNIT * 12 * 3600)
@@ -57,17 +57,6 @@ static void find_short_lived(struct history *history, struct map *names)
                     runs, all.runs);
 }
 
-/* `kinds` is of const struct hardware *. */
-static size_t kind_of(UT_array *kinds, const struct hardware *hardware)
-{
-    for (size_t kind = 0; kind < array_count(kinds); kind++) {
-        if (hardware_is_alike(*(const struct hardware **)array_at(kinds, kind), hardware))
-            return kind;
-    }
-    array_append(kinds, &hardware, 1);
-    return array_count(kinds) - 1;
-}
-
 static void add_host(struct history *history, const struct history_run *run, struct name_use *use)
 {
     struct history_host *host = array_push(&history->hosts);
@@ -87,24 +76,21 @@ void history_find_hosts(struct history *history)
         return;
     }
     struct map names = MAP_OF(struct name_use);
-    struct map numbers = MAP_OF(size_t); /* plus 1 */
-    UT_array kinds = ARRAY_OF(const struct hardware *);
+    struct host_table table = host_table_create();
     find_short_lived(history, &names);
     ARRAY_EACH (struct history_run, run, &history->runs) {
         if (run->omission)
             continue;
         struct name_use *use = use_of(&names, run);
-        char *key = text_format("%zu %s", kind_of(&kinds, &run->record->hardware),
-                                use->goes_by_hardware ? "" : (const char *)map_key(use));
-        size_t *number = map_get_text(&numbers, key);
-        if (*number == 0) {
+        const struct hardware *hardware = &run->record->hardware;
+        run->host = host_table_number(&table, use->goes_by_hardware ? "" : map_key(use), *hardware);
+        if (run->host == array_count(&history->hosts))
             add_host(history, run, use);
-            *number = array_count(&history->hosts);
-        }
-        run->host = *number - 1;
-        free(key);
+        /* The model may be all that tells it from a namesake. */
+        struct history_host *host = array_at(&history->hosts, run->host);
+        if (hardware->model && !host->hardware->model)
+            host->hardware = hardware;
     }
-    array_free(&kinds);
-    map_free(&numbers);
+    host_table_free(&table);
     map_free(&names);
 }
