@@ -10,21 +10,16 @@
 #include "etl/providers/field_values.h"
 #include "fuzz/target.h"
 
-static void write_report(struct input *input, enum row_kind kind, bool is_page, FILE *out)
+static void write_report(struct input *input, struct report_options options, FILE *out)
 {
     struct report report;
     struct error error;
     struct arguments arguments = {.command = commands[0]};
-    struct report_options options = {kind,
-                                     HOTSPOT_KINDS,
-                                     .limit = 20,
-                                     .is_page = is_page,
-                                     .has_findings = true,
-                                     .arguments = &arguments};
+    options.arguments = &arguments;
     if (report_prepare(&report, input, options, &error)) {
         struct document *for_people = report_compose(&report, false);
         struct document *for_programs = report_compose(&report, true);
-        (is_page ? render_html : render_text)(for_people, out);
+        (options.is_page ? render_html : render_text)(for_people, out);
         render_json(for_programs, out);
         document_free(for_people);
         document_free(for_programs);
@@ -87,6 +82,9 @@ static void read_events_and_parents(struct input *input)
     process_tree_free(&tree);
 }
 
+static exporter *const exporters[] = {export_folded, export_pprof, export_perfetto, export_xperf,
+                                      export_sqlite};
+
 /* The input's size chooses one, so that each try stays quick. */
 enum analysis {
     ANALYSIS_PAGE,
@@ -97,19 +95,34 @@ enum analysis {
     ANALYSIS_PATH,
     ANALYSIS_STALL,
     ANALYSIS_EXPORTS,
-    ANALYSES = ANALYSIS_EXPORTS + 4
+    ANALYSES = ANALYSIS_EXPORTS + COUNT_OF(exporters)
 };
+
+/* Each kind of report goes with one of the analyses. */
+static struct report_options report_for(enum analysis analysis)
+{
+    struct report_options options = {ROW_PROCESS, HOTSPOT_KINDS, .limit = 20,
+                                     .is_page = analysis == ANALYSIS_PAGE, .has_findings = true};
+    if (analysis == ANALYSIS_COUNTS)
+        options.kind = ROW_CPU;
+    if (analysis == ANALYSIS_WAITS)
+        options.kind = ROW_THREAD;
+    if (analysis == ANALYSIS_SAMPLES)
+        options.hotspot_kind = HOTSPOT_FUNCTION;
+    if (analysis == ANALYSIS_EVENTS) {
+        options.kind = ROW_PROGRAM;
+        options.least_merged = MERGE_EVERY_PROGRAM;
+    }
+    return options;
+}
 
 static void analyse(struct input *input, enum analysis analysis)
 {
-    static exporter *const exporters[] = {export_folded, export_perfetto, export_xperf,
-                                          export_sqlite};
     struct error error;
     char *text;
     size_t size;
     FILE *out = memory_check(open_memstream(&text, &size));
-    write_report(input, analysis == ANALYSIS_COUNTS ? ROW_CPU : ROW_PROCESS,
-                 analysis == ANALYSIS_PAGE, out);
+    write_report(input, report_for(analysis), out);
     if (analysis == ANALYSIS_COUNTS)
         measure_latency(input);
     else if (analysis == ANALYSIS_SAMPLES || analysis == ANALYSIS_WAITS)

@@ -59,7 +59,7 @@ test_programs = {
   'limits': [],
   'manual': [cli],
   'model': [],
-  'mutations': [],
+  'mutations': [cli],
   'named_events': [],
   'options': [],
   'outliers': [],
