@@ -1,3 +1,4 @@
+#include "base/platform.h"
 #include "base/text.h"
 #include "testdata/simulator.h"
 
@@ -19,7 +20,13 @@ static bool write_trace(struct scenario *scenario, const char *path, struct erro
     FILE *file = fopen(path, "wb");
     if (!file)
         return error_from_errno(error, path);
-    simulate(scenario, file);
+    if (!simulate(scenario, file, error)) {
+        fclose(file);
+        struct file_status status;
+        if (platform_path_status(path, &status) && status.kind == FILE_REGULAR)
+            platform_remove(path);
+        return false;
+    }
     bool has_failed = ferror(file);
     return (fclose(file) == 0 && !has_failed) || error_from_errno(error, path);
 }

@@ -12,7 +12,7 @@ static void mark_modules(const UT_array *stacks, bool *is_used)
 }
 
 /* Logs the user modules that `is_used` marks or, if it is NULL, the kernel's modules. */
-static void log_modules(const struct simulation *sim, struct sim_event event, const bool *is_used)
+static void log_modules(struct simulation *sim, struct sim_event event, const bool *is_used)
 {
     const struct program *program = &sim->program;
     for (size_t i = 0; i < array_count(&program->modules); i++) {
@@ -45,7 +45,7 @@ static size_t first_thread_of(const struct scenario *scenario, size_t process)
     return low;
 }
 
-void log_thread(const struct simulation *sim, size_t thread, enum sim_opcode opcode)
+void log_thread(struct simulation *sim, size_t thread, enum sim_opcode opcode)
 {
     const struct task *task = &sim->tasks[thread];
     log_event(sim, (struct sim_event){
@@ -54,7 +54,7 @@ void log_thread(const struct simulation *sim, size_t thread, enum sim_opcode opc
                        .process = array_at(&sim->scenario->processes, task->thread->process)});
 }
 
-void log_process(const struct simulation *sim, size_t process, enum sim_opcode opcode)
+void log_process(struct simulation *sim, size_t process, enum sim_opcode opcode)
 {
     const struct scenario *scenario = sim->scenario;
     struct sim_event event = {SIM_EVENT_PROCESS, .opcode = opcode,
@@ -79,7 +79,7 @@ void log_process(const struct simulation *sim, size_t process, enum sim_opcode o
     free(is_used);
 }
 
-static void log_services(const struct simulation *sim, const struct sim_process *process)
+static void log_services(struct simulation *sim, const struct sim_process *process)
 {
     char *names = text_copy(process->services);
     struct sim_event event = {SIM_EVENT_SERVICE, .process = process};
@@ -91,7 +91,7 @@ static void log_services(const struct simulation *sim, const struct sim_process 
     free(names);
 }
 
-void log_rundown(const struct simulation *sim, enum sim_opcode opcode)
+void log_rundown(struct simulation *sim, enum sim_opcode opcode)
 {
     const struct scenario *scenario = sim->scenario;
     for (size_t i = 0; i < array_count(&scenario->processes); i++) {

@@ -172,7 +172,7 @@ struct scenario {
     int64_t switches_from, has_ready, lacks_threads, lacks_interval, lacks_interrupts;
 
     int64_t format, pointer_size, clock, frequency, codec, headers, switches, stacks, rundown;
-    int64_t buffer_kb, ring, is_unclosed, events_lost;
+    int64_t limit_mb, buffer_kb, ring, is_unclosed, events_lost;
     int64_t late_end, header_cpus, first_buffer, wait_reasons, has_wide_marks, cuts_names;
 
     UT_array processes, threads, modules, injections, steps;

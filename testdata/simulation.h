@@ -42,6 +42,9 @@ struct simulation {
     struct program program;
     const struct writer *writer;
     void *output;
+    FILE *file;
+    uint64_t events;
+    bool is_past_limit; /* of the file's size, so nothing more is logged */
     struct truth_counter *truth;
     UT_array timers;
     int64_t now;
@@ -54,18 +57,6 @@ struct simulation {
     const struct code_function *idle_loop;
     const struct code_function *sampling_routine;
 };
-
-static inline void log_event(const struct simulation *sim, struct sim_event event)
-{
-    const struct scenario *scenario = sim->scenario;
-    if ((event.kind == SIM_EVENT_THREAD && scenario->lacks_threads) ||
-        (event.kind == SIM_EVENT_INTERVAL && scenario->lacks_interval) ||
-        ((event.kind == SIM_EVENT_DPC || event.kind == SIM_EVENT_ISR) &&
-         scenario->lacks_interrupts))
-        return;
-    event.time = sim->now;
-    sim->writer->write(sim->output, &event);
-}
 
 /* Keeps a CPU in a DPC or an ISR for a while. */
 static inline void processor_interrupt(const struct simulation *sim, struct processor *processor,
@@ -84,6 +75,9 @@ static inline int64_t processor_next_dpc_time(const struct processor *processor)
 {
     return MAX(processor->dpc_until, processor->timer_expired_at) + 2;
 }
+
+/* simulator.c */
+void log_event(struct simulation *sim, struct sim_event event);
 
 /* scheduler.c */
 void scheduler_start(struct simulation *sim, size_t index);
@@ -106,6 +100,6 @@ void steps_fire_io_timer(struct simulation *sim, struct timer timer);
 void steps_finish(struct simulation *sim);
 
 /* rundown.c */
-void log_thread(const struct simulation *sim, size_t thread, enum sim_opcode opcode);
-void log_process(const struct simulation *sim, size_t process, enum sim_opcode opcode);
-void log_rundown(const struct simulation *sim, enum sim_opcode opcode);
+void log_thread(struct simulation *sim, size_t thread, enum sim_opcode opcode);
+void log_process(struct simulation *sim, size_t process, enum sim_opcode opcode);
+void log_rundown(struct simulation *sim, enum sim_opcode opcode);

@@ -3,6 +3,24 @@
 #include "testdata/random.h"
 #include "testdata/simulation.h"
 
+enum {
+    EVENTS_BETWEEN_CHECKS = 1024 /* of the file's size, which can take a system call */
+};
+
+void log_event(struct simulation *sim, struct sim_event event)
+{
+    const struct scenario *scenario = sim->scenario;
+    if (sim->is_past_limit || (event.kind == SIM_EVENT_THREAD && scenario->lacks_threads) ||
+        (event.kind == SIM_EVENT_INTERVAL && scenario->lacks_interval) ||
+        ((event.kind == SIM_EVENT_DPC || event.kind == SIM_EVENT_ISR) &&
+         scenario->lacks_interrupts))
+        return;
+    event.time = sim->now;
+    sim->writer->write(sim->output, &event);
+    if (++sim->events % EVENTS_BETWEEN_CHECKS == 0)
+        sim->is_past_limit = ftello(sim->file) > scenario->limit_mb << 20;
+}
+
 /* `index` is that of the injected DPC or ISR. For the sampler's own interrupt, it is the number of
  * injections plus the CPU. */
 static void begin_interrupt(struct simulation *sim, int64_t cpu, int64_t length, size_t index)
@@ -206,7 +224,7 @@ static void fire_timer(struct simulation *sim, struct timer timer)
         log_process(sim, timer.index, timer.kind == TIMER_PROCESS_START ? SIM_START : SIM_END);
 }
 
-void simulate(struct scenario *scenario, FILE *file)
+bool simulate(struct scenario *scenario, FILE *file, struct error *error)
 {
     static const struct writer *const writers[] = {&etl_writer, &dump_writer, &xml_writer};
     struct simulation sim = {
@@ -214,6 +232,7 @@ void simulate(struct scenario *scenario, FILE *file)
         .program = program_create(scenario),
         .writer = writers[scenario->format],
         .output = writers[scenario->format]->start(scenario, file),
+        .file = file,
         .truth = truth_start(scenario),
         .timers = ARRAY_OF(struct timer),
         .interval = scenario->interval,
@@ -225,7 +244,8 @@ void simulate(struct scenario *scenario, FILE *file)
     prepare(&sim);
     if (scenario->rundown == RUNDOWN_BOTH)
         log_rundown(&sim, SIM_START_RUNDOWN);
-    for (struct timer timer; (timer = timer_queue_pop(&sim.timers)).time < scenario->duration;)
+    for (struct timer timer;
+         !sim.is_past_limit && (timer = timer_queue_pop(&sim.timers)).time < scenario->duration;)
         fire_timer(&sim, timer);
     sim.now = scenario->duration;
     if (scenario->rundown != RUNDOWN_NONE && !scenario->is_unclosed)
@@ -247,4 +267,9 @@ void simulate(struct scenario *scenario, FILE *file)
     program_free(&sim.program);
     free(sim.tasks);
     free(sim.processors);
+    return !sim.is_past_limit ||
+           error_set(error, ERROR_UNSUPPORTED,
+                     "the trace is past the limit of %lld MB; make the scenario smaller, or raise "
+                     "the limit with \"file limit_mb=N\"",
+                     (long long)scenario->limit_mb);
 }

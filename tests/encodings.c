@@ -1,4 +1,5 @@
 /* Seeded properties: whatever the schedule and its encoding, the figures are the true ones. */
+#include "base/platform.h"
 #include "tests/support/traces.h"
 
 enum {
@@ -187,9 +188,25 @@ TEST(no_cpu_gives_more_time_than_the_range_has)
     }
 }
 
-RUN_CASES(CASE(every_record_header), CASE(four_byte_pointers), CASE(every_clock), CASE(every_codec),
-          CASE(compact_switches), CASE(any_buffer_size_and_stack_form),
-          CASE(a_file_that_was_never_closed), CASE(names_from_the_end_rundown_alone),
-          CASE(threads_that_no_record_names_are_kept), CASE(a_circular_file_gives_its_last_part),
-          CASE(terms_add_up_and_ranges_split_the_whole),
+TEST(the_simulator_refuses_to_write_past_its_limit)
+{
+    static const char script[] = "$ETLCMP_EMULATOR \"$1\" \"$2\" \"$3\" \"$4\" \"$5\"";
+    static const char *const files[] = {"file limit_mb=1", "file limit_mb=1 format=dump"};
+    const char *simulator = build_path("testdata/etlsim");
+    const char *scenario = source_path("testdata/scenarios/demo.txt");
+    const char *path = scratch_path("limited");
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        assert_status(
+            run_shell(script, simulator, scenario, path, files[i], "machine duration=50ms"), 0);
+        assert_ends(run_shell(script, simulator, scenario, path, files[i], "machine duration=100s"),
+                    2, "past the limit of 1 MB");
+        assert_false(platform_exists(path));
+    }
+}
+
+RUN_CASES(CASE(the_simulator_refuses_to_write_past_its_limit), CASE(every_record_header),
+          CASE(four_byte_pointers), CASE(every_clock), CASE(every_codec), CASE(compact_switches),
+          CASE(any_buffer_size_and_stack_form), CASE(a_file_that_was_never_closed),
+          CASE(names_from_the_end_rundown_alone), CASE(threads_that_no_record_names_are_kept),
+          CASE(a_circular_file_gives_its_last_part), CASE(terms_add_up_and_ranges_split_the_whole),
           CASE(no_cpu_gives_more_time_than_the_range_has))

@@ -12,7 +12,8 @@ const char *simulated_with_truth(const char *name, const char *scenario, struct 
     FILE *file = fopen(path, "wb");
     if (!file)
         FAIL("cannot write %s", path);
-    simulate(truth, file);
+    if (!simulate(truth, file, &error))
+        FAIL("%s in:\n%s", error.message, scenario);
     assert_int_equal(fclose(file), 0);
     return path;
 }
