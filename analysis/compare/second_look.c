@@ -6,80 +6,44 @@
 
 #include <math.h>
 
-/* Something that each run has a value of, for one row. */
-typedef double run_value(const struct run_record *run, const struct presence *presence,
-                         enum measure measure);
+/* What each run has a value of, for one row. */
+enum run_value {
+    VALUE_MISSED,
+    VALUE_UNOWNED,
+    VALUE_UNTAGGED,
+    VALUE_OVERCOUNTED,
+    VALUE_LENGTH,
+    VALUE_LIFE,
+    VALUE_INSTANCES,
+    VALUE_SPANS,
+    VALUE_LEFT_OUT_SHARE,
+};
 
-static double missed_in(const struct run_record *run, const struct presence *presence,
-                        enum measure measure)
+static double value_in(const struct run_record *run, const struct presence *presence,
+                       enum run_value value, enum measure measure)
 {
-    (void)run;
-    return (double)presence->unseen.missed[measure];
-}
-
-static double unowned_in(const struct run_record *run, const struct presence *presence,
-                         enum measure measure)
-{
-    (void)measure;
-    return (double)unseen_unowned(&presence->unseen, run->unowned);
-}
-
-static double untagged_in(const struct run_record *run, const struct presence *presence,
-                          enum measure measure)
-{
-    (void)run, (void)measure;
-    return (double)presence->unseen.untagged;
-}
-
-static double overcounted_in(const struct run_record *run, const struct presence *presence,
-                             enum measure measure)
-{
-    (void)run;
-    return measure == MEASURE_CPU_USAGE ? (double)presence->unseen.overcounted : 0;
-}
-
-static double length_of(const struct run_record *run, const struct presence *presence,
-                        enum measure measure)
-{
-    (void)presence, (void)measure;
-    return (double)run->seen_length;
-}
-
-static double life_in(const struct run_record *run, const struct presence *presence,
-                      enum measure measure)
-{
-    (void)measure;
-    return (double)MIN(span_length(presence->lives.all), run->seen_length);
-}
-
-static double instances_in(const struct run_record *run, const struct presence *presence,
-                           enum measure measure)
-{
-    (void)run, (void)measure;
-    return (double)presence->lives.count;
-}
-
-static double spans_in(const struct run_record *run, const struct presence *presence,
-                       enum measure measure)
-{
-    (void)presence, (void)measure;
-    return (double)run->coverage.phase.spans;
-}
-
-static double left_out_share_in(const struct run_record *run, const struct presence *presence,
-                                enum measure measure)
-{
-    (void)presence, (void)measure;
-    return run_record_left_out_share(run);
+    const struct unseen *unseen = &presence->unseen;
+    const double values[] = {
+        [VALUE_MISSED] = (double)unseen->missed[measure],
+        [VALUE_UNOWNED] = (double)unseen_unowned(unseen, run->unowned),
+        [VALUE_UNTAGGED] = (double)unseen->untagged,
+        [VALUE_OVERCOUNTED] = measure == MEASURE_CPU_USAGE ? (double)unseen->overcounted : 0,
+        [VALUE_LENGTH] = (double)run->seen_length,
+        [VALUE_LIFE] = (double)MIN(span_length(presence->lives.all), run->seen_length),
+        [VALUE_INSTANCES] = (double)presence->lives.count,
+        [VALUE_SPANS] = (double)run->coverage.phase.spans,
+        [VALUE_LEFT_OUT_SHARE] = run_record_left_out_share(run),
+    };
+    return values[value];
 }
 
 static struct estimate means_of(const struct comparison *comparison, const struct compared_row *row,
-                                run_value *value, enum measure measure)
+                                enum run_value value, enum measure measure)
 {
     double *values = memory_alloc(comparison->added, sizeof *values);
     for (size_t run = 0; run < comparison->added; run++)
-        values[run] =
-            value(comparison->runs[run], &row->presences[run], measure) * comparison->scales[run];
+        values[run] = value_in(comparison->runs[run], &row->presences[run], value, measure) *
+                      comparison->scales[run];
     struct estimate estimate = estimate_change(row->design, values);
     free(values);
     return estimate;
@@ -88,7 +52,7 @@ static struct estimate means_of(const struct comparison *comparison, const struc
 struct estimate compared_unseen(const struct comparison *comparison, const struct compared_row *row,
                                 enum measure measure)
 {
-    return means_of(comparison, row, missed_in, measure);
+    return means_of(comparison, row, VALUE_MISSED, measure);
 }
 
 /* With a range, totals are meant, unless it ends only because a new recording does. */
@@ -131,11 +95,11 @@ static double unrecorded_time(const struct comparison *comparison,
     /* An older summary has no lifetimes, so the new side's decide. */
     bool is_open_ended = open_ended_run(comparison, program, SIDE_NEW) < comparison->added ||
                          (open_base < comparison->added && comparison->runs[open_base]->has.unseen);
-    bool lacks_instances =
-        comparison->has_unseen && means_of(comparison, program, instances_in, measure).change < 0;
+    bool lacks_instances = comparison->has_unseen &&
+                           means_of(comparison, program, VALUE_INSTANCES, measure).change < 0;
     if (!is_open_ended && !lacks_instances)
         return 0;
-    struct estimate lives = means_of(comparison, program, life_in, measure);
+    struct estimate lives = means_of(comparison, program, VALUE_LIFE, measure);
     double share = -lengths->change / lengths->means[SIDE_NEW];
     /* One that starts late loses a larger share of its life than the recording does. */
     if (lives.means[SIDE_NEW] > 0)
@@ -152,9 +116,9 @@ static bool is_cut_off(const struct comparison *comparison, const struct compare
     struct span recorded = comparison->runs[run]->recorded;
     struct span base_life = program->presences[base].lives.all;
     struct span base_recorded = comparison->runs[base]->recorded;
-    int64_t ragged_edge = span_length(base_recorded) / 50;
-    return (life.start <= recorded.start && base_life.start - base_recorded.start > ragged_edge) ||
-           (life.end >= recorded.end && base_recorded.end - base_life.end > ragged_edge);
+    int64_t margin = span_length(base_recorded) / 50;
+    return (life.start <= recorded.start && base_life.start - base_recorded.start > margin) ||
+           (life.end >= recorded.end && base_recorded.end - base_life.end > margin);
 }
 
 /* If the base has all of a program's life and the new side only part, no rate gives the rest. */
@@ -186,7 +150,7 @@ static double look_at_lengths(const struct comparison *comparison, const struct 
     bool is_total = row == comparison->total;
     const struct compared_row *const *programs =
         is_total ? array_first(&comparison->programs) : &row;
-    double unowned = means_of(comparison, row, unowned_in, comparison->measure).means[SIDE_NEW];
+    double unowned = means_of(comparison, row, VALUE_UNOWNED, comparison->measure).means[SIDE_NEW];
     double time = 0;
     for (size_t i = 0; i < (is_total ? array_count(&comparison->programs) : 1); i++) {
         time += unrecorded_time(comparison, programs[i], unowned, lengths);
@@ -197,11 +161,12 @@ static double look_at_lengths(const struct comparison *comparison, const struct 
 
 /* The judged run of a side with the highest value or, if `sign` is -1, the lowest. */
 static struct obstacle most_of(const struct comparison *comparison, const struct compared_row *row,
-                               run_value *value, enum side side, double sign)
+                               enum run_value value, enum side side, double sign)
 {
     struct obstacle most = {0};
     for (size_t run = 0; run < comparison->added; run++) {
-        double time = value(comparison->runs[run], &row->presences[run], comparison->measure);
+        double time =
+            value_in(comparison->runs[run], &row->presences[run], value, comparison->measure);
         if (design_has_on(row->design, run, side) && (!most.run || sign * time > sign * most.time))
             most = (struct obstacle){.run = comparison->runs[run], .time = time};
     }
@@ -213,16 +178,16 @@ static double look_at_phase(const struct comparison *comparison, const struct co
                             enum obstacle_kind *kind, struct obstacle *obstacle)
 {
     enum measure measure = comparison->measure;
-    struct estimate spans = means_of(comparison, row, spans_in, measure);
+    struct estimate spans = means_of(comparison, row, VALUE_SPANS, measure);
     if (comparison->request.judges_totals || comparison->request.is_per_second ||
         spans.means[SIDE_NEW] <= 0)
         return 0;
     double fewer = -spans.change / spans.means[SIDE_NEW];
-    double left_out = means_of(comparison, row, left_out_share_in, measure).change;
+    double left_out = means_of(comparison, row, VALUE_LEFT_OUT_SHARE, measure).change;
     *kind = fewer > left_out ? OBSTACLE_FEWER_SPANS : OBSTACLE_PHASE_LEFT_OUT;
-    *obstacle = fewer > left_out ? most_of(comparison, row, spans_in, SIDE_NEW, -1)
-                                 : most_of(comparison, row, left_out_share_in, SIDE_NEW, 1);
-    obstacle->other = most_of(comparison, row, spans_in, SIDE_BASE, 1).run;
+    *obstacle = fewer > left_out ? most_of(comparison, row, VALUE_SPANS, SIDE_NEW, -1)
+                                 : most_of(comparison, row, VALUE_LEFT_OUT_SHARE, SIDE_NEW, 1);
+    obstacle->other = most_of(comparison, row, VALUE_SPANS, SIDE_BASE, 1).run;
     return fmax(fmax(fewer, left_out), 0) * row->estimates[measure].means[SIDE_NEW];
 }
 
@@ -231,13 +196,13 @@ static void look_again(const struct comparison *comparison, const struct compare
 {
     static const struct {
         enum obstacle_kind kind;
-        run_value *value;
+        enum run_value value;
         enum side side;
-    } parts[] = {{OBSTACLE_UNSEEN, missed_in, SIDE_NEW},
-                 {OBSTACLE_UNOWNED, unowned_in, SIDE_NEW},
-                 {OBSTACLE_OVERCOUNTED, overcounted_in, SIDE_BASE}};
+    } parts[] = {{OBSTACLE_UNSEEN, VALUE_MISSED, SIDE_NEW},
+                 {OBSTACLE_UNOWNED, VALUE_UNOWNED, SIDE_NEW},
+                 {OBSTACLE_OVERCOUNTED, VALUE_OVERCOUNTED, SIDE_BASE}};
     enum measure measure = comparison->measure;
-    struct estimate lengths = means_of(comparison, row, length_of, measure);
+    struct estimate lengths = means_of(comparison, row, VALUE_LENGTH, measure);
     double unrecorded =
         do_lengths_matter(comparison) ? look_at_lengths(comparison, row, &lengths, obstacles) : 0;
     enum obstacle_kind phase_kind = OBSTACLE_FEWER_SPANS;
@@ -245,7 +210,7 @@ static void look_again(const struct comparison *comparison, const struct compare
     double outside_phase = look_at_phase(comparison, row, &phase_kind, &phase_obstacle);
     double times[COUNT_OF(parts)];
     /* The base lacks its own untagged time too, so only growth counts. */
-    double untagged = fmax(means_of(comparison, row, untagged_in, measure).change, 0);
+    double untagged = fmax(means_of(comparison, row, VALUE_UNTAGGED, measure).change, 0);
     double added = unrecorded + outside_phase + untagged;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         added += times[i] = means_of(comparison, row, parts[i].value, measure).means[parts[i].side];
@@ -265,14 +230,14 @@ static void look_again(const struct comparison *comparison, const struct compare
     }
     if (untagged > added / 10)
         obstacles_add(obstacles, OBSTACLE_UNTAGGED,
-                      most_of(comparison, row, untagged_in, SIDE_NEW, 1));
+                      most_of(comparison, row, VALUE_UNTAGGED, SIDE_NEW, 1));
     if (outside_phase > added / 10)
         obstacles_add(obstacles, phase_kind, phase_obstacle);
-    struct obstacle longest = most_of(comparison, row, length_of, SIDE_BASE, 1);
+    struct obstacle longest = most_of(comparison, row, VALUE_LENGTH, SIDE_BASE, 1);
     if (unrecorded > added / 10)
         obstacles_add(
             obstacles, OBSTACLE_SHORTER,
-            (struct obstacle){.run = most_of(comparison, row, length_of, SIDE_NEW, -1).run,
+            (struct obstacle){.run = most_of(comparison, row, VALUE_LENGTH, SIDE_NEW, -1).run,
                               .other = longest.run,
                               .time = longest.time});
 }
@@ -286,11 +251,12 @@ struct obstacles compared_obstacles(const struct comparison *comparison,
         const struct run_record *run = comparison->runs[i];
         /* A truncated trace can lose its host name and so be left out. It still blocks the gate. */
         if (comparison_uses(comparison, i) || !run->host)
-            obstacles_add_run(&obstacles, run, measure, comparison->request.allowed_loss,
-                              (struct work){row->values[measure][i] / comparison->scales[i],
-                                            missed_in(run, &row->presences[i], measure),
-                                            row == comparison->total ? lives_of_one(run->recorded)
-                                                                     : row->presences[i].lives});
+            obstacles_add_run(
+                &obstacles, run, measure, comparison->request.allowed_loss,
+                (struct work){row->values[measure][i] / comparison->scales[i],
+                              value_in(run, &row->presences[i], VALUE_MISSED, measure),
+                              row == comparison->total ? lives_of_one(run->recorded)
+                                                       : row->presences[i].lives});
     }
     comparison_check_likeness(comparison, &obstacles);
     look_again(comparison, row, &obstacles);
