@@ -46,6 +46,12 @@ bool path_is_plain_name(const char *name)
     return name[strspn(name, ". ")] != '\0';
 }
 
+void path_use_slashes(char *path)
+{
+    for (char *slash = path; (slash = strchr(slash, '\\'));)
+        *slash = '/';
+}
+
 bool path_has_wildcards(const char *path)
 {
     return strpbrk(path, "*?[") != NULL;
@@ -73,8 +79,8 @@ static void expand_part(const char *start, const char *part, const char *end, UT
 void path_expand(const char *glob, UT_array *paths)
 {
     char *copy = text_copy(glob);
-    for (char *slash = copy; (slash = strpbrk(slash, PLATFORM_SEPARATORS)); slash++)
-        *slash = '/';
+    if (PLATFORM_IS_WINDOWS)
+        path_use_slashes(copy);
     UT_array starts = ARRAY_OF(char *);
     *(char **)array_push(&starts) = text_copy("");
     for (char *rest = copy; rest;) {

@@ -16,6 +16,9 @@ char *path_in_any_case(const char *folder, const char *relative);
  * Any part of the glob may hold *, ? or [...].
  */
 void path_expand(const char *glob, UT_array *paths);
+/* Turns the backslashes of a path that Windows wrote into slashes. */
+void path_use_slashes(char *path);
+
 bool path_has_wildcards(const char *path);
 /* Whether it is one file's name on every system, and so cannot lead out of a folder. */
 bool path_is_plain_name(const char *name);

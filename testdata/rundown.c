@@ -30,19 +30,13 @@ static void log_modules(struct simulation *sim, struct sim_event event, const bo
     }
 }
 
-/* A binary search: the threads are in the order of their processes. */
+/* The threads are in the order of their processes. */
 static size_t first_thread_of(const struct scenario *scenario, size_t process)
 {
     const struct sim_thread *threads = array_first(&scenario->threads);
-    size_t low = 0;
-    for (size_t high = array_count(&scenario->threads); low < high;) {
-        size_t middle = (low + high) / 2;
-        if (threads[middle].process < process)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t first;
+    FIND_FIRST(first, array_count(&scenario->threads), threads[first].process >= process);
+    return first;
 }
 
 void log_thread(struct simulation *sim, size_t thread, enum sim_opcode opcode)

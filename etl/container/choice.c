@@ -1,5 +1,6 @@
 #include "etl/container/choice.h"
 
+#include "base/paths.h"
 #include "base/pattern.h"
 #include "etl/container/archive.h"
 #include "etl/container/compound.h"
@@ -36,10 +37,8 @@ struct choice {
 static enum fit fit_of_name(const char *name, const char *wanted)
 {
     char *names[] = {pattern_fold(name), pattern_fold(wanted)};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        for (char *slash = names[i]; (slash = strchr(slash, '\\'));)
-            *slash = '/';
-    }
+    path_use_slashes(names[0]);
+    path_use_slashes(names[1]);
     enum fit fit = strcmp(names[0], names[1]) == 0                   ? FIT_NAMED_IN_FULL
                    : strcmp(text_base_name(names[0]), names[1]) == 0 ? FIT_NAMED
                                                                      : FIT_NONE;

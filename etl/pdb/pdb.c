@@ -43,8 +43,7 @@ static bool read_identity(const struct msf *msf, struct pdb_identity *identity, 
     uint32_t file_age = cursor_u32(&in);
     /* Tools that edit a PDB raise its info stream's age, but the image has the DBI stream's. */
     identity->age = linker_age != 0 ? linker_age : file_age;
-    for (size_t i = 0; i < sizeof identity->guid; i++)
-        identity->guid[i] = cursor_u8(&in);
+    cursor_guid(&in, identity->guid);
     msf_release(header);
     return !in.overrun || msf_damaged(error, "identity");
 }

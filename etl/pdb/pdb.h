@@ -5,7 +5,7 @@
 
 /* What ties a PDB to its image. */
 struct pdb_identity {
-    uint8_t guid[16];
+    uint8_t guid[GUID_SIZE];
     uint32_t age;
 };
 

@@ -116,7 +116,7 @@ static struct field_value read_sid(struct cursor *in)
 }
 
 /* NO_NUMBER if there is none, or it is in a field that holds no number. */
-static uint64_t read_extent(struct payload_reader *reader, struct extent extent)
+static uint64_t read_extent(struct payload_reader *reader, struct field_extent extent)
 {
     if (extent.kind == EXTENT_IN_FIELD)
         return extent.value < reader->index ? reader->numbers[extent.value] : NO_NUMBER;

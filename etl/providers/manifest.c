@@ -108,16 +108,16 @@ char *event_manifest_provider(const struct event_manifest *manifest)
 }
 
 /* A "count" or a "length" is a number, or the name of an earlier field. False if it is neither. */
-static bool read_extent(const char *text, const struct schema *schema, struct extent *extent)
+static bool read_extent(const char *text, const struct schema *schema, struct field_extent *extent)
 {
     char *end;
     unsigned long number = strtoul(text, &end, 10);
     if (!*end) {
-        *extent = (struct extent){*text ? EXTENT_FIXED : EXTENT_NONE, (uint16_t)number};
+        *extent = (struct field_extent){*text ? EXTENT_FIXED : EXTENT_NONE, (uint16_t)number};
         return number <= UINT16_MAX;
     }
     for (size_t i = 0; i < array_count(&schema->fields); i++) {
-        *extent = (struct extent){EXTENT_IN_FIELD, (uint16_t)i};
+        *extent = (struct field_extent){EXTENT_IN_FIELD, (uint16_t)i};
         if (strcmp(((const struct field *)array_at(&schema->fields, i))->name, text) == 0)
             return true;
     }

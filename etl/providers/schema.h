@@ -49,7 +49,7 @@ enum field_format {
 };
 
 /* Where an array's count or a string's length is found. */
-struct extent {
+struct field_extent {
     enum extent_kind {
         EXTENT_NONE,
         EXTENT_FIXED,    /* it is `value` */
@@ -63,8 +63,8 @@ struct field {
     char *name;
     enum field_type type;
     enum field_format format;
-    struct extent count;
-    struct extent length; /* in characters, or in bytes for FIELD_BINARY */
+    struct field_extent count;
+    struct field_extent length; /* in characters, or in bytes for FIELD_BINARY */
 };
 
 /* It owns its texts, which are NULL where the trace gives none. */

@@ -57,7 +57,7 @@ static void read_field(struct cursor *in, struct schema *schema)
         cursor_skip(in, cursor_u16(in));
         field.type = FIELD_COUNTED_BINARY;
     } else if (type & COUNT_IN_SCHEMA) {
-        field.count = (struct extent){EXTENT_FIXED, cursor_u16(in)};
+        field.count = (struct field_extent){EXTENT_FIXED, cursor_u16(in)};
     } else if (type & COUNT_IN_PAYLOAD) {
         field.count.kind = EXTENT_PREFIX;
     }

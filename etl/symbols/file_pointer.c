@@ -1,5 +1,6 @@
 #include "etl/symbols/file_pointer.h"
 
+#include "base/paths.h"
 #include "base/platform.h"
 #include "etl/symbols/symbol_path.h"
 #include "etl/text/lines.h"
@@ -73,10 +74,8 @@ static char *locate(const char *target, const char *pointer, struct error *error
     bool is_absolute = strspn(target, PLATFORM_SEPARATORS) > 0 || is_windows_path(target);
     char *path = is_absolute ? NULL : text_folder_name(pointer);
     text_append(&path, "%s", target);
-    /* Windows wrote it. */
-    for (char *slash = path + strlen(path) - strlen(target);
-         !is_absolute && (slash = strchr(slash, '\\'));)
-        *slash = '/';
+    if (!is_absolute)
+        path_use_slashes(path + strlen(path) - strlen(target));
     struct file_status status;
     if (platform_path_status(path, &status))
         return path;

@@ -2,19 +2,17 @@
 
 #include "base/paths.h"
 #include "base/pattern.h"
+#include "base/unicode.h"
 
 #include <stdio.h>
 
 /* The size in bytes of the first `count` characters, or of all if there are fewer. */
 static int size_of_first(const char *text, size_t count)
 {
-    int size = 0;
-    for (; text[size] != '\0'; size++) {
-        bool starts_character = ((unsigned char)text[size] & 0xC0) != 0x80;
-        if (starts_character && count-- == 0)
-            break;
-    }
-    return size;
+    const char *end = text;
+    for (size_t i = 0; i < count && *end; i++)
+        unicode_next(&end);
+    return (int)(end - text);
 }
 
 bool pdb_query_set_name(struct pdb_query *query, const char *name)

@@ -76,10 +76,9 @@ static bool read_text(struct source_text *text, uint64_t size,
     if (size > (uint64_t)MAX_SOURCE_MB << 20)
         return error_set(&text->error, ERROR_UNSUPPORTED, "it is larger than the limit of %d MB",
                          MAX_SOURCE_MB);
-    int file = platform_open(text->path);
-    if (file < 0)
-        return error_from_errno(&text->error, "cannot open it");
-    struct source *source = source_from_file(file, size);
+    struct source *source = source_from_path(text->path, &text->error);
+    if (!source)
+        return false;
     uint8_t *buffer = memory_alloc((size_t)size + 1, 1);
     struct bytes bytes;
     bool is_read = source_read(source, 0, buffer, (size_t)size, &bytes, &text->error);
@@ -120,8 +119,7 @@ static struct source_text try_path(const char *folder, char *const *parts, size_
 static UT_array split_path(char *path)
 {
     UT_array parts = ARRAY_OF(char *);
-    for (char *slash = path; (slash = strchr(slash, '\\'));)
-        *slash = '/';
+    path_use_slashes(path);
     for (char *rest = path; rest;) {
         char *part = text_cut(&rest, '/');
         if (path_is_plain_name(part))

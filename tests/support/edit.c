@@ -1,8 +1,6 @@
 /* Ways to alter a test's input. Each fails the test if it finds nothing to alter. */
 #include "tests/support/test.h"
 
-#include "base/text.h"
-
 #include <stdio.h>
 
 const char *replaced(const char *text, const char *old, const char *new)

@@ -1,7 +1,5 @@
 #include "tests/support/runs.h"
 
-#include "base/text.h"
-
 const char *app_trace(const char *name, int work_us, const char *further)
 {
     return simulated(name, FORMAT("machine duration=2s\nprocess name=App.exe\nthread name=main "

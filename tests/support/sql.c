@@ -1,7 +1,5 @@
 #include "tests/support/sql.h"
 
-#include "base/text.h"
-
 #include <sqlite3.h>
 
 const char *exported_database(const char *trace, const char *options)
