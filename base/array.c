@@ -2,33 +2,23 @@
 
 #include <limits.h>
 
-static void *extend(UT_array *array, size_t count)
+void array_make_room(UT_array *array, size_t count)
 {
     /* utarray counts in unsigned ints, and would loop for ever once doubling wraps. */
     if (count > INT_MAX - array_count(array))
         memory_exhausted();
     utarray_reserve(array, (unsigned)count);
-    void *added = array_at(array, array_count(array));
-    array->i += (unsigned)count;
-    return added;
 }
 
 void *array_push(UT_array *array)
 {
-    return memset(extend(array, 1), 0, array->icd.sz);
-}
-
-void *array_reach(UT_array *array, size_t index)
-{
-    while (array_count(array) <= index)
-        array_push(array);
-    return array_at(array, index);
+    return memset(array_extend(array, 1), 0, array->icd.sz);
 }
 
 void array_append(UT_array *array, const void *items, size_t count)
 {
     if (count > 0)
-        memcpy(extend(array, count), items, count * array->icd.sz);
+        memcpy(array_extend(array, count), items, count * array->icd.sz);
 }
 
 void array_reserve(UT_array *array, size_t count)

@@ -65,10 +65,32 @@ static inline void *array_end(const UT_array *array)
     return array->d ? array_at(array, array_count(array)) : NULL;
 }
 
+void array_make_room(UT_array *array, size_t count);
+
+/* Appends at least one item, and returns the first. The caller must set them. */
+__attribute__((returns_nonnull)) static inline void *array_extend(UT_array *array, size_t count)
+{
+    if (count > array->n - array->i)
+        array_make_room(array, count);
+    array->i += (unsigned)count;
+    return array_at(array, array->i - count);
+}
+
+/* Appends one item without a call, for a loop that runs for every frame or event. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the first argument is a type. */
+#define ARRAY_ADD(type, array, item) (*(type *)array_extend(array, 1) = (item))
+
 /* Appends one zero-filled item and returns it. */
 void *array_push(UT_array *array) __attribute__((returns_nonnull));
+
 /* The item at `index`, after adding zero-filled ones up to it. */
-void *array_reach(UT_array *array, size_t index) __attribute__((returns_nonnull));
+__attribute__((returns_nonnull)) static inline void *array_reach(UT_array *array, size_t index)
+{
+    while (array_count(array) <= index)
+        array_push(array);
+    return array_at(array, index);
+}
+
 void array_append(UT_array *array, const void *items, size_t count);
 /* Makes room for `count` items in all, without the spare room that appending adds. */
 void array_reserve(UT_array *array, size_t count);

@@ -76,7 +76,7 @@ static void find_labels(struct addition *addition, const struct stack *stack)
         uint32_t *label = &addition->function_labels[function->number];
         if (!*label)
             *label = label_number(tree, function->name, function->module, NULL);
-        array_append(&addition->labels, label, 1);
+        ARRAY_ADD(uint32_t, &addition->labels, *label);
     }
 }
 

@@ -30,7 +30,7 @@ const struct function *const *function_list_fill(struct function_list *list,
         if (is_grouped(list, function))
             function = function->whole_module;
         if (!function_is_module(function) || function != previous)
-            array_append(&list->functions, &function, 1);
+            ARRAY_ADD(const struct function *, &list->functions, function);
         previous = function;
     }
     *depth = array_count(&list->functions);

@@ -28,7 +28,7 @@ void packer_pack(struct packer *packer, const uint32_t *numbers, size_t count, U
                 *half_full |= (uint8_t)(nibble << 4);
                 half_full = NULL;
             } else {
-                *(half_full = array_push(bytes)) = nibble;
+                *(half_full = array_extend(bytes, 1)) = nibble;
             }
         } while (code >>= 3);
     }

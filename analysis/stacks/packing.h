@@ -50,3 +50,9 @@ static inline uint32_t packer_next(const struct packer *packer, const uint8_t *b
                                          : (uint32_t)(code - PACKED_FOLLOWERS);
     return at->number;
 }
+
+/* From the end of one list, the start of the one that was packed after it. */
+static inline struct unpacking unpacking_of_next_list(struct unpacking end)
+{
+    return (struct unpacking){end.nibble + end.nibble % 2};
+}

@@ -10,8 +10,7 @@ struct profile *profile_create(const struct scope *scope, enum profile_kind kind
         NEW(struct profile, .scope = *scope, .kind = kind, .with_idle = with_idle,
             .stacks = ARRAY_OF(struct stack *), .frames = frame_table_create(),
             .start_sites = ARRAY_OF(struct site *), .sites = site_table_create(scope->machine),
-            .distinct = MAP_OF(struct stack), .frame_lists = MAP_OF(struct frame_list),
-            .packer = NEW_PACKER);
+            .distinct = MAP_OF(struct stack), .asked_keys = MAP_OF(char), .packer = NEW_PACKER);
     stack_collector_start(profile);
     return profile;
 }
@@ -27,72 +26,71 @@ void profile_free(struct profile *profile)
     frame_table_free(&profile->frames);
     site_table_free(&profile->sites);
     map_free(&profile->distinct);
-    map_free(&profile->frame_lists);
+    map_free(&profile->asked_keys);
     packer_free(&profile->packer);
     free(profile);
 }
 
-/* NULL at the end of the list. */
-static const struct site *next_in_list(const struct frame_list *list, struct unpacking *at)
-{
-    uint32_t number = packer_next(&list->profile->packer, map_key(list), at);
-    return number ? site_numbered(&list->profile->sites, number) : NULL;
-}
-
-const struct site *frame_list_leaf(const struct frame_list *list)
-{
-    return next_in_list(list, &(struct unpacking){0});
-}
-
-const struct site *stack_leaf(const struct stack *stack)
-{
-    return stack->leaf ? stack->leaf : frame_list_leaf(stack->kernel ? stack->kernel : stack->user);
-}
-
 /* Goes through a stack's sites, leaf first. */
 struct site_reader {
-    struct stack rest; /* each of its three parts is set to NULL once it has been read */
+    const struct stack *stack;
+    uint32_t leaf; /* 0 once it has been read */
+    unsigned parts_left;
     struct unpacking at;
     bool is_return_address; /* the latest; a part begins where the thread was interrupted */
 };
 
+static struct site_reader read_sites(const struct stack *stack)
+{
+    return (struct site_reader){stack, stack->key->leaf,
+                                (unsigned)stack->has_kernel_part + stack->has_user_part};
+}
+
 /* NULL at the end. */
 ALWAYS_INLINE const struct site *next_site(struct site_reader *reader)
 {
-    const struct site *site = reader->rest.leaf;
-    reader->rest.leaf = NULL;
-    while (!site && (reader->rest.kernel || reader->rest.user)) {
-        const struct frame_list **part =
-            reader->rest.kernel ? &reader->rest.kernel : &reader->rest.user;
+    const struct profile *profile = reader->stack->profile;
+    uint32_t number = reader->leaf;
+    reader->leaf = 0;
+    while (number == 0 && reader->parts_left > 0) {
         reader->is_return_address = reader->at.number != 0;
-        site = next_in_list(*part, &reader->at);
-        if (!site) {
-            *part = NULL;
-            reader->at = (struct unpacking){0};
+        number = packer_next(&profile->packer, reader->stack->key->parts, &reader->at);
+        if (number == 0) {
+            reader->parts_left--;
+            reader->at = unpacking_of_next_list(reader->at);
         }
     }
-    return site;
+    return number ? site_numbered(&profile->sites, number) : NULL;
+}
+
+const struct site *stack_leaf(const struct stack *stack)
+{
+    struct site_reader reader = read_sites(stack);
+    return next_site(&reader);
 }
 
 const struct frame *const *stack_frames(const struct stack *stack, UT_array *frames)
 {
-    struct site_reader reader = {*stack};
+    struct site_reader reader = read_sites(stack);
     array_truncate(frames, 0);
     for (const struct site *site; (site = next_site(&reader));) {
         for (const struct frame *frame = reader.is_return_address ? site->call_frame : site->frame;
              frame; frame = frame->caller)
-            array_append(frames, &frame, 1);
+            ARRAY_ADD(const struct frame *, frames, frame);
     }
     return array_first(frames);
 }
 
-static int compare_stacks(const void *left, const void *right)
+/* Unpacking is slow, so a stack is sorted with the two things that decide most comparisons. */
+struct sorted_stack {
+    const struct thread *thread;
+    const char *leaf_name;
+    struct stack *stack;
+};
+
+static int compare_frames(const struct stack *a, const struct stack *b)
 {
-    const struct stack *a = *(const struct stack *const *)left;
-    const struct stack *b = *(const struct stack *const *)right;
-    if (a->thread != b->thread)
-        return thread_compare(a->thread, b->thread);
-    struct site_reader readers[] = {{*a}, {*b}};
+    struct site_reader readers[] = {read_sites(a), read_sites(b)};
     int by_offset = 0;
     for (;;) {
         const struct site *in_a = next_site(&readers[0]);
@@ -109,6 +107,32 @@ static int compare_stacks(const void *left, const void *right)
     if (a->amount != b->amount)
         return COMPARE(a->amount, b->amount);
     return a->count != b->count ? COMPARE(a->count, b->count) : by_offset;
+}
+
+static int compare_stacks(const void *left, const void *right)
+{
+    const struct sorted_stack *a = left;
+    const struct sorted_stack *b = right;
+    if (a->thread != b->thread)
+        return thread_compare(a->thread, b->thread);
+    return a->leaf_name != b->leaf_name ? strcmp(a->leaf_name, b->leaf_name)
+                                        : compare_frames(a->stack, b->stack);
+}
+
+static void list_stacks(struct profile *profile)
+{
+    UT_array sorted = ARRAY_OF(struct sorted_stack);
+    MAP_EACH (struct stack, stack, &profile->distinct) {
+        const struct site *leaf = stack_leaf(stack);
+        array_append(&sorted,
+                     &(struct sorted_stack){stack->thread, leaf->frame->function->name, stack}, 1);
+        if (leaf->binary)
+            leaf->binary->samples += stack->count;
+    }
+    array_sort(&sorted, compare_stacks);
+    ARRAY_EACH (const struct sorted_stack, one, &sorted)
+        array_append(&profile->stacks, &one->stack, 1);
+    array_free(&sorted);
 }
 
 static void find_start_sites(struct profile *profile)
@@ -164,10 +188,5 @@ void profile_finish(struct profile *profile, const struct search_options *symbol
     struct symbol_search *search = symbols ? symbol_search_new(symbols, diagnostics) : NULL;
     functions_name(&profile->frames, &profile->sites, search, profile->detail, diagnostics);
     symbol_search_free(search);
-    MAP_EACH (struct stack, stack, &profile->distinct) {
-        array_append(&profile->stacks, &stack, 1);
-        if (stack_leaf(stack)->binary)
-            stack_leaf(stack)->binary->samples += stack->count;
-    }
-    array_sort(&profile->stacks, compare_stacks);
+    list_stacks(profile);
 }

@@ -14,22 +14,23 @@ enum profile_kind {
     PROFILE_WAITS,         /* from a thread's switch-out to its next run, unless it was preempted */
 };
 
-/*
- * The kernel or the user part of a stack in one process. Equal ones are one object. Its key in the
- * profile's map is its sites' numbers, leaf first and packed.
- */
-struct frame_list {
-    const struct profile *profile;
+/* What tells a profile's stacks apart. */
+struct stack_key {
+    uint32_t thread; /* its index */
+    uint32_t leaf;   /* the number of the sampled site; 0 if the frames start with it */
+    /* The sites of each part that it has, as a packed list: the kernel's first, and leaf first. */
+    uint8_t parts[];
 };
 
 struct stack {
+    const struct profile *profile;
     const struct thread *thread;
-    const struct site *leaf;         /* the sampled address; NULL if the frames start with it */
-    const struct frame_list *kernel; /* either may be NULL */
-    const struct frame_list *user;
+    const struct stack_key *key;
     uint64_t count;
     int64_t amount; /* Weight, or time spent waiting */
-    size_t index;   /* from 0, in the order in which the profile's stacks were first seen */
+    uint32_t index; /* from 0, in the order in which the profile's stacks were first seen */
+    bool has_kernel_part;
+    bool has_user_part; /* clearing this in a copy leaves that part out */
 };
 
 /* One event whose stack is wanted, such as a switch-in or a ReadyThread record. */
@@ -103,7 +104,7 @@ struct profile {
 
     struct site_table sites;
     struct map distinct;
-    struct map frame_lists;
+    struct map asked_keys; /* those of the asked stacks */
     struct packer packer;
     struct stack_collector *collector; /* NULL once the profile is finished */
 };
@@ -121,7 +122,12 @@ void profile_free(struct profile *profile);
  */
 const struct frame *const *stack_frames(const struct stack *stack, UT_array *frames);
 const struct site *stack_leaf(const struct stack *stack);
-const struct site *frame_list_leaf(const struct frame_list *list);
+
+/* For samples without a stack, a profile makes one of the sampled address alone. */
+static inline bool stack_is_logged(const struct stack *stack)
+{
+    return stack->has_kernel_part || stack->has_user_part;
+}
 
 /* "module!function" from the file or else from `profile`, which may be NULL. NULL if unknown. */
 const char *thread_start_function(const struct profile *profile, const struct thread *thread);

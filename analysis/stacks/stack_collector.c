@@ -19,7 +19,7 @@ struct stack_collector {
     struct stack_parts parts;
     struct stack_matcher *matcher;
     struct cached_site *cached_sites; /* by a hash of the process and the address */
-    UT_array packed;                  /* scratch */
+    UT_array key;                     /* the bytes of the latest struct stack_key */
     int64_t off_cpu;
     uint32_t asked; /* how many of the asked stacks the matcher has; each one's tag is its number */
 };
@@ -52,8 +52,8 @@ static const struct site *find_leaf(struct stack_collector *collector, const str
     return site;
 }
 
-static void look_up_frames(struct stack_collector *collector, struct logged_part *part,
-                           const struct pending *event)
+static void look_up_sites(struct stack_collector *collector, struct logged_part *part,
+                          const struct pending *event)
 {
     struct profile *profile = collector->profile;
     uint32_t numbers[TRACE_MAX_STACK_DEPTH];
@@ -69,23 +69,47 @@ static void look_up_frames(struct stack_collector *collector, struct logged_part
         site->uses |= i == 0 ? SITE_INTERRUPTED : SITE_RETURNED_TO;
         numbers[i] = site->number;
     }
-    array_truncate(&collector->packed, 0);
-    packer_pack(&profile->packer, numbers, part->depth, &collector->packed);
-    struct frame_list *frames = map_get(&profile->frame_lists, array_first(&collector->packed),
-                                        array_count(&collector->packed));
-    frames->profile = profile;
-    part->frames = frames;
+    array_truncate(&part->sites, 0);
+    packer_pack(&profile->packer, numbers, part->depth, &part->sites);
 }
 
-/* NULL if there is no part, or its key was never defined. */
-static const struct frame_list *find_frames(struct stack_collector *collector,
-                                            struct logged_part *part, const struct pending *event)
+/* False if there is no part, or its key was never defined. */
+static bool add_part_to_key(struct stack_collector *collector, struct logged_part *part,
+                            const struct pending *event)
 {
     if (!part || part->is_key)
-        return NULL;
+        return false;
     if (part->process != event->thread->process || !span_holds(part->valid, event->time))
-        look_up_frames(collector, part, event);
-    return part->frames;
+        look_up_sites(collector, part, event);
+    array_append(&collector->key, array_first(&part->sites), array_count(&part->sites));
+    return true;
+}
+
+/* Its key is the collector's, and has no leaf yet. */
+static struct stack logged_stack(struct stack_collector *collector, const struct pending *event)
+{
+    struct stack stack = {collector->profile, event->thread};
+    array_truncate(&collector->key, 0);
+    array_append(&collector->key, &(struct stack_key){(uint32_t)event->thread->life.index},
+                 sizeof(struct stack_key));
+    stack.has_kernel_part = add_part_to_key(collector, event->kernel, event);
+    stack.has_user_part = add_part_to_key(collector, event->user, event);
+    stack.key = array_first(&collector->key);
+    return stack;
+}
+
+/* The number of the sampled site, or 0 if the stack begins with that. */
+static uint32_t separate_leaf(struct stack_collector *collector, const struct pending *event,
+                              const struct stack *stack)
+{
+    if (!stack_is_logged(stack))
+        return find_leaf(collector, event)->number;
+    /* A first frame that has a name but no address is taken to be the sampled one. */
+    uint64_t innermost = part_addresses(stack->has_kernel_part ? event->kernel : event->user)[0];
+    if (collector->profile->kind == PROFILE_WAITS || !innermost || innermost == event->address)
+        return 0;
+    const struct site *leaf = find_leaf(collector, event);
+    return leaf == stack_leaf(stack) ? 0 : leaf->number;
 }
 
 static void add_to_profile(void *context, const struct pending *event)
@@ -93,36 +117,35 @@ static void add_to_profile(void *context, const struct pending *event)
     struct stack_collector *collector = context;
     struct profile *profile = collector->profile;
     const struct process *process = event->thread->process;
-    struct stack key = {event->thread};
-    key.kernel = find_frames(collector, event->kernel, event);
-    key.user = find_frames(collector, event->user, event);
-    const struct frame_list *first = key.kernel ? key.kernel : key.user;
+    struct stack found = logged_stack(collector, event);
+    struct stack_key *key = array_first(&collector->key);
+    size_t key_size = array_count(&collector->key);
     if (event->tag) {
-        if (first)
-            ((struct asked_stack *)array_at(profile->extras.stacks, event->tag - 1))->found = key;
+        found.key = map_key(map_get(&profile->asked_keys, key, key_size));
+        if (stack_is_logged(&found))
+            ((struct asked_stack *)array_at(profile->extras.stacks, event->tag - 1))->found = found;
         return;
     }
-    /* A first frame that has a name but no address is taken to be the sampled one. */
-    uint64_t innermost = first ? part_addresses(key.kernel ? event->kernel : event->user)[0] : 0;
-    if (!first || (profile->kind != PROFILE_WAITS && innermost && innermost != event->address))
-        key.leaf = find_leaf(collector, event);
-    if (first && key.leaf && key.leaf == frame_list_leaf(first))
-        key.leaf = NULL;
+    key->leaf = separate_leaf(collector, event, &found);
 
-    struct stack *stack = map_get(&profile->distinct, &key, offsetof(struct stack, count));
-    key.count = stack->count + event->count;
-    key.amount = stack->amount + event->amount;
-    key.index = stack->thread ? stack->index : map_count(&profile->distinct) - 1;
-    *stack = key;
+    struct stack *stack = map_get(&profile->distinct, key, key_size);
+    if (!stack->thread) {
+        *stack = found;
+        stack->key = map_key(stack);
+        stack->index = (uint32_t)map_count(&profile->distinct) - 1;
+    }
+    stack->count += event->count;
+    stack->amount += event->amount;
     const struct sample_labeller *labeller = &profile->extras.labeller;
     if (labeller->take)
         labeller->take(labeller->context, &(struct labelled_samples){stack, event->label,
                                                                      event->count, event->amount});
-    bool has_every_part = first && !key.leaf && !key.user == !event->user;
+    bool has_every_part =
+        stack_is_logged(&found) && !key->leaf && found.has_user_part == (event->user != NULL);
     bool stays_in_kernel = process_is_idle(process) || process->life.id == SYSTEM_PID;
     profile->count += event->count;
     profile->amount += event->amount;
-    if (first)
+    if (stack_is_logged(&found))
         profile->with_stack += event->count;
     if (has_every_part && (event->reaches_user_mode || stays_in_kernel))
         profile->with_whole_stack += event->count;
@@ -217,7 +240,7 @@ void stack_collector_start(struct profile *profile)
     struct stack_collector *collector =
         NEW(struct stack_collector, profile, stack_parts_create(),
             .cached_sites = memory_alloc(CACHED_SITES, sizeof(struct cached_site)),
-            .packed = ARRAY_OF(uint8_t));
+            .key = ARRAY_OF(uint8_t));
     collector->matcher = stack_matcher_create(&collector->parts, &profile->scope.machine->info,
                                               add_to_profile, report_merge, collector);
     profile->collector = collector;
@@ -237,7 +260,7 @@ uint64_t stack_collector_finish(struct stack_collector *collector)
     uint64_t cut_count = collector->parts.cut_count;
     stack_parts_free(&collector->parts);
     free(collector->cached_sites);
-    array_free(&collector->packed);
+    array_free(&collector->key);
     free(collector);
     return cut_count;
 }

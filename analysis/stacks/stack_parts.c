@@ -25,6 +25,8 @@ void stack_parts_free(struct stack_parts *parts)
     ARRAY_EACH_POINTER (struct logged_part, key, &parts->kept_keys)
         part_release(key);
     array_free(&parts->kept_keys);
+    MAP_EACH (struct logged_part, part, &parts->logged)
+        array_free(&part->sites);
     map_free(&parts->logged);
     array_free(&parts->scratch);
 }
@@ -47,10 +49,14 @@ static bool is_unused(const void *part)
 
 static void remove_unused(struct stack_parts *parts)
 {
-    map_remove_if(&parts->logged, is_unused);
     parts->kept_size = 0;
-    MAP_EACH (const struct logged_part, part, &parts->logged)
-        parts->kept_size += size_of(part);
+    MAP_EACH (struct logged_part, part, &parts->logged) {
+        if (is_unused(part))
+            array_free(&part->sites);
+        else
+            parts->kept_size += size_of(part);
+    }
+    map_remove_if(&parts->logged, is_unused);
     parts->logged_size = parts->kept_size;
 }
 
@@ -75,7 +81,8 @@ static struct logged_part *intern(struct stack_parts *parts, const struct stack_
         remove_unused(parts);
     struct logged_part *part = map_get(&parts->logged, key.data, key.size);
     if (!part->serial) {
-        *part = (struct logged_part){.depth = depth, .serial = ++parts->last_serial};
+        *part = (struct logged_part){
+            .depth = depth, .serial = ++parts->last_serial, .sites = ARRAY_OF(uint8_t)};
         parts->logged_size += size_of(part);
     }
     return part_share(part);

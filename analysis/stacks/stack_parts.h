@@ -17,9 +17,8 @@ struct logged_part {
     struct logged_part *definition; /* of a key; NULL while it is unresolved */
     size_t depth;
     uint64_t serial; /* from 1, to sort by */
-    /* For the caller: what the addresses were last found to be, in which process and for how long.
-     */
-    const struct frame_list *frames;
+    /* For the caller: the addresses' sites, packed, and in which process and when those hold. */
+    UT_array sites;
     const struct process *process;
     struct span valid;
 };

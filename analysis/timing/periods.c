@@ -257,8 +257,12 @@ static bool is_periodic(const struct periods *periods)
 void periods_finish(struct periods *periods, const struct scope *scope, const struct thread *thread)
 {
     update_usual(periods, true);
-    if (!is_periodic(periods))
+    array_free(&periods->most_delayed);
+    array_free(&periods->after_skips);
+    if (!is_periodic(periods)) {
         periods->period = 0;
+        array_free(&periods->worst);
+    }
     ARRAY_EACH (struct period, period, &periods->worst)
         find_cause(period);
     struct span open = {periods->open.span.start, machine_events(scope->machine).end};

@@ -68,9 +68,7 @@ static size_t account_index(const struct attribution *attribution, uint16_t cpu,
 /* Adding an account can move the others. */
 static struct account *account_at(struct attribution *attribution, size_t index)
 {
-    return index < array_count(&attribution->accounts)
-               ? (struct account *)array_first(&attribution->accounts) + index
-               : array_reach(&attribution->accounts, index);
+    return array_reach(&attribution->accounts, index);
 }
 
 ALWAYS_INLINE struct account *account_of(struct attribution *attribution, uint16_t cpu,

@@ -59,8 +59,8 @@ static struct stack stack_of(const struct path_view *view, const struct wait *wa
     struct stack stack = asked->found;
     /* A DPC's stack goes on into whatever it interrupted, which had no part in the wake-up. */
     if (side == WAKER && wait->is_woken_by_dpc)
-        stack.user = NULL;
-    return stack.kernel || stack.user ? stack : (struct stack){0};
+        stack.has_user_part = false;
+    return stack_is_logged(&stack) ? stack : (struct stack){0};
 }
 
 void path_add_stack_details(const struct path_view *view, const struct wait *wait,

@@ -28,6 +28,8 @@ static void end_pass(struct etl_reader *reader)
         etl_file_end_pass(file);
     interleaver_free(reader->interleaver);
     record_counter_free(reader->counter);
+    reader->interleaver = NULL;
+    reader->counter = NULL;
 }
 
 static void close_files(UT_array *files)
@@ -211,6 +213,7 @@ static void finish_pass(struct etl_reader *reader)
         reader->info->has_user_mode_loss |= file->is_user_mode && has_loss(file);
     if (reader->counter)
         record_counter_list(reader->counter, reader->record_counts, reader->info);
+    end_pass(reader);
 }
 
 /* Returns whether the pass misread any thread state. */

@@ -46,8 +46,7 @@ static void write_stack(struct sql_export *sql, const struct stack *stack, UT_ar
 {
     const struct frame *const *frames = stack_frames(stack, scratch);
     int64_t count = (int64_t)array_count(scratch);
-    /* For samples without a stack, the profile makes one of the sampled address alone. */
-    bool is_logged = stack->kernel || stack->user;
+    bool is_logged = stack_is_logged(stack);
     struct sql_value id = stack_number(stack);
     DATABASE_INSERT(sql->database, SQL_LEAVES, id, is_logged ? id : SQL_NULL,
                     sql_frame_id(sql, frames[0]));
