@@ -5,6 +5,7 @@
 
 #include <libxml/parser.h>
 #include <string.h>
+#include <strings.h>
 
 static void ignore_message(void *context, const char *format, ...)
 {
@@ -33,22 +34,54 @@ void transcode_mute_errors(void)
     xmlSetGenericErrorFunc(NULL, ignore_message);
 }
 
+xmlCharEncodingHandler *transcode_open(const char *encoding)
+{
+    /* By name, libxml2 may give a copy, which code_unit_size() would not know for UTF-16. */
+    if (strcasecmp(encoding, "UTF-16") == 0 || strcasecmp(encoding, "UTF-16LE") == 0)
+        return xmlGetCharEncodingHandler(XML_CHAR_ENCODING_UTF16LE);
+    if (strcasecmp(encoding, "UTF-16BE") == 0)
+        return xmlGetCharEncodingHandler(XML_CHAR_ENCODING_UTF16BE);
+    return xmlFindCharEncodingHandler(encoding);
+}
+
+static void append(xmlBuffer *buffer, const xmlChar *bytes, int size)
+{
+    if (xmlBufferAdd(buffer, bytes, size) != 0)
+        memory_exhausted();
+}
+
+static int code_unit_size(const xmlCharEncodingHandler *converter)
+{
+    bool is_utf16 = converter == xmlGetCharEncodingHandler(XML_CHAR_ENCODING_UTF16LE) ||
+                    converter == xmlGetCharEncodingHandler(XML_CHAR_ENCODING_UTF16BE);
+    return is_utf16 ? 2 : 1;
+}
+
 void transcode(xmlCharEncodingHandler *converter, xmlBuffer *in, xmlBuffer *out, bool is_last)
 {
-    int unit = strncmp(converter->name, "UTF-16", 6) == 0 ? 2 : 1;
     transcode_mute_errors();
-    /*
-     * Reserve ample space: libxml2 stops early when `out` is nearly full, and the loop below would
-     * mistake that for invalid input.
+    /* libxml2 has no current way to drop a buffer's first bytes, so `in` is refilled from a copy.
      */
-    xmlBufferGrow(out, UNICODE_MAX_BYTES * ((unsigned)xmlBufferLength(in) + 2));
+    int size = xmlBufferLength(in);
+    xmlBuffer *copy = memory_check(xmlBufferCreateSize((size_t)size + 2));
+    append(copy, xmlBufferContent(in), size);
+    /*
+     * A buffer with ample space: libxml2 stops early when its output is nearly full, and the loop
+     * below would mistake that for invalid input.
+     */
+    xmlBuffer *text = memory_check(xmlBufferCreateSize(UNICODE_MAX_BYTES * ((size_t)size + 2)));
     for (int left; (left = xmlBufferLength(in)) > 0;) {
-        xmlCharEncInFunc(converter, out, in);
+        xmlCharEncInFunc(converter, text, in);
         if (xmlBufferLength(in) < left)
             continue;
         if (left < UNICODE_MAX_BYTES && !is_last)
             break;
-        xmlBufferShrink(in, (unsigned)MIN(unit, left));
-        xmlBufferCCat(out, "\xFF");
+        left -= MIN(code_unit_size(converter), left);
+        xmlBufferEmpty(in);
+        append(in, xmlBufferContent(copy) + size - left, left);
+        xmlBufferCCat(text, "\xFF");
     }
+    append(out, xmlBufferContent(text), xmlBufferLength(text));
+    xmlBufferFree(text);
+    xmlBufferFree(copy);
 }

@@ -10,6 +10,9 @@ void transcode_prepare(void);
 /* Keeps libxml2 from printing each byte that it cannot convert, on the calling thread. */
 void transcode_mute_errors(void);
 
+/* NULL if the encoding is not known. Close it with xmlCharEncCloseFunc(). */
+xmlCharEncodingHandler *transcode_open(const char *encoding);
+
 /*
  * Consumes `in`, and appends it to `out` as UTF-8. Unless `is_last`, an incomplete last character
  * stays in `in`. An invalid code unit becomes the byte 0xFF, so that UTF-8 validation finds it

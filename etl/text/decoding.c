@@ -25,7 +25,7 @@ struct decoding {
 
 bool decoding_is_known(const char *encoding)
 {
-    xmlCharEncodingHandler *converter = xmlFindCharEncodingHandler(encoding);
+    xmlCharEncodingHandler *converter = transcode_open(encoding);
     if (converter)
         xmlCharEncCloseFunc(converter);
     return converter != NULL;
@@ -60,12 +60,14 @@ static void choose_converter(struct decoding *decoding, struct bytes head)
     xmlCharEncoding found = bytes_start_with(head, "<?xm")
                                 ? XML_CHAR_ENCODING_NONE
                                 : xmlDetectCharEncoding(head.data, (int)MIN(head.size, 4));
-    if (found == XML_CHAR_ENCODING_UTF16LE || found == XML_CHAR_ENCODING_UTF16BE)
-        decoding->converter = xmlGetCharEncodingHandler(found);
-    else if (found != XML_CHAR_ENCODING_UTF8 && decoding->encoding)
-        decoding->converter = xmlFindCharEncodingHandler(decoding->encoding);
-    if (decoding->converter && strcmp(decoding->converter->name, "UTF-8") == 0)
-        decoding->converter = NULL;
+    if (found == XML_CHAR_ENCODING_UTF16LE)
+        decoding->encoding = "UTF-16LE";
+    else if (found == XML_CHAR_ENCODING_UTF16BE)
+        decoding->encoding = "UTF-16BE";
+    else if (found == XML_CHAR_ENCODING_UTF8)
+        decoding->encoding = NULL;
+    if (decoding->encoding && xmlParseCharEncoding(decoding->encoding) != XML_CHAR_ENCODING_UTF8)
+        decoding->converter = transcode_open(decoding->encoding);
 }
 
 static struct bytes convert(struct decoding *decoding, struct bytes raw, bool is_last)
@@ -154,7 +156,7 @@ void decoding_add_diagnostics(const struct decoding *decoding, struct diagnostic
                         "%" PRIu64 " byte%s not valid %s, and show%s as " TEXT_REPLACEMENT
                         "; name the file's encoding, as in %s windows-1252",
                         decoding->replaced, decoding->replaced == 1 ? " is" : "s are",
-                        decoding->converter ? decoding->converter->name : "UTF-8",
+                        decoding->converter ? decoding->encoding : "UTF-8",
                         decoding->replaced == 1 ? "s" : "", setting_name(SETTING_ENCODING));
 }
 

@@ -146,17 +146,18 @@ static char *declared_encoding(struct bytes head)
 {
     if (!bytes_start_with(head, "<?xml"))
         return NULL;
-    transcode_mute_errors();
-    xmlParserCtxt *parser = memory_check(xmlCreatePushParserCtxt(
-        &(xmlSAXHandler){.initialized = XML_SAX2_MAGIC}, NULL, NULL, 0, NULL));
     const uint8_t *end = memchr(head.data, '>', MIN(head.size, MAX_DECLARATION_SIZE));
-    xmlCtxtUseOptions(parser, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
-    xmlParseChunk(parser, (const char *)head.data, end ? (int)(end - head.data) + 1 : 0, 0);
-    const char *name = (const char *)(parser->encoding ? parser->encoding
-                                      : parser->input  ? parser->input->encoding
-                                                       : NULL);
+    if (!end)
+        return NULL;
+    /* The declaration and an empty element make a whole document. */
+    char *xml = text_format("%.*s><a/>", (int)(end - head.data), (const char *)head.data);
+    transcode_mute_errors();
+    xmlDoc *document = xmlReadMemory(xml, (int)strlen(xml), NULL, NULL,
+                                     XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
+    const char *name = document ? (const char *)document->encoding : NULL;
     char *encoding = name && strncasecmp(name, "UTF", 3) != 0 ? text_copy(name) : NULL;
-    xmlFreeParserCtxt(parser);
+    xmlFreeDoc(document);
+    free(xml);
     return encoding;
 }
 
