@@ -1,6 +1,6 @@
 /* The text of "xperf -a dumper", as people save it, and with its faults. */
 #include "base/text.h"
-#include "tests/support/traces.h"
+#include "tests/support/sql.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -86,6 +86,61 @@ TEST(a_dump_can_be_utf16)
 {
     assert_file_reads_the_same(write_utf16("wide", clean_dump(), UTF16_LITTLE_ENDIAN));
     assert_file_reads_the_same(write_utf16("wide", clean_dump(), UTF16_BIG_ENDIAN));
+}
+
+#define ONE_SAMPLE(process)                                             \
+    "SampledProfile, TimeStamp, Process Name ( PID), ThreadID, CPU\r\n" \
+    "SampledProfile, 1000, " process " (8), 12, 0\r\n"
+
+/* In UTF-16 without a byte order mark. Each "?" becomes the next of `units`. */
+static const char *with_units(const char *ascii, const uint16_t *units, enum utf16_order order)
+{
+    size_t count = strlen(ascii);
+    uint8_t *bytes = keep(memory_alloc(count, 2));
+    bool is_big_endian = order == UTF16_BIG_ENDIAN;
+    for (size_t i = 0; i < count; i++) {
+        uint16_t unit = (uint8_t)ascii[i];
+        if (unit == '?')
+            unit = *units++;
+        bytes[2 * i + is_big_endian] = (uint8_t)unit;
+        bytes[2 * i + !is_big_endian] = (uint8_t)(unit >> 8);
+    }
+    return write_file("units", bytes, 2 * count);
+}
+
+TEST(an_invalid_utf16_unit_is_replaced_and_the_rest_is_read)
+{
+    static const char *const names[] = {
+        [UTF16_LITTLE_ENDIAN] = "UTF-16LE", [UTF16_BIG_ENDIAN] = "UTF-16BE"};
+    for (enum utf16_order order = 0; order < COUNT_OF(names); order++) {
+        const char *path = with_units(ONE_SAMPLE("a?b?.exe"), (uint16_t[]){0xD83D, 0x6F14}, order);
+        struct outcome run = run_etlcmp(path, "--encoding", names[order]);
+        assert_contains(run.out, "a" TEXT_REPLACEMENT "b\xE6\xBC\x94.exe (8)");
+        assert_contains(run.err, FORMAT("1 byte is not valid %s,", names[order]));
+    }
+}
+
+/* A block is 64 KB. */
+TEST(a_surrogate_pair_can_lie_across_two_blocks)
+{
+    const char *first = ONE_SAMPLE("first.exe");
+    const char *second = "SampledProfile, 2000, ??.exe (16), 20, 0\r\n";
+    int padding = 32 * 1024 - 1 - (int)(strlen(first) + strcspn(second, "?"));
+    const char *path = with_units(FORMAT("%s%*s%s", first, padding, "", second),
+                                  (uint16_t[]){0xD83D, 0xDE00}, UTF16_LITTLE_ENDIAN);
+    struct outcome run = run_etlcmp(path, "--encoding", "UTF-16LE");
+    assert_contains(run.out, "\xF0\x9F\x98\x80.exe (16)");
+    assert_lacks(run.err, "not valid");
+}
+
+TEST(an_invalid_byte_of_a_named_encoding_is_replaced_and_the_rest_is_read)
+{
+    const char *path = write_text("bytes", ONE_SAMPLE("a\xFF\x89\x89.exe"));
+    struct outcome run = run_etlcmp(path, "--encoding", "Shift_JIS");
+    assert_contains(run.out, "a" TEXT_REPLACEMENT "\xE6\xBC\x94.exe (8)");
+    assert_contains(run.err, "1 byte is not valid Shift_JIS,");
+    assert_ends(run_etlcmp(path, "--encoding", "utf-8"), EXITED_DONE,
+                "3 bytes are not valid UTF-8,");
 }
 
 static void add_console_messages(FILE *out, char *line, size_t number)
@@ -288,6 +343,67 @@ TEST(real_switch_rows)
     assert_near(json_number(process_named(report, "MsMpEng.exe"), "threads/0/tid"), 13212, 0);
 }
 
+/* The columns of a CSwitch row. */
+enum {
+    TIMESTAMP = 1,
+    NEW_TID = 3,
+    TM_SINCE_LAST = 6,
+    OLD_TID = 9,
+    IN_SWITCH_TIME = 15,
+    CPU = 16,
+};
+
+static long cell_of(const char *row, int column)
+{
+    for (; column > 0; column--)
+        row = strchr(row, ',') + 1;
+    return strtol(row, NULL, 10);
+}
+
+/*
+ * xperf works out one column of each CSwitch row from finer timestamps than it prints. Returns how
+ * far each run or wait that ends at such a row is from that, in microseconds.
+ */
+static const char *differences_from_xperf(const char *name, const char *table, int column)
+{
+    const char *path = shared_path(FORMAT("exports/%s", name));
+    const char *database = exported_database(path, "");
+    bool is_run = column == IN_SWITCH_TIME;
+    const char *differences = "";
+    for (char *rest = (char *)read_text(path); rest && *rest;) {
+        const char *row = text_cut(&rest, '\n');
+        if (!is_switch_row(row))
+            continue;
+        const char *query =
+            FORMAT("SELECT (r.end_ns - r.start_ns) / 1000 - %ld FROM %s r JOIN threads t ON "
+                   "t.id = thread_id WHERE tid = %ld AND r.end_ns = %ld * 1000 AND %s = %ld",
+                   cell_of(row, column), table, cell_of(row, is_run ? OLD_TID : NEW_TID),
+                   cell_of(row, TIMESTAMP), is_run ? "cpu" : "next_cpu", cell_of(row, CPU));
+        differences = FORMAT("%s%s", differences, sql_rows(database, query));
+    }
+    return differences;
+}
+
+TEST(real_runs_against_xperfs_in_switch_time)
+{
+    assert_string_equal(
+        differences_from_xperf("dumper_cswitch_pmc_win10.txt", "runs", IN_SWITCH_TIME),
+        "0\n0\n-1\n1\n");
+    /* The second is Idle's. These rows were picked from a longer dump, without other threads'. */
+    assert_string_equal(
+        differences_from_xperf("dumper_readythread_win10.txt", "runs", IN_SWITCH_TIME),
+        "0\n2637\n");
+}
+
+TEST(real_waits_against_xperfs_time_since_last)
+{
+    assert_string_equal(
+        differences_from_xperf("dumper_cswitch_pmc_win10.txt", "waits", TM_SINCE_LAST), "0\n0\n");
+    /* The first is a new thread's: xperf counts from its T-Start, and etlcmp from its wake-up. */
+    assert_string_equal(
+        differences_from_xperf("dumper_readythread_win10.txt", "waits", TM_SINCE_LAST), "-4\n-1\n");
+}
+
 TEST(real_process_and_thread_rows)
 {
     json_object *report = etlcmp_json(
@@ -306,8 +422,10 @@ TEST(real_sample_and_stack_rows)
 }
 
 RUN_CASES(CASE(lines_can_end_in_lf_or_cr_alone), CASE(a_dump_can_start_with_a_byte_order_mark),
-          CASE(a_dump_can_be_utf16), CASE(a_banner_and_error_messages_are_passed_over),
-          CASE(the_header_can_be_in_capitals),
+          CASE(a_dump_can_be_utf16), CASE(an_invalid_utf16_unit_is_replaced_and_the_rest_is_read),
+          CASE(a_surrogate_pair_can_lie_across_two_blocks),
+          CASE(an_invalid_byte_of_a_named_encoding_is_replaced_and_the_rest_is_read),
+          CASE(a_banner_and_error_messages_are_passed_over), CASE(the_header_can_be_in_capitals),
           CASE(a_spreadsheet_can_trim_numbers_and_add_empty_cells),
           CASE(cells_can_be_separated_by_semicolons_or_tabs), CASE(every_cell_can_be_quoted),
           CASE(quoted_rows_that_are_not_events_are_read_too),
@@ -320,4 +438,6 @@ RUN_CASES(CASE(lines_can_end_in_lf_or_cr_alone), CASE(a_dump_can_start_with_a_by
           CASE(an_unreadable_row_is_reported_with_its_line),
           CASE(a_dump_cut_inside_a_row_is_read_with_a_warning),
           CASE(no_allowance_for_loss_covers_a_cut_of_unknown_size), CASE(real_switch_rows),
-          CASE(real_process_and_thread_rows), CASE(real_sample_and_stack_rows))
+          CASE(real_runs_against_xperfs_in_switch_time),
+          CASE(real_waits_against_xperfs_time_since_last), CASE(real_process_and_thread_rows),
+          CASE(real_sample_and_stack_rows))
