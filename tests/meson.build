@@ -70,6 +70,7 @@ test_programs = {
   'pdb_records': [],
   'phases': [],
   'programs': [],
+  'releases': [],
   'roles': [],
   'sampler': [],
   'saved_summaries': [],
@@ -83,6 +84,7 @@ test_programs = {
   'tables': [],
   'tags': [],
   'timing': [],
+  'traceevent': [],
   'trend': [],
   'trend_statistics': [],
 }
