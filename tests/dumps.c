@@ -92,16 +92,16 @@ TEST(a_dump_can_be_utf16)
     "SampledProfile, TimeStamp, Process Name ( PID), ThreadID, CPU\r\n" \
     "SampledProfile, 1000, " process " (8), 12, 0\r\n"
 
-/* In UTF-16 without a byte order mark. Each "?" becomes the next of `units`. */
-static const char *with_units(const char *ascii, const uint16_t *units, enum utf16_order order)
+/* In UTF-16 without a byte order mark. Its "?" and "!" become the two `units`. */
+static const char *with_units(const char *ascii, const uint16_t units[2], enum utf16_order order)
 {
     size_t count = strlen(ascii);
     uint8_t *bytes = keep(memory_alloc(count, 2));
     bool is_big_endian = order == UTF16_BIG_ENDIAN;
     for (size_t i = 0; i < count; i++) {
         uint16_t unit = (uint8_t)ascii[i];
-        if (unit == '?')
-            unit = *units++;
+        if (unit == '?' || unit == '!')
+            unit = units[unit == '!'];
         bytes[2 * i + is_big_endian] = (uint8_t)unit;
         bytes[2 * i + !is_big_endian] = (uint8_t)(unit >> 8);
     }
@@ -113,7 +113,7 @@ TEST(an_invalid_utf16_unit_is_replaced_and_the_rest_is_read)
     static const char *const names[] = {
         [UTF16_LITTLE_ENDIAN] = "UTF-16LE", [UTF16_BIG_ENDIAN] = "UTF-16BE"};
     for (enum utf16_order order = 0; order < COUNT_OF(names); order++) {
-        const char *path = with_units(ONE_SAMPLE("a?b?.exe"), (uint16_t[]){0xD83D, 0x6F14}, order);
+        const char *path = with_units(ONE_SAMPLE("a?b!.exe"), (uint16_t[]){0xD83D, 0x6F14}, order);
         struct outcome run = run_etlcmp(path, "--encoding", names[order]);
         assert_contains(run.out, "a" TEXT_REPLACEMENT "b\xE6\xBC\x94.exe (8)");
         assert_contains(run.err, FORMAT("1 byte is not valid %s,", names[order]));
@@ -124,7 +124,7 @@ TEST(an_invalid_utf16_unit_is_replaced_and_the_rest_is_read)
 TEST(a_surrogate_pair_can_lie_across_two_blocks)
 {
     const char *first = ONE_SAMPLE("first.exe");
-    const char *second = "SampledProfile, 2000, ??.exe (16), 20, 0\r\n";
+    const char *second = "SampledProfile, 2000, ?!.exe (16), 20, 0\r\n";
     int padding = 32 * 1024 - 1 - (int)(strlen(first) + strcspn(second, "?"));
     const char *path = with_units(FORMAT("%s%*s%s", first, padding, "", second),
                                   (uint16_t[]){0xD83D, 0xDE00}, UTF16_LITTLE_ENDIAN);

@@ -36,27 +36,41 @@ static struct outcome run_in(const char *folder, const char *arguments)
     return run_shell("cd \"$1\" && \"$0\" $2", folder, arguments);
 }
 
-/* In `path`, "*" is any item of an array. A key that was null may now have any type. */
-static bool has_key(json_object *value, const char *path, const char *type)
+/* The members of that name in each of `values`, or with "*" the items of each. */
+static UT_array children_of(const UT_array *values, const char *name)
 {
-    if (!*path) {
-        const char *found = json_type_to_name(json_object_get_type(value));
+    UT_array children = ARRAY_OF(json_object *);
+    ARRAY_EACH (json_object *const, value, values) {
+        json_object *child;
+        if (json_object_object_get_ex(*value, name, &child))
+            array_append(&children, &child, 1);
+        bool takes_all = *name == '*' && json_object_is_type(*value, json_type_array);
+        for (size_t i = 0; takes_all && i < json_object_array_length(*value); i++) {
+            child = json_object_array_get_idx(*value, i);
+            array_append(&children, &child, 1);
+        }
+    }
+    return children;
+}
+
+/* A key that was null may now have any type. */
+static bool has_key(json_object *document, char *path, const char *type)
+{
+    UT_array values = ARRAY_OF(json_object *);
+    array_append(&values, &document, 1);
+    while (path && *path) {
+        UT_array children = children_of(&values, text_cut(&path, '/'));
+        array_free(&values);
+        values = children;
+    }
+    bool is_there = false;
+    ARRAY_EACH (json_object *const, value, &values) {
+        const char *found = json_type_to_name(json_object_get_type(*value));
         bool is_number = strcmp(found, "int") == 0 || strcmp(found, "double") == 0;
-        return strcmp(type, "null") == 0 || strcmp(type, is_number ? "number" : found) == 0;
+        is_there |= strcmp(type, "null") == 0 || strcmp(type, is_number ? "number" : found) == 0;
     }
-    size_t length = strcspn(path, "/");
-    const char *rest = path + length + (path[length] == '/');
-    if (*path != '*') {
-        json_object *member;
-        return json_object_object_get_ex(value, FORMAT("%.*s", (int)length, path), &member) &&
-               has_key(member, rest, type);
-    }
-    bool is_array = json_object_is_type(value, json_type_array);
-    for (size_t i = 0; is_array && i < json_object_array_length(value); i++) {
-        if (has_key(json_object_array_get_idx(value, i), rest, type))
-            return true;
-    }
-    return false;
+    array_free(&values);
+    return is_there;
 }
 
 static bool starts_with_columns(const char *csv, const char *columns)
@@ -90,7 +104,7 @@ static void check_runs(const char *release)
             assert_string_equal(kind, "key");
             if (!document && *run.out)
                 document = json_parse(run.out);
-            const char *path = text_cut(&line, ' ');
+            char *path = text_cut(&line, ' ');
             holds = has_key(document, path, line);
         }
         if (!holds) {

@@ -65,6 +65,8 @@ struct listed {
 
 static struct listed parse_event(const char *line)
 {
+    if (!line)
+        FAIL("the listing has no such event");
     const char *kind = strstr(line, ": ") + 2;
     const char *fields = strstr(line, " PID=");
     return (struct listed){round(1e6 * strtod(without_commas(line), NULL)),
@@ -223,7 +225,6 @@ TEST(each_kind_of_named_event_has_the_same_count)
         size_t first = 0;
         while (lines[first] && !strstr(lines[first], FORMAT(": %s PID=", kind)))
             first++;
-        assert_non_null(lines[first]);
         double count = sql_number(database(), FORMAT("SELECT count(*) FROM events a JOIN events b "
                                                      "USING (provider, name) WHERE a.id = %lld",
                                                      id_of(lines, first)));
