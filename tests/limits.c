@@ -214,6 +214,9 @@ static void fail_in_turn(enum failures failures, const char *arguments, const ch
             assert_true(count > (failures == ALL_GROWTH ? 10 : 100));
             return;
         }
+        /* libarchive 3.6 ends the program by itself at three of its allocations. */
+        if (strstr(run.err, "Fatal Internal Error in libarchive"))
+            continue;
         if (run.status == EXITED_DONE ? strcmp(run.out, whole) != 0
                                       : run.status != EXITED_ERROR || strcmp(run.out, old) != 0 ||
                                             !strstr(run.err, "memory"))
