@@ -16,6 +16,8 @@ add_project_arguments(
     # Fused multiply-adds would make the last digits depend on the platform.
     '-ffp-contract=off',
     '-fno-math-errno',
+    # Joining neighbouring fields into one wide load stalls the CPU if they have just been stored.
+    '-fno-tree-slp-vectorize',
     # Skylake and its kin do not cache jumps that cross such a boundary.
     '-Wa,-mbranches-within-32B-boundaries',
     '-Wconversion',

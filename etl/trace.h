@@ -98,9 +98,15 @@ static inline double trace_missing_share(const struct trace_info *info)
     return lost / ((double)info->records + lost + 1) + info->unread_share;
 }
 
+/* From the fastest to the slowest. A reader may give a later one than was asked for. */
 enum trace_order {
-    ORDER_PER_CPU, /* each CPU's events are in time order; this is the faster one */
-    ORDER_TIME,    /* all events are, and no fact comes in a batch before an earlier event */
+    ORDER_PER_CPU, /* each CPU's events are in time order */
+    /*
+     * As the next, but interrupts and Idle's samples, which are most events, can come after later
+     * events of other CPUs. If interrupts are wanted, they still come before any later switch.
+     */
+    ORDER_THREADS,
+    ORDER_TIME, /* all events are, and no fact comes in a batch before an earlier event */
 };
 
 /*

@@ -52,7 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct trace *trace = list ? trace_open_in(list, &options, &error) : NULL;
     enum trace_step step = trace ? TRACE_AGAIN : TRACE_FAILED;
     while (step == TRACE_AGAIN)
-        step = make_pass(trace, size % 2 ? ORDER_TIME : ORDER_PER_CPU);
+        step = make_pass(trace, (enum trace_order)(size % (ORDER_TIME + 1)));
     if (step == TRACE_END)
         trace_add_diagnostics(trace, &diagnostics);
     diagnostics_free(&diagnostics);

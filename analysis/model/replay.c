@@ -170,6 +170,13 @@ static uint32_t records_for(const struct consumer *consumer)
     return wanted;
 }
 
+static enum trace_order order_for(const struct consumer *consumer)
+{
+    if (consumer->needs_time_order)
+        return ORDER_TIME;
+    return needs_activities(consumer) || consumer->stack ? ORDER_THREADS : ORDER_PER_CPU;
+}
+
 static void begin(struct replay *replay, struct trace *trace)
 {
     uint32_t wanted = WANT_NO_IDLE_STACKS;
@@ -178,8 +185,7 @@ static void begin(struct replay *replay, struct trace *trace)
         wanted |= records_for(one);
         if (one->stack && !one->ignores_idle_stacks)
             wanted &= ~WANT_NO_IDLE_STACKS;
-        if (one->needs_time_order || needs_activities(one) || one->stack || one->gap || one->fact)
-            order = ORDER_TIME;
+        order = MAX(order, order_for(one));
         if (needs_activities(one) && !replay->activities)
             replay->activities =
                 memory_alloc(machine_thread_count(replay->machine), sizeof *replay->activities);

@@ -36,7 +36,10 @@ struct consumer {
     void (*interrupted_run)(void *context, const struct run *part); /* see struct cpu_handlers */
     void (*interrupted_span)(void *context, uint16_t cpu, struct span piece);
 
-    /* Each CPU's events always come in order. With this or any of the rest, all events do. */
+    /*
+     * Each CPU's events always come in order. With this, all events and facts do. Without it, a
+     * function for waits, wakes, switches or stacks brings ORDER_THREADS (etl/trace.h).
+     */
     bool needs_time_order;
     void (*wait)(void *context, const struct wait *wait);
     void (*unfinished_wait)(void *context, const struct wait *wait); /* just before `finish` */

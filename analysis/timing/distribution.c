@@ -19,14 +19,22 @@ static int64_t rounded(int64_t duration)
     return duration >> dropped << dropped;
 }
 
+/* As FIND_FIRST, but without branches, since half of them would be mispredicted. */
+static size_t find_bin(const struct bin *bins, size_t count, int64_t least)
+{
+    size_t first = 0;
+    for (; count > 1; count -= count / 2)
+        first += bins[first + count / 2 - 1].largest < least ? count / 2 : 0;
+    return first + (count == 1 && bins[first].largest < least);
+}
+
 void distribution_add(struct distribution *distribution, int64_t duration)
 {
     if (distribution->count++ == 0)
         distribution->bins = ARRAY_OF(struct bin);
     struct bin *bins = array_first(&distribution->bins);
     size_t count = array_count(&distribution->bins);
-    size_t at;
-    FIND_FIRST(at, count, bins[at].largest >= rounded(duration));
+    size_t at = find_bin(bins, count, rounded(duration));
     if (at == count || rounded(bins[at].largest) != rounded(duration)) {
         array_push(&distribution->bins);
         bins = array_first(&distribution->bins);

@@ -4,7 +4,8 @@
 
 enum {
     /* A DPC is logged at its end, and can then join earlier stretches, so the latest stay open. */
-    REMEMBERED = 256
+    REMEMBERED = 256,
+    CACHED_ROUTINES = 1024,
 };
 
 struct recent_stretches {
@@ -17,6 +18,8 @@ struct recent_stretches {
 #define RESUMING_TIME (50 * MICROSECOND)
 
 struct cached_routine {
+    uint64_t address;
+    bool is_tracer;
     struct routine *routine;
     struct span valid;
 };
@@ -30,7 +33,7 @@ void drivers_start(struct drivers *drivers, const struct scope *scope, size_t li
         .worst = ARRAY_OF(struct stretch),
         .sites = site_table_create(scope->machine),
         .routines = MAP_OF(struct routine),
-        .addresses = MAP_OF(struct cached_routine),
+        .cached = memory_alloc(CACHED_ROUTINES, sizeof(struct cached_routine)),
         .cpus = memory_alloc(scope->machine->info.cpus, sizeof(struct recent_stretches)),
     };
 }
@@ -39,7 +42,7 @@ void drivers_free(struct drivers *drivers)
 {
     map_free(&drivers->all);
     map_free(&drivers->routines);
-    map_free(&drivers->addresses);
+    free(drivers->cached);
     site_table_free(&drivers->sites);
     array_free(&drivers->worst);
     free(drivers->cpus);
@@ -57,17 +60,20 @@ static struct routine *look_up_routine(struct drivers *drivers, const struct int
     driver->is_tracer = is_tracer;
     uint64_t key[] = {(uintptr_t)driver, interrupt->routine};
     struct routine *routine = map_get(&drivers->routines, key, sizeof key);
-    *routine = (struct routine){driver, interrupt->routine, interrupt->span.end};
+    if (!routine->driver || interrupt->span.end < routine->time)
+        *routine = (struct routine){driver, interrupt->routine, interrupt->span.end};
     return routine;
 }
 
 static struct routine *routine_of(struct drivers *drivers, const struct interrupt *interrupt)
 {
     bool is_tracer = interrupt_is_sampling_isr(interrupt, drivers->scope.machine);
-    uint64_t key[] = {interrupt->routine, is_tracer};
-    struct cached_routine *cached = map_get(&drivers->addresses, key, sizeof key);
-    if (!span_holds(cached->valid, interrupt->span.end)) {
-        cached->valid = ALL_TIME;
+    uint64_t address = interrupt->routine;
+    struct cached_routine *cached =
+        &drivers->cached[(map_hash(&address, sizeof address) + is_tracer) % CACHED_ROUTINES];
+    if (cached->address != address || cached->is_tracer != is_tracer ||
+        !span_holds(cached->valid, interrupt->span.end)) {
+        *cached = (struct cached_routine){address, is_tracer, .valid = ALL_TIME};
         cached->routine = look_up_routine(drivers, interrupt, is_tracer, &cached->valid);
     }
     return cached->routine;
@@ -78,25 +84,41 @@ static struct stretch *stretch_at(struct recent_stretches *recent, size_t index)
     return &recent->ring[(recent->first + index) % REMEMBERED];
 }
 
-static void close_oldest(struct drivers *drivers, struct recent_stretches *recent)
+/* CPUs' stretches are closed in no fixed order, so ties go by time and then by CPU. */
+static bool is_worse(const void *left, const void *right)
+{
+    const struct stretch *a = left;
+    const struct stretch *b = right;
+    if (span_length(a->span) != span_length(b->span))
+        return span_length(a->span) > span_length(b->span);
+    return a->span.start != b->span.start ? a->span.start < b->span.start : a->cpu < b->cpu;
+}
+
+ALWAYS_INLINE void close_oldest(struct drivers *drivers, struct recent_stretches *recent)
 {
     const struct stretch *oldest = stretch_at(recent, 0);
     if (range_holds(&drivers->scope.range, oldest->span.start))
-        worst_offer(&drivers->worst, drivers->limit, oldest);
+        worst_offer_by(&drivers->worst, drivers->limit, oldest, is_worse);
     recent->first = (recent->first + 1) % REMEMBERED;
     recent->count--;
 }
 
-/* Merges into a new stretch the earlier ones that it touches. */
-static void merge_earlier(struct recent_stretches *recent, struct stretch *stretch)
+static bool touches_latest(struct recent_stretches *recent, int64_t start)
 {
-    for (; recent->count > 0 &&
-           stretch_at(recent, recent->count - 1)->span.end + STRETCH_GAP >= stretch->span.start;
-         recent->count--) {
+    return recent->count > 0 &&
+           stretch_at(recent, recent->count - 1)->span.end + STRETCH_GAP >= start;
+}
+
+/* Takes the latest stretch off the list, and merges into it the earlier ones that it touches. */
+static void merge_latest(struct recent_stretches *recent)
+{
+    struct stretch *stretch = stretch_at(recent, --recent->count);
+    for (; touches_latest(recent, stretch->span.start); recent->count--) {
         const struct stretch *earlier = stretch_at(recent, recent->count - 1);
         stretch->span.start = MIN(stretch->span.start, earlier->span.start);
         holders_add_all(&stretch->drivers, &earlier->drivers, INT64_MAX);
     }
+    *stretch_at(recent, recent->count++) = *stretch;
 }
 
 const struct routine *drivers_add(struct drivers *drivers, const struct interrupt *interrupt)
@@ -106,12 +128,18 @@ const struct routine *drivers_add(struct drivers *drivers, const struct interrup
     struct driver *driver = routine->driver;
     struct span span = interrupt->span;
     int64_t own = interrupt->own_time;
-    struct stretch stretch = {
-        span, interrupt->cpu, interrupt->interrupted, {own, {{.routine = routine, .time = own}}}};
-    merge_earlier(recent, &stretch);
     if (recent->count == REMEMBERED)
         close_oldest(drivers, recent);
-    *stretch_at(recent, recent->count++) = stretch;
+    bool merges = touches_latest(recent, span.start);
+    /* In place and field by field, since copying a struct that was just built stalls the CPU. */
+    struct stretch *stretch = stretch_at(recent, recent->count++);
+    stretch->span.start = span.start;
+    stretch->span.end = span.end;
+    stretch->cpu = interrupt->cpu;
+    stretch->interrupted = interrupt->interrupted;
+    holders_set(&stretch->drivers, routine, own);
+    if (merges)
+        merge_latest(recent);
 
     if (range_holds(&drivers->scope.range, span.start)) {
         struct interrupt_totals *totals =

@@ -35,8 +35,8 @@ struct drivers {
     struct map all; /* struct driver */
     UT_array worst; /* struct stretch */
     struct site_table sites;
-    struct map routines;  /* struct routine */
-    struct map addresses; /* the routine that each was last found to be */
+    struct map routines;           /* struct routine */
+    struct cached_routine *cached; /* what recent addresses were found to be, by a hash */
     struct recent_stretches *cpus;
 };
 

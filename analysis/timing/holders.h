@@ -34,7 +34,19 @@ static inline const struct driver *holder_driver(const struct holder *holder)
     return holder->routine ? holder->routine->driver : NULL;
 }
 
-/* The holder must be known. One that is too small for the list counts only in the total. */
-void holders_add(struct holders *holders, struct holder holder);
+/* Leaves one driver's routine as the only holder. */
+static inline void holders_set(struct holders *holders, const struct routine *routine, int64_t time)
+{
+    for (size_t i = 0; i < COUNT_OF(holders->largest); i++)
+        holders->largest[i] = (struct holder){0};
+    holders->largest[0].routine = routine;
+    holders->largest[0].time = holders->time = time;
+}
+
+/*
+ * Adds `time`, and not the holder's own. The holder must be known. One that is too small for the
+ * list counts only in the total.
+ */
+void holders_add(struct holders *holders, const struct holder *holder, int64_t time);
 /* Adds up to `most` of the others' time, from their largest. */
 void holders_add_all(struct holders *holders, const struct holders *others, int64_t most);

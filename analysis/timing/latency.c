@@ -44,10 +44,10 @@ static struct holders holders_of(const struct delay *delay)
 {
     struct holders holders = delay->interrupts;
     for (size_t i = 0; i < COUNT_OF(delay->threads.largest); i++) {
-        struct holder thread = delay->threads.largest[i];
-        thread.time = MIN(thread.time, span_length(delay->span) - holders.time);
-        if (is_busy_thread(&thread) && thread.time > 0)
-            holders_add(&holders, thread);
+        const struct holder *thread = &delay->threads.largest[i];
+        int64_t time = MIN(thread->time, span_length(delay->span) - holders.time);
+        if (is_busy_thread(thread) && time > 0)
+            holders_add(&holders, thread, time);
     }
     return holders;
 }
@@ -78,9 +78,11 @@ static struct holders held_before_wake_up(const struct latency *latency, const s
         return wait->wake_cpu == CPU_UNKNOWN
                    ? (struct holders){0}
                    : drivers_up_to(&latency->drivers, wait->wake_cpu, wait->ready_at);
-    struct delay outranked =
-        delay_on(latency, wait, wait->cpu, recent_runs_outranked_since(&latency->runs, wait->cpu));
-    struct holders before = drivers_up_to(&latency->drivers, wait->cpu, outranked.span.start);
+    int64_t since = recent_runs_outranked_since(&latency->runs, wait->cpu);
+    if (since == wait->span.end)
+        return drivers_up_to(&latency->drivers, wait->cpu, since);
+    struct delay outranked = delay_on(latency, wait, wait->cpu, since);
+    struct holders before = drivers_up_to(&latency->drivers, wait->cpu, since);
     struct holders holders = holders_of(&outranked);
     holders.time = span_length(outranked.span);
     holders_add_all(&holders, &before, INT64_MAX);
@@ -140,8 +142,8 @@ static void add_interrupt(void *context, const struct interrupt *interrupt)
     const struct routine *routine = drivers_add(&latency->drivers, interrupt);
     /* Idle has no periods, and is what most DPCs and ISRs interrupt. */
     if (selection_includes(latency->scope.selection, interrupt->interrupted, false))
-        holders_add(&latency->interrupts[interrupt->cpu],
-                    (struct holder){.routine = routine, .time = interrupt->since_switch});
+        holders_add(&latency->interrupts[interrupt->cpu], &(struct holder){.routine = routine},
+                    interrupt->since_switch);
 }
 
 static void add_switch(void *context, const struct logged_switch *logged)

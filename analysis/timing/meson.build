@@ -12,4 +12,5 @@ analysis_sources += files(
   'timeline.c',
   'wait_log.c',
   'waking_dpcs.c',
+  'worst.c',
 )

@@ -81,14 +81,19 @@ static int64_t loss_of(const struct period *period)
     return period->ready + period->preempted + period->interrupted;
 }
 
-static int64_t lateness_of(const void *period)
+static bool is_later(const void *period, const void *other)
 {
-    return ((const struct period *)period)->late;
+    return ((const struct period *)period)->late > ((const struct period *)other)->late;
 }
 
-static int64_t delay_of(const void *period)
+static int64_t delay_of(const struct period *period)
 {
-    return lateness_of(period) - ((const struct period *)period)->extra_work;
+    return period->late - period->extra_work;
+}
+
+static bool is_more_delayed(const void *period, const void *other)
+{
+    return delay_of(period) > delay_of(other);
 }
 
 static void offer_period(struct periods *periods, struct period *period, bool is_final)
@@ -99,12 +104,12 @@ static void offer_period(struct periods *periods, struct period *period, bool is
     period->extra_loss = MAX(loss_of(period) - periods->usual_loss, 0);
     period->late = period->late_wake_up + period->extra_work + period->extra_loss;
     if (!is_final && period->late_wake_up > 0 && ends_skip(periods, &period->wake_up)) {
-        worst_offer_by(&periods->after_skips, periods->limit, period, lateness_of);
+        worst_offer_by(&periods->after_skips, periods->limit, period, is_later);
         return;
     }
-    worst_offer_by(&periods->worst, periods->limit, period, lateness_of);
+    worst_offer_by(&periods->worst, periods->limit, period, is_later);
     if (!is_final && delay_of(period) > 0)
-        worst_offer_by(&periods->most_delayed, periods->limit, period, delay_of);
+        worst_offer_by(&periods->most_delayed, periods->limit, period, is_more_delayed);
 }
 
 /* Moves items that begin with a span into a new array, in time order and with none twice. */
@@ -228,7 +233,7 @@ static void find_cause(struct period *period)
     struct holder *before = &period->wake_up_holder;
     before->time = MIN(before->time, period->late_wake_up);
     if (before->time > 0)
-        holders_add(&period->holders, *before);
+        holders_add(&period->holders, before, before->time);
     int64_t named = 0;
     for (size_t i = 0; i < COUNT_OF(period->holders.largest); i++)
         named += period->holders.largest[i].time;

@@ -56,7 +56,7 @@ struct holders recent_runs_holders(const struct recent_runs *runs, uint16_t cpu,
         const struct switch_in *run = switch_before(own, age);
         int64_t *sum = run->thread ? &runs->sums[run->thread->life.index] : NULL;
         if (sum && *sum > 0) {
-            holders_add(&holders, (struct holder){run->thread, NULL, *sum, run->priority});
+            holders_add(&holders, &(struct holder){run->thread, .priority = run->priority}, *sum);
             *sum = 0;
         }
     }

@@ -5,33 +5,27 @@
 #include "base/clock.h"
 #include "base/macros.h"
 
-typedef int64_t badness_of(const void *item);
+typedef bool is_worse_than(const void *item, const void *other);
 
-static inline void worst_offer_by(UT_array *list, size_t limit, const void *item,
-                                  badness_of *badness)
+void worst_insert(UT_array *list, size_t limit, const void *item, is_worse_than *is_worse);
+
+/* Most items are not among the worst, so that is found out without a call. */
+ALWAYS_INLINE void worst_offer_by(UT_array *list, size_t limit, const void *item,
+                                  is_worse_than *is_worse)
 {
-    if (array_count(list) == limit && badness(item) <= badness(array_at(list, limit - 1)))
-        return;
-    /* Every thread can have such a list, so a short one gets no room to spare. */
-    if (array_count(list) == 0)
-        array_reserve(list, MIN(limit, 8));
-    if (array_count(list) < limit)
-        array_push(list);
-    size_t at = array_count(list) - 1;
-    for (; at > 0 && badness(array_at(list, at - 1)) < badness(item); at--)
-        memcpy(array_at(list, at), array_at(list, at - 1), list->icd.sz);
-    memcpy(array_at(list, at), item, list->icd.sz);
+    if (array_count(list) < limit || is_worse(item, array_at(list, limit - 1)))
+        worst_insert(list, limit, item, is_worse);
 }
 
-static inline int64_t length_of_item(const void *item)
+static inline bool item_is_longer(const void *item, const void *other)
 {
-    return span_length(*(const struct span *)item);
+    return span_length(*(const struct span *)item) > span_length(*(const struct span *)other);
 }
 
 /* For the longest of some items that each begin with their struct span. */
 static inline void worst_offer(UT_array *list, size_t limit, const void *item)
 {
-    worst_offer_by(list, limit, item, length_of_item);
+    worst_offer_by(list, limit, item, item_is_longer);
 }
 
 /* For sorting such items into time order. */

@@ -370,6 +370,7 @@ static bool write_rows(struct dumper *dumper, struct input *input, struct error 
         .context = dumper,
         .sample = write_sample,
         .interrupt = write_interrupt,
+        .needs_time_order = true,
         .wake = write_wake,
         .logged_switch = write_switch,
         .stack = write_stack,

@@ -41,6 +41,7 @@ static void chunk_reset(struct chunk *chunk, size_t size)
         chunk->capacity = size;
         chunk->facts = ARRAY_OF(struct fact);
         chunk->compact_batches = ARRAY_OF(struct compact_batch);
+        chunk->other_records = ARRAY_OF(uint8_t);
     }
     chunk->event_count = chunk->arena_used = chunk->record_count = chunk->counter_samples = 0;
     chunk->has_compact_switches = chunk->ends_in_gap = false;
@@ -55,6 +56,7 @@ void chunk_free(struct chunk *chunk)
     free(chunk->arena);
     array_free(&chunk->facts);
     array_free(&chunk->compact_batches);
+    array_free(&chunk->other_records);
     *chunk = (struct chunk){0};
 }
 
@@ -231,7 +233,8 @@ struct hot_loop {
  * Decodes records while they are plain (see record_is_plain()), valid and in time
  * order, and leaves the first other one to decode_any_record().
  */
-HOT_LOOP void take_plain_records(struct hot_loop *loop, struct bytes records)
+ALWAYS_INLINE void take_plain(struct hot_loop *loop, struct bytes records,
+                              struct hook_counts *hooks)
 {
     struct cursor in = cursor_over(records);
     struct event *event = loop->next;
@@ -239,19 +242,31 @@ HOT_LOOP void take_plain_records(struct hot_loop *loop, struct bytes records)
     for (struct record record; record_next_plain(&in, &record); loop->taken_end = in.at, count++) {
         enum event_kind kind = kernel_event_kind(record.hook);
         __builtin_prefetch(in.at + PREFETCH_DISTANCE);
-        if (loop->unwanted >> kind & 1 ||
-            (kind == EVENT_STACK && loop->skips_idle_stacks && kernel_stack_is_idle(&record)))
-            continue;
-        if (kind == EVENT_KINDS ||
-            !decode_event(loop->chunk, kind, &record, &loop->timebase, event) ||
-            event->time < loop->latest)
-            break;
-        loop->latest = event->time;
-        loop->event_end = in.at;
-        event++->cpu = loop->cpu;
+        if (!(loop->unwanted >> kind & 1) &&
+            !(kind == EVENT_STACK && loop->skips_idle_stacks && kernel_stack_is_idle(&record))) {
+            if (kind == EVENT_KINDS ||
+                !decode_event(loop->chunk, kind, &record, &loop->timebase, event) ||
+                event->time < loop->latest)
+                break;
+            loop->latest = event->time;
+            loop->event_end = in.at;
+            event++->cpu = loop->cpu;
+        }
+        if (hooks)
+            hook_counts_add(hooks, &record);
     }
     loop->next = event;
     loop->record_count = count;
+}
+
+/* The loop is compiled twice, so that counting costs nothing unless it is asked for. */
+HOT_LOOP void take_plain_records(struct hot_loop *loop, struct bytes records,
+                                 struct hook_counts *hooks)
+{
+    if (hooks)
+        take_plain(loop, records, hooks);
+    else
+        take_plain(loop, records, NULL);
 }
 
 /* Runs the hot loop. Returns the end of the last record that became an event, or NULL. */
@@ -268,11 +283,24 @@ static const uint8_t *decode_plain_records(const struct context *context, struct
         .next = &chunk->events[chunk->event_count],
         .taken_end = in->at,
     };
-    take_plain_records(&loop, (struct bytes){in->at, in->left});
+    take_plain_records(&loop, (struct bytes){in->at, in->left}, context->decoder->hooks);
     chunk->event_count = (size_t)(loop.next - chunk->events);
     chunk->record_count += loop.record_count;
     cursor_skip(in, (size_t)(loop.taken_end - in->at));
     return loop.event_end;
+}
+
+static void count_record(const struct context *context, const struct record *record)
+{
+    UT_array *others = &context->chunk->other_records;
+    if (record->family == RECORD_KERNEL) {
+        hook_counts_add(context->decoder->hooks, record);
+        return;
+    }
+    array_append(others, record->start,
+                 (size_t)(record->payload.data - record->start) + record->payload.size);
+    while (array_count(others) % RECORD_ALIGNMENT != 0)
+        ARRAY_ADD(uint8_t, others, 0);
 }
 
 /* The slow path, for any record. Returns whether the record became the chunk's last event. */
@@ -285,8 +313,8 @@ static bool decode_any_record(const struct context *context, const struct record
         record->family == RECORD_KERNEL ? kernel_event_kind(record->hook) : EVENT_KINDS;
     struct event *event = &chunk->events[chunk->event_count];
     chunk->record_count++;
-    if (decoder->counter)
-        record_counter_add(decoder->counter, record);
+    if (decoder->hooks)
+        count_record(context, record);
     if (kind == EVENT_KINDS)
         decode_non_event(context, record, at);
     if (kind == EVENT_KINDS || !(decoder->wanted & WANT_EVENT(kind)))
@@ -313,7 +341,7 @@ static bool decode_records(const struct context *context, struct cursor *positio
 {
     for (const uint8_t *event_end = NULL;;) {
         struct record record;
-        if (!context->decoder->counter && record_is_plain(*position)) {
+        if (record_is_plain(*position)) {
             const uint8_t *plain_end = decode_plain_records(context, position);
             if (plain_end)
                 event_end = plain_end;
@@ -382,6 +410,9 @@ bool chunk_decode(struct chunk *chunk, const struct buffer *buffer, struct decod
                      &context.records, error))
         return false;
     chunk_reset(chunk, context.records.size);
+    array_truncate(&chunk->other_records, 0);
+    if (decoder->hooks)
+        decoder->hooks->latest_kind = EVENT_KINDS;
     if (buffer->follows_gap)
         add_gap(&context);
 

@@ -28,6 +28,7 @@ struct chunk {
     size_t event_count;
     UT_array facts;           /* struct fact, in time order */
     UT_array compact_batches; /* struct compact_batch */
+    UT_array other_records;   /* if records are counted: the bytes of those that have no hook */
     bool has_compact_switches;
     bool ends_in_gap;
     uint64_t record_count;
@@ -44,7 +45,7 @@ struct decoder {
     const struct source *source;
     const struct file_header *header;
     uint32_t wanted;
-    struct record_counter *counter; /* may be NULL */
+    struct hook_counts *hooks; /* NULL unless records are counted */
     struct buffer_space space;
 };
 

@@ -6,7 +6,7 @@
 struct interleaver;
 
 /* Borrows the pass, and the array of struct etl_file *. */
-struct interleaver *interleaver_create(const UT_array *files, struct pass *pass,
+struct interleaver *interleaver_create(const UT_array *files, struct pass *pass, uint32_t wanted,
                                        enum trace_order order);
 void interleaver_free(struct interleaver *interleaver);
 

@@ -86,12 +86,17 @@ static void *work(void *context)
 {
     struct prefetcher *prefetcher = context;
     struct decoder decoder = prefetcher->prototype;
+    if (decoder.hooks)
+        decoder.hooks = memory_alloc(1, sizeof *decoder.hooks);
     pthread_mutex_lock(&prefetcher->lock);
     while (!prefetcher->is_stopping) {
         if (!decode_ahead(prefetcher, &decoder))
             pthread_cond_wait(&prefetcher->has_room, &prefetcher->lock);
     }
+    if (decoder.hooks)
+        hook_counts_add_all(prefetcher->prototype.hooks, decoder.hooks);
     pthread_mutex_unlock(&prefetcher->lock);
+    free(decoder.hooks);
     buffer_space_free(&decoder.space);
     return NULL;
 }

@@ -11,7 +11,6 @@ struct etl_reader {
     uint64_t size;  /* of them all */
     struct pass pass;
     struct interleaver *interleaver;
-    struct record_counter *counter;
     UT_array *record_counts;
     bool has_checked_overlap;
     bool has_read_state_codes;
@@ -27,9 +26,9 @@ static void end_pass(struct etl_reader *reader)
     ARRAY_EACH_POINTER (struct etl_file, file, &reader->files)
         etl_file_end_pass(file);
     interleaver_free(reader->interleaver);
-    record_counter_free(reader->counter);
+    record_counter_free(reader->pass.counter);
     reader->interleaver = NULL;
-    reader->counter = NULL;
+    reader->pass.counter = NULL;
 }
 
 static void close_files(UT_array *files)
@@ -172,16 +171,17 @@ static void begin(void *state, uint32_t wanted, enum trace_order order, UT_array
     bool looks_ahead = reader->info->has_compact_switches && (wanted & WANT_EVENT(EVENT_SWITCH));
     end_pass(reader);
     reader->record_counts = record_counts;
-    reader->counter = counts ? record_counter_create() : NULL;
-    reader->pass = (struct pass){counts ? 1 : reader->options->jobs, NOT_SAMPLED};
+    reader->pass =
+        (struct pass){reader->options->jobs, counts ? record_counter_create() : NULL, NOT_SAMPLED};
     ARRAY_EACH_POINTER (struct etl_file, file, &reader->files) {
         uint32_t unwanted = file->is_user_mode ? WANT_EVENT(EVENT_KINDS) - 1 : 0;
         file->pass = (struct file_pass){
-            {file->source, &file->header, wanted & ~unwanted, reader->counter},
+            {file->source, &file->header, wanted & ~unwanted,
+             counts ? record_counter_hooks(reader->pass.counter) : NULL},
             {file->source, &file->header, looks_ahead && !unwanted ? WANT_COMPACT_BATCHES : 0},
         };
     }
-    reader->interleaver = interleaver_create(&reader->files, &reader->pass, order);
+    reader->interleaver = interleaver_create(&reader->files, &reader->pass, wanted, order);
 }
 
 static double unread_share(const struct etl_reader *reader)
@@ -211,8 +211,8 @@ static void finish_pass(struct etl_reader *reader)
     reader->info->unread_share = unread_share(reader);
     ARRAY_EACH_POINTER (const struct etl_file, file, &reader->files)
         reader->info->has_user_mode_loss |= file->is_user_mode && has_loss(file);
-    if (reader->counter)
-        record_counter_list(reader->counter, reader->record_counts, reader->info);
+    if (reader->pass.counter)
+        record_counter_list(reader->pass.counter, reader->record_counts, reader->info);
     end_pass(reader);
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/map.h"
 #include "etl/binary/facts.h"
-#include "etl/binary/kernel.h"
 #include "etl/providers/catalog.h"
 
 #include <stdio.h>
@@ -19,16 +18,10 @@ struct provider_key {
 };
 
 struct record_counter {
-    uint64_t hooks[UINT16_MAX + 1];
+    struct hook_counts hooks;
     struct map providers; /* uint64_t, by struct provider_key */
     uint64_t others;
     struct catalog *catalog; /* for the providers' names */
-
-    /* A stack follows its event in the same buffer, and begins with that event's timestamp. */
-    enum event_kind latest_kind; /* a sample or a switch */
-    uint64_t latest_timestamp;
-    bool has_sample_stacks;
-    bool has_wait_stacks;
 };
 
 struct record_counter *record_counter_create(void)
@@ -48,17 +41,19 @@ void record_counter_free(struct record_counter *counter)
     free(counter);
 }
 
-static void note_stack_owner(struct record_counter *counter, const struct record *record)
+void hook_counts_add_all(struct hook_counts *total, const struct hook_counts *part)
 {
-    enum event_kind kind = kernel_event_kind(record->hook);
-    struct cursor in = cursor_over(record->payload);
-    if (kind == EVENT_SAMPLE || kind == EVENT_SWITCH) {
-        counter->latest_kind = kind;
-        counter->latest_timestamp = record->timestamp;
-    } else if (kind == EVENT_STACK && cursor_u64(&in) == counter->latest_timestamp) {
-        counter->has_sample_stacks |= counter->latest_kind == EVENT_SAMPLE;
-        counter->has_wait_stacks |= counter->latest_kind == EVENT_SWITCH;
+    for (size_t hook = 0; hook < COUNT_OF(total->by_hook); hook++) {
+        if (part->by_hook[hook] > 0) /* so that unused pages take no memory */
+            total->by_hook[hook] += part->by_hook[hook];
     }
+    total->has_sample_stacks |= part->has_sample_stacks;
+    total->has_wait_stacks |= part->has_wait_stacks;
+}
+
+struct hook_counts *record_counter_hooks(struct record_counter *counter)
+{
+    return &counter->hooks;
 }
 
 static void note_provider_name(struct record_counter *counter, const struct record *record)
@@ -72,21 +67,25 @@ static void note_provider_name(struct record_counter *counter, const struct reco
     catalog_note_provider(counter->catalog, &event);
 }
 
-void record_counter_add(struct record_counter *counter, const struct record *record)
+static void add_provider_record(struct record_counter *counter, const struct record *record)
 {
-    if (record->family == RECORD_KERNEL) {
-        counter->hooks[record->hook]++;
-        note_stack_owner(counter, record);
-    } else if (record->family == RECORD_OTHER) {
-        counter->others++;
-    } else {
-        struct provider_key key = {.family = (uint16_t)record->family, .id = record->hook};
-        memcpy(key.guid, record->guid.data, GUID_SIZE);
-        uint64_t *count = map_count(&counter->providers) < MAX_PROVIDER_KINDS
-                              ? map_get(&counter->providers, &key, sizeof key)
-                              : map_find(&counter->providers, &key, sizeof key);
-        ++*(count ? count : &counter->others);
-        note_provider_name(counter, record);
+    struct provider_key key = {.family = (uint16_t)record->family, .id = record->hook};
+    memcpy(key.guid, record->guid.data, GUID_SIZE);
+    uint64_t *count = map_count(&counter->providers) < MAX_PROVIDER_KINDS
+                          ? map_get(&counter->providers, &key, sizeof key)
+                          : map_find(&counter->providers, &key, sizeof key);
+    ++*(count ? count : &counter->others);
+    note_provider_name(counter, record);
+}
+
+void record_counter_add_others(struct record_counter *counter, struct bytes records)
+{
+    struct cursor in = cursor_over(records);
+    for (struct record record; record_next(&in, &record);) {
+        if (record.family == RECORD_OTHER)
+            counter->others++;
+        else
+            add_provider_record(counter, &record);
     }
 }
 
@@ -180,10 +179,10 @@ void record_counts_add(UT_array *record_counts, uint64_t count, bool is_decoded,
 void record_counter_list(const struct record_counter *counter, UT_array *record_counts,
                          struct trace_info *info)
 {
-    info->has_sample_stacks = counter->has_sample_stacks;
-    info->has_wait_stacks = counter->has_wait_stacks;
+    info->has_sample_stacks = counter->hooks.has_sample_stacks;
+    info->has_wait_stacks = counter->hooks.has_wait_stacks;
     for (uint32_t hook = 0; hook <= UINT16_MAX; hook++) {
-        uint64_t count = counter->hooks[hook];
+        uint64_t count = counter->hooks.by_hook[hook];
         if (count == 0)
             continue;
         const char *name = kernel_hook_name((uint16_t)hook);

@@ -162,6 +162,10 @@ static bool load_chunk(struct stream *stream, struct pass *pass, struct error *e
     if (!take_chunk(stream->file, buffer, pass->jobs, chunk, error))
         return false;
     pass->record_count += chunk->record_count;
+    if (pass->counter)
+        record_counter_add_others(
+            pass->counter,
+            (struct bytes){array_first(&chunk->other_records), array_count(&chunk->other_records)});
     pass->counter_samples += chunk->counter_samples;
     pass->bytes_read += buffer->size;
     pass->saw_compact_switches = pass->saw_compact_switches || chunk->has_compact_switches;

@@ -11,6 +11,7 @@
 /* What the streams of one pass share. */
 struct pass {
     unsigned jobs;
+    struct record_counter *counter; /* NULL unless records are counted */
     struct span sampled;
     uint64_t record_count;
     uint64_t counter_samples;
@@ -28,6 +29,7 @@ struct stream {
     const struct fact *facts_end;
     int64_t end; /* none of the slice's events is later, and nothing still to come is earlier */
     bool is_finished;
+    const struct event *next_merged; /* for the caller's use */
 
     uint16_t cpu;
     struct buffer *buffer; /* the buffer that `chunk` was decoded from */

@@ -105,6 +105,7 @@ struct consumer sql_schedule_writer(struct sql_export *sql)
     return (struct consumer){sql,
                              .span = write_span,
                              .interrupt = write_interrupt,
+                             .needs_time_order = true,
                              .wait = write_wait,
                              .unfinished_wait = write_wait,
                              .logged_switch = note_switch};
