@@ -47,6 +47,7 @@ test_programs = {
   'damage': [],
   'dumps': [],
   'encodings': [],
+  'exclusion': [],
   'exports': [],
   'field_values': [],
   'findings': [],

@@ -21,44 +21,25 @@ static void add_sample(void *context, const struct sample *sample)
                                     .weight = sample->weight});
 }
 
-/* `sign` is 1 to add the run to its thread's CPU Usage, and -1 to take it away. */
-static void count_run(struct breakdown *breakdown, const struct run *run, int sign)
+static void add_run(void *context, const struct run *run)
 {
+    struct breakdown *breakdown = context;
     TIMELINE_EACH_PIECE (piece, breakdown->timeline, run->span)
         add_to_thread(breakdown, run->thread,
                       (struct part_sum){.bucket = (uint16_t)piece.bucket,
-                                        .cpu_usage = sign * span_length(piece.span)});
+                                        .cpu_usage = span_length(piece.span)});
 }
 
-static void add_span(void *context, const struct cpu_span *span)
+static int64_t next_cut(void *context, int64_t time)
 {
-    struct breakdown *breakdown = context;
-    UT_array *interrupted = &breakdown->interrupted[span->run.cpu];
-    if (span->kind == SPAN_RUN) {
-        count_run(breakdown, &span->run, 1);
-        ARRAY_EACH (const struct part_sum, sum, interrupted)
-            add_to_thread(breakdown, span->run.thread, *sum);
-    }
-    array_truncate(interrupted, 0);
+    const struct breakdown *breakdown = context;
+    return timeline_next_bucket_start(breakdown->timeline, time);
 }
 
-static void exclude_from_run(void *context, const struct run *part)
+static void exclude(void *context, const struct thread *thread, int64_t time, int64_t length)
 {
-    count_run(context, part, -1);
-}
-
-/* Only the CPU's next switch shows whether there is a run to take this from. */
-static void exclude_from_open_span(void *context, uint16_t cpu, struct span span)
-{
-    struct breakdown *breakdown = context;
-    UT_array *sums = &breakdown->interrupted[cpu];
-    TIMELINE_EACH_PIECE (piece, breakdown->timeline, span) {
-        struct part_sum *sum = array_count(sums) ? array_at(sums, array_count(sums) - 1) : NULL;
-        if (!sum || sum->bucket != piece.bucket)
-            sum = array_push(sums);
-        sum->bucket = (uint16_t)piece.bucket;
-        sum->cpu_usage -= span_length(piece.span);
-    }
+    add_to_thread(context, thread,
+                  (struct part_sum){.bucket = bucket_at(context, time), .cpu_usage = -length});
 }
 
 static uint64_t label_sample(void *context, const struct sample *sample)
@@ -128,17 +109,12 @@ struct breakdown *breakdown_create(const struct timeline *timeline, const struct
     struct breakdown *breakdown =
         NEW(struct breakdown, .timeline = timeline, .stride = 1,
             .splits = {split_create(), split_create(), split_create()},
-            .thread_parts = memory_alloc(machine_thread_count(usage->machine), sizeof(uint32_t)),
-            .interrupted = memory_alloc(usage->machine->info.cpus, sizeof(UT_array)));
-    for (size_t cpu = 0; cpu < usage->machine->info.cpus; cpu++)
-        breakdown->interrupted[cpu] = ARRAY_OF(struct part_sum);
+            .thread_parts = memory_alloc(machine_thread_count(usage->machine), sizeof(uint32_t)));
     add_thread_parts(breakdown, programs);
     breakdown->labeller = (struct sample_labeller){breakdown, label_sample, add_stack};
-    breakdown->consumer = (struct consumer){breakdown, .sample = add_sample, .span = add_span};
-    if (usage->request.excludes_dpc_isr) {
-        breakdown->consumer.interrupted_run = exclude_from_run;
-        breakdown->consumer.interrupted_span = exclude_from_open_span;
-    }
+    breakdown->consumer = (struct consumer){breakdown, .sample = add_sample, .run = add_run};
+    breakdown->exclusion = interrupt_exclusion_create(
+        usage, &breakdown->consumer, (struct exclusion_handlers){next_cut, exclude});
     return breakdown;
 }
 
@@ -146,13 +122,11 @@ void breakdown_free(struct breakdown *breakdown)
 {
     if (!breakdown)
         return;
-    for (size_t cpu = 0; cpu < breakdown->timeline->summary->scope.machine->info.cpus; cpu++)
-        array_free(&breakdown->interrupted[cpu]);
+    interrupt_exclusion_free(breakdown->exclusion);
     for (enum split_kind kind = 0; kind < SPLIT_KINDS; kind++)
         split_free(&breakdown->splits[kind]);
     tree_top_free(&breakdown->top);
     call_tree_free(breakdown->calls);
-    free(breakdown->interrupted);
     free(breakdown->thread_parts);
     free(breakdown);
 }

@@ -27,7 +27,7 @@ struct breakdown {
     int64_t least_owner_peak; /* the code of a thread with a lower one counts for its process */
 
     uint32_t *thread_parts; /* by the thread's index; 0 if it is not selected */
-    UT_array *interrupted;  /* by CPU: struct part_sum, of DPCs and ISRs since its last switch */
+    struct interrupt_exclusion *exclusion;
 };
 
 /* Borrows both. The timeline must have at most UINT16_MAX buckets. */

@@ -3,6 +3,7 @@ analysis_sources += files(
   'distribution.c',
   'drivers.c',
   'holders.c',
+  'interrupt_exclusion.c',
   'latency.c',
   'main_thread.c',
   'periods.c',

@@ -24,18 +24,24 @@ static size_t cut_after(const UT_array *cuts, int64_t time)
     return index;
 }
 
-static void add_weight(UT_array *cuts, const struct sample *sample)
+static void add_to_series(UT_array *cuts, int64_t time, enum measure measure, int64_t amount)
 {
-    size_t index = cut_after(cuts, sample->time);
+    size_t index = cut_after(cuts, time);
     if (index < array_count(cuts))
-        ((struct cut *)array_at(cuts, index))->times.of[MEASURE_WEIGHT] += sample->weight;
+        ((struct cut *)array_at(cuts, index))->times.of[measure] += amount;
+}
+
+static void add_at(const struct span_usage *spans, const struct process *process, int64_t time,
+                   enum measure measure, int64_t amount)
+{
+    add_to_series(cuts_of(spans, process), time, measure, amount);
+    if (!process_is_idle(process))
+        add_to_series(cuts_of(spans, NULL), time, measure, amount);
 }
 
 static void add_sample(void *context, const struct sample *sample)
 {
-    add_weight(cuts_of(context, sample->thread->process), sample);
-    if (!process_is_idle(sample->thread->process))
-        add_weight(cuts_of(context, NULL), sample);
+    add_at(context, sample->thread->process, sample->time, MEASURE_WEIGHT, sample->weight);
 }
 
 static void add_usage(UT_array *cuts, struct span part)
@@ -58,6 +64,20 @@ static void add_run(void *context, const struct run *run)
     }
 }
 
+/* The machine's series has the cuts of all the others. */
+static int64_t next_cut(void *context, int64_t time)
+{
+    const UT_array *cuts = cuts_of(context, NULL);
+    size_t index = cut_after(cuts, time);
+    return index < array_count(cuts) ? ((const struct cut *)array_at(cuts, index))->time
+                                     : INT64_MAX;
+}
+
+static void exclude(void *context, const struct thread *thread, int64_t time, int64_t length)
+{
+    add_at(context, thread->process, time, MEASURE_CPU_USAGE, -length);
+}
+
 static void add_up(void *context)
 {
     const struct span_usage *spans = context;
@@ -76,6 +96,8 @@ struct span_usage *span_usage_create(const struct usage *usage)
     struct span_usage *spans = NEW(struct span_usage, .usage = usage);
     spans->consumer =
         (struct consumer){spans, .sample = add_sample, .run = add_run, .finish = add_up};
+    spans->exclusion = interrupt_exclusion_create(usage, &spans->consumer,
+                                                  (struct exclusion_handlers){next_cut, exclude});
     spans->series = memory_alloc(series_count(spans), sizeof *spans->series);
     for (size_t i = 0; i < series_count(spans); i++)
         spans->series[i] = ARRAY_OF(struct cut);
@@ -84,16 +106,21 @@ struct span_usage *span_usage_create(const struct usage *usage)
 
 void span_usage_free(struct span_usage *spans)
 {
-    for (size_t i = 0; spans && i < series_count(spans); i++)
+    if (!spans)
+        return;
+    for (size_t i = 0; i < series_count(spans); i++)
         array_free(&spans->series[i]);
-    if (spans)
-        free(spans->series);
+    free(spans->series);
+    interrupt_exclusion_free(spans->exclusion);
     free(spans);
 }
 
 void span_usage_add(struct span_usage *spans, const struct process *process, struct span span)
 {
-    array_append(cuts_of(spans, process), (struct cut[]){{span.start}, {span.end}}, 2);
+    const struct cut ends[] = {{span.start}, {span.end}};
+    array_append(cuts_of(spans, NULL), ends, COUNT_OF(ends));
+    if (process)
+        array_append(cuts_of(spans, process), ends, COUNT_OF(ends));
 }
 
 static int compare_cuts(const void *left, const void *right)

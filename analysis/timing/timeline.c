@@ -43,6 +43,12 @@ size_t timeline_bucket_at(const struct timeline *timeline, int64_t time)
     return MIN(bucket, timeline->count - 1);
 }
 
+int64_t timeline_next_bucket_start(const struct timeline *timeline, int64_t time)
+{
+    size_t bucket = timeline_bucket_at(timeline, time);
+    return bucket + 1 < timeline->count ? timeline_bucket_span(timeline, bucket).end : INT64_MAX;
+}
+
 struct timeline_piece timeline_first_piece(const struct timeline *timeline, struct span span)
 {
     struct timeline_piece piece = {range_first_part(&timeline->summary->scope.range, span)};
@@ -59,6 +65,7 @@ static void bucket_add(struct bucket *total, const struct bucket *part)
     total->samples += part->samples;
     total->weight += part->weight;
     total->cpu_usage += part->cpu_usage;
+    total->excluded += part->excluded;
     total->variance += part->variance;
 }
 
@@ -94,6 +101,21 @@ static void add_run(void *context, const struct run *run)
     }
 }
 
+static int64_t next_cut(void *context, int64_t time)
+{
+    return timeline_next_bucket_start(context, time);
+}
+
+static void exclude(void *context, const struct thread *thread, int64_t time, int64_t length)
+{
+    struct timeline *timeline = context;
+    if (!counts(timeline, thread))
+        return;
+    struct bucket *bucket = &timeline->buckets[timeline_bucket_at(timeline, time)];
+    bucket->cpu_usage -= length;
+    bucket->excluded += length;
+}
+
 /*
  * Adds up the window's buckets that no smaller window has marked. If their gap is beyond chance, it
  * marks them with its sign.
@@ -106,7 +128,8 @@ static void test_window(const struct timeline *timeline, int *signs, size_t firs
         if (!signs[i])
             bucket_add(&sum, &timeline->buckets[i]);
     }
-    int64_t gap = sum.weight - sum.cpu_usage;
+    /* Weight still has the excluded time, which would otherwise mark every busy bucket. */
+    int64_t gap = sum.weight - sum.cpu_usage - sum.excluded;
     /* A sample's Weight spills across a bucket's edge, which is worth up to one interval. */
     if (llabs(gap) <= interval ||
         placement_odds(gap, sum.variance, interval) * 2 * (double)timeline->count >=
@@ -157,6 +180,8 @@ struct timeline *timeline_create(const struct summary *summary, int64_t width)
             memory_alloc((size_t)count, sizeof(struct bucket)), ARRAY_OF(struct divergence));
     timeline->consumer = (struct consumer){timeline, .sample = add_sample, .run = add_run,
                                            .finish = find_divergences};
+    timeline->exclusion = interrupt_exclusion_create(
+        summary->usage, &timeline->consumer, (struct exclusion_handlers){next_cut, exclude});
     return timeline;
 }
 
@@ -164,6 +189,7 @@ void timeline_free(struct timeline *timeline)
 {
     if (!timeline)
         return;
+    interrupt_exclusion_free(timeline->exclusion);
     free(timeline->buckets);
     array_free(&timeline->divergences);
     free(timeline);

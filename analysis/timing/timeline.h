@@ -1,7 +1,7 @@
 /* Both measures over time. The buckets add up to the summary's figures for the same threads. */
 #pragma once
 
-#include "analysis/model/replay.h"
+#include "analysis/timing/interrupt_exclusion.h"
 #include "analysis/usage/summary.h"
 
 enum {
@@ -12,11 +12,12 @@ struct bucket {
     uint64_t samples;
     int64_t weight;
     int64_t cpu_usage;
-    double variance; /* of their difference, under chance */
-    bool diverges;   /* it is part of a divergence */
+    int64_t excluded; /* the DPC and ISR time that `cpu_usage` leaves out */
+    double variance;  /* of their difference, under chance */
+    bool diverges;    /* it is part of a divergence */
 };
 
-/* A span in which the two measures differ by more than chance. */
+/* A span in which the two measures differ by more than chance, apart from any excluded time. */
 struct divergence {
     struct span span;
     struct bucket sum;
@@ -30,6 +31,7 @@ struct timeline {
     struct bucket *buckets;
     UT_array divergences;
     struct consumer consumer;
+    struct interrupt_exclusion *exclusion;
 };
 
 /* A round width that makes at most this many buckets. */
@@ -42,6 +44,8 @@ void timeline_free(struct timeline *timeline);
 struct span timeline_bucket_span(const struct timeline *timeline, size_t bucket);
 /* What lies just outside the trace's stated span goes in the nearest bucket. */
 size_t timeline_bucket_at(const struct timeline *timeline, int64_t time);
+/* When the bucket after that one starts, or INT64_MAX if it is the last. */
+int64_t timeline_next_bucket_start(const struct timeline *timeline, int64_t time);
 
 /* Some of a span that is within the range and within one bucket. */
 struct timeline_piece {

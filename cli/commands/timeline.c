@@ -69,6 +69,10 @@ static void add_chart(struct view *view, struct document *document)
                  "# is both measures, c is CPU Usage alone, w is Weight alone, and ! is "
                  "a gap beyond chance. - is time that was not recorded%s.",
                  view->summary->usage->range.count > 0 ? ", or is outside the phase" : "");
+    if (view->summary->usage->request.excludes_dpc_isr && view->summary->usage->has.dpc_isr)
+        document_say(
+            document,
+            "The test for ! and the levels of CPU Usage below still count DPC and ISR time.");
     struct table *table = document->csv_table = document_table(document, table_create("buckets"));
     TABLE_COLUMNS(table, {"From (s)", "from_ms", COLUMN_MOMENT}, {NULL, "to_ms", COLUMN_MOMENT},
                   {NULL, "samples", COLUMN_COUNT}, {"Weight", "weight_ms", COLUMN_TIME},
@@ -191,13 +195,12 @@ const struct command timeline_command = {
     .name = "timeline",
     .usages = {"timeline TRACE [OPTIONS]"},
     .summary = "Chart both measures over time, and show how bursty CPU use is",
-    .options = ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(BUCKET) | TAKES(TOP),
+    .options =
+        ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(BUCKET) | TAKES(TOP),
     .helps = {[OPTION_TOP] = "List N spans where the measures part, or with 0 all"},
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
     .refusals = {[OPTION_BY] = ("choose one row with --process or --thread, or see them all in "
-                                "\"etlcmp TRACE --format html\""),
-                 [OPTION_EXCLUDE_DPC_ISR] =
-                     "for one bucket, run the report with its --from and --to"},
+                                "\"etlcmp TRACE --format html\"")},
     .examples = {{"The whole machine", "timeline trace.etl"},
                  {"One thread, for a spreadsheet",
                   "timeline trace.etl --thread Mixer --bucket 100ms --format csv"}},

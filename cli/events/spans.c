@@ -129,10 +129,7 @@ static enum exit_code measure(struct input *input, const struct arguments *argum
     struct span_usage *usage = span_usage_create(input->summary->usage);
     ARRAY_EACH (const struct measured_span, measured, &summary.spans) {
         const struct phase_span *span = measured->span;
-        const struct process *process = origin_process(usage->usage->machine, span->origin);
-        span_usage_add(usage, NULL, span->span);
-        if (process)
-            span_usage_add(usage, process, span->span);
+        span_usage_add(usage, origin_process(usage->usage->machine, span->origin), span->span);
     }
     span_usage_prepare(usage);
     struct error error;
