@@ -147,8 +147,8 @@ TEST(command_lines_are_shown_with_threads_only_when_asked_for)
 TEST(each_command_says_that_dpc_and_isr_time_is_left_out)
 {
     const char *trace = simulated("dpcs.etl", scenario_text("interrupts", ""));
-    static const char *const commands[] = {
-        "", "--by function", "tree", "stacks", "diff \"$1\"", "batch", "trend"};
+    static const char *const commands[] = {"",         "--by function", "tree",  "stacks",
+                                           "timeline", "diff \"$1\"",   "batch", "trend"};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         const char *line = FORMAT("\"$0\" %s \"$1\"", commands[i]);
         assert_lacks(output_of(run_shell(line, trace)), "leaves out DPC");
@@ -223,6 +223,101 @@ TEST(a_page_keeps_the_causes_of_a_glitch_in_one_row)
     assert_contains(output_of(run_etlcmp("latency", trace, "--format", "html")), both);
 }
 
+static const char *names_in(json_object *tree)
+{
+    char *names = text_copy("");
+    for (size_t i = 0; i < json_length(tree, "processes"); i++)
+        text_append(&names, "%s ", json_text(json_item(tree, "processes", i), "name"));
+    return keep(names);
+}
+
+/* The sampler misses c, and b is the parent of x and y. */
+static const char *family_trace(const char *name, const char *further)
+{
+    return simulated(
+        name,
+        FORMAT("machine cpus=4\n%s\nprocess name=top pid=4000\n"
+               "process name=c pid=200 parent=4000 from=30ms\nthread cpu=0 from=200 period=1ms "
+               "run=700\n"
+               "process name=b pid=100 parent=4000 from=20ms\n"
+               "process name=y pid=600 parent=100 from=40ms\nthread cpu=1 period=10100 run=2ms\n"
+               "process name=x pid=500 parent=100 from=50ms\nthread cpu=2 period=10100 run=1ms\n"
+               "process name=a pid=300 parent=4000 from=25ms\nthread cpu=3 period=10100 run=5ms",
+               further));
+}
+
+TEST(a_tree_sorts_the_children_of_each_process)
+{
+    static const char *const orders[][2] = {
+        {"cpu-usage", "top c a b y x "}, {"weight", "top a b y x c "},
+        {"processes", "top b x y c a "}, {"start", "top b y x a c "},
+        {"name", "top a b x y c "},      {"pid", "top b x y c a "}};
+    const char *trace = family_trace("family.etl", "");
+    for (size_t i = 0; i < COUNT_OF(orders); i++)
+        assert_string_equal(
+            names_in(etlcmp_json("tree", trace, "-p", "top", "--sort", orders[i][0])),
+            orders[i][1]);
+    assert_string_equal(names_in(etlcmp_json("tree", trace, "-p", "top")), orders[0][1]);
+    json_object *report = etlcmp_json(trace);
+    json_object *tree = etlcmp_json("tree", trace, "--sort", "weight");
+    assert_near(json_number(json_find(tree, "processes", "name", "b"), "subtree_weight_ms"),
+                json_number(process_named(report, "x"), "weight_ms") +
+                    json_number(process_named(report, "y"), "weight_ms"),
+                1e-5);
+    assert_lacks(output_of(run_etlcmp("tree", trace, "--sort", "weight")), "CPU Usage");
+    assert_ends(run_etlcmp("tree", family_trace("sampled.etl", "file switches=none"), "--sort",
+                           "cpu-usage"),
+                EXITED_UNFIT, "has no CPU Usage");
+}
+
+TEST(top_keeps_the_largest_subtrees_in_any_order)
+{
+    const char *trace = family_trace("family.etl", "");
+    assert_string_equal(
+        names_in(etlcmp_json("tree", trace, "-p", "top", "--sort", "start", "--top", "3")),
+        "top a c ");
+    assert_string_equal(
+        names_in(etlcmp_json("tree", trace, "-p", "top", "--sort", "weight", "--top", "3")),
+        "top a b ");
+    const char *text =
+        output_of(run_etlcmp("tree", trace, "-p", "top", "--sort", "start", "--top", "3"));
+    assert_contains(strstr(text, "\n  c (200)"), "\n  3 more");
+}
+
+TEST(stacks_shows_command_lines_only_when_asked_for)
+{
+    const char *trace = simulated(
+        "lines.etl", "process name=cl.exe command='cl secret.c'\nthread run=2ms wait=2ms\n"
+                     "process name=cl.exe command='cl other.c'\nthread run=1ms wait=9ms");
+    const char *merged =
+        output_of(run_etlcmp("stacks", trace, "--by", "program", "--show-command-lines"));
+    assert_contains(merged, "\n  cl secret.c\n");
+    assert_contains(merged, "\n  cl other.c\n");
+    assert_lacks(output_of(run_etlcmp("stacks", trace, "--top", "1", "--show-command-lines")),
+                 "other.c");
+    assert_string_equal(
+        json_text(etlcmp_json("stacks", trace, "--show-command-lines"), "tree/0/command_line"),
+        "cl secret.c");
+    assert_contains(
+        output_of(run_etlcmp("stacks", trace, "--show-command-lines", "--format", "csv")),
+        ",cl secret.c");
+    assert_lacks(output_of(run_etlcmp("stacks", trace, "--command-line", "cl *")), "secret");
+    assert_lacks(
+        output_of(run_etlcmp("stacks", trace, "--command-line", "cl *", "--format", "json")),
+        "secret");
+    assert_ends(run_etlcmp("stacks", trace, "--function", "f", "--show-command-lines"),
+                EXITED_ERROR, "lists no processes");
+}
+
+TEST(a_missing_name_leads_to_the_report)
+{
+    const char *trace = trace_at("plain", 2, "");
+    assert_ends(run_etlcmp("stacks", trace, "--function", "qqqq"), EXITED_UNFIT,
+                "etlcmp TRACE --by function lists them");
+    assert_ends(run_etlcmp("latency", trace, "--thread", "qqqq"), EXITED_UNFIT,
+                "etlcmp TRACE --by thread lists them");
+}
+
 RUN_CASES(CASE(a_refused_option_names_the_commands_that_take_it),
           CASE(a_refused_choice_names_the_commands_that_have_it),
           CASE(wrong_operands_lead_to_the_right_command),
@@ -235,4 +330,8 @@ RUN_CASES(CASE(a_refused_option_names_the_commands_that_take_it),
           CASE(top_reaches_the_functions_in_a_diff),
           CASE(the_timing_commands_and_events_write_pages),
           CASE(latency_and_the_exports_word_their_note_on_waits_alike),
-          CASE(a_page_keeps_the_causes_of_a_glitch_in_one_row))
+          CASE(a_page_keeps_the_causes_of_a_glitch_in_one_row),
+          CASE(a_tree_sorts_the_children_of_each_process),
+          CASE(top_keeps_the_largest_subtrees_in_any_order),
+          CASE(stacks_shows_command_lines_only_when_asked_for),
+          CASE(a_missing_name_leads_to_the_report))

@@ -1,20 +1,12 @@
 #include "analysis/usage/process_tree.h"
 
+#include <strings.h>
+
 void tree_sum_add(struct tree_sum *total, const struct tree_sum *part)
 {
     total->processes += part->processes;
     for (enum measure measure = 0; measure < MEASURES; measure++)
         total->times[measure] += part->times[measure];
-}
-
-int process_node_compare(const void *left, const void *right)
-{
-    const struct process_node *a = *(const struct process_node *const *)left;
-    const struct process_node *b = *(const struct process_node *const *)right;
-    if (a->rank != b->rank)
-        return COMPARE(b->rank, a->rank);
-    return a->depth != b->depth ? COMPARE(a->depth, b->depth)
-                                : lifetime_compare(&a->process->life, &b->process->life);
 }
 
 /* Reused IDs can make processes seem to be each other's parents. Such a circle is cut. */
@@ -112,26 +104,98 @@ struct process_tree process_tree_create(const struct summary *summary)
     UT_array all = depth_first(&children[count], children);
     for (size_t i = array_count(&all); i-- > 0;) {
         struct process_node *node = *(struct process_node **)array_at(&all, i);
-        node->rank = node->subtree.times[best_measure(&summary->usage->has)];
         ARRAY_KEEP_IF(struct process_node *, child, &children[node - nodes],
                       (*child)->subtree.processes > 0);
-        array_sort(&children[node - nodes], process_node_compare);
         if (node->parent)
             tree_sum_add(&nodes[node->parent - nodes].subtree, &node->subtree);
     }
     UT_array tops = find_tops(&all, summary->scope.selection);
-    array_sort(&tops, process_node_compare);
-    struct process_tree tree = {nodes, depth_first(&tops, children)};
-    for (size_t i = 0; i <= count; i++)
-        array_free(&children[i]);
-    free(children);
     array_free(&all);
-    array_free(&tops);
-    return tree;
+    return (struct process_tree){nodes, count, tops, children, depth_first(&tops, children)};
 }
 
 void process_tree_free(struct process_tree *tree)
 {
+    for (size_t i = 0; i <= tree->node_count; i++)
+        array_free(&tree->children[i]);
+    free(tree->children);
     free(tree->nodes);
+    array_free(&tree->tops);
     array_free(&tree->order);
+}
+
+static const struct process_node *node_at(const void *item)
+{
+    return *(const struct process_node *const *)item;
+}
+
+/* The largest subtree first, and a parent before its child. */
+static int compare_ranks(const void *left, const void *right)
+{
+    const struct process_node *a = node_at(left);
+    const struct process_node *b = node_at(right);
+    if (a->rank != b->rank)
+        return COMPARE(b->rank, a->rank);
+    return a->depth != b->depth ? COMPARE(a->depth, b->depth)
+                                : lifetime_compare(&a->process->life, &b->process->life);
+}
+
+/* `order` is what the sort's own key says of the two. */
+static int compare_siblings(const void *left, const void *right, int order)
+{
+    if (node_at(left)->is_left_out != node_at(right)->is_left_out)
+        return node_at(left)->is_left_out ? 1 : -1;
+    return order ? order : compare_ranks(left, right);
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    return compare_siblings(
+        left, right,
+        COMPARE(node_at(left)->process->alive.start, node_at(right)->process->alive.start));
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return compare_siblings(
+        left, right, strcasecmp(node_at(left)->process->name, node_at(right)->process->name));
+}
+
+static int compare_pids(const void *left, const void *right)
+{
+    return compare_siblings(
+        left, right,
+        lifetime_compare(&node_at(left)->process->life, &node_at(right)->process->life));
+}
+
+static void leave_out_smallest(const struct process_tree *tree, enum tree_order size, size_t limit)
+{
+    UT_array ranked = ARRAY_OF(struct process_node *);
+    ARRAY_EACH_POINTER (struct process_node, node, &tree->order) {
+        node->rank =
+            size == TREE_BY_PROCESSES
+                ? (int64_t)node->subtree.processes
+                : node->subtree.times[size == TREE_BY_WEIGHT ? MEASURE_WEIGHT : MEASURE_CPU_USAGE];
+        array_append(&ranked, &node, 1);
+    }
+    array_sort(&ranked, compare_ranks);
+    size_t place = 0;
+    ARRAY_EACH_POINTER (struct process_node, node, &ranked)
+        node->is_left_out = place++ >= limit;
+    array_free(&ranked);
+}
+
+void process_tree_arrange(struct process_tree *tree, enum tree_order size, size_t limit,
+                          enum tree_order order)
+{
+    int (*compare)(const void *, const void *) = order == TREE_BY_START  ? compare_starts
+                                                 : order == TREE_BY_NAME ? compare_names
+                                                 : order == TREE_BY_PID  ? compare_pids
+                                                                         : compare_ranks;
+    leave_out_smallest(tree, size, limit);
+    array_sort(&tree->tops, compare);
+    for (size_t i = 0; i < tree->node_count; i++)
+        array_sort(&tree->children[i], compare);
+    array_free(&tree->order);
+    tree->order = depth_first(&tree->tops, tree->children);
 }

@@ -24,6 +24,7 @@ struct tree_view {
     int64_t least;
     size_t most_rows;
     enum grouping grouping;
+    const struct input_request *request;
 
     uint64_t pruned;
     struct programs *programs; /* the rest is for the tree, and lasts until that is written */
@@ -33,8 +34,9 @@ struct tree_view {
 };
 
 static struct table *start_table(struct document *document, const char *key, const char *heading,
-                                 bool is_waits)
+                                 const struct tree_view *view)
 {
+    bool is_waits = view->profile->kind == PROFILE_WAITS;
     struct table *table = document_table(document, table_create(key));
     TABLE_COLUMNS(
         table, {NULL, "depth", COLUMN_COUNT}, {NULL, "name", COLUMN_TEXT},
@@ -46,7 +48,7 @@ static struct table *start_table(struct document *document, const char *key, con
         {NULL, is_waits ? "self_waits" : "self_samples", COLUMN_COUNT},
         {NULL, is_waits ? NULL : "estimated_cpu_ms", COLUMN_TIME}, {heading, NULL, COLUMN_TEXT},
         {NULL, "role", COLUMN_TEXT}, {NULL, "pid_reused_at_ms", COLUMN_TIME},
-        {NULL, "instances", COLUMN_COUNT});
+        {NULL, "instances", COLUMN_COUNT}, column_command_line(view->request));
     return table;
 }
 
@@ -74,9 +76,11 @@ static void add_line(struct table *table, const struct tree_view *view, const st
                 cell_format("%*s%s%s", (int)(2 * indent) - (at->is_branch ? 2 : 0), "",
                             at->is_branch ? "+ " : "", label));
     if (process && !program)
-        TABLE_CELLS(table, cell_text(process->role), cell_reuse(&process->life), cell_count(1));
+        TABLE_CELLS(table, cell_text(process->role), cell_reuse(&process->life), cell_count(1),
+                    cell_command_line(view->request, process));
     else
-        TABLE_CELLS(table, BLANK, BLANK, program ? cell_count(program->active_count) : BLANK);
+        TABLE_CELLS(table, BLANK, BLANK, program ? cell_count(program->active_count) : BLANK,
+                    BLANK);
     free(label);
 }
 
@@ -89,7 +93,6 @@ static void make_tree_row(struct table *table, size_t row, const void *context)
 static void show_neighbours(struct tree_view *view, const struct function *function,
                             struct document *document)
 {
-    bool is_waits = view->profile->kind == PROFILE_WAITS;
     struct neighbours found = neighbours_find(view->profile, view->usage, function, view->grouping);
     const struct {
         const char *key;
@@ -102,10 +105,10 @@ static void show_neighbours(struct tree_view *view, const struct function *funct
         {"callees", "Callees", array_first(&found.callees), array_count(&found.callees)},
     };
     /* One flat table serves CSV, where the depth tells the three parts apart. */
-    struct table *flat = document->csv_table = start_table(document, NULL, NULL, is_waits);
+    struct table *flat = document->csv_table = start_table(document, NULL, NULL, view);
     table_hide_from_people(flat);
     for (size_t part = 0; part < COUNT_OF(parts); part++) {
-        struct table *own = start_table(document, parts[part].key, parts[part].heading, is_waits);
+        struct table *own = start_table(document, parts[part].key, parts[part].heading, view);
         size_t shown = MIN(parts[part].count, view->most_rows);
         view->pruned += parts[part].count - shown;
         for (size_t i = 0; i < shown; i++) {
@@ -133,9 +136,27 @@ static bool show_tree(struct tree_view *view, const struct summary *summary,
         start_table(document, "tree",
                     is_bottom_up ? "Each line is called by the next; + starts a branch"
                                  : "Each line calls the next; + starts a branch",
-                    view->profile->kind == PROFILE_WAITS);
+                    view);
     table_make_rows(document->csv_table, view->walk->count, make_tree_row, view);
     return view->walk->count == view->most_rows;
+}
+
+/* Of the processes in the tree's lines. A merged program's line stands for all its processes. */
+static void show_command_lines(const struct tree_view *view, struct document *document)
+{
+    UT_array rows = ARRAY_OF(struct row);
+    for (size_t i = 0; i < view->walk->count; i++) {
+        const struct process *process = tree_walk_line(view->walk, i)->node.process;
+        const struct program *program = process ? merged_program(&view->merging, process) : NULL;
+        if (program) {
+            ARRAY_EACH_POINTER (const struct process, instance, &program->instances)
+                array_append(&rows, &(struct row){ROW_PROCESS, instance}, 1);
+        } else if (process) {
+            array_append(&rows, &(struct row){ROW_PROCESS, process}, 1);
+        }
+    }
+    document_command_lines(document, view->request, &rows, SIZE_MAX);
+    array_free(&rows);
 }
 
 static void show_source(const struct tree_view *view, const struct function *function,
@@ -227,9 +248,12 @@ static enum exit_code show_stacks(struct input *input, const struct arguments *a
                 "the switches have no stacks; to record them, add to xperf: -stackwalk CSwitch"});
 
     double percent = option_percent(arguments, OPTION_PRUNE, is_for_programs(arguments) ? 0 : 2);
-    struct tree_view view = {profile, input->summary->usage,
+    struct tree_view view = {profile,
+                             input->summary->usage,
                              (int64_t)(MIN(percent, 100) / 100 * (double)profile->amount),
-                             row_limit(arguments, function ? 20 : 0), grouping_from(arguments)};
+                             row_limit(arguments, function ? 20 : 0),
+                             grouping_from(arguments),
+                             input->request};
     struct document *document = input_document(input);
     introduce(input, &view, document);
     bool is_cut_by_top = function != NULL;
@@ -245,6 +269,8 @@ static enum exit_code show_stacks(struct input *input, const struct arguments *a
                      function ? "" : "--prune 0 ");
     if (source)
         show_source(&view, function, source, document);
+    if (input->request->shows_command_lines)
+        show_command_lines(&view, document);
     enum exit_code code = deliver(arguments, input->name, document);
     tree_walk_free(view.walk);
     call_tree_free(view.tree);
@@ -258,6 +284,13 @@ static enum exit_code run(const struct arguments *arguments)
     if ((option_is_set(arguments, OPTION_SOURCE) && option_is_set(arguments, OPTION_WAITS)) ||
         !source_check_options(arguments, &error))
         return console_fail(NULL, &error);
+    if (option_is_set(arguments, OPTION_SHOW_COMMAND_LINES) &&
+        option_is_set(arguments, OPTION_FUNCTION))
+        return console_fail(
+            NULL,
+            &(struct error){
+                ERROR_USAGE,
+                "--function lists no processes, so it does not go with --show-command-lines"});
     return input_run(arguments, NEEDS_CODE, show_stacks);
 }
 
@@ -267,7 +300,8 @@ const struct command stacks_command = {
     .summary = "Show the call tree, one function's callers and callees, or where threads waited",
     .options = ONE_TRACE_OPTIONS | SELECTING_OPTIONS | TAKES(EXCLUDE_DPC_ISR) | TAKES(TOP) |
                TAKES(BY) | TAKES(INSTANCES) | TAKES(SYMBOLS) | TAKES(INLINES) | TAKES(SOURCE) |
-               TAKES(BOTTOM_UP) | TAKES(FUNCTION) | TAKES(WAITS) | TAKES(PRUNE),
+               TAKES(BOTTOM_UP) | TAKES(FUNCTION) | TAKES(WAITS) | TAKES(PRUNE) |
+               TAKES(SHOW_COMMAND_LINES),
     .helps =
         {[OPTION_BY] = ("With module, one line for each module in a stack; with function, one for "
                         "each frame; program is --instances merged"),

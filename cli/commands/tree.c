@@ -3,6 +3,7 @@
 #include "cli/output/numbers.h"
 #include "cli/views/columns.h"
 #include "cli/views/header.h"
+#include "cli/views/obstacles.h"
 
 #include <inttypes.h>
 
@@ -71,33 +72,27 @@ static void make_line(struct table *table, size_t index, const void *context)
     TABLE_CELLS(table, cell_count(node ? node->subtree.processes : line->rest.processes));
 }
 
-static void add_columns(struct table *table, const struct input *input)
+/* People get one measure, and programs both. */
+static void add_columns(struct table *table, const struct input *input, bool shows_usage)
 {
-    bool has_usage = input->summary->usage->has.cpu_usage;
     TABLE_COLUMNS(table, {"Process", NULL, COLUMN_TEXT}, {NULL, "depth", COLUMN_COUNT});
     columns_add_process(table);
     TABLE_COLUMNS(table, {NULL, "parent_pid", COLUMN_ID}, {"Start (s)", NULL, COLUMN_MOMENT},
                   {"End (s)", NULL, COLUMN_MOMENT}, {"Exit code", NULL, COLUMN_TEXT},
                   {NULL, "exit_code", COLUMN_ID}, column_command_line(input->request),
-                  {has_usage ? "CPU Usage" : NULL, "cpu_usage_ms", COLUMN_TIME},
-                  {has_usage ? NULL : "Weight", "weight_ms", COLUMN_TIME},
-                  {has_usage ? "Subtree" : NULL, "subtree_cpu_usage_ms", COLUMN_TIME},
-                  {has_usage ? NULL : "Subtree", "subtree_weight_ms", COLUMN_TIME},
+                  {shows_usage ? "CPU Usage" : NULL, "cpu_usage_ms", COLUMN_TIME},
+                  {shows_usage ? NULL : "Weight", "weight_ms", COLUMN_TIME},
+                  {shows_usage ? "Subtree" : NULL, "subtree_cpu_usage_ms", COLUMN_TIME},
+                  {shows_usage ? NULL : "Subtree", "subtree_weight_ms", COLUMN_TIME},
                   {"Processes", "subtree_processes", COLUMN_COUNT, .is_optional = true});
 }
 
-/* Keeps the `limit` busiest subtrees, which include their own ancestors. */
-static UT_array choose_lines(const struct process_tree *tree, size_t limit, bool sums_rest)
+static UT_array list_lines(const struct process_tree *tree, bool sums_rest)
 {
-    UT_array ranked = ARRAY_OF(struct process_node *);
     UT_array lines = ARRAY_OF(struct line);
-    array_append(&ranked, array_first(&tree->order), array_count(&tree->order));
-    array_sort(&ranked, process_node_compare);
-    const void *first_left_out = limit < array_count(&ranked) ? array_at(&ranked, limit) : NULL;
     struct line *rest = NULL;
-    ARRAY_EACH (const struct process_node *, at, &tree->order) {
-        const struct process_node *node = *at;
-        if (!first_left_out || process_node_compare(at, first_left_out) < 0) {
+    ARRAY_EACH_POINTER (const struct process_node, node, &tree->order) {
+        if (!node->is_left_out) {
             array_append(&lines, &(struct line){node, node->depth}, 1);
             rest = NULL;
         } else if (sums_rest && (!rest || node->depth <= rest->depth)) {
@@ -106,22 +101,33 @@ static UT_array choose_lines(const struct process_tree *tree, size_t limit, bool
             tree_sum_add(&rest->rest, &node->subtree);
         }
     }
-    array_free(&ranked);
     return lines;
 }
 
 static enum exit_code show_tree(struct input *input, const struct arguments *arguments)
 {
+    const struct measures *has = &input->summary->usage->has;
+    enum tree_order by_time = has->cpu_usage ? TREE_BY_CPU_USAGE : TREE_BY_WEIGHT;
+    /* The choices of --sort are in the order of the enum. */
+    enum tree_order order = (enum tree_order)option_integer(arguments, OPTION_SORT, by_time);
+    if (option_is_set(arguments, OPTION_SORT) && order <= TREE_BY_WEIGHT &&
+        !(order == TREE_BY_WEIGHT ? has->weight : has->cpu_usage)) {
+        struct error error;
+        error_set(&error, ERROR_UNFIT, "--sort: the trace has no %s",
+                  measure_name(order == TREE_BY_WEIGHT ? MEASURE_WEIGHT : MEASURE_CPU_USAGE));
+        return input_fail(input, &error);
+    }
     struct process_tree tree = process_tree_create(input->summary);
     size_t limit = row_limit(arguments, DEFAULT_ROWS);
-    struct tree_view view = {input, choose_lines(&tree, limit, !is_for_programs(arguments))};
+    process_tree_arrange(&tree, order <= TREE_BY_PROCESSES ? order : by_time, limit, order);
+    struct tree_view view = {input, list_lines(&tree, !is_for_programs(arguments))};
     struct document *document = input_document(input);
     document_say(document, "Times in ms. A subtree is a process and all its descendants. A start, "
                            "an end or an exit code is - if the trace does not hold it.");
     if (input->summary->split_processes)
         document_say(document, "The figures are of whole processes, with all their services.");
     struct table *table = document->csv_table = document_table(document, table_create("processes"));
-    add_columns(table, input);
+    add_columns(table, input, has->cpu_usage && order != TREE_BY_WEIGHT);
     table_make_rows(table, array_count(&view.lines), make_line, &view);
     size_t left_out = array_count(&tree.order) - MIN(limit, array_count(&tree.order));
     record_add(document_table(document, record_create("")), NULL, "processes_left_out",
@@ -145,15 +151,19 @@ const struct command tree_command = {
     .usages = {"tree TRACE [OPTIONS]"},
     .summary = "Show which process started which, and the CPU time of each subtree",
     .options = ONE_TRACE_OPTIONS | (SELECTING_OPTIONS & ~TAKES(THREAD)) | TAKES(EXCLUDE_DPC_ISR) |
-               TAKES(TOP) | TAKES(SHOW_COMMAND_LINES),
-    .helps = {[OPTION_PROCESS] = "Only this process and its descendants"},
-    .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
+               TAKES(SORT) | TAKES(TOP) | TAKES(SHOW_COMMAND_LINES),
+    .helps = {[OPTION_PROCESS] = "Only this process and its descendants",
+              [OPTION_SORT] =
+                  "The order of each process's children; the first three are of their subtrees",
+              [OPTION_TOP] = "Show the N largest subtrees, or with 0 all"},
+    .choices = {[OPTION_SORT] = "cpu-usage|weight|processes|start|name|pid",
+                [OPTION_FORMAT] = "text|json|csv|markdown"},
     .refusals = {[OPTION_THREAD] = "its rows are whole processes, which --process selects",
                  [OPTION_BY] = BY_PROGRAM,
-                 [OPTION_INSTANCES] = BY_PROGRAM,
-                 [OPTION_SORT] =
-                     "each process stays under its parent, and --format csv is a flat table"},
+                 [OPTION_INSTANCES] = BY_PROGRAM},
     .examples = {{"The busiest subtrees", "tree trace.etl"},
+                 {"Every process, in the order in which they started",
+                  "tree trace.etl --sort start --top 0"},
                  {"All that one program started, with the command lines",
                   "tree trace.etl --process game.exe --top 0 --show-command-lines"}},
     .needs = TAKES_ANY_TRACE,

@@ -133,7 +133,7 @@ const char *const setting_options[SETTINGS] = {
     [SETTING_PRECISE_TABLE] = "--precise",
     [SETTING_RANGE_START] = "--from",
     [SETTING_RANGE_END] = "--to",
-    [SETTING_ROW_KIND] = "--by",
+    [SETTING_ROW_KIND] = "etlcmp TRACE --by", /* other commands lack it, or have their own */
     [SETTING_PER_SECOND] = "--per-second",
     [SETTING_INLINES] = "--inlines",
 };
