@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/input/input.h"
-#include "cli/views/completeness.h"
 
 #include <stdio.h>
 
@@ -13,6 +12,3 @@ exporter export_pprof;
 exporter export_perfetto;
 exporter export_xperf;
 exporter export_sqlite;
-
-/* The name by which cli/export/sqlite calls it. */
-#define export_note_unknown_waits note_unknown_waits

@@ -3,6 +3,7 @@
 #include "cli/export/perfetto/ftrace.h"
 #include "cli/export/perfetto/tracks.h"
 #include "cli/output/numbers.h"
+#include "cli/views/completeness.h"
 #include "cli/views/rows.h"
 
 #include <inttypes.h>

@@ -4,6 +4,7 @@
 #include "cli/export/export.h"
 #include "cli/export/sqlite/tables.h"
 #include "cli/output/numbers.h"
+#include "cli/views/completeness.h"
 
 static void write_trace(const struct sql_export *sql)
 {
@@ -44,7 +45,7 @@ static void add_notes(const struct sql_export *sql, struct diagnostics *diagnost
     uint64_t marks_left_out = sql->scope->machine->marks_left_out;
     if (!health_has_cpu_events(sql->input->summary->usage, &lack))
         diagnostics_add(diagnostics, DIAGNOSTIC_NO_CPU_EVENTS, "%s", lack.message);
-    export_note_unknown_waits(sql->input->summary, sql->has_wakes, diagnostics);
+    note_unknown_waits(sql->input->summary, sql->has_wakes, diagnostics);
     if (sql->left_out.count > 0)
         diagnostics_add(diagnostics, DIAGNOSTIC_WAITS_LEFT_OUT,
                         "waits that overlap a break are left out, but for any ready delay after "
