@@ -362,7 +362,8 @@ static struct outcome gate_after(const char *steps)
 static void assert_is_whole(const char *steps, int traces)
 {
     struct outcome run = gate_after(steps);
-    assert_string_equal(run.err, "");
+    bool has_reused = strncmp(run.err, "etlcmp: reused ", strlen("etlcmp: reused ")) == 0;
+    assert_string_equal(after_lines(run.err, has_reused), "");
     assert_contains(output_of(run), FORMAT("%d passed", traces));
 }
 

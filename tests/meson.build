@@ -59,6 +59,7 @@ test_programs = {
   'joined_files': [],
   'limits': [],
   'manual': [cli],
+  'messages': [],
   'model': [],
   'mutations': [cli],
   'named_events': [],

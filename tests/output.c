@@ -62,7 +62,7 @@ TEST(no_format_can_drive_a_terminal)
         assert_lacks(out, "\x1B");
         assert_lacks(out, "\xE2\x80\xAE");
         assert_lacks(out, "rivate");
-        assert_contains(out, "within chance");
+        assert_contains(out, "agree exactly");
     }
     assert_lacks(run_etlcmp(awkward_names(), "-p", "cmd").err, "\x1B");
 }

@@ -106,7 +106,7 @@ TEST(the_gate_fails_while_the_latest_rise_is_recent)
 
 TEST(a_rise_is_unfit_until_three_runs_show_it)
 {
-    assert_ends(run_gate(history_of("ababababababA", 1.15)), EXITED_UNFIT, "Over the last 1 run");
+    assert_ends(run_gate(history_of("ababababababA", 1.15)), EXITED_UNFIT, "Over the last run, ");
     assert_ends(run_gate(history_of("ababababababAB", 1.15)), EXITED_UNFIT, "Over the last 2 runs");
     assert_status(run_gate(history_of("ababababababABA", 1.15)), EXITED_GATE_FAILED);
     assert_status(run_gate(history_of("ababababababAb", 1.15)), EXITED_DONE);

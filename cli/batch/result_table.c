@@ -117,16 +117,14 @@ void batch_add_results(struct document *document, const struct batch_job *job)
     if (job->request.asked.excludes_dpc_isr)
         document_say(document, RUNS_EXCLUDE_DPC_ISR);
     struct table *table = document->csv_table = document_table(document, table_create("results"));
-    /* A page has one column for the status and the gate, so that its title's words can be found. */
-    bool is_page = is_for_page(job->arguments);
+    /* People get one column for the status and the gate, in the words that the title counts by. */
     TABLE_COLUMNS(
-        table, {"File", "file", COLUMN_TEXT}, {is_page ? "Result" : NULL, NULL, COLUMN_TEXT},
-        {.attribute = STATE_ATTRIBUTE}, {is_page ? NULL : "Status", "status", COLUMN_TEXT},
+        table, {"File", "file", COLUMN_TEXT}, {"Result", NULL, COLUMN_TEXT},
+        {.attribute = STATE_ATTRIBUTE}, {NULL, "status", COLUMN_TEXT},
         {"Length", "length_ms", COLUMN_TIME, .is_optional = true},
         {"Weight", "weight_ms", COLUMN_TIME}, {"CPU Usage", "cpu_usage_ms", COLUMN_TIME},
         {"% CPU Usage", "cpu_usage_percent", COLUMN_NUMBER}, {"Busiest program", NULL, COLUMN_TEXT},
-        {NULL, "busiest_process", COLUMN_TEXT},
-        {batch_is_gate(job) && !is_page ? "Budgets" : NULL, "gate", COLUMN_TEXT},
+        {NULL, "busiest_process", COLUMN_TEXT}, {NULL, "gate", COLUMN_TEXT},
         {NULL, "message", COLUMN_TEXT}, {NULL, "busiest_process_role", COLUMN_TEXT},
         {NULL, "busiest_program", COLUMN_TEXT}, {NULL, "busiest_program_instances", COLUMN_COUNT});
     if (job->hotspot_kind == HOTSPOT_MODULE)
@@ -149,8 +147,11 @@ void batch_add_results(struct document *document, const struct batch_job *job)
         document_case(document, case_of(job, code), result->file,
                       text_format("%s%s%s", state, reason ? ": " : "", reason ? reason : ""),
                       (double)figures_time(&result->figures, &result->has));
-        if (reason && !is_page)
-            document_item(document, text_format("%s: %s", result->file, state), text_copy(reason));
+        if (reason && !is_for_page(job->arguments))
+            document_item(
+                document,
+                text_format("%s: %s", result->file, problem_name(result_problem(result, job), job)),
+                text_copy(reason));
         free(reason);
     }
     bool is_strict = option_is_set(job->arguments, OPTION_STRICT);

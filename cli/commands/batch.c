@@ -7,6 +7,10 @@
 #include "cli/output/delivery.h"
 #include "cli/output/numbers.h"
 
+enum {
+    NAMED_READS = 5
+};
+
 struct workload {
     const struct batch_job *job;
     const UT_array *paths;
@@ -82,6 +86,30 @@ static char *describe_counts(const struct batch_job *job)
                        codes[EXIT_UNFIT], codes[EXIT_ERROR]);
 }
 
+/* On standard error, so that a rerun gives the same output. */
+static void mention_reuse(const struct batch_job *job)
+{
+    size_t reused = 0;
+    size_t read = 0;
+    char *names = text_copy("");
+    ARRAY_EACH (const struct batch_result, result, &job->results) {
+        if (result->stored == STORE_NOT_NEEDED)
+            continue;
+        if (result->is_merged)
+            reused++;
+        else if (read++ < NAMED_READS)
+            text_append(&names, "%s%s", read > 1 ? ", " : ": ", result->file);
+    }
+    char *text = text_format("reused the saved %s of %s, and read %s%s%s",
+                             reused > 1 ? "summaries" : "summary", show_many(reused, "trace").text,
+                             read > 0 ? show_count(read).text : "none", names,
+                             read > NAMED_READS ? " and more" : "");
+    if (reused > 0)
+        console_say(text);
+    free(text);
+    free(names);
+}
+
 static enum exit_code conclude(struct batch_job *job, const struct file_list *files)
 {
     enum exit_code code = EXIT_DONE;
@@ -110,6 +138,7 @@ static enum exit_code conclude(struct batch_job *job, const struct file_list *fi
     }
     batch_add_results(document, job);
     enum exit_code written = deliver(job->arguments, NULL, document);
+    mention_reuse(job);
     if (code != EXIT_DONE)
         console_say(counts_text);
     free(counts_text);

@@ -6,6 +6,11 @@
 #include "cli/views/columns.h"
 #include "cli/views/completeness.h"
 #include "cli/views/header.h"
+#include "cli/views/next_command.h"
+
+enum {
+    NOTABLE_READY_PERCENT = 5 /* of the path */
+};
 
 #define RECORDING_ADVICE "; record with: " RECORD_ALL_XPERF
 
@@ -78,8 +83,29 @@ static void introduce_stall(const struct critical_path *path, struct document *d
     document_left_out(document, path->scope.machine, path->left_out);
 }
 
+/* latency lists a delay only if the run that ends it starts in the range. */
+static void suggest_latency(const struct critical_path *path, const struct arguments *arguments,
+                            struct document *document)
+{
+    const struct segment *longest = NULL;
+    ARRAY_EACH (const struct segment, segment, &path->longest) {
+        if (segment->kind == SEGMENT_READY &&
+            range_holds(&path->request.range, segment->span.end) &&
+            (!longest || span_length(segment->span) > span_length(longest->span)))
+            longest = segment;
+    }
+    if (!longest ||
+        path->times.by_kind[SEGMENT_READY] < path->times.total / 100 * NOTABLE_READY_PERCENT)
+        return;
+    struct span span = {longest->span.start, (longest->span.end / MILLISECOND + 1) * MILLISECOND};
+    struct next_command next = {"latency", NULL, -1, id_number(longest->thread->life.id), span};
+    document_say(document, "To see who held the CPU in a ready segment of %s:",
+                 show_ms(span_length(longest->span)).text);
+    document_command(document, next_command_text(&next, arguments));
+}
+
 static struct document *compose(const struct input *input, const struct thread_choice *choice,
-                                const struct path_view *view)
+                                const struct path_view *view, const struct arguments *arguments)
 {
     const struct critical_path *path = view->path;
     struct document *document = path->request.wants_stall
@@ -93,6 +119,7 @@ static struct document *compose(const struct input *input, const struct thread_c
     path_add_totals(view, document);
     path_add_segments(view, document);
     path_add_functions(view, document);
+    suggest_latency(path, arguments, document);
     return document;
 }
 
@@ -120,9 +147,9 @@ static enum exit_code show_path(struct input *input, const struct thread_choice 
         PROFILE_SAMPLES, .with_idle = path_ask_for_stacks(&view), .scope = &path->scope,
         .extras = {critical_path_has_sample, path, &view.stacks, &view.routines}};
     view.profile = input_profile(input, request, &error);
-    enum exit_code code = view.profile
-                              ? deliver(arguments, input->name, compose(input, choice, &view))
-                              : input_fail(input, &error);
+    enum exit_code code =
+        view.profile ? deliver(arguments, input->name, compose(input, choice, &view, arguments))
+                     : input_fail(input, &error);
     /* It borrows from the path and the view. */
     profile_free(input->profile);
     input->profile = NULL;

@@ -121,19 +121,34 @@ static bool is_on_idle_cpu(const struct delay *delay)
     return thread && process_is_idle(thread->process);
 }
 
-static struct cell cell_holder(const struct delay *delay)
+/* People also get its process, if that is not the delayed thread's own. */
+static struct cell cell_other_thread(const struct delay *delay, const struct thread *thread,
+                                     bool is_for_people)
+{
+    char *label = describe_thread(thread, true);
+    if (!is_for_people || !thread || !thread->name || process_is_idle(thread->process) ||
+        thread->process == delay->wait.thread->process)
+        return cell_taking(label);
+    struct cell cell = cell_format("%s %s", thread->process->name, label);
+    free(label);
+    return cell;
+}
+
+static struct cell cell_holder(const struct delay *delay, bool is_for_people)
 {
     if (delay->interrupts.time * 2 > span_length(delay->span))
         return cell_text(holder_driver(delay->interrupts.largest)->name);
-    return is_on_idle_cpu(delay) ? cell_text("nobody (idle CPU)")
-                                 : cell_thread(delay->threads.largest[0].thread, true);
+    return is_on_idle_cpu(delay)
+               ? cell_text("nobody (idle CPU)")
+               : cell_other_thread(delay, delay->threads.largest[0].thread, is_for_people);
 }
 
-static struct cell cell_waker(const struct delay *delay)
+static struct cell cell_waker(const struct delay *delay, bool is_for_people)
 {
     const struct wait *wait = &delay->wait;
     if (wait->is_woken)
-        return wait->is_woken_by_dpc ? cell_text("a DPC") : cell_thread(wait->waker, true);
+        return wait->is_woken_by_dpc ? cell_text("a DPC")
+                                     : cell_other_thread(delay, wait->waker, is_for_people);
     if (!is_on_idle_cpu(delay))
         return cell_text("(preempted)");
     return cell_text(wait->cpu != wait->left_cpu ? "(changed CPU)" : "(yielded)");
@@ -149,9 +164,10 @@ static void add_delays(const struct view *view, struct document *document)
                   {"Delay", "delay_ms", COLUMN_FINE_TIME}, {NULL, "cpu", COLUMN_ID},
                   {"CPU", "holder_cpu", COLUMN_ID});
     columns_add_thread_label(table);
-    TABLE_COLUMNS(table, {"Held by", "held_by", COLUMN_TEXT}, {NULL, "holder_tid", COLUMN_ID},
-                  {NULL, "holder_ms", COLUMN_TIME}, {NULL, "driver", COLUMN_TEXT},
-                  {NULL, "dpc_isr_ms", COLUMN_TIME}, {"Woken by", "woken_by", COLUMN_TEXT},
+    TABLE_COLUMNS(table, {"Held by", NULL, COLUMN_TEXT}, {NULL, "held_by", COLUMN_TEXT},
+                  {NULL, "holder_tid", COLUMN_ID}, {NULL, "holder_ms", COLUMN_TIME},
+                  {NULL, "driver", COLUMN_TEXT}, {NULL, "dpc_isr_ms", COLUMN_TIME},
+                  {"Woken by", NULL, COLUMN_TEXT}, {NULL, "woken_by", COLUMN_TEXT},
                   {NULL, "waker_tid", COLUMN_ID});
     ARRAY_EACH (const struct delay, delay, &view->latency->worst_delays) {
         const struct driver *driver = holder_driver(delay->interrupts.largest);
@@ -161,12 +177,13 @@ static void add_delays(const struct view *view, struct document *document)
         TABLE_CELLS(table, cell_integer(delay->span.start), cell_integer(span_length(delay->span)),
                     cell_count(wait->cpu), cell_count(delay->cpu));
         cells_add_thread_label(table, wait->thread, true);
-        TABLE_CELLS(table, cell_holder(delay), cell_tid(holder->thread),
-                    cell_if(holder->thread, cell_integer(holder->time)),
+        TABLE_CELLS(table, cell_holder(delay, true), cell_holder(delay, false),
+                    cell_tid(holder->thread), cell_if(holder->thread, cell_integer(holder->time)),
                     cell_text(driver ? driver->name : NULL),
                     cell_if(view->summary->scope.machine->counts.interrupts,
                             cell_integer(delay->interrupts.time)),
-                    cell_waker(delay), cell_tid(has_waker ? wait->waker : NULL));
+                    cell_waker(delay, true), cell_waker(delay, false),
+                    cell_tid(has_waker ? wait->waker : NULL));
     }
     table_hide_if_empty(table);
 }

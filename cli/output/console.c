@@ -1,6 +1,7 @@
 #include "cli/output/console.h"
 
 #include "base/platform.h"
+#include "base/text.h"
 #include "cli/output/numbers.h"
 #include "cli/output/visible.h"
 
@@ -53,10 +54,13 @@ void console_say(const char *message)
 void console_warn(const char *file, const struct diagnostics *diagnostics)
 {
     ARRAY_EACH (const struct diagnostic, diagnostic, &diagnostics->items) {
+        /* The manual lists diagnostics by their codes. */
+        char *text = text_format("%s [%s]", diagnostic->message, diagnostic_code(diagnostic));
         if (diagnostic_is_fault(diagnostic))
-            say(file, "\x1B[1;33m", "warning: ", diagnostic->message);
+            say(file, "\x1B[1;33m", "warning: ", text);
         else
-            say(file, "\x1B[1m", "note: ", diagnostic->message);
+            say(file, "\x1B[1m", "note: ", text);
+        free(text);
     }
 }
 

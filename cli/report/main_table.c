@@ -86,6 +86,10 @@ void report_add_main_table(const struct report *report, struct document *documen
         document_say(document, "Each CPU's row counts %s.",
                      report->summary->scope.selection->narrows ? "the selected threads"
                                                                : "every thread but Idle");
+    if (report->options.kind == ROW_CPU && summary->usage->has.ledger)
+        document_say(
+            document,
+            "Cause is - if most of the gap is in where the samples fell; --by thread judges that.");
 
     struct table *table = document_table(document, table_create(NULL));
     TABLE_COLUMNS(table, {report_row_heading(report), NULL, COLUMN_TEXT});

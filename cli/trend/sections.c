@@ -263,6 +263,21 @@ static void add_left_out(const struct trend_view *view, struct document *documen
                      show_count(count - limit).text);
 }
 
+static void mention_weight(const struct trend_view *view, struct document *document)
+{
+    ARRAY_EACH (const struct shown_change, shown, &view->changes) {
+        const UT_array *movers = shown->causes.movers;
+        if (shown->series->group->tracked == TRACKED_CPU_USAGE &&
+            array_count(&movers[MOVER_MODULE]) + array_count(&movers[MOVER_FUNCTION]) > 0) {
+            document_item(document, text_copy("Modules and functions are measured by Weight"),
+                          text_copy("That comes from samples, so their changes need not add up to "
+                                    "the change in CPU Usage. To see why the two differ, give the "
+                                    "runs on either side to \"etlcmp diff\"."));
+            return;
+        }
+    }
+}
+
 static void suggest_details(const struct trend_view *view, struct document *document)
 {
     ARRAY_EACH (const struct shown_change, shown, &view->changes) {
@@ -287,6 +302,7 @@ void trend_add_sections(const struct trend_view *view, struct document *document
     }
     trend_add_verdicts(view, document);
     add_series_sections(view, document);
+    mention_weight(view, document);
     suggest_details(view, document);
     add_left_out(view, document);
 }

@@ -28,6 +28,12 @@ static struct shown show_threshold(const struct trend_view *view, const struct a
                : show_format("%s%%", show_number(100 * share, 1).text);
 }
 
+/* To follow "the last". */
+static struct shown show_last_runs(size_t count)
+{
+    return count == 1 ? show_format("run") : show_many(count, "run");
+}
+
 static char *explain_recent_change(const struct series *series, struct shown size,
                                    struct shown threshold)
 {
@@ -47,7 +53,7 @@ static char *explain_recent_change(const struct series *series, struct shown siz
     text_append(&text, ", against a threshold of %s.", threshold.text);
     if (odd_runs > 0 && trend_residual(trend, trend_length(trend) - 1) < 0)
         text_append(&text, " It is lower again in the last %s, which is too few to count.",
-                    show_many(odd_runs, "run").text);
+                    show_last_runs(odd_runs).text);
     free(tags);
     return text;
 }
@@ -71,7 +77,7 @@ char *explain_alarm(const struct trend_view *view, const struct series *series)
     struct shown size = show_change(series, alarm->level, alarm->size);
     struct shown threshold = show_threshold(view, alarm);
     struct shown recent =
-        show_many(MIN(view->history->request.recent, array_count(&series->used)), "run");
+        show_last_runs(MIN(view->history->request.recent, array_count(&series->used)));
     switch (alarm->reason) {
     case ALARM_STEADY:
         return text_format("The level has not changed by over %s in the last %s.", threshold.text,
@@ -96,10 +102,10 @@ char *explain_alarm(const struct trend_view *view, const struct series *series)
             "more than chance allows.",
             recent.text, alarm->runs);
     case ALARM_UNCONFIRMED:
-        return text_format(
-            "Over the last %s, from %s, it is %s against its level. Those are too few "
-            "runs to tell a lasting change from odd runs; record more.",
-            show_many(alarm->runs, "run").text, run_at(series, alarm->first)->name, size.text);
+        return text_format("Over the last %s, %s%s, it is %s against its level. It takes more "
+                           "runs to tell a lasting change from odd runs; record more.",
+                           show_last_runs(alarm->runs).text, alarm->runs > 1 ? "from " : "",
+                           run_at(series, alarm->first)->name, size.text);
     case ALARM_ONE_HOST:
         return explain_slow_host(view, series, size);
     case ALARM_TOO_NOISY:

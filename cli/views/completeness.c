@@ -23,7 +23,7 @@ static void mention_missing_symbols(struct document *document, const struct prof
                     100 * unnamed / all, profile->kind == PROFILE_WAITS ? "time" : "Weight",
                     grouping == GROUP_NONE ? "as module!0xOFFSET" : "by module");
     if (machine_is_unmerged(profile->scope.machine))
-        text_append(&text, "; " NEEDS_MERGING ".");
+        text_append(&text, ". Symbols cannot help yet: " NEEDS_MERGING ".");
     else
         text_append(
             &text, ". --symbols finds PDB files, and \"etlcmp info\" lists those that are needed.");

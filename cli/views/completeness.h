@@ -5,9 +5,9 @@
 #include "analysis/usage/summary.h"
 #include "cli/output/document.h"
 
-#define NEEDS_MERGING                                                                       \
-    "the trace identifies no PDB, so none can match: it needs merging on the machine that " \
-    "recorded it, with: xperf -merge TRACE MERGED.etl"
+#define NEEDS_MERGING                                                                           \
+    "the trace identifies no PDB, so none can match. Run \"xperf -merge TRACE MERGED.etl\" on " \
+    "the machine that recorded it"
 
 /* Says what share of the profile has stacks and, unless only modules are shown, symbols. */
 void document_stack_coverage(struct document *document, const struct profile *profile,

@@ -12,6 +12,9 @@ enum {
     FEW_FLAGGED = 5,
 };
 
+/* Less is shown as 0.00 ms. */
+#define LEAST_SHOWN_TIME (5 * MICROSECOND)
+
 struct explanation {
     const struct summary *summary;
     const struct usage *usage;
@@ -53,6 +56,7 @@ static void explain_unsampled_threads(struct explanation *explanation)
 {
     uint64_t ran = 0;
     uint64_t sampled = 0;
+    uint64_t samples_without_runs = 0;
     double expected = 0;
     const struct row *row = explanation->row;
     const struct process *const *processes =
@@ -60,8 +64,11 @@ static void explain_unsampled_threads(struct explanation *explanation)
     for (size_t i = 0; i < (row->program ? array_count(&row->program->instances) : 1); i++) {
         EACH_THREAD_OF (thread, processes[i]) {
             const struct figures *figures = thread_figures(explanation->usage, thread);
-            if (selection_has_thread(explanation->summary->scope.selection, thread) &&
-                figures->runs > 0) {
+            if (!selection_has_thread(explanation->summary->scope.selection, thread))
+                continue;
+            if (figures->runs == 0) {
+                samples_without_runs += figures->samples;
+            } else {
                 ran++;
                 sampled += figures->samples > 0;
                 expected += figures->ledger.hit_chance;
@@ -73,6 +80,9 @@ static void explain_unsampled_threads(struct explanation *explanation)
     SAY("%s ran and %s %s sampled, where chance predicts %.1f: ", show_many(ran, "thread").text,
         sampled ? show_count(sampled).text : "none", sampled > 1 ? "were" : "was", expected);
     explain_run_lengths(explanation, ran == 1 ? "its" : "their");
+    if (samples_without_runs > 0)
+        SAY("; threads that the switches never show running have %s",
+            show_many(samples_without_runs, "sample").text);
     SAY(". ");
 }
 
@@ -183,6 +193,9 @@ static void explain_causes(struct explanation *explanation)
     const struct ledger *ledger = explanation->ledger;
     int64_t least = llabs(ledger->terms[ledger_largest_term(ledger, 0)]) / 50;
     bool has_verdict = explanation->verdict != VERDICT_NONE && explanation->figures->runs > 0;
+    /* Where chance has no room, as in one long run, there is nothing to say of it. */
+    if (explanation->verdict == VERDICT_CHANCE && ledger_chance_sd(ledger) < LEAST_SHOWN_TIME)
+        has_verdict = false;
     const char *separator = "Of the gap, ";
     unsigned seen = 0;
     for (enum term term; (term = ledger_largest_term(ledger, seen)) != TERMS; seen |= 1U << term) {
@@ -265,7 +278,8 @@ static void explain_trust(struct explanation *explanation)
         [REASON_LOST_EVENTS] =
             ", since the lost events may have been switches; record with more or larger buffers",
         [REASON_COMPACT_SWITCHES] = ", and record plain switches (CSWITCH) instead of compact ones",
-        [REASON_CONTRADICTION] = ", and record again",
+        [REASON_CONTRADICTION] =
+            ", since the samples and the switches contradict each other; record again",
         [REASON_BREAKS] =
             ", since CPU Usage lacks those spans; record unfiltered, with more or larger buffers",
         [REASON_BOTH_MISS] =

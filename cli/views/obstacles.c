@@ -177,7 +177,7 @@ static void advise(char **text, const struct obstacles *obstacles, enum measure 
         text_append(&options, " --total");
 
     if (share > 0)
-        SAY("To judge only the part that is complete, ");
+        SAY("To judge only the part in which %s is complete, ", measure_name(measure));
     else if (is_shorter)
         SAY("Record all of its work or, if each run has that, ");
     else
