@@ -18,6 +18,9 @@ add_project_arguments(
     '-fno-math-errno',
     # Joining neighbouring fields into one wide load stalls the CPU if they have just been stored.
     '-fno-tree-slp-vectorize',
+    # gcc otherwise clears small structs with `rep stos`, which is slow to start.
+    '-mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign',
+    '-mmemcpy-strategy=vector_loop:256:noalign,libcall:-1:noalign',
     # Skylake and its kin do not cache jumps that cross such a boundary.
     '-Wa,-mbranches-within-32B-boundaries',
     '-Wconversion',

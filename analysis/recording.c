@@ -6,7 +6,6 @@
 
 enum {
     CACHED_THREADS = 4096,
-    CACHE_LINE = 64,
     EVENTS_AHEAD = 8,
 };
 
@@ -100,21 +99,31 @@ ALWAYS_INLINE void prefetch_threads(const struct first_pass *pass, const struct 
     }
 }
 
-/* Returns the first event that is another CPU's, or that follows an EVENT_GAP. */
-HOT_LOOP const struct event *take_events_of_cpu(struct first_pass *restrict pass,
-                                                struct cpu *restrict cpu, const struct event *event,
-                                                const struct event *end)
+static const struct cpu_handlers handlers = {note_thread, take_sample, take_span, take_interrupt,
+                                             take_interrupted_run};
+
+/* A switch takes far more code than other events. Apart from it, their loop has enough registers.
+ */
+HOT_LOOP void take_switch(struct cpu_pass context, struct cpu *restrict cpu,
+                          const struct event *event, const struct event *end)
 {
-    static const struct cpu_handlers handlers = {note_thread, take_sample, take_span,
-                                                 take_interrupt, take_interrupted_run};
+    if (machine_thread_count(context.pass->machine) > CACHED_THREADS)
+        prefetch_threads(context.pass, event, end);
+    cpu_take_switch(cpu, event, &handlers, &context);
+}
+
+/* Returns the first event that is another CPU's, or that follows an EVENT_GAP. */
+__attribute__((noinline)) static const struct event *
+take_events_of_cpu(struct first_pass *restrict pass, struct cpu *restrict cpu,
+                   const struct event *event, const struct event *end)
+{
     struct cpu_pass context = {pass, &pass->attribution.spans[cpu->number]};
-    bool has_many_threads = machine_thread_count(pass->machine) > CACHED_THREADS;
     if (pass->counter.is_in_gap[cpu->number] && event->kind != EVENT_GAP)
         counter_end_gap(&pass->counter, cpu, event->time);
     for (; event != end && event->cpu == cpu->number; event++) {
-        if (has_many_threads && event->kind == EVENT_SWITCH)
-            prefetch_threads(pass, event, end);
-        if (!cpu_step(cpu, event, &handlers, &context) && event->kind == EVENT_GAP) {
+        if (event->kind == EVENT_SWITCH) {
+            take_switch(context, cpu, event, end);
+        } else if (!cpu_step(cpu, event, &handlers, &context) && event->kind == EVENT_GAP) {
             pass->counter.is_in_gap[cpu->number] = cpu->is_damaged = true;
             breaks_add_damage(&pass->machine->breaks, cpu->number, cpu->last_switch);
             return event + 1;

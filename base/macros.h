@@ -11,10 +11,14 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+#define CACHE_LINE 64
+
 /* Overrides the compiler's inlining, for the few functions that run for every record. */
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
 /* A loop that keeps the registers to itself, and has all that it calls inlined into it. */
 #define HOT_LOOP __attribute__((noinline, flatten)) static
+/* For what such a loop rarely needs, so that it stays out of the loop. */
+#define RARELY_CALLED __attribute__((noinline, cold)) static
 
 /*
  * MinGW's gcc checks "printf" formats against Microsoft's dialect, but with _GNU_SOURCE the program

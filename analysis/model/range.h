@@ -37,7 +37,7 @@ static inline struct span range_first_part(const struct range *range, struct spa
          part = range_first_part(range, (struct span){part.end, (whole).end}))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-static inline bool range_holds(const struct range *range, int64_t time)
+ALWAYS_INLINE bool range_holds(const struct range *range, int64_t time)
 {
     return span_holds(range->bounds, time) &&
            (!range->count || spans_next(range->spans, range->count, time).start <= time);
@@ -46,7 +46,7 @@ static inline bool range_holds(const struct range *range, int64_t time)
 int64_t range_sum_parts(const struct range *range, struct span span);
 
 /* How much of `span` is in the range. */
-static inline int64_t range_overlap(const struct range *range, struct span span)
+ALWAYS_INLINE int64_t range_overlap(const struct range *range, struct span span)
 {
     return range->count ? range_sum_parts(range, span)
                         : span_length(span_clip(span, range->bounds));

@@ -1,22 +1,37 @@
 #include "analysis/model/replay.h"
 
+#define EACH_FUNCTION(DO)                                                                        \
+    DO(sample)                                                                                   \
+    DO(run)                                                                                      \
+    DO(span)                                                                                     \
+    DO(interrupt) DO(interrupted_run) DO(interrupted_span) DO(wait) DO(unfinished_wait) DO(wake) \
+        DO(logged_switch) DO(stack) DO(stack_key) DO(gap) DO(fact)
+
 struct replay {
     const struct machine *machine;
     const struct consumer *consumers;
     const struct consumer *consumers_end;
     struct cpu *cpus;
     struct wait_state *activities; /* by thread; NULL if no consumer needs them */
+    /* For each function, a bit for each consumer that has it. */
+#define DECLARE(function) uint32_t function;
+    struct {
+        EACH_FUNCTION(DECLARE)
+        uint32_t idle_sample;
+    } with;
 };
 
-/* Calls one function of each consumer that has it. */
-#define NOTIFY(replay, function, ...)                                                        \
-    do {                                                                                     \
-        for (const struct consumer *to = (replay)->consumers; to != (replay)->consumers_end; \
-             to++) {                                                                         \
-            if (to->function)                                                                \
-                to->function(to->context, __VA_ARGS__);                                      \
-        }                                                                                    \
+#define NOTIFY_THESE(bits, replay, function, ...)                                  \
+    do {                                                                           \
+        for (uint32_t left = (bits); left != 0; left &= left - 1) {                \
+            const struct consumer *to = &(replay)->consumers[__builtin_ctz(left)]; \
+            to->function(to->context, __VA_ARGS__);                                \
+        }                                                                          \
     } while (0)
+
+/* Calls one function of each consumer that has it. */
+#define NOTIFY(replay, function, ...) \
+    NOTIFY_THESE((replay)->with.function, replay, function, __VA_ARGS__)
 
 ALWAYS_INLINE const struct thread *find_thread(void *context, uint32_t tid, int64_t time)
 {
@@ -28,7 +43,8 @@ ALWAYS_INLINE void take_sample(void *context, const struct sample *sample)
 {
     const struct replay *replay = context;
     if (sample->thread)
-        NOTIFY(replay, sample, sample);
+        NOTIFY_THESE(sample->is_idle ? replay->with.idle_sample : replay->with.sample, replay,
+                     sample, sample);
 }
 
 static void follow_threads(struct replay *replay, const struct cpu_span *span,
@@ -81,7 +97,7 @@ static void take_interrupted_run(void *context, const struct run *part)
     NOTIFY(replay, interrupted_run, part);
 }
 
-static void take_interrupted_span(void *context, uint16_t cpu, struct span piece)
+ALWAYS_INLINE void take_interrupted_span(void *context, uint16_t cpu, struct span piece)
 {
     const struct replay *replay = context;
     NOTIFY(replay, interrupted_span, cpu, piece);
@@ -111,17 +127,19 @@ static void take_ready(struct replay *replay, const struct event *event)
                         &replay->machine->breaks);
 }
 
-ALWAYS_INLINE void take_event(struct replay *replay, const struct event *event)
+static const struct cpu_handlers handlers = {
+    find_thread,    take_sample,          take_span,
+    take_interrupt, take_interrupted_run, take_interrupted_span};
+
+/* All but samples and interrupts, which are most events. */
+__attribute__((noinline)) static void take_other_event(struct replay *replay,
+                                                       const struct event *event)
 {
-    static const struct cpu_handlers handlers = {
-        find_thread,    take_sample,          take_span,
-        take_interrupt, take_interrupted_run, take_interrupted_span};
-    if (WANT_EVENT(event->kind) & CPU_EVENTS) {
+    if (event->kind == EVENT_SWITCH) {
         struct cpu *cpu = &replay->cpus[event->cpu];
-        if (event->kind == EVENT_SWITCH)
-            cpu->is_damaged =
-                breaks_have_damage(&replay->machine->breaks, cpu->number, cpu->last_switch);
-        cpu_step(cpu, event, &handlers, replay);
+        cpu->is_damaged =
+            breaks_have_damage(&replay->machine->breaks, cpu->number, cpu->last_switch);
+        cpu_take_switch(cpu, event, &handlers, replay);
     } else if (event->kind == EVENT_STACK) {
         const struct thread *thread =
             find_thread(replay, event->stack->tid, event->stack->event_time);
@@ -135,18 +153,29 @@ ALWAYS_INLINE void take_event(struct replay *replay, const struct event *event)
     }
 }
 
+/* Returns the first event from `until` on. */
+static const struct event *take_events(struct replay *replay, const struct event *event,
+                                       const struct event *end, int64_t until)
+{
+    for (; event != end && event->time < until; event++) {
+        if (event->kind == EVENT_SAMPLE || event->kind == EVENT_INTERRUPT)
+            cpu_step(&replay->cpus[event->cpu], event, &handlers, replay);
+        else
+            take_other_event(replay, event);
+    }
+    return event;
+}
+
 /* Each fact comes before the events of the same time. */
 static void take_batch(struct replay *replay, const struct batch *batch)
 {
-    const struct event *events = batch->events;
-    for (size_t fact = 0, event = 0, count = batch->event_count; fact <= batch->fact_count;
-         fact++) {
-        int64_t until = fact < batch->fact_count ? batch->facts[fact].time : INT64_MAX;
-        for (; event < count && events[event].time < until; event++)
-            take_event(replay, &events[event]);
-        if (fact < batch->fact_count)
-            NOTIFY(replay, fact, &batch->facts[fact]);
+    const struct event *event = batch->events;
+    const struct event *end = batch->event_count > 0 ? event + batch->event_count : event;
+    for (size_t fact = 0; fact < batch->fact_count; fact++) {
+        event = take_events(replay, event, end, batch->facts[fact].time);
+        NOTIFY(replay, fact, &batch->facts[fact]);
     }
+    take_events(replay, event, end, INT64_MAX);
 }
 
 static bool needs_activities(const struct consumer *consumer)
@@ -177,13 +206,23 @@ static enum trace_order order_for(const struct consumer *consumer)
     return needs_activities(consumer) || consumer->stack ? ORDER_THREADS : ORDER_PER_CPU;
 }
 
+static void note_functions(struct replay *replay, const struct consumer *consumer)
+{
+    uint32_t bit = UINT32_C(1) << (consumer - replay->consumers);
+#define NOTE(function) replay->with.function |= consumer->function ? bit : 0;
+    EACH_FUNCTION(NOTE)
+    if (consumer->sample && !consumer->ignores_idle)
+        replay->with.idle_sample |= bit;
+}
+
 static void begin(struct replay *replay, struct trace *trace)
 {
     uint32_t wanted = WANT_NO_IDLE_STACKS;
     enum trace_order order = ORDER_PER_CPU;
     for (const struct consumer *one = replay->consumers; one != replay->consumers_end; one++) {
+        note_functions(replay, one);
         wanted |= records_for(one);
-        if (one->stack && !one->ignores_idle_stacks)
+        if (one->stack && !one->ignores_idle)
             wanted &= ~WANT_NO_IDLE_STACKS;
         order = MAX(order, order_for(one));
         if (needs_activities(one) && !replay->activities)

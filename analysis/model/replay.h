@@ -49,11 +49,11 @@ struct consumer {
     void (*stack)(void *context, const struct thread *thread, uint16_t cpu,
                   const struct stack_event *stack);
     void (*stack_key)(void *context, const struct stack_event *definition);
-    bool ignores_idle_stacks;                            /* so that a reader can skip them */
     void (*gap)(void *context, const struct event *gap); /* an EVENT_GAP */
     void (*fact)(void *context, const struct fact *fact);
     uint32_t facts; /* the kinds that `fact` needs, as WANT_FACT() */
 
+    bool ignores_idle; /* so thread 0's samples and stacks, often nine in ten, may be left out */
     /* Unless it is 0, only the samples before it are needed. If all consumers set it, the replay
      * ends there. */
     int64_t samples_until;
@@ -61,6 +61,7 @@ struct consumer {
     void (*finish)(void *context); /* if the replay reaches the end */
 };
 
-/* Returns TRACE_END, TRACE_FAILED with the error, or TRACE_BATCH if it has ended early. */
+/* Takes up to 32 consumers. Returns TRACE_END, TRACE_FAILED with the error, or TRACE_BATCH if it
+ * has ended early. */
 enum trace_step replay_trace(struct trace *trace, const struct machine *machine, struct range range,
                              const struct consumer *consumers, size_t count, struct error *error);

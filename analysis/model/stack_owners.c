@@ -49,7 +49,7 @@ bool stack_owners_find(struct trace *trace, const struct machine *machine, UT_ar
         return true;
     struct owner_search search = {
         machine, owners, memory_alloc(machine_thread_count(machine), sizeof *search.latest)};
-    struct consumer consumer = {&search, .stack = add_stack, .ignores_idle_stacks = true};
+    struct consumer consumer = {&search, .stack = add_stack, .ignores_idle = true};
     enum trace_step step = replay_trace(trace, machine, WHOLE_TRACE, &consumer, 1, error);
     array_sort(owners, compare_owners);
     free(search.latest);

@@ -250,7 +250,7 @@ void stack_collector_start(struct profile *profile)
         .wait = profile->kind == PROFILE_WAITS ? add_wait : NULL,
         .stack = profile->kind == PROFILE_ADDRESSES ? NULL : add_stack,
         .stack_key = add_stack_key,
-        .ignores_idle_stacks = !profile->with_idle,
+        .ignores_idle = !profile->with_idle,
     };
 }
 

@@ -1,16 +1,20 @@
 /* Percentiles of durations, in space that does not grow with their number. */
 #pragma once
 
-#include "base/array.h"
 #include "base/clock.h"
 
-/* Starts zeroed. Its owner frees `bins`. */
+/* Starts zeroed. */
 struct distribution {
     uint64_t count;
-    UT_array bins;
+    /* A hash table of bins. Threads take turns, so a search of sorted bins would miss the cache. */
+    struct bin *slots;
+    uint32_t slot_count;
+    uint32_t bin_count;
 };
 
+/* The duration must not be negative. */
 void distribution_add(struct distribution *distribution, int64_t duration);
+void distribution_free(struct distribution *distribution);
 
 /* Within 1.6% of the true percentile, and exact for 100. It must not be empty. */
 int64_t distribution_percentile(const struct distribution *distribution, unsigned percent);

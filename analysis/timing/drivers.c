@@ -9,8 +9,8 @@ enum {
 };
 
 struct recent_stretches {
-    size_t first;
-    size_t count;
+    size_t first; /* these two only grow; the ring has the stretches between them */
+    size_t end;
     struct stretch ring[REMEMBERED];
 };
 
@@ -48,8 +48,9 @@ void drivers_free(struct drivers *drivers)
     free(drivers->cpus);
 }
 
-static struct routine *look_up_routine(struct drivers *drivers, const struct interrupt *interrupt,
-                                       bool is_tracer, struct span *valid)
+RARELY_CALLED struct routine *look_up_routine(struct drivers *drivers,
+                                              const struct interrupt *interrupt, bool is_tracer,
+                                              struct span *valid)
 {
     const char *name = is_tracer ? "(the tracer's sampling interrupt)"
                                  : site_find(&drivers->sites, NULL, interrupt->routine, NULL,
@@ -70,7 +71,7 @@ static struct routine *routine_of(struct drivers *drivers, const struct interrup
     bool is_tracer = interrupt_is_sampling_isr(interrupt, drivers->scope.machine);
     uint64_t address = interrupt->routine;
     struct cached_routine *cached =
-        &drivers->cached[(map_hash(&address, sizeof address) + is_tracer) % CACHED_ROUTINES];
+        &drivers->cached[((address >> 4 ^ address >> 14) + is_tracer) % CACHED_ROUTINES];
     if (cached->address != address || cached->is_tracer != is_tracer ||
         !span_holds(cached->valid, interrupt->span.end)) {
         *cached = (struct cached_routine){address, is_tracer, .valid = ALL_TIME};
@@ -81,7 +82,7 @@ static struct routine *routine_of(struct drivers *drivers, const struct interrup
 
 static struct stretch *stretch_at(struct recent_stretches *recent, size_t index)
 {
-    return &recent->ring[(recent->first + index) % REMEMBERED];
+    return &recent->ring[index % REMEMBERED];
 }
 
 /* CPUs' stretches are closed in no fixed order, so ties go by time and then by CPU. */
@@ -94,31 +95,38 @@ static bool is_worse(const void *left, const void *right)
     return a->span.start != b->span.start ? a->span.start < b->span.start : a->cpu < b->cpu;
 }
 
-ALWAYS_INLINE void close_oldest(struct drivers *drivers, struct recent_stretches *recent)
+RARELY_CALLED void offer_stretch(struct drivers *drivers, const struct stretch *stretch)
 {
-    const struct stretch *oldest = stretch_at(recent, 0);
-    if (range_holds(&drivers->scope.range, oldest->span.start))
-        worst_offer_by(&drivers->worst, drivers->limit, oldest, is_worse);
-    recent->first = (recent->first + 1) % REMEMBERED;
-    recent->count--;
+    if (range_holds(&drivers->scope.range, stretch->span.start))
+        worst_offer_by(&drivers->worst, drivers->limit, stretch, is_worse);
+    if (array_count(&drivers->worst) == drivers->limit)
+        drivers->least_worst =
+            span_length(((struct stretch *)array_at(&drivers->worst, drivers->limit - 1))->span);
+}
+
+static void close_oldest(struct drivers *drivers, struct recent_stretches *recent)
+{
+    const struct stretch *oldest = stretch_at(recent, recent->first++);
+    if (oldest->span.end - oldest->span.start >= drivers->least_worst)
+        offer_stretch(drivers, oldest);
 }
 
 static bool touches_latest(struct recent_stretches *recent, int64_t start)
 {
-    return recent->count > 0 &&
-           stretch_at(recent, recent->count - 1)->span.end + STRETCH_GAP >= start;
+    return recent->end > recent->first &&
+           stretch_at(recent, recent->end - 1)->span.end + STRETCH_GAP >= start;
 }
 
-/* Takes the latest stretch off the list, and merges into it the earlier ones that it touches. */
-static void merge_latest(struct recent_stretches *recent)
+/* Merges into the latest stretch the earlier ones that it touches. */
+__attribute__((noinline)) static void merge_latest(struct recent_stretches *recent)
 {
-    struct stretch *stretch = stretch_at(recent, --recent->count);
-    for (; touches_latest(recent, stretch->span.start); recent->count--) {
-        const struct stretch *earlier = stretch_at(recent, recent->count - 1);
+    struct stretch *stretch = stretch_at(recent, --recent->end);
+    for (; touches_latest(recent, stretch->span.start); recent->end--) {
+        const struct stretch *earlier = stretch_at(recent, recent->end - 1);
         stretch->span.start = MIN(stretch->span.start, earlier->span.start);
         holders_add_all(&stretch->drivers, &earlier->drivers, INT64_MAX);
     }
-    *stretch_at(recent, recent->count++) = *stretch;
+    *stretch_at(recent, recent->end++) = *stretch;
 }
 
 const struct routine *drivers_add(struct drivers *drivers, const struct interrupt *interrupt)
@@ -128,11 +136,11 @@ const struct routine *drivers_add(struct drivers *drivers, const struct interrup
     struct driver *driver = routine->driver;
     struct span span = interrupt->span;
     int64_t own = interrupt->own_time;
-    if (recent->count == REMEMBERED)
+    if (recent->end - recent->first == REMEMBERED)
         close_oldest(drivers, recent);
     bool merges = touches_latest(recent, span.start);
     /* In place and field by field, since copying a struct that was just built stalls the CPU. */
-    struct stretch *stretch = stretch_at(recent, recent->count++);
+    struct stretch *stretch = stretch_at(recent, recent->end++);
     stretch->span.start = span.start;
     stretch->span.end = span.end;
     stretch->cpu = interrupt->cpu;
@@ -154,7 +162,7 @@ const struct routine *drivers_add(struct drivers *drivers, const struct interrup
 void drivers_finish(struct drivers *drivers)
 {
     for (uint32_t cpu = 0; cpu < drivers->scope.machine->info.cpus; cpu++) {
-        while (drivers->cpus[cpu].count > 0)
+        while (drivers->cpus[cpu].first < drivers->cpus[cpu].end)
             close_oldest(drivers, &drivers->cpus[cpu]);
     }
 }
@@ -163,7 +171,8 @@ struct holders drivers_during(const struct drivers *drivers, uint16_t cpu, struc
 {
     struct recent_stretches *recent = &drivers->cpus[cpu];
     struct holders sum = {0};
-    for (size_t i = recent->count; i-- > 0 && stretch_at(recent, i)->span.end > span.start;) {
+    for (size_t i = recent->end;
+         i-- > recent->first && stretch_at(recent, i)->span.end > span.start;) {
         const struct stretch *stretch = stretch_at(recent, i);
         int64_t overlap = span_length(span_clip(stretch->span, span));
         if (overlap > 0)
@@ -176,8 +185,8 @@ struct holders drivers_up_to(const struct drivers *drivers, uint16_t cpu, int64_
 {
     struct recent_stretches *recent = &drivers->cpus[cpu];
     int64_t start = time;
-    for (size_t i = recent->count;
-         i-- > 0 && stretch_at(recent, i)->span.end >= time - RESUMING_TIME;)
+    for (size_t i = recent->end;
+         i-- > recent->first && stretch_at(recent, i)->span.end >= time - RESUMING_TIME;)
         start = MIN(start, stretch_at(recent, i)->span.start);
     return drivers_during(drivers, cpu, (struct span){start, time});
 }

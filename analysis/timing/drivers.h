@@ -32,8 +32,9 @@ struct stretch {
 struct drivers {
     struct scope scope;
     size_t limit;
-    struct map all; /* struct driver */
-    UT_array worst; /* struct stretch */
+    struct map all;      /* struct driver */
+    UT_array worst;      /* struct stretch */
+    int64_t least_worst; /* no shorter one can join those */
     struct site_table sites;
     struct map routines;           /* struct routine */
     struct cached_routine *cached; /* what recent addresses were found to be, by a hash */

@@ -5,11 +5,10 @@ static bool is_same(const struct holder *a, const struct holder *b)
     return a->thread == b->thread && holder_driver(a) == holder_driver(b);
 }
 
-void holders_add(struct holders *holders, const struct holder *holder, int64_t time)
+void holders_insert(struct holders *holders, const struct holder *holder, int64_t time)
 {
     struct holder *largest = holders->largest;
     size_t at = 0;
-    holders->time += time;
     while (at + 1 < COUNT_OF(holders->largest) && holder_is_known(&largest[at]) &&
            !is_same(&largest[at], holder))
         at++;

@@ -43,10 +43,20 @@ static inline void holders_set(struct holders *holders, const struct routine *ro
     holders->largest[0].time = holders->time = time;
 }
 
+void holders_insert(struct holders *holders, const struct holder *holder, int64_t time);
+
 /*
  * Adds `time`, and not the holder's own. The holder must be known. One that is too small for the
  * list counts only in the total.
  */
-void holders_add(struct holders *holders, const struct holder *holder, int64_t time);
+static inline void holders_add(struct holders *holders, const struct holder *holder, int64_t time)
+{
+    holders->time += time;
+    if (holder->routine && holder->routine == holders->largest[0].routine)
+        holders->largest[0].time += time;
+    else
+        holders_insert(holders, holder, time);
+}
+
 /* Adds up to `most` of the others' time, from their largest. */
 void holders_add_all(struct holders *holders, const struct holders *others, int64_t most);

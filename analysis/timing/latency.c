@@ -203,7 +203,7 @@ void latency_free(struct latency *latency)
         struct thread_timing *timing = &latency->threads[i];
         if (!timing->thread)
             continue;
-        array_free(&timing->delays.bins);
+        distribution_free(&timing->delays);
         array_free(&timing->waits);
         periods_free(&timing->periods);
     }

@@ -26,11 +26,13 @@ void periods_start(struct periods *periods, size_t limit)
 
 void periods_free(struct periods *periods)
 {
-    UT_array *arrays[] = {&periods->worst,       &periods->longest_gaps, &periods->most_delayed,
-                          &periods->after_skips, &periods->skips,        &periods->gaps.bins,
-                          &periods->works.bins,  &periods->losses.bins};
+    UT_array *arrays[] = {&periods->worst, &periods->longest_gaps, &periods->most_delayed,
+                          &periods->after_skips, &periods->skips};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         array_free(arrays[i]);
+    distribution_free(&periods->gaps);
+    distribution_free(&periods->works);
+    distribution_free(&periods->losses);
 }
 
 /*

@@ -72,8 +72,10 @@ bool buffer_load(const struct buffer *buffer, const struct source *source, decom
     }
     bool is_compressed = buffer->flags & BUFFER_COMPRESSED;
     size_t stored_size = (is_compressed ? buffer->size : buffer->used) - BUFFER_HEADER_SIZE;
-    if (!source_read(source, buffer->offset + BUFFER_HEADER_SIZE, space->stored, stored_size,
-                     records, error))
+    /* The kernel copies faster if both ends are aligned alike. */
+    size_t shift = (buffer->offset + BUFFER_HEADER_SIZE - (uintptr_t)space->stored) % CACHE_LINE;
+    if (!source_read(source, buffer->offset + BUFFER_HEADER_SIZE, space->stored + shift,
+                     stored_size, records, error))
         return false;
     if (is_compressed) {
         size_t wanted = buffer->used - BUFFER_HEADER_SIZE;

@@ -20,6 +20,7 @@ enum {
     RECORDS_TO_RESUME = 4,
 };
 
+#define ALL_FACTS (WANT_FACT(FACT_KINDS) - WANT_FACT(0))
 #define PROVIDER_FACTS \
     (WANT_FACT(FACT_PROVIDER_EVENT) | WANT_FACT(FACT_MANIFEST_CHUNK) | WANT_FACT(FACT_EVENT_INFO))
 
@@ -189,6 +190,8 @@ static void decode_non_event(const struct context *context, const struct record 
     }
     chunk->counter_samples +=
         record->family == RECORD_KERNEL && record->hook == HOOK_COUNTER_SAMPLE;
+    if (!(decoder->wanted & ALL_FACTS))
+        return;
     if (decoder->wanted & PROVIDER_FACTS)
         add_provider_fact(context, record, time);
     struct fact fact;
@@ -215,62 +218,80 @@ ALWAYS_INLINE bool decode_event(struct chunk *chunk, enum event_kind kind,
                                : decode_stack(chunk, record, *timebase, event);
 }
 
-/* The hot loop's state. Keeping it behind one pointer leaves the loop enough registers. */
+/* What the hot loop only reads. Behind one pointer, it leaves the loop enough registers. */
 struct hot_loop {
     struct chunk *chunk;
     struct timebase timebase;
     uint32_t unwanted;
     bool skips_idle_stacks;
     uint16_t cpu;
+    const uint8_t *end;
+};
+
+/* Where the hot loop is. */
+struct loop_position {
+    const uint8_t *at;
+    struct event *next;
     int64_t latest;
     uint64_t record_count;
-    struct event *next;
-    const uint8_t *taken_end;
-    const uint8_t *event_end;
+    bool is_after_event; /* the last record that was taken became one */
 };
+
+/* False if the record is to be left to decode_any_record(). */
+ALWAYS_INLINE bool take_record(const struct hot_loop *restrict loop, struct loop_position *done,
+                               struct record record, uint16_t hook)
+{
+    enum event_kind kind = kernel_event_kind(record.hook = hook);
+    struct event *event = done->next;
+    if (loop->unwanted >> kind & 1 ||
+        (kind == EVENT_STACK && loop->skips_idle_stacks && kernel_stack_is_idle(&record))) {
+        done->is_after_event = false;
+        return true;
+    }
+    if (kind == EVENT_KINDS || !decode_event(loop->chunk, kind, &record, &loop->timebase, event) ||
+        event->time < done->latest)
+        return false;
+    done->latest = event->time;
+    done->is_after_event = true;
+    done->next++->cpu = loop->cpu;
+    return true;
+}
 
 /*
  * Decodes records while they are plain (see record_is_plain()), valid and in time
  * order, and leaves the first other one to decode_any_record().
  */
-ALWAYS_INLINE void take_plain(struct hot_loop *loop, struct bytes records,
-                              struct hook_counts *hooks)
+ALWAYS_INLINE struct loop_position take_plain(const struct hot_loop *loop,
+                                              struct loop_position done, struct hook_counts *hooks)
 {
-    struct cursor in = cursor_over(records);
-    struct event *event = loop->next;
-    uint64_t count = 0;
-    for (struct record record; record_next_plain(&in, &record); loop->taken_end = in.at, count++) {
-        enum event_kind kind = kernel_event_kind(record.hook);
-        __builtin_prefetch(in.at + PREFETCH_DISTANCE);
-        if (!(loop->unwanted >> kind & 1) &&
-            !(kind == EVENT_STACK && loop->skips_idle_stacks && kernel_stack_is_idle(&record))) {
-            if (kind == EVENT_KINDS ||
-                !decode_event(loop->chunk, kind, &record, &loop->timebase, event) ||
-                event->time < loop->latest)
-                break;
-            loop->latest = event->time;
-            loop->event_end = in.at;
-            event++->cpu = loop->cpu;
-        }
+    for (;; done.record_count++) {
+        struct cursor in = {done.at, (size_t)(loop->end - done.at)};
+        struct record record;
+        if (!record_next_plain(&in, &record))
+            return done;
+        __builtin_prefetch(done.at + PREFETCH_DISTANCE);
+        /* With its hook as a constant, each of the commonest records gets code of its own. */
+        bool is_taken = record.hook == HOOK_SAMPLE  ? take_record(loop, &done, record, HOOK_SAMPLE)
+                        : record.hook == HOOK_STACK ? take_record(loop, &done, record, HOOK_STACK)
+                        : record.hook == HOOK_ISR   ? take_record(loop, &done, record, HOOK_ISR)
+                                                    : take_record(loop, &done, record, record.hook);
+        if (!is_taken)
+            return done;
         if (hooks)
             hook_counts_add(hooks, &record);
+        done.at = in.at;
     }
-    loop->next = event;
-    loop->record_count = count;
 }
 
 /* The loop is compiled twice, so that counting costs nothing unless it is asked for. */
-HOT_LOOP void take_plain_records(struct hot_loop *loop, struct bytes records,
+HOT_LOOP void take_plain_records(const struct hot_loop *loop, struct loop_position *done,
                                  struct hook_counts *hooks)
 {
-    if (hooks)
-        take_plain(loop, records, hooks);
-    else
-        take_plain(loop, records, NULL);
+    *done = hooks ? take_plain(loop, *done, hooks) : take_plain(loop, *done, NULL);
 }
 
-/* Runs the hot loop. Returns the end of the last record that became an event, or NULL. */
-static const uint8_t *decode_plain_records(const struct context *context, struct cursor *in)
+/* Runs the hot loop. Takes and returns whether the latest record became an event. */
+static bool decode_plain_records(const struct context *context, struct cursor *in, bool was_event)
 {
     struct chunk *chunk = context->chunk;
     struct hot_loop loop = {
@@ -279,15 +300,15 @@ static const uint8_t *decode_plain_records(const struct context *context, struct
         .unwanted = ~context->decoder->wanted & (WANT_EVENT(EVENT_KINDS) - 1),
         .skips_idle_stacks = context->decoder->wanted & WANT_NO_IDLE_STACKS,
         .cpu = context->buffer->cpu,
-        .latest = latest_time(chunk, chunk->event_count),
-        .next = &chunk->events[chunk->event_count],
-        .taken_end = in->at,
+        .end = in->at + in->left,
     };
-    take_plain_records(&loop, (struct bytes){in->at, in->left}, context->decoder->hooks);
-    chunk->event_count = (size_t)(loop.next - chunk->events);
-    chunk->record_count += loop.record_count;
-    cursor_skip(in, (size_t)(loop.taken_end - in->at));
-    return loop.event_end;
+    struct loop_position done = {in->at, &chunk->events[chunk->event_count],
+                                 latest_time(chunk, chunk->event_count), 0, was_event};
+    take_plain_records(&loop, &done, context->decoder->hooks);
+    chunk->event_count = (size_t)(done.next - chunk->events);
+    chunk->record_count += done.record_count;
+    cursor_skip(in, (size_t)(done.at - in->at));
+    return done.is_after_event;
 }
 
 static void count_record(const struct context *context, const struct record *record)
@@ -339,17 +360,14 @@ static bool decode_any_record(const struct context *context, const struct record
  */
 static bool decode_records(const struct context *context, struct cursor *position)
 {
-    for (const uint8_t *event_end = NULL;;) {
+    for (bool was_event = false;;) {
         struct record record;
-        if (record_is_plain(*position)) {
-            const uint8_t *plain_end = decode_plain_records(context, position);
-            if (plain_end)
-                event_end = plain_end;
-        }
+        if (record_is_plain(*position))
+            was_event = decode_plain_records(context, position, was_event);
         const uint8_t *start = position->at;
         if (!record_next(position, &record))
-            return start == event_end;
-        event_end = decode_any_record(context, &record, start) ? position->at : NULL;
+            return was_event;
+        was_event = decode_any_record(context, &record, start);
     }
 }
 

@@ -6,7 +6,7 @@
 #include "etl/binary/interleave.h"
 
 enum {
-    MERGED_EVENTS = 1024 /* a batch ends once it has so many */
+    MERGED_EVENTS = 256 /* a batch ends once it has so many */
 };
 
 __extension__ typedef unsigned __int128 heap_entry;
@@ -37,7 +37,9 @@ struct interleaver {
      */
     struct stream *drained;
     UT_array facts;
-    UT_array merged; /* struct event */
+    UT_array merged; /* only the room for a batch's events */
+    struct event *merged_end;
+    size_t in_slices; /* how many events the streams have left */
 };
 
 static heap_entry entry_at(const struct interleaver *interleaver, const struct stream *stream,
@@ -182,6 +184,8 @@ static bool refill_drained(struct interleaver *interleaver, struct error *error)
     interleaver->drained = NULL;
     if (!stream_advance(stream, interleaver->pass, error))
         return false;
+    interleaver->in_slices +=
+        stream->is_finished ? 0 : (size_t)(stream->events_end - stream->events);
     if (stream->is_finished)
         heap_pop(&interleaver->by_event);
     else
@@ -222,9 +226,11 @@ ALWAYS_INLINE void take_background(struct interleaver *interleaver, struct strea
                                    int64_t until)
 {
     const struct event *event = stream->events;
-    for (; event != stream->next_merged && event->time < until; event++)
-        ARRAY_ADD(struct event, &interleaver->merged, *event);
+    struct event *next = interleaver->merged_end;
+    while (event != stream->next_merged && event->time < until)
+        *next++ = *event++;
     stream->events = event;
+    interleaver->merged_end = next;
 }
 
 /* Takes every stream's events up to a switch, whose entry this is. */
@@ -243,7 +249,8 @@ ALWAYS_INLINE void catch_up(struct interleaver *interleaver, heap_entry entry, i
 HOT_LOOP int64_t merge_slices(struct interleaver *interleaver, struct batch *batch)
 {
     int64_t until;
-    array_truncate(&interleaver->merged, 0);
+    array_reserve(&interleaver->merged, interleaver->in_slices + 1);
+    batch->events = interleaver->merged_end = array_first(&interleaver->merged);
     do {
         struct stream *stream = top_stream(interleaver, &interleaver->by_event);
         take_background(interleaver, stream, INT64_MAX);
@@ -256,11 +263,10 @@ HOT_LOOP int64_t merge_slices(struct interleaver *interleaver, struct batch *bat
         until = stream->events->time;
         if (interleaver->switches_wait && stream->events->kind == EVENT_SWITCH)
             catch_up(interleaver, interleaver->by_event.entries[0], until);
-        ARRAY_ADD(struct event, &interleaver->merged, *stream->events++);
+        *interleaver->merged_end++ = *stream->events++;
         heap_replace_top(&interleaver->by_event, find_next_merged(interleaver, stream));
-    } while (array_count(&interleaver->merged) < MERGED_EVENTS);
-    batch->events = array_first(&interleaver->merged);
-    batch->event_count = array_count(&interleaver->merged);
+    } while (interleaver->merged_end - batch->events < MERGED_EVENTS);
+    batch->event_count = (size_t)(interleaver->merged_end - batch->events);
     return until;
 }
 
@@ -275,6 +281,7 @@ enum trace_step interleaver_next(struct interleaver *interleaver, struct batch *
         return TRACE_END;
     int64_t until = interleaver->order == ORDER_PER_CPU ? take_slice(interleaver, batch)
                                                         : merge_slices(interleaver, batch);
+    interleaver->in_slices -= batch->event_count;
     take_facts(interleaver, until, batch);
     batch->sampled = interleaver->pass->sampled;
     return TRACE_BATCH;

@@ -39,11 +39,12 @@ enum {
 
 struct record {
     enum record_family family;
-    uint16_t hook; /* or the opcode, or the event ID */
+    uint32_t pid; /* of a provider's record */
+    /* Or the opcode, or the event ID. Next to `family`, the two would be read in one slow load. */
+    uint16_t hook;
     uint8_t version;
     uint8_t pointer_size;
     bool has_ticks;
-    uint32_t pid;       /* of a provider's record */
     uint64_t ticks;     /* the logging thread's kernel and user clock ticks */
     uint64_t timestamp; /* raw; 0 for RECORD_OTHER */
     struct bytes guid;

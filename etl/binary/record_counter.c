@@ -197,7 +197,7 @@ void record_counter_list(const struct record_counter *counter, UT_array *record_
     }
     MAP_EACH (const uint64_t, count, &counter->providers) {
         const struct provider_key *key = map_key(count);
-        struct record record = {key->family, key->id, .guid = {key->guid, GUID_SIZE}};
+        struct record record = {key->family, .hook = key->id, .guid = {key->guid, GUID_SIZE}};
         const char *name = fact_record_name(&record);
         bool is_described;
         const char *provider = catalog_provider(counter->catalog, key->guid, &is_described);
