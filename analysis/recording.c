@@ -13,6 +13,7 @@ struct recording {
     struct trace *trace; /* NULL if there are no events */
     struct machine *machine;
     struct usage *usage;
+    struct busy_log log;
 };
 
 /* It builds the machine and counts usage in one loop, so that the report needs no other pass. */
@@ -21,6 +22,7 @@ struct first_pass {
     struct cpu *cpus;
     struct attribution attribution;
     struct counter counter;
+    struct busy_log log;
     const struct fact *next_owner; /* those that the stacks gave, and that are yet to be applied */
     const struct fact *owners_end;
 };
@@ -45,6 +47,7 @@ ALWAYS_INLINE void take_sample(void *context, const struct sample *sample)
     attribution_add_sample(&at->pass->attribution, at->open, sample);
     if (__builtin_expect(!is_steady || sample->flags, 0) && sample->thread)
         attribution_add_unusual(&at->pass->attribution, sample);
+    busy_log_add_sample(&at->pass->log, sample);
 }
 
 ALWAYS_INLINE void take_span(void *context, const struct cpu_span *span,
@@ -53,6 +56,7 @@ ALWAYS_INLINE void take_span(void *context, const struct cpu_span *span,
     const struct cpu_pass *at = context;
     counter_add_span(&at->pass->counter, span, record);
     attribution_add_span(&at->pass->attribution, span);
+    busy_log_add_span(&at->pass->log, span);
 }
 
 ALWAYS_INLINE void take_interrupt(void *context, const struct interrupt *interrupt)
@@ -102,8 +106,7 @@ ALWAYS_INLINE void prefetch_threads(const struct first_pass *pass, const struct 
 static const struct cpu_handlers handlers = {note_thread, take_sample, take_span, take_interrupt,
                                              take_interrupted_run};
 
-/* A switch takes far more code than other events. Apart from it, their loop has enough registers.
- */
+/* A switch takes far more code than other events. Without it, their loop has enough registers. */
 HOT_LOOP void take_switch(struct cpu_pass context, struct cpu *restrict cpu,
                           const struct event *event, const struct event *end)
 {
@@ -113,9 +116,10 @@ HOT_LOOP void take_switch(struct cpu_pass context, struct cpu *restrict cpu,
 }
 
 /* Returns the first event that is another CPU's, or that follows an EVENT_GAP. */
-__attribute__((noinline)) static const struct event *
-take_events_of_cpu(struct first_pass *restrict pass, struct cpu *restrict cpu,
-                   const struct event *event, const struct event *end)
+NEVER_INLINE const struct event *take_events_of_cpu(struct first_pass *restrict pass,
+                                                    struct cpu *restrict cpu,
+                                                    const struct event *event,
+                                                    const struct event *end)
 {
     struct cpu_pass context = {pass, &pass->attribution.spans[cpu->number]};
     if (pass->counter.is_in_gap[cpu->number] && event->kind != EVENT_GAP)
@@ -188,7 +192,7 @@ static struct recording *finish_pass(struct first_pass *pass, struct trace *trac
     struct usage *usage = usage_of_accounts(&pass->attribution, trace,
                                             request->usage.excludes_dpc_isr, &from_reader, error);
     diagnostics_free(&from_reader);
-    return usage ? NEW(struct recording, trace, pass->machine, usage) : NULL;
+    return usage ? NEW(struct recording, trace, pass->machine, usage, pass->log) : NULL;
 }
 
 static struct recording *make_first_pass(struct trace *trace,
@@ -204,14 +208,17 @@ static struct recording *make_first_pass(struct trace *trace,
         pass->machine->table.shortest_life_with_code = request->shortest_life_with_code;
         pass->counter.counts.sampled = NOT_SAMPLED;
         pass->cpus = cpus_create(pass->machine, request->usage.range);
+        pass->log = busy_log_create(request->logged);
         pass->next_owner = array_first(owners);
         pass->owners_end = array_end(owners);
         attribution_start(&pass->attribution, pass->machine, request->usage.range, NULL);
         step = read_trace(pass, trace, request, error);
         if (step == TRACE_END)
             recording = finish_pass(pass, trace, request, error);
-        if (!recording)
+        if (!recording) {
             machine_free(pass->machine);
+            busy_log_free(&pass->log);
+        }
         attribution_free(&pass->attribution);
         free(pass->cpus);
         free(pass);
@@ -254,13 +261,14 @@ struct recording *recording_from_tables(const struct totals *sampled, const stru
 
 struct recording *recording_from_figures(struct machine *machine, struct usage *usage)
 {
-    return NEW(struct recording, NULL, machine, usage);
+    return NEW(struct recording, NULL, machine, usage, busy_log_create(0));
 }
 
 void recording_free(struct recording *recording)
 {
     if (!recording)
         return;
+    busy_log_free(&recording->log);
     usage_free(recording->usage);
     machine_free(recording->machine);
     free(recording);
@@ -276,9 +284,11 @@ const struct usage *recording_usage(const struct recording *recording)
     return recording->usage;
 }
 
-bool recording_replay(const struct recording *recording, const struct consumer *consumers,
-                      size_t count, struct diagnostics *diagnostics, struct error *error)
+bool recording_replay(struct recording *recording, const struct consumer *consumers, size_t count,
+                      struct diagnostics *diagnostics, struct error *error)
 {
+    if (busy_log_replay(&recording->log, consumers, count))
+        return true;
     enum trace_step step = replay_trace(recording->trace, recording->machine,
                                         recording->usage->request.range, consumers, count, error);
     struct diagnostics found = NO_DIAGNOSTICS;

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analysis/model/replay.h"
+#include "analysis/model/busy_log.h"
 #include "analysis/usage/usage.h"
 #include "etl/totals.h"
 
@@ -14,6 +14,7 @@ struct recording_request {
     int64_t shortest_life_with_code; /* to save memory, that of shorter processes is dropped */
     bool counts_records; /* for the machine's `record_counts`; it makes the pass slower */
     bool keeps_command_lines;
+    unsigned logged; /* enum busy_log_content: what a replay is expected to need */
 };
 
 struct recording;
@@ -31,8 +32,9 @@ const struct machine *recording_machine(const struct recording *recording);
 const struct usage *recording_usage(const struct recording *recording);
 
 /*
- * Reads the trace once more, for all the consumers together. That can show damage in records that
- * the first pass skipped, which is added to `diagnostics` unless it is there already.
+ * Reads the trace once more, for all the consumers together, unless the first pass logged all that
+ * they need. That can show damage in records that the first pass skipped, which is added to
+ * `diagnostics` unless it is there already.
  */
-bool recording_replay(const struct recording *recording, const struct consumer *consumers,
-                      size_t count, struct diagnostics *diagnostics, struct error *error);
+bool recording_replay(struct recording *recording, const struct consumer *consumers, size_t count,
+                      struct diagnostics *diagnostics, struct error *error);

@@ -17,6 +17,8 @@
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
 /* A loop that keeps the registers to itself, and has all that it calls inlined into it. */
 #define HOT_LOOP __attribute__((noinline, flatten)) static
+/* For what would take registers from such a loop, and is not rare. */
+#define NEVER_INLINE __attribute__((noinline)) static
 /* For what such a loop rarely needs, so that it stays out of the loop. */
 #define RARELY_CALLED __attribute__((noinline, cold)) static
 

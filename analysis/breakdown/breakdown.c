@@ -52,7 +52,7 @@ static void add_stack(void *context, const struct labelled_samples *samples)
     struct breakdown *breakdown = context;
     const struct selection *selection = breakdown->timeline->summary->scope.selection;
     const struct thread *thread = samples->stack->thread;
-    if (selection_includes(selection, thread, selection->narrows))
+    if (selection_counts(selection, thread))
         split_add(&breakdown->splits[SPLIT_BY_STACK],
                   &(struct part_sum){
                       (uint32_t)samples->stack->index, breakdown->thread_parts[thread->life.index],

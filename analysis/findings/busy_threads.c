@@ -61,7 +61,7 @@ struct busy_threads *busy_threads_create(const struct summary *summary, size_t l
     if (array_count(&all->threads) == 0 || !summary->usage->has.weight)
         return all;
     all->profile = profile_create(&summary->scope, PROFILE_ADDRESSES, false);
-    all->consumer = (struct consumer){all, .sample = add_sample};
+    all->consumer = (struct consumer){all, .sample = add_sample, .ignores_idle = true};
     ARRAY_EACH (const struct busy_thread, one, &all->threads)
         all->consumer.samples_until = MAX(all->consumer.samples_until, one->busy.longest.end);
     return all;

@@ -1,6 +1,7 @@
 analysis_sources += files(
   'address_map.c',
   'breaks.c',
+  'busy_log.c',
   'cpu.c',
   'framework.c',
   'intervals.c',

@@ -1,11 +1,13 @@
 #include "analysis/model/replay.h"
 
-#define EACH_FUNCTION(DO)                                                                        \
-    DO(sample)                                                                                   \
-    DO(run)                                                                                      \
-    DO(span)                                                                                     \
-    DO(interrupt) DO(interrupted_run) DO(interrupted_span) DO(wait) DO(unfinished_wait) DO(wake) \
-        DO(logged_switch) DO(stack) DO(stack_key) DO(gap) DO(fact)
+#define EACH_FUNCTION(DO)                                                                  \
+    DO(sample)                                                                             \
+    DO(run)                                                                                \
+    DO(span)                                                                               \
+    DO(interrupt)                                                                          \
+    DO(interrupted_run)                                                                    \
+    DO(interrupted_span) DO(wait) DO(unfinished_wait) DO(wake) DO(logged_switch) DO(stack) \
+        DO(stack_key) DO(gap) DO(fact)
 
 struct replay {
     const struct machine *machine;
@@ -132,8 +134,7 @@ static const struct cpu_handlers handlers = {
     take_interrupt, take_interrupted_run, take_interrupted_span};
 
 /* All but samples and interrupts, which are most events. */
-__attribute__((noinline)) static void take_other_event(struct replay *replay,
-                                                       const struct event *event)
+NEVER_INLINE void take_other_event(struct replay *replay, const struct event *event)
 {
     if (event->kind == EVENT_SWITCH) {
         struct cpu *cpu = &replay->cpus[event->cpu];
@@ -197,6 +198,12 @@ static uint32_t records_for(const struct consumer *consumer)
     if (consumer->stack)
         wanted |= WANT_EVENT(EVENT_STACK) | WANT_EVENT(EVENT_STACK_KEY);
     return wanted;
+}
+
+bool consumer_takes_only_samples_and_runs(const struct consumer *consumer)
+{
+    return !(records_for(consumer) & ~(WANT_EVENT(EVENT_SAMPLE) | WANT_EVENT(EVENT_SWITCH))) &&
+           !consumer->span && !consumer->gap && !consumer->needs_time_order;
 }
 
 static enum trace_order order_for(const struct consumer *consumer)

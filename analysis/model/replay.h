@@ -53,13 +53,15 @@ struct consumer {
     void (*fact)(void *context, const struct fact *fact);
     uint32_t facts; /* the kinds that `fact` needs, as WANT_FACT() */
 
-    bool ignores_idle; /* so thread 0's samples and stacks, often nine in ten, may be left out */
+    bool ignores_idle; /* so thread 0's samples, stacks and runs may be left out */
     /* Unless it is 0, only the samples before it are needed. If all consumers set it, the replay
      * ends there. */
     int64_t samples_until;
     FILE *output; /* if this is set, an error in writing to it ends the replay early */
     void (*finish)(void *context); /* if the replay reaches the end */
 };
+
+bool consumer_takes_only_samples_and_runs(const struct consumer *consumer);
 
 /* Takes up to 32 consumers. Returns TRACE_END, TRACE_FAILED with the error, or TRACE_BATCH if it
  * has ended early. */

@@ -252,6 +252,9 @@ bool selection_resolve(struct selection *selection, const struct machine *machin
                                     selector_narrows(selector)};
     bool has_match = resolve_processes(selection, machine, selector, &misses) &&
                      resolve_threads(selection, machine, selector, &misses);
+    EACH_THREAD (thread, machine)
+        selection->names_idle |= selection->narrows && process_is_idle(thread->process) &&
+                                 selection_has_thread(selection, thread);
     char *all_misses = NULL;
     ARRAY_EACH_POINTER (const char, miss, &misses) {
         text_append(&all_misses, "%s%s", all_misses ? "; " : "", miss);

@@ -47,6 +47,7 @@ struct selection {
     uint8_t *processes; /* enum process_match, by index */
     bool *threads;
     bool narrows;          /* the user named something */
+    bool names_idle;       /* and that matches some thread of Idle */
     bool splits_processes; /* threads were named, so any process can be selected in part */
 };
 
@@ -90,6 +91,19 @@ static inline bool selection_includes(const struct selection *selection,
 {
     return selection_has_thread(selection, thread) &&
            (with_idle || !process_is_idle(thread->process));
+}
+
+/* As the last, but Idle counts only if the user named it. Most totals go by this. */
+static inline bool selection_counts(const struct selection *selection, const struct thread *thread)
+{
+    return selection_includes(selection, thread, selection->names_idle);
+}
+
+/* Whether this is Idle, and the user did not name it. */
+static inline bool selection_omits_idle(const struct selection *selection,
+                                        const struct process *process)
+{
+    return process_is_idle(process) && !selection->narrows;
 }
 
 /* The process's role or, if only one of its services is selected, that. May be NULL. */

@@ -95,7 +95,7 @@ void call_tree_add(struct call_tree *tree, const struct profile *profile, const 
                                 .estimate = usage_estimate(usage, stack->thread, stack->count)};
         /* A stack without labels is in no node. */
         array_truncate(&addition.labels, 0);
-        if (!process_is_idle(stack->thread->process) || profile->scope.selection->narrows)
+        if (!selection_omits_idle(profile->scope.selection, stack->thread->process))
             find_labels(&addition, stack);
         packer_pack(&tree->packer, array_first(&addition.labels), array_count(&addition.labels),
                     &tree->packed);

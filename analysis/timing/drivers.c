@@ -8,10 +8,19 @@ enum {
     CACHED_ROUTINES = 1024,
 };
 
+/* Most stretches are a single DPC or ISR, so this is kept far smaller than a struct stretch. */
+struct recent_stretch {
+    struct span span;
+    const struct thread *interrupted;
+    const struct routine *only; /* NULL if it has several */
+    int64_t own_time;           /* of that one */
+};
+
 struct recent_stretches {
     size_t first; /* these two only grow; the ring has the stretches between them */
     size_t end;
-    struct stretch ring[REMEMBERED];
+    struct recent_stretch ring[REMEMBERED];
+    struct holders several[REMEMBERED]; /* of the stretch at the same place in the ring */
 };
 
 /* How soon after a stretch the timers and threads that it held up get their turn. */
@@ -80,9 +89,20 @@ static struct routine *routine_of(struct drivers *drivers, const struct interrup
     return cached->routine;
 }
 
-static struct stretch *stretch_at(struct recent_stretches *recent, size_t index)
+static struct recent_stretch *stretch_at(struct recent_stretches *recent, size_t index)
 {
     return &recent->ring[index % REMEMBERED];
+}
+
+/* Adds up to `most` of a stretch's time. */
+static void add_drivers(struct holders *sum, struct recent_stretches *recent, size_t index,
+                        int64_t most)
+{
+    const struct recent_stretch *stretch = stretch_at(recent, index);
+    if (stretch->only)
+        holders_add(sum, &(struct holder){.routine = stretch->only}, MIN(stretch->own_time, most));
+    else
+        holders_add_all(sum, &recent->several[index % REMEMBERED], most);
 }
 
 /* CPUs' stretches are closed in no fixed order, so ties go by time and then by CPU. */
@@ -95,10 +115,14 @@ static bool is_worse(const void *left, const void *right)
     return a->span.start != b->span.start ? a->span.start < b->span.start : a->cpu < b->cpu;
 }
 
-RARELY_CALLED void offer_stretch(struct drivers *drivers, const struct stretch *stretch)
+RARELY_CALLED void offer_oldest(struct drivers *drivers, struct recent_stretches *recent)
 {
-    if (range_holds(&drivers->scope.range, stretch->span.start))
-        worst_offer_by(&drivers->worst, drivers->limit, stretch, is_worse);
+    const struct recent_stretch *oldest = stretch_at(recent, recent->first);
+    struct stretch stretch = {oldest->span, (uint16_t)(recent - drivers->cpus),
+                              oldest->interrupted};
+    add_drivers(&stretch.drivers, recent, recent->first, INT64_MAX);
+    if (range_holds(&drivers->scope.range, stretch.span.start))
+        worst_offer_by(&drivers->worst, drivers->limit, &stretch, is_worse);
     if (array_count(&drivers->worst) == drivers->limit)
         drivers->least_worst =
             span_length(((struct stretch *)array_at(&drivers->worst, drivers->limit - 1))->span);
@@ -106,9 +130,10 @@ RARELY_CALLED void offer_stretch(struct drivers *drivers, const struct stretch *
 
 static void close_oldest(struct drivers *drivers, struct recent_stretches *recent)
 {
-    const struct stretch *oldest = stretch_at(recent, recent->first++);
+    const struct recent_stretch *oldest = stretch_at(recent, recent->first);
     if (oldest->span.end - oldest->span.start >= drivers->least_worst)
-        offer_stretch(drivers, oldest);
+        offer_oldest(drivers, recent);
+    recent->first++;
 }
 
 static bool touches_latest(struct recent_stretches *recent, int64_t start)
@@ -117,16 +142,18 @@ static bool touches_latest(struct recent_stretches *recent, int64_t start)
            stretch_at(recent, recent->end - 1)->span.end + STRETCH_GAP >= start;
 }
 
-/* Merges into the latest stretch the earlier ones that it touches. */
-__attribute__((noinline)) static void merge_latest(struct recent_stretches *recent)
+/* Adds a DPC or an ISR in place of the stretches that it touches. */
+NEVER_INLINE void join_latest(struct recent_stretches *recent, const struct interrupt *interrupt,
+                              const struct routine *routine)
 {
-    struct stretch *stretch = stretch_at(recent, --recent->end);
-    for (; touches_latest(recent, stretch->span.start); recent->end--) {
-        const struct stretch *earlier = stretch_at(recent, recent->end - 1);
-        stretch->span.start = MIN(stretch->span.start, earlier->span.start);
-        holders_add_all(&stretch->drivers, &earlier->drivers, INT64_MAX);
+    struct span span = interrupt->span;
+    struct holders all = {interrupt->own_time, {{NULL, routine, interrupt->own_time}}};
+    for (; touches_latest(recent, span.start); recent->end--) {
+        span.start = MIN(span.start, stretch_at(recent, recent->end - 1)->span.start);
+        add_drivers(&all, recent, recent->end - 1, INT64_MAX);
     }
-    *stretch_at(recent, recent->end++) = *stretch;
+    recent->several[recent->end % REMEMBERED] = all;
+    *stretch_at(recent, recent->end++) = (struct recent_stretch){span, interrupt->interrupted};
 }
 
 const struct routine *drivers_add(struct drivers *drivers, const struct interrupt *interrupt)
@@ -134,20 +161,16 @@ const struct routine *drivers_add(struct drivers *drivers, const struct interrup
     struct recent_stretches *recent = &drivers->cpus[interrupt->cpu];
     const struct routine *routine = routine_of(drivers, interrupt);
     struct driver *driver = routine->driver;
-    struct span span = interrupt->span;
+    /* Field by field, since copying a struct that was just built stalls the CPU. */
+    struct span span = {interrupt->span.start, interrupt->span.end};
     int64_t own = interrupt->own_time;
     if (recent->end - recent->first == REMEMBERED)
         close_oldest(drivers, recent);
-    bool merges = touches_latest(recent, span.start);
-    /* In place and field by field, since copying a struct that was just built stalls the CPU. */
-    struct stretch *stretch = stretch_at(recent, recent->end++);
-    stretch->span.start = span.start;
-    stretch->span.end = span.end;
-    stretch->cpu = interrupt->cpu;
-    stretch->interrupted = interrupt->interrupted;
-    holders_set(&stretch->drivers, routine, own);
-    if (merges)
-        merge_latest(recent);
+    if (touches_latest(recent, span.start))
+        join_latest(recent, interrupt, routine);
+    else
+        *stretch_at(recent, recent->end++) =
+            (struct recent_stretch){span, interrupt->interrupted, routine, own};
 
     if (range_holds(&drivers->scope.range, span.start)) {
         struct interrupt_totals *totals =
@@ -173,10 +196,9 @@ struct holders drivers_during(const struct drivers *drivers, uint16_t cpu, struc
     struct holders sum = {0};
     for (size_t i = recent->end;
          i-- > recent->first && stretch_at(recent, i)->span.end > span.start;) {
-        const struct stretch *stretch = stretch_at(recent, i);
-        int64_t overlap = span_length(span_clip(stretch->span, span));
+        int64_t overlap = span_length(span_clip(stretch_at(recent, i)->span, span));
         if (overlap > 0)
-            holders_add_all(&sum, &stretch->drivers, overlap);
+            add_drivers(&sum, recent, i, overlap);
     }
     return sum;
 }

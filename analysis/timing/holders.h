@@ -34,15 +34,6 @@ static inline const struct driver *holder_driver(const struct holder *holder)
     return holder->routine ? holder->routine->driver : NULL;
 }
 
-/* Leaves one driver's routine as the only holder. */
-static inline void holders_set(struct holders *holders, const struct routine *routine, int64_t time)
-{
-    for (size_t i = 0; i < COUNT_OF(holders->largest); i++)
-        holders->largest[i] = (struct holder){0};
-    holders->largest[0].routine = routine;
-    holders->largest[0].time = holders->time = time;
-}
-
 void holders_insert(struct holders *holders, const struct holder *holder, int64_t time);
 
 /*

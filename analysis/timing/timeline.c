@@ -71,8 +71,7 @@ static void bucket_add(struct bucket *total, const struct bucket *part)
 
 static bool counts(const struct timeline *timeline, const struct thread *thread)
 {
-    const struct selection *selection = timeline->summary->scope.selection;
-    return selection_includes(selection, thread, selection->narrows);
+    return selection_counts(timeline->summary->scope.selection, thread);
 }
 
 static void add_sample(void *context, const struct sample *sample)
@@ -179,6 +178,7 @@ struct timeline *timeline_create(const struct summary *summary, int64_t width)
         NEW(struct timeline, summary, width, span, (size_t)count,
             memory_alloc((size_t)count, sizeof(struct bucket)), ARRAY_OF(struct divergence));
     timeline->consumer = (struct consumer){timeline, .sample = add_sample, .run = add_run,
+                                           .ignores_idle = !summary->scope.selection->names_idle,
                                            .finish = find_divergences};
     timeline->exclusion = interrupt_exclusion_create(
         summary->usage, &timeline->consumer, (struct exclusion_handlers){next_cut, exclude});

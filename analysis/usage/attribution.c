@@ -62,7 +62,7 @@ static size_t account_index(const struct attribution *attribution, uint16_t cpu,
     const struct selection *selection = attribution->by_cpu;
     if (!selection)
         return thread->life.index;
-    return selection_includes(selection, thread, selection->narrows) ? cpu : attribution->cpus;
+    return selection_counts(selection, thread) ? cpu : attribution->cpus;
 }
 
 /* Adding an account can move the others. */

@@ -68,7 +68,7 @@ const struct program *programs_find_busiest(const struct programs *programs)
     const struct program *busiest = NULL;
     MAP_EACH (const struct program, program, &programs->by_name) {
         if (program->active_count == 0 ||
-            (process_is_idle(program->first) && !programs->summary->scope.selection->narrows))
+            selection_omits_idle(programs->summary->scope.selection, program->first))
             continue;
         int order = busiest ? COMPARE(time_of(programs, &program->usage.figures),
                                       time_of(programs, &busiest->usage.figures))

@@ -18,7 +18,7 @@ static void take_hottest(struct batch_result *result, const struct input *input,
     struct map sums = MAP_OF(int64_t); /* Weight, by name */
     EACH_PROCESS (process, input->summary->scope.machine) {
         if (!selection_has_process(&input->selection, process) ||
-            (process_is_idle(process) && !input->selection.narrows))
+            selection_omits_idle(&input->selection, process))
             continue;
         ARRAY_EACH (const struct hotspot, spot, hotspots_of(hotspots, process, kind))
             *(int64_t *)map_get_text(&sums, spot->name) += spot->weight;

@@ -246,6 +246,6 @@ const struct command info_command = {
     .choices = {[OPTION_FORMAT] = "text|json|csv|markdown"},
     .examples = {{"What is in it", "info trace.etl"},
                  {"Fail if events were lost", "info trace.etl --strict"}},
-    .needs = NEEDS_CODE | NEEDS_RECORD_COUNTS | TAKES_ANY_TRACE,
+    .needs = NEEDS_CODE | NEEDS_RECORD_COUNTS | TAKES_ANY_TRACE | REPLAYS_SAMPLES,
     .work = describe,
 };

@@ -229,7 +229,7 @@ static enum exit_code show_stacks(struct input *input, const struct arguments *a
     bool is_waits = option_is_set(arguments, OPTION_WAITS);
     const char *source = option_text(arguments, OPTION_SOURCE);
     struct profile_request request = {is_waits ? PROFILE_WAITS : PROFILE_SAMPLES,
-                                      .with_idle = input->selection.narrows,
+                                      .with_idle = input->selection.names_idle,
                                       .with_lines = source != NULL};
     const struct profile *profile = input_profile(input, request, &error);
     if (!profile)

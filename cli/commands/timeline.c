@@ -204,5 +204,6 @@ const struct command timeline_command = {
     .examples = {{"The whole machine", "timeline trace.etl"},
                  {"One thread, for a spreadsheet",
                   "timeline trace.etl --thread Mixer --bucket 100ms --format csv"}},
+    .needs = REPLAYS_SAMPLES | REPLAYS_RUNS,
     .work = show_timeline,
 };

@@ -28,6 +28,15 @@ void input_set_recording(struct input *input, struct recording *recording)
     diagnostics_add_all(&input->diagnostics, &usage->diagnostics);
 }
 
+static unsigned logged_for(const struct input_request *request)
+{
+    /* A replay then needs the DPCs and ISRs too. */
+    if (request->asked.excludes_dpc_isr)
+        return 0;
+    return (request->needs & REPLAYS_SAMPLES ? LOGS_SAMPLES : 0) |
+           (request->needs & REPLAYS_RUNS ? LOGS_RUNS : 0);
+}
+
 static bool open_trace(struct input *input, struct error *error)
 {
     const struct input_request *asked = input->request;
@@ -41,6 +50,7 @@ static bool open_trace(struct input *input, struct error *error)
         .counts_records = asked->needs & NEEDS_RECORD_COUNTS,
         .keeps_command_lines =
             asked->shows_command_lines || array_count(&asked->asked.selected.command_lines) > 0,
+        .logged = logged_for(asked),
     };
     struct recording *recording = is_open ? recording_open(input->trace, &request, error) : NULL;
     if (recording) {

@@ -13,6 +13,8 @@ enum input_needs {
     TAKES_SUMMARIES = 4,  /* a saved summary can stand in for a trace */
     TAKES_ANY_TRACE = 8,  /* even one without CPU events */
     NEEDS_BUSY_CODE = 16, /* in place of NEEDS_CODE, if it names only busy threads' addresses */
+    REPLAYS_SAMPLES = 32, /* these two spare a second read, if a replay needs nothing else */
+    REPLAYS_RUNS = 64,
 };
 
 struct input_request {

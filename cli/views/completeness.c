@@ -11,7 +11,7 @@ static void mention_missing_symbols(struct document *document, const struct prof
     double all = 0;
     double unnamed = 0;
     ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
-        if (process_is_idle(stack->thread->process) && !profile->scope.selection->narrows)
+        if (selection_omits_idle(profile->scope.selection, stack->thread->process))
             continue;
         all += (double)stack->amount;
         unnamed += stack_leaf(stack)->frame->function->is_named ? 0 : (double)stack->amount;
