@@ -168,7 +168,8 @@ static enum trace_step read_trace(struct first_pass *pass, struct trace *trace,
     enum trace_step step;
     trace_begin(trace,
                 CPU_EVENTS | MACHINE_FACTS | (request->keeps_code ? CODE_FACTS : 0) |
-                    (request->counts_records ? WANT_RECORD_COUNTS : 0),
+                    (request->counts_records ? WANT_RECORD_COUNTS : 0) |
+                    (request->looks_for_start_events ? WANT_FACT(FACT_PROVIDER_EVENT) : 0),
                 ORDER_PER_CPU);
     while ((step = trace_next(trace, &batch, error)) == TRACE_BATCH) {
         take_batch(pass, &batch);

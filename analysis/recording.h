@@ -14,6 +14,7 @@ struct recording_request {
     int64_t shortest_life_with_code; /* to save memory, that of shorter processes is dropped */
     bool counts_records; /* for the machine's `record_counts`; it makes the pass slower */
     bool keeps_command_lines;
+    bool looks_for_start_events;
     unsigned logged; /* enum busy_log_content: what a replay is expected to need */
 };
 

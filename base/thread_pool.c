@@ -24,6 +24,11 @@ struct thread_pool *thread_pool_start(unsigned count, void *(*work)(void *contex
     return pool;
 }
 
+unsigned thread_pool_size(const struct thread_pool *pool)
+{
+    return pool->count;
+}
+
 void thread_pool_finish(struct thread_pool *pool)
 {
     while (pool && pool->count > 0)

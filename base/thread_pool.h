@@ -12,5 +12,6 @@ struct thread_pool;
  * do the work alone.
  */
 struct thread_pool *thread_pool_start(unsigned count, void *(*work)(void *context), void *context);
+unsigned thread_pool_size(const struct thread_pool *pool);
 /* Waits for the threads to return, and frees the pool. NULL is allowed. */
 void thread_pool_finish(struct thread_pool *pool);

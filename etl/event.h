@@ -269,4 +269,5 @@ struct fact {
 #define WANT_RECORD_COUNTS (UINT32_C(1) << 30)
 /* Allows a reader to leave out the stacks of thread 0, which are most of a quiet machine's. */
 #define WANT_NO_IDLE_STACKS (UINT32_C(1) << 29)
+#define ALL_FACTS (WANT_FACT(FACT_KINDS) - WANT_FACT(0))
 #define WANT_ALL (WANT_FACT(FACT_KINDS) - 1)

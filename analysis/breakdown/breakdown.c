@@ -5,29 +5,36 @@ static uint16_t bucket_at(const struct breakdown *breakdown, int64_t time)
     return (uint16_t)timeline_bucket_at(breakdown->timeline, time);
 }
 
-static void add_to_thread(struct breakdown *breakdown, const struct thread *thread,
-                          struct part_sum sum)
+/* NULL for a thread that has no part. */
+ALWAYS_INLINE struct part_sum *sum_of_thread(struct breakdown *breakdown,
+                                             const struct thread *thread, size_t bucket)
 {
-    sum.part = breakdown->thread_parts[thread->life.index];
-    if (sum.part != 0)
-        split_add(&breakdown->splits[SPLIT_BY_THREAD], &sum);
+    uint32_t part = breakdown->thread_parts[thread->life.index];
+    return part ? split_sum(&breakdown->splits[SPLIT_BY_THREAD], part, 0, (uint16_t)bucket) : NULL;
 }
 
 static void add_sample(void *context, const struct sample *sample)
 {
-    add_to_thread(context, sample->thread,
-                  (struct part_sum){.bucket = bucket_at(context, sample->time),
-                                    .samples = 1,
-                                    .weight = sample->weight});
+    struct part_sum *sum = sum_of_thread(context, sample->thread, bucket_at(context, sample->time));
+    if (sum) {
+        sum->samples++;
+        sum->weight += sample->weight;
+    }
+}
+
+static void add_cpu_usage(struct breakdown *breakdown, const struct thread *thread, size_t bucket,
+                          int64_t length)
+{
+    struct part_sum *sum = sum_of_thread(breakdown, thread, bucket);
+    if (sum)
+        sum->cpu_usage += length;
 }
 
 static void add_run(void *context, const struct run *run)
 {
     struct breakdown *breakdown = context;
     TIMELINE_EACH_PIECE (piece, breakdown->timeline, run->span)
-        add_to_thread(breakdown, run->thread,
-                      (struct part_sum){.bucket = (uint16_t)piece.bucket,
-                                        .cpu_usage = span_length(piece.span)});
+        add_cpu_usage(breakdown, run->thread, piece.bucket, span_length(piece.span));
 }
 
 static int64_t next_cut(void *context, int64_t time)
@@ -38,8 +45,7 @@ static int64_t next_cut(void *context, int64_t time)
 
 static void exclude(void *context, const struct thread *thread, int64_t time, int64_t length)
 {
-    add_to_thread(context, thread,
-                  (struct part_sum){.bucket = bucket_at(context, time), .cpu_usage = -length});
+    add_cpu_usage(context, thread, bucket_at(context, time), -length);
 }
 
 static uint64_t label_sample(void *context, const struct sample *sample)
@@ -52,11 +58,13 @@ static void add_stack(void *context, const struct labelled_samples *samples)
     struct breakdown *breakdown = context;
     const struct selection *selection = breakdown->timeline->summary->scope.selection;
     const struct thread *thread = samples->stack->thread;
-    if (selection_counts(selection, thread))
-        split_add(&breakdown->splits[SPLIT_BY_STACK],
-                  &(struct part_sum){
-                      (uint32_t)samples->stack->index, breakdown->thread_parts[thread->life.index],
-                      (uint16_t)samples->label, false, (uint32_t)samples->count, samples->weight});
+    if (!selection_counts(selection, thread))
+        return;
+    struct part_sum *sum =
+        split_sum(&breakdown->splits[SPLIT_BY_STACK], samples->stack->index,
+                  breakdown->thread_parts[thread->life.index], (uint16_t)samples->label);
+    sum->samples += (uint32_t)samples->count;
+    sum->weight += samples->weight;
 }
 
 static int compare_threads(const void *left, const void *right)

@@ -107,9 +107,10 @@ void breakdown_name_code(struct breakdown *breakdown, const struct profile *prof
     find_top(breakdown, profile, most_frames, widest_stride);
     struct stack_ends *ends = add_parts(breakdown, profile);
     ARRAY_EACH (struct part_sum, sum, &stacks->sums) {
-        struct part_sum sampled = *sum;
-        sampled.part = ends[sum->part].function;
-        split_add(functions, &sampled);
+        struct part_sum *sampled =
+            split_sum(functions, ends[sum->part].function, sum->owner, sum->bucket);
+        sampled->samples += sum->samples;
+        sampled->weight += sum->weight;
         sum->is_folded = ends[sum->part].is_folded;
         sum->part = ends[sum->part].call;
     }

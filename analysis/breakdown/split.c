@@ -38,24 +38,14 @@ static void add_figures(struct part_sum *total, const struct part_sum *more)
     total->cpu_usage += more->cpu_usage;
 }
 
-/* Events come roughly in time order, so most belong to the sum that their part had last. */
-static struct part_sum *sum_for(struct split *split, const struct part_sum *key)
+struct part_sum *split_start_sum(struct split *split, uint32_t part, uint32_t owner,
+                                 uint16_t bucket)
 {
-    uint32_t *latest = array_reach(&split->latest, key->part);
-    struct part_sum *sums = array_first(&split->sums);
-    if (*latest < array_count(&split->sums) && is_same_sum(&sums[*latest], key))
-        return &sums[*latest];
     if (array_count(&split->sums) > split->merge_at + FEW_SUMS)
         split_merge(split);
-    *latest = (uint32_t)array_count(&split->sums);
-    struct part_sum *sum = array_push(&split->sums);
-    *sum = (struct part_sum){key->part, key->owner, key->bucket, key->is_folded};
-    return sum;
-}
-
-void split_add(struct split *split, const struct part_sum *sum)
-{
-    add_figures(sum_for(split, sum), sum);
+    *(uint32_t *)array_reach(&split->latest, part) = (uint32_t)array_count(&split->sums);
+    ARRAY_ADD(struct part_sum, &split->sums, ((struct part_sum){part, owner, bucket}));
+    return (struct part_sum *)array_end(&split->sums) - 1;
 }
 
 /* A counting sort, in place. Returns where each bucket ends, which the caller frees. */

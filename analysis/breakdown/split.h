@@ -52,7 +52,23 @@ void split_free(struct split *split);
 
 /* Returns its index. */
 uint32_t split_add_part(struct split *split, struct part part);
-void split_add(struct split *split, const struct part_sum *sum);
+struct part_sum *split_start_sum(struct split *split, uint32_t part, uint32_t owner,
+                                 uint16_t bucket);
+
+/*
+ * A sum to add to, which is valid until the next call. Events come roughly in time order, so most
+ * belong to the sum that their part had last.
+ */
+static inline struct part_sum *split_sum(struct split *split, uint32_t part, uint32_t owner,
+                                         uint16_t bucket)
+{
+    uint32_t latest = *(uint32_t *)array_reach(&split->latest, part);
+    struct part_sum *sums = array_first(&split->sums);
+    bool is_same = latest < array_count(&split->sums) && sums[latest].bucket == bucket &&
+                   sums[latest].part == part && sums[latest].owner == owner;
+    return is_same ? &sums[latest] : split_start_sum(split, part, owner, bucket);
+}
+
 /* Call this after adding or changing sums. */
 void split_merge(struct split *split);
 

@@ -1,5 +1,7 @@
 #include "analysis/model/machine.h"
 
+#include "etl/providers/catalog.h"
+
 enum {
     MAX_MARKS = 100 * 1000
 };
@@ -57,6 +59,8 @@ void machine_apply(struct machine *machine, const struct fact *fact)
         machine->host = text_decode(fact->name);
     else if (fact->kind == FACT_CPU_MODEL && !machine->cpu_model && fact->name.size > 0)
         machine->cpu_model = text_decode(fact->name);
+    else if (fact->kind == FACT_PROVIDER_EVENT)
+        machine->has_start_events |= fact->provider_event->opcode == OPCODE_START;
     else
         process_table_apply(&machine->table, fact);
 }

@@ -68,7 +68,8 @@ struct machine {
     struct span recorded;
     int64_t end_rundown; /* when it began; 0 if there is none */
     bool was_sampler_on;
-    UT_array marks; /* struct mark, in time order */
+    bool has_start_events; /* which can begin phases; false unless they were looked for */
+    UT_array marks;        /* struct mark, in time order */
     uint64_t marks_left_out;
     struct intervals intervals;
     struct trace_counts counts;

@@ -1,10 +1,11 @@
 #include "analysis/timing/distribution.h"
 
-#include "base/array.h"
 #include "base/macros.h"
+#include "base/memory.h"
 
 enum {
-    SIGNIFICANT_BITS = 7
+    SIGNIFICANT_BITS = 7,
+    GROUP_SIZE = 64, /* no bin's number is as high as its square */
 };
 
 /* Durations with the same leading bits share a bin. */
@@ -44,15 +45,30 @@ static void add_slots(struct distribution *distribution)
     free(old.slots);
 }
 
-void distribution_add(struct distribution *distribution, int64_t duration)
+void distribution_settle(struct distribution *distribution)
 {
+    if (!distribution->has_latest)
+        return;
     if (distribution->bin_count >= distribution->slot_count / 4 * 3)
         add_slots(distribution);
+    int64_t duration = distribution->latest;
     struct bin *bin = find_slot(distribution, duration);
-    distribution->count++;
     distribution->bin_count += bin->count++ == 0;
     bin->largest = MAX(bin->largest, duration);
     bin->sum += (double)duration;
+    distribution->has_latest = false;
+}
+
+/* A bin is rarely in the cache, so it is only fetched now, and added to at the next call. */
+void distribution_add(struct distribution *distribution, int64_t duration)
+{
+    distribution_settle(distribution);
+    distribution->count++;
+    distribution->latest = duration;
+    distribution->has_latest = true;
+    if (distribution->slots)
+        __builtin_prefetch(
+            &distribution->slots[bin_number(duration) & (distribution->slot_count - 1)]);
 }
 
 void distribution_free(struct distribution *distribution)
@@ -60,23 +76,35 @@ void distribution_free(struct distribution *distribution)
     free(distribution->slots);
 }
 
-static int compare_bins(const void *left, const void *right)
+/* The first index at which the counts reach `*needed`, which is then what is left for that one. */
+static uint32_t index_reaching(const uint64_t *counts, uint64_t *needed)
 {
-    return COMPARE(((const struct bin *)left)->largest, ((const struct bin *)right)->largest);
+    uint32_t index = 0;
+    while (counts[index] < *needed)
+        *needed -= counts[index++];
+    return index;
 }
 
+/* Rather than sort the bins, it finds the right group of them, and then the bin within that. */
 int64_t distribution_percentile(const struct distribution *distribution, unsigned percent)
 {
-    UT_array bins = ARRAY_OF(struct bin);
-    array_append(&bins, distribution->slots, distribution->slot_count);
-    ARRAY_KEEP_IF(struct bin, bin, &bins, bin->count > 0);
-    array_sort(&bins, compare_bins);
-    const struct bin *bin = array_first(&bins);
-    for (uint64_t seen = bin->count; seen * 100 < distribution->count * percent; seen += bin->count)
-        bin++;
-    int64_t found = percent == 100 ? bin->largest : (int64_t)(bin->sum / (double)bin->count);
-    array_free(&bins);
-    return found;
+    const struct bin *end = distribution->slots + distribution->slot_count;
+    uint64_t needed = MAX((distribution->count * percent + 99) / 100, 1);
+    uint64_t by_group[GROUP_SIZE] = {0};
+    uint64_t by_bin[GROUP_SIZE] = {0};
+    const struct bin *bins[GROUP_SIZE];
+    for (const struct bin *bin = distribution->slots; bin != end; bin++)
+        by_group[bin_number(bin->largest) / GROUP_SIZE] += bin->count;
+    uint32_t group = index_reaching(by_group, &needed);
+    for (const struct bin *bin = distribution->slots; bin != end; bin++) {
+        uint32_t place = bin_number(bin->largest) - group * GROUP_SIZE;
+        if (place < GROUP_SIZE && bin->count > 0) {
+            by_bin[place] = bin->count;
+            bins[place] = bin;
+        }
+    }
+    const struct bin *bin = bins[index_reaching(by_bin, &needed)];
+    return percent == 100 ? bin->largest : (int64_t)(bin->sum / (double)bin->count);
 }
 
 uint64_t distribution_count_within(const struct distribution *distribution, struct span durations)

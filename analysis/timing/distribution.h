@@ -10,10 +10,14 @@ struct distribution {
     struct bin *slots;
     uint32_t slot_count;
     uint32_t bin_count;
+    bool has_latest; /* which is counted, but in no bin yet */
+    int64_t latest;
 };
 
 /* The duration must not be negative. */
 void distribution_add(struct distribution *distribution, int64_t duration);
+/* Call this between adding and asking. */
+void distribution_settle(struct distribution *distribution);
 void distribution_free(struct distribution *distribution);
 
 /* Within 1.6% of the true percentile, and exact for 100. It must not be empty. */

@@ -176,6 +176,7 @@ static void finish(void *context)
     drivers_finish(&latency->drivers);
     for (size_t i = 0; i < machine_thread_count(latency->scope.machine); i++) {
         array_sort(&latency->threads[i].waits, compare_waits);
+        distribution_settle(&latency->threads[i].delays);
         if (latency->threads[i].thread)
             periods_finish(&latency->threads[i].periods, &latency->scope,
                            latency->threads[i].thread);

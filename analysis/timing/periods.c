@@ -126,8 +126,9 @@ static UT_array take_all(UT_array *const *lists, size_t count)
     return all;
 }
 
-static int64_t median_of(const struct distribution *distribution)
+static int64_t median_of(struct distribution *distribution)
 {
+    distribution_settle(distribution);
     return distribution->count > 0 ? distribution_percentile(distribution, 50) : 0;
 }
 

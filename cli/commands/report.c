@@ -108,8 +108,9 @@ static enum exit_code run(const struct arguments *arguments)
         return console_fail(NULL, &error);
     bool names_code = is_for_page(arguments) || option_is_set(arguments, OPTION_SYMBOLS) ||
                       hotspot_kind_from(arguments) != HOTSPOT_KINDS;
-    unsigned needs = wants_findings(arguments) ? NEEDS_BUSY_CODE : 0;
-    return input_run(arguments, names_code ? NEEDS_CODE : needs, report_on);
+    unsigned needs = names_code ? NEEDS_CODE : wants_findings(arguments) ? NEEDS_BUSY_CODE : 0;
+    return input_run(arguments, needs | (is_for_page(arguments) ? NEEDS_START_EVENTS : 0),
+                     report_on);
 }
 
 const struct command report_command = {

@@ -50,6 +50,7 @@ static bool open_trace(struct input *input, struct error *error)
         .counts_records = asked->needs & NEEDS_RECORD_COUNTS,
         .keeps_command_lines =
             asked->shows_command_lines || array_count(&asked->asked.selected.command_lines) > 0,
+        .looks_for_start_events = asked->needs & NEEDS_START_EVENTS,
         .logged = logged_for(asked),
     };
     struct recording *recording = is_open ? recording_open(input->trace, &request, error) : NULL;

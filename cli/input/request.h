@@ -15,6 +15,7 @@ enum input_needs {
     NEEDS_BUSY_CODE = 16, /* in place of NEEDS_CODE, if it names only busy threads' addresses */
     REPLAYS_SAMPLES = 32, /* these two spare a second read, if a replay needs nothing else */
     REPLAYS_RUNS = 64,
+    NEEDS_START_EVENTS = 128, /* only whether there are any */
 };
 
 struct input_request {

@@ -18,6 +18,20 @@ struct shown show_format(const char *format, ...)
     return shown;
 }
 
+/* A page has a million of these, and printf() takes five times as long. */
+struct shown show_integer(int64_t integer)
+{
+    struct shown shown = {"-"};
+    uint64_t left = integer < 0 ? 0 - (uint64_t)integer : (uint64_t)integer;
+    size_t length = (size_t)(integer < 0) + 1;
+    for (uint64_t rest = left / 10; rest > 0; rest /= 10)
+        length++;
+    do {
+        shown.text[--length] = (char)('0' + left % 10);
+    } while ((left /= 10) > 0);
+    return shown;
+}
+
 /* `sign` is one character, or empty. */
 static struct shown grouped(const char *sign, const char *digits)
 {

@@ -14,6 +14,7 @@ struct shown {
 
 /* For text that is known to be short: what does not fit is cut off. */
 struct shown show_format(const char *format, ...) PRINTF_LIKE(1);
+struct shown show_integer(int64_t integer); /* without separators */
 struct shown show_count(uint64_t count);
 struct shown show_number(double value, int decimals);
 struct shown show_signed(double value, int decimals);

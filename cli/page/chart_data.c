@@ -4,7 +4,6 @@
 #include "cli/output/numbers.h"
 #include "cli/output/visible.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 enum {
@@ -64,7 +63,7 @@ void chart_number(struct json_writer *json, const char *key, double number)
 
 void chart_integer(struct json_writer *json, const char *key, int64_t integer)
 {
-    json_write_literal(json, key, show_format("%" PRId64, integer).text);
+    json_write_literal(json, key, show_integer(integer).text);
 }
 
 void chart_flag(struct json_writer *json, const char *key, bool flag)

@@ -66,19 +66,10 @@ static void list_periods(void *context)
     page->glitches = glitches_find(&page->periods);
 }
 
-/* Phases take two more passes, which most traces can do without. */
-static void look_for_phases(void *context, const struct fact *fact)
-{
-    struct page *page = context;
-    if (fact->kind == FACT_PROVIDER_EVENT && fact->provider_event->opcode == OPCODE_START)
-        page->has_phase_events = true;
-}
-
 void page_add_consumers(struct page *page, UT_array *consumers)
 {
     array_append(consumers,
-                 LIST_OF(struct consumer, page->timeline->consumer, page->breakdown->consumer,
-                         {page, .fact = look_for_phases, .facts = WANT_FACT(FACT_PROVIDER_EVENT)}));
+                 LIST_OF(struct consumer, page->timeline->consumer, page->breakdown->consumer));
     if (page->latency)
         array_append(consumers, LIST_OF(struct consumer, page->latency->consumer,
                                         {page, .finish = list_periods}));
@@ -112,6 +103,7 @@ void page_finish(struct page *page, struct input *input)
 {
     breakdown_finish(page->breakdown, input->summary->usage->has.weight ? input->profile : NULL,
                      &page_limits);
-    if (page->has_phase_events)
+    /* Phases take two more passes, which most traces can do without. */
+    if (input->summary->scope.machine->has_start_events)
         read_phases(page, input);
 }

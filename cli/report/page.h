@@ -22,7 +22,6 @@ struct page {
     struct period_view periods;
     struct glitches glitches;
 
-    bool has_phase_events;
     struct phase_table phase_table;
     UT_array phases;     /* struct phase_summary, longest first */
     char *why_no_phases; /* NULL unless they could not be read */

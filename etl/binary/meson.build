@@ -11,6 +11,7 @@ etl_sources += files(
   'join.c',
   'join_diagnostics.c',
   'prefetch.c',
+  'read_ahead.c',
   'reader.c',
   'record.c',
   'record_counter.c',

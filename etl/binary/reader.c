@@ -3,6 +3,9 @@
 #include "etl/binary/interleave.h"
 #include "etl/binary/join.h"
 #include "etl/binary/join_diagnostics.h"
+#include "etl/binary/read_ahead.h"
+
+#include <stdatomic.h>
 
 struct etl_reader {
     const struct trace_options *options;
@@ -11,6 +14,8 @@ struct etl_reader {
     uint64_t size;  /* of them all */
     struct pass pass;
     struct interleaver *interleaver;
+    struct read_ahead *ahead;    /* NULL if the caller's thread makes the batches */
+    _Atomic uint64_t bytes_read; /* as in `pass`, but any thread may read it */
     UT_array *record_counts;
     bool has_checked_overlap;
     bool has_read_state_codes;
@@ -41,6 +46,7 @@ static void close_files(UT_array *files)
 static void close_reader(void *state)
 {
     struct etl_reader *reader = state;
+    read_ahead_stop(reader->ahead);
     end_pass(reader);
     close_files(&reader->files);
     free(reader);
@@ -164,26 +170,6 @@ bool binary_reader_find_recording(struct container *list, const struct trace_opt
     return is_one;
 }
 
-static void begin(void *state, uint32_t wanted, enum trace_order order, UT_array *record_counts)
-{
-    struct etl_reader *reader = state;
-    bool counts = wanted & WANT_RECORD_COUNTS;
-    bool looks_ahead = reader->info->has_compact_switches && (wanted & WANT_EVENT(EVENT_SWITCH));
-    end_pass(reader);
-    reader->record_counts = record_counts;
-    reader->pass =
-        (struct pass){reader->options->jobs, counts ? record_counter_create() : NULL, NOT_SAMPLED};
-    ARRAY_EACH_POINTER (struct etl_file, file, &reader->files) {
-        uint32_t unwanted = file->is_user_mode ? WANT_EVENT(EVENT_KINDS) - 1 : 0;
-        file->pass = (struct file_pass){
-            {file->source, &file->header, wanted & ~unwanted,
-             counts ? record_counter_hooks(reader->pass.counter) : NULL},
-            {file->source, &file->header, looks_ahead && !unwanted ? WANT_COMPACT_BATCHES : 0},
-        };
-    }
-    reader->interleaver = interleaver_create(&reader->files, &reader->pass, wanted, order);
-}
-
 static double unread_share(const struct etl_reader *reader)
 {
     const struct etl_file *first = first_file(reader);
@@ -228,13 +214,13 @@ static bool settle_state_codes(struct etl_reader *reader)
     return found != assumed;
 }
 
-static enum trace_step next(void *state, struct batch *batch, struct error *error)
+static enum trace_step make_batch(void *state, struct batch *batch, struct error *error)
 {
     struct etl_reader *reader = state;
     enum trace_step step = interleaver_next(reader->interleaver, batch, error);
     if (step == TRACE_FAILED)
         return step;
-    progress_report(&reader->options->progress, "reading", reader->pass.bytes_read, reader->size);
+    atomic_store_explicit(&reader->bytes_read, reader->pass.bytes_read, memory_order_relaxed);
     /*
      * Compact switches need a second read of every buffer, so a pass starts without that, and
      * restarts when it meets some.
@@ -257,6 +243,52 @@ static enum trace_step next(void *state, struct batch *batch, struct error *erro
     reader->info->records = reader->pass.record_count;
     if (step == TRACE_END)
         finish_pass(reader);
+    return step;
+}
+
+/*
+ * It takes one of the jobs, and the caller's thread then no longer helps to decode. With just two
+ * jobs, that pays only if the caller has the larger half of the work, as it has with interrupts.
+ */
+static bool should_read_ahead(const struct etl_reader *reader, uint32_t wanted,
+                              enum trace_order order)
+{
+    bool is_caller_busier =
+        wanted & WANT_EVENT(EVENT_INTERRUPT) && !first_file(reader)->header.codec;
+    return order != ORDER_PER_CPU && !(wanted & ALL_FACTS) &&
+           reader->options->jobs > (is_caller_busier ? 1 : 2);
+}
+
+static void begin(void *state, uint32_t wanted, enum trace_order order, UT_array *record_counts)
+{
+    struct etl_reader *reader = state;
+    bool counts = wanted & WANT_RECORD_COUNTS;
+    bool looks_ahead = reader->info->has_compact_switches && (wanted & WANT_EVENT(EVENT_SWITCH));
+    read_ahead_stop(reader->ahead);
+    end_pass(reader);
+    reader->record_counts = record_counts;
+    reader->pass =
+        (struct pass){reader->options->jobs, counts ? record_counter_create() : NULL, NOT_SAMPLED};
+    ARRAY_EACH_POINTER (struct etl_file, file, &reader->files) {
+        uint32_t unwanted = file->is_user_mode ? WANT_EVENT(EVENT_KINDS) - 1 : 0;
+        file->pass = (struct file_pass){
+            {file->source, &file->header, wanted & ~unwanted,
+             counts ? record_counter_hooks(reader->pass.counter) : NULL},
+            {file->source, &file->header, looks_ahead && !unwanted ? WANT_COMPACT_BATCHES : 0},
+        };
+    }
+    reader->interleaver = interleaver_create(&reader->files, &reader->pass, wanted, order);
+    bool reads_ahead = should_read_ahead(reader, wanted, order);
+    reader->pass.jobs -= reads_ahead;
+    reader->ahead = reads_ahead ? read_ahead_start(make_batch, reader) : NULL;
+}
+
+static enum trace_step next(void *state, struct batch *batch, struct error *error)
+{
+    struct etl_reader *reader = state;
+    enum trace_step step = reader->ahead ? read_ahead_next(reader->ahead, batch, error)
+                                         : make_batch(reader, batch, error);
+    progress_report(&reader->options->progress, "reading", reader->bytes_read, reader->size);
     return step;
 }
 

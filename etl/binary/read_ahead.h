@@ -1,0 +1,21 @@
+/*
+ * Makes a pass's batches on another thread, while the caller analyses earlier ones. Merging the
+ * CPUs' events costs about as much as decoding them, and only one thread can do it.
+ */
+#pragma once
+
+#include "etl/trace.h"
+
+typedef enum trace_step batch_source(void *state, struct batch *batch, struct error *error);
+
+struct read_ahead;
+
+/*
+ * The batches must have no facts, and their stacks no names. Until it is stopped, only the new
+ * thread may use `state`. Returns NULL if no thread can be started.
+ */
+struct read_ahead *read_ahead_start(batch_source *source, void *state);
+/* As trace_next(). It may join several of the source's batches into one. */
+enum trace_step read_ahead_next(struct read_ahead *ahead, struct batch *batch, struct error *error);
+/* Also frees it. NULL is allowed. */
+void read_ahead_stop(struct read_ahead *ahead);
