@@ -14,15 +14,25 @@ struct map_entry {
     uint32_t key_size;
 };
 
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    return (hash ^ word ^ hash >> 29) * UINT64_C(0xBF58476D1CE4E5B9);
+}
+
 /* Takes 8 bytes at a time, since keys are mostly 64-bit words. */
 uint32_t map_hash(const void *bytes, size_t size)
 {
     const uint8_t *key = bytes;
     uint64_t hash = size;
     uint64_t word = 0;
+    /* Each mix waits for the one before, so a long key such as a stack takes four words to each. */
+    for (uint64_t words[4]; size >= sizeof words; size -= sizeof words, key += sizeof words) {
+        memcpy(words, key, sizeof words);
+        hash = mix(hash, mix(mix(0, words[0]), words[1]) + 3 * mix(mix(1, words[2]), words[3]));
+    }
     for (; size >= sizeof word; size -= sizeof word, key += sizeof word) {
         memcpy(&word, key, sizeof word);
-        hash = (hash ^ word ^ hash >> 29) * UINT64_C(0xBF58476D1CE4E5B9);
+        hash = mix(hash, word);
     }
     for (word = 0; size > 0; size--)
         word = word << 8 | *key++;

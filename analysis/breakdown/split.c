@@ -48,9 +48,12 @@ struct part_sum *split_start_sum(struct split *split, uint32_t part, uint32_t ow
     return (struct part_sum *)array_end(&split->sums) - 1;
 }
 
-/* A counting sort, in place. Returns where each bucket ends, which the caller frees. */
-static uint32_t *sort_by_bucket(UT_array *array, size_t buckets)
+/* A counting sort, in place. */
+static void sort_by_bucket(UT_array *array)
 {
+    size_t buckets = 0;
+    ARRAY_EACH (const struct part_sum, sum, array)
+        buckets = MAX(buckets, sum->bucket + 1U);
     struct part_sum *sums = array_first(array);
     uint32_t *ends = memory_alloc(buckets, sizeof *ends);
     uint32_t *next = memory_alloc(buckets, sizeof *next);
@@ -68,7 +71,7 @@ static uint32_t *sort_by_bucket(UT_array *array, size_t buckets)
         }
     }
     free(next);
-    return ends;
+    free(ends);
 }
 
 /* Adds up the equal sums of one bucket, and moves them to `kept`. Returns how many are left. */
@@ -78,8 +81,8 @@ static size_t merge_bucket(struct part_sum *kept, const struct part_sum *sums, s
     uint32_t *slots = memory_alloc(size, sizeof *slots); /* a hash table of places, from 1 */
     uint32_t kept_count = 0;
     for (const struct part_sum *sum = sums; sum != sums + count; sum++) {
-        uint32_t key[] = {sum->part, sum->owner};
-        size_t at = (uint64_t)map_hash(key, sizeof key) * size >> 32;
+        uint32_t hash = (sum->part + sum->owner * 0x85EBCA6BU) * 0x9E3779B1U;
+        size_t at = (uint64_t)hash * size >> 32;
         while (slots[at] && !is_same_sum(&kept[slots[at] - 1], sum))
             at = at + 1 < size ? at + 1 : 0;
         if (slots[at]) {
@@ -93,26 +96,30 @@ static size_t merge_bucket(struct part_sum *kept, const struct part_sum *sums, s
     return kept_count;
 }
 
-void split_merge(struct split *split)
+static void merge_sorted(struct split *split)
 {
     struct part_sum *sums = array_first(&split->sums);
-    size_t buckets = 0;
     size_t count = 0;
-    ARRAY_EACH (const struct part_sum, sum, &split->sums)
-        buckets = MAX(buckets, sum->bucket + 1U);
-    uint32_t *ends = sort_by_bucket(&split->sums, buckets);
-    for (size_t bucket = 0, start = 0; bucket < buckets; start = ends[bucket++])
-        count += merge_bucket(sums + count, sums + start, ends[bucket] - start);
-    free(ends);
+    for (size_t start = 0, end = 0; start < array_count(&split->sums); start = end) {
+        while (end < array_count(&split->sums) && sums[end].bucket == sums[start].bucket)
+            end++;
+        count += merge_bucket(sums + count, sums + start, end - start);
+    }
     array_truncate(&split->sums, count);
     split->merge_at = 2 * count;
+}
+
+void split_merge(struct split *split)
+{
+    sort_by_bucket(&split->sums);
+    merge_sorted(split);
 }
 
 void split_halve_buckets(struct split *split)
 {
     ARRAY_EACH (struct part_sum, sum, &split->sums)
         sum->bucket /= 2;
-    split_merge(split);
+    merge_sorted(split);
 }
 
 void split_find_peaks(struct split *split)
@@ -153,7 +160,7 @@ void split_fold_below(struct split *split, int64_t least_peak)
         sum->part = kept[sum->part];
     }
     free(kept);
-    split_merge(split);
+    merge_sorted(split);
 }
 
 /* Going by peaks and not by totals keeps a short burst, however little it is of the whole. */

@@ -101,6 +101,14 @@ struct cpu {
 /* One for each of the machine's CPUs. Release the array with free(). */
 struct cpu *cpus_create(const struct machine *machine, struct range range);
 
+/* In place of cpu_take_sample(), for a sample that nobody needs. Later events depend on its time.
+ */
+ALWAYS_INLINE void cpu_skip_sample(struct cpu *cpu, int64_t time)
+{
+    cpu->last_sample = time;
+    cpu->awaits_sampling_isr = true;
+}
+
 ALWAYS_INLINE void cpu_take_sample(struct cpu *cpu, const struct event *event,
                                    const struct cpu_handlers *handlers, void *context)
 {
@@ -121,8 +129,7 @@ ALWAYS_INLINE void cpu_take_sample(struct cpu *cpu, const struct event *event,
             event->sample.tid == cpu->tid && cpu->running && time < cpu->running->life.span.end
                 ? cpu->running
                 : handlers->thread_at(context, event->sample.tid, time);
-    cpu->last_sample = time;
-    cpu->awaits_sampling_isr = true;
+    cpu_skip_sample(cpu, time);
     handlers->sample(context, &sample);
 }
 

@@ -1,13 +1,13 @@
 #include "analysis/model/replay.h"
 
-#define EACH_FUNCTION(DO)                                                                  \
-    DO(sample)                                                                             \
-    DO(run)                                                                                \
-    DO(span)                                                                               \
-    DO(interrupt)                                                                          \
-    DO(interrupted_run)                                                                    \
-    DO(interrupted_span) DO(wait) DO(unfinished_wait) DO(wake) DO(logged_switch) DO(stack) \
-        DO(stack_key) DO(gap) DO(fact)
+#define EACH_FUNCTION(DO) \
+    DO(sample)            \
+    DO(run)               \
+    DO(span)              \
+    DO(interrupt)         \
+    DO(interrupted_run)   \
+    DO(interrupted_span)  \
+    DO(wait) DO(unfinished_wait) DO(wake) DO(logged_switch) DO(stack) DO(stack_key) DO(gap) DO(fact)
 
 struct replay {
     const struct machine *machine;
@@ -159,7 +159,9 @@ static const struct event *take_events(struct replay *replay, const struct event
                                        const struct event *end, int64_t until)
 {
     for (; event != end && event->time < until; event++) {
-        if (event->kind == EVENT_SAMPLE || event->kind == EVENT_INTERRUPT)
+        if (event->kind == EVENT_SAMPLE && event->sample.tid == 0 && !replay->with.idle_sample)
+            cpu_skip_sample(&replay->cpus[event->cpu], event->time);
+        else if (event->kind == EVENT_SAMPLE || event->kind == EVENT_INTERRUPT)
             cpu_step(&replay->cpus[event->cpu], event, &handlers, replay);
         else
             take_other_event(replay, event);

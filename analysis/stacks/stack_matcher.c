@@ -125,7 +125,7 @@ static void compact(const struct stack_matcher *matcher, struct pending_list *ev
 static void add_pending(const struct stack_matcher *matcher, struct pending_list *events,
                         const struct pending *event)
 {
-    array_append(&events->items, event, 1);
+    ARRAY_ADD(struct pending, &events->items, *event);
     if (array_count(&events->items) > events->compact_at + FEW_EVENTS)
         compact(matcher, events);
 }
@@ -154,7 +154,7 @@ void stack_matcher_add_event(struct stack_matcher *matcher, uint16_t cpu, struct
             emit(matcher, array_at(without_stack, i));
         remove_events(without_stack, 0, MOST_WITHOUT_STACK / 4);
     }
-    array_append(without_stack, &event, 1);
+    ARRAY_ADD(struct pending, without_stack, event);
 }
 
 /* Takes the event with this time off the list, if there is one. */
@@ -223,7 +223,7 @@ void stack_matcher_add_stack(struct stack_matcher *matcher, const struct thread 
         return;
     }
     if (has_event)
-        array_append(&own->without_user_part.items, &event, 1);
+        ARRAY_ADD(struct pending, &own->without_user_part.items, event);
     ARRAY_EACH (struct pending, waiting, &own->without_user_part.items) {
         waiting->user = part_share(part);
         waiting->reaches_user_mode = true;

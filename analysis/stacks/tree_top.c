@@ -11,10 +11,15 @@ struct growth {
     UT_array closed; /* uint32_t: the indexes of the nodes with a size */
 };
 
-static void add_node(struct growth *growth, const struct tree_node *node, uint32_t parent)
+/* `size` is 0 unless it is known already. */
+static void add_node(struct growth *growth, const struct tree_node *node, uint32_t parent,
+                     double size)
 {
     uint32_t index = (uint32_t)array_count(&growth->top.nodes);
-    double size = node->has_children ? growth->measure(growth->context, node) : 0;
+    if (!node->has_children)
+        size = 0;
+    else if (size == 0)
+        size = growth->measure(growth->context, node);
     array_append(&growth->top.nodes, &(struct top_node){*node, parent, size}, 1);
     if (size > 0)
         array_append(&growth->closed, &index, 1);
@@ -24,9 +29,12 @@ static void open_node(struct growth *growth, uint32_t index)
 {
     struct top_node *parent = tree_top_node(&growth->top, index);
     UT_array children = call_tree_children(growth->tree, &parent->node);
+    /* Most nodes hand all their stacks to one child, which is then as large. */
+    bool is_chain = array_count(&children) == 1 && parent->node.first_stack == NO_TREE_STACK;
+    double size = is_chain ? parent->size : 0;
     parent->size = 0;
     ARRAY_EACH (const struct tree_node, child, &children)
-        add_node(growth, child, index);
+        add_node(growth, child, index, size);
     array_free(&children);
 }
 
@@ -47,7 +55,7 @@ struct tree_top tree_top_create(struct call_tree *tree, size_t most_nodes, node_
         tree, measure, context, {ARRAY_OF(struct top_node)}, ARRAY_OF(uint32_t)};
     struct tree_top *top = &growth.top;
     struct tree_node root = call_tree_root(tree);
-    add_node(&growth, &root, 0);
+    add_node(&growth, &root, 0, 0);
     while ((top->largest_cut = find_largest_closed(&growth)) > 0 &&
            array_count(&top->nodes) < most_nodes) {
         for (size_t i = 0; i < array_count(&growth.closed) && array_count(&top->nodes) < most_nodes;

@@ -14,7 +14,7 @@ struct tree_top {
     double largest_cut; /* the size of the largest node whose children are left out, or 0 */
 };
 
-/* No node may measure more than its parent. */
+/* It goes by the node's stacks alone, and no node may measure more than its parent. */
 typedef double node_measure(void *context, const struct tree_node *node);
 
 /*

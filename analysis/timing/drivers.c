@@ -40,6 +40,7 @@ void drivers_start(struct drivers *drivers, const struct scope *scope, size_t li
         .limit = limit,
         .all = MAP_OF(struct driver),
         .worst = ARRAY_OF(struct stretch),
+        .least_worst = limit > 0 ? 0 : INT64_MAX,
         .sites = site_table_create(scope->machine),
         .routines = MAP_OF(struct routine),
         .cached = memory_alloc(CACHED_ROUTINES, sizeof(struct cached_routine)),
@@ -172,7 +173,7 @@ const struct routine *drivers_add(struct drivers *drivers, const struct interrup
         *stretch_at(recent, recent->end++) =
             (struct recent_stretch){span, interrupt->interrupted, routine, own};
 
-    if (range_holds(&drivers->scope.range, span.start)) {
+    if (drivers->limit > 0 && range_holds(&drivers->scope.range, span.start)) {
         struct interrupt_totals *totals =
             interrupt->kind == INTERRUPT_ISR ? &driver->isrs : &driver->dpcs;
         totals->count++;

@@ -41,7 +41,7 @@ struct drivers {
     struct recent_stretches *cpus;
 };
 
-/* `worst` will hold up to `limit` stretches. */
+/* `worst` will hold up to `limit` stretches. With 0, the drivers get no totals either. */
 void drivers_start(struct drivers *drivers, const struct scope *scope, size_t limit);
 /* Returns its routine. */
 const struct routine *drivers_add(struct drivers *drivers, const struct interrupt *interrupt);

@@ -52,6 +52,11 @@ static struct holders holders_of(const struct delay *delay)
     return holders;
 }
 
+static bool has_totals(const struct latency *latency)
+{
+    return latency->limits.delays > 0;
+}
+
 /* Sets `holders` to those who caused the delay. */
 static void add_delay(struct latency *latency, struct thread_timing *timing,
                       const struct wait *wait, struct holders *holders)
@@ -60,11 +65,13 @@ static void add_delay(struct latency *latency, struct thread_timing *timing,
     timing->ready += range_overlap(&latency->scope.range, span);
     if (!range_holds(&latency->scope.range, span.end))
         return;
-    distribution_add(&timing->delays, span_length(span));
+    if (has_totals(latency))
+        distribution_add(&timing->delays, span_length(span));
     if (span_length(span) == 0)
         return;
     struct delay delay = find_delay(latency, wait);
-    worst_offer(&latency->worst_delays, latency->limits.delays, &delay);
+    if (has_totals(latency))
+        worst_offer(&latency->worst_delays, latency->limits.delays, &delay);
     *holders = holders_of(&delay);
 }
 
@@ -120,7 +127,8 @@ static void add_wait(void *context, const struct wait *wait)
         timing->off_cpu += range_overlap(&latency->scope.range, wait->span);
     struct wait_holders holders = {0};
     if (wait->is_known && wait->start == WAIT_BLOCKED) {
-        add_blocked_time(&latency->scope, timing, wait);
+        if (has_totals(latency))
+            add_blocked_time(&latency->scope, timing, wait);
         holders.before_wake_up = held_before_wake_up(latency, wait);
     }
     if (wait->has_ready_delay)

@@ -35,7 +35,7 @@ struct delay {
 
 /* How long the lists of the worst are. */
 struct latency_limits {
-    size_t delays;  /* and stretches */
+    size_t delays;  /* and stretches; with 0, only the threads' periods are measured */
     size_t periods; /* of each thread */
 };
 

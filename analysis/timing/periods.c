@@ -153,13 +153,19 @@ static void update_usual(struct periods *periods, bool is_final)
     array_free(&kept);
 }
 
-/* The medians are taken again whenever the count has doubled. */
+/*
+ * The medians are taken again whenever a count has doubled. The two counts mostly double together,
+ * and once they are large, one update serves both.
+ */
 static void add_duration(struct periods *periods, struct distribution *distribution,
                          int64_t duration)
 {
     distribution_add(distribution, duration);
-    if ((distribution->count & (distribution->count - 1)) == 0)
-        update_usual(periods, false);
+    uint64_t count = distribution->count;
+    if ((count & (count - 1)) != 0 || (count > FEWEST_PERIODS && count == periods->updated_at))
+        return;
+    periods->updated_at = count;
+    update_usual(periods, false);
 }
 
 static bool is_all_seen(const struct scope *scope, struct span span)

@@ -79,6 +79,7 @@ struct periods {
     UT_array after_skips;  /* struct period */
     UT_array skips;        /* struct period_gap */
     bool has_bursts;
+    uint64_t updated_at; /* the count of gaps or works at which the medians were last taken */
 
     size_t limit;
     int64_t woke_at[2]; /* as in struct wake_up */

@@ -18,11 +18,12 @@ static void write_shortened(FILE *out, const char *before, const char *text, siz
 {
     char *shortened = visible_shortened(text, width);
     fputs(before, out);
-    for (const char *at = shortened; *at; at++) {
-        if (strchr("<>&\"'", *at))
-            fprintf(out, "&#%d;", *at);
-        else
-            fputc(*at, out);
+    for (const char *at = shortened; *at;) {
+        size_t plain = strcspn(at, "<>&\"'");
+        fwrite(at, 1, plain, out);
+        at += plain;
+        if (*at)
+            fprintf(out, "&#%d;", *at++);
     }
     fputs(after, out);
     free(shortened);

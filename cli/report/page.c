@@ -25,7 +25,7 @@ static void start_latency(struct page *page, const struct summary *summary)
         page->followed.threads[row->thread->life.index] = true;
     page->latency = latency_create(
         &(struct scope){machine, &page->followed, summary->scope.range},
-        (struct latency_limits){1, MIN(MOST_PERIODS / MAX(array_count(&rows), 1), MOST_GLITCHES)});
+        (struct latency_limits){0, MIN(MOST_PERIODS / MAX(array_count(&rows), 1), MOST_GLITCHES)});
     array_free(&rows);
 }
 

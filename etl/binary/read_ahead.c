@@ -5,9 +5,10 @@
 #include <pthread.h>
 
 enum {
-    BLOCKS = 16,
+    BLOCKS = 64, /* enough to even out the bursts in either thread's work */
+    BLOCKS_TO_WAKE = 8,
     BLOCK_EVENTS = 2048, /* a block ends once it has so many events, or so many frames */
-    BLOCK_FRAMES = 16 * BLOCK_EVENTS,
+    BLOCK_FRAMES = 4 * BLOCK_EVENTS,
 };
 
 /* Some batches, with copies of all that they point to. */
@@ -22,6 +23,7 @@ struct block {
 struct read_ahead {
     batch_source *source;
     void *state;
+    bool has_stacks;
     struct thread_pool *pool;
     struct block blocks[BLOCKS]; /* a ring */
     struct block *in_use;        /* by the caller, or NULL */
@@ -39,10 +41,8 @@ static bool has_stack(const struct event *event)
     return event->kind == EVENT_STACK || event->kind == EVENT_STACK_KEY;
 }
 
-static void add_batch(struct block *block, const struct batch *batch)
+static void copy_stacks(struct block *block, const struct batch *batch)
 {
-    array_append(&block->events, batch->events, batch->event_count);
-    block->sampled = batch->sampled;
     for (size_t i = 0; i < batch->event_count; i++) {
         const struct event *event = &batch->events[i];
         if (has_stack(event)) {
@@ -74,8 +74,12 @@ static void fill(struct read_ahead *ahead, struct block *block)
     array_truncate(&block->frames, 0);
     while (array_count(&block->events) < BLOCK_EVENTS &&
            array_count(&block->frames) < BLOCK_FRAMES &&
-           (block->step = ahead->source(ahead->state, &batch, &ahead->error)) == TRACE_BATCH)
-        add_batch(block, &batch);
+           (block->step = ahead->source(ahead->state, &batch, &ahead->error)) == TRACE_BATCH) {
+        array_append(&block->events, batch.events, batch.event_count);
+        block->sampled = batch.sampled;
+        if (ahead->has_stacks)
+            copy_stacks(block, &batch);
+    }
     point_to_copies(block);
 }
 
@@ -94,16 +98,18 @@ static void *work(void *context)
         pthread_mutex_lock(&ahead->lock);
         step = block->step;
         /* Waking a thread costs as much as filling a block, so let several accumulate. */
-        if (++ahead->filled - ahead->released == BLOCKS / 2 || step != TRACE_BATCH)
+        if (++ahead->filled - ahead->released == BLOCKS_TO_WAKE || step != TRACE_BATCH)
             pthread_cond_signal(&ahead->has_changed);
     }
     pthread_mutex_unlock(&ahead->lock);
     return NULL;
 }
 
-struct read_ahead *read_ahead_start(batch_source *source, void *state)
+struct read_ahead *read_ahead_start(batch_source *source, void *state, uint32_t wanted)
 {
-    struct read_ahead *ahead = NEW(struct read_ahead, source, state);
+    struct read_ahead *ahead =
+        NEW(struct read_ahead, source, state,
+            wanted & (WANT_EVENT(EVENT_STACK) | WANT_EVENT(EVENT_STACK_KEY)));
     for (size_t i = 0; i < BLOCKS; i++)
         ahead->blocks[i] = (struct block){ARRAY_OF(struct event), ARRAY_OF(struct stack_event),
                                           ARRAY_OF(uint64_t)};
@@ -119,7 +125,7 @@ struct read_ahead *read_ahead_start(batch_source *source, void *state)
 static struct block *take_next_block(struct read_ahead *ahead)
 {
     pthread_mutex_lock(&ahead->lock);
-    if (ahead->in_use && ahead->filled - ++ahead->released == BLOCKS / 2)
+    if (ahead->in_use && ahead->filled - ++ahead->released == BLOCKS - BLOCKS_TO_WAKE)
         pthread_cond_signal(&ahead->has_changed);
     while (ahead->filled == ahead->released)
         pthread_cond_wait(&ahead->has_changed, &ahead->lock);

@@ -14,7 +14,7 @@ struct read_ahead;
  * The batches must have no facts, and their stacks no names. Until it is stopped, only the new
  * thread may use `state`. Returns NULL if no thread can be started.
  */
-struct read_ahead *read_ahead_start(batch_source *source, void *state);
+struct read_ahead *read_ahead_start(batch_source *source, void *state, uint32_t wanted);
 /* As trace_next(). It may join several of the source's batches into one. */
 enum trace_step read_ahead_next(struct read_ahead *ahead, struct batch *batch, struct error *error);
 /* Also frees it. NULL is allowed. */

@@ -280,7 +280,7 @@ static void begin(void *state, uint32_t wanted, enum trace_order order, UT_array
     reader->interleaver = interleaver_create(&reader->files, &reader->pass, wanted, order);
     bool reads_ahead = should_read_ahead(reader, wanted, order);
     reader->pass.jobs -= reads_ahead;
-    reader->ahead = reads_ahead ? read_ahead_start(make_batch, reader) : NULL;
+    reader->ahead = reads_ahead ? read_ahead_start(make_batch, reader, wanted) : NULL;
 }
 
 static enum trace_step next(void *state, struct batch *batch, struct error *error)
