@@ -3,7 +3,7 @@
 #include "analysis/stacks/stack_matcher.h"
 
 enum {
-    CACHED_SITES = 1 << 16
+    CACHED_PAIRS = 1 << 15
 };
 
 /* Looking up an address is slow, so recent answers are kept, with the time for which they hold. */
@@ -18,7 +18,7 @@ struct stack_collector {
     struct profile *profile;
     struct stack_parts parts;
     struct stack_matcher *matcher;
-    struct cached_site *cached_sites; /* by a hash of the process and the address */
+    struct cached_site *cached_sites; /* in pairs, by a hash of the process and the address */
     UT_array key;                     /* the bytes of the latest struct stack_key */
     int64_t off_cpu;
     uint32_t asked; /* how many of the asked stacks the matcher has; each one's tag is its number */
@@ -30,9 +30,13 @@ static struct site *find_site(struct stack_collector *collector, const struct pe
 {
     const struct process *process = event->thread->process;
     uint64_t key[] = {process->life.index, address};
-    struct cached_site *cached = &collector->cached_sites[map_hash(key, sizeof key) % CACHED_SITES];
-    if (cached->process != process || cached->address != address ||
-        !span_holds(cached->valid, event->time)) {
+    struct cached_site *pair =
+        &collector->cached_sites[map_hash(key, sizeof key) % CACHED_PAIRS * 2];
+    struct cached_site *cached = &pair[pair[1].process == process && pair[1].address == address];
+    bool is_same = cached->process == process && cached->address == address;
+    if (!is_same)
+        pair[1] = pair[0];
+    if (!is_same || !span_holds(cached->valid, event->time)) {
         *cached = (struct cached_site){process, address, ALL_TIME};
         cached->site = site_find(&collector->profile->sites, process, address, NULL, event->time,
                                  &cached->valid);
@@ -239,7 +243,7 @@ void stack_collector_start(struct profile *profile)
 {
     struct stack_collector *collector =
         NEW(struct stack_collector, profile, stack_parts_create(),
-            .cached_sites = memory_alloc(CACHED_SITES, sizeof(struct cached_site)),
+            .cached_sites = memory_alloc(CACHED_PAIRS, 2 * sizeof(struct cached_site)),
             .key = ARRAY_OF(uint8_t));
     collector->matcher = stack_matcher_create(&collector->parts, &profile->scope.machine->info,
                                               add_to_profile, report_merge, collector);

@@ -7,17 +7,20 @@
 enum {
     BLOCKS = 64, /* enough to even out the bursts in either thread's work */
     BLOCKS_TO_WAKE = 8,
-    BLOCK_EVENTS = 2048, /* a block ends once it has so many events, or so many frames */
-    BLOCK_FRAMES = 4 * BLOCK_EVENTS,
+    BLOCK_EVENTS = 2048,
+    BLOCK_FRAMES = UINT16_MAX / sizeof(uint32_t), /* as many as one record can have */
 };
 
-/* Some batches, with copies of all that they point to. */
+/* Some events, with copies of all that they point to. Pages that stay unused cost no memory. */
 struct block {
-    UT_array events;
-    UT_array stacks; /* struct stack_event, in the order of the events that have one */
-    UT_array frames;
-    struct span sampled;
     enum trace_step step; /* unless this is TRACE_BATCH, it follows these events */
+    struct span sampled;
+    size_t event_count;
+    size_t stack_count;
+    size_t frame_count;
+    struct event events[BLOCK_EVENTS];
+    struct stack_event stacks[BLOCK_EVENTS];
+    uint64_t frames[BLOCK_FRAMES];
 };
 
 struct read_ahead {
@@ -25,8 +28,9 @@ struct read_ahead {
     void *state;
     bool has_stacks;
     struct thread_pool *pool;
-    struct block blocks[BLOCKS]; /* a ring */
-    struct block *in_use;        /* by the caller, or NULL */
+    struct batch rest;    /* of the source's latest: what is in no block yet */
+    struct block *blocks; /* a ring */
+    struct block *in_use; /* by the caller, or NULL */
     struct error error;
 
     pthread_mutex_t lock; /* guards the fields below */
@@ -36,51 +40,45 @@ struct read_ahead {
     bool is_stopping;
 };
 
-static bool has_stack(const struct event *event)
+/* Points the events to copies of their stacks. Returns for how many of them there was room. */
+static size_t copy_stacks(struct block *block, struct event *events, size_t count)
 {
-    return event->kind == EVENT_STACK || event->kind == EVENT_STACK_KEY;
-}
-
-static void copy_stacks(struct block *block, const struct batch *batch)
-{
-    for (size_t i = 0; i < batch->event_count; i++) {
-        const struct event *event = &batch->events[i];
-        if (has_stack(event)) {
-            ARRAY_ADD(struct stack_event, &block->stacks, *event->stack);
-            array_append(&block->frames, event->stack->frames, event->stack->frame_count);
-        }
+    for (size_t i = 0; i < count; i++) {
+        if (events[i].kind != EVENT_STACK && events[i].kind != EVENT_STACK_KEY)
+            continue;
+        const struct stack_event *stack = events[i].stack;
+        if (stack->frame_count > BLOCK_FRAMES - block->frame_count)
+            return i;
+        struct stack_event *copy = &block->stacks[block->stack_count++];
+        *copy = *stack;
+        copy->frames = memcpy(&block->frames[block->frame_count], stack->frames,
+                              stack->frame_count * sizeof *stack->frames);
+        block->frame_count += stack->frame_count;
+        events[i].stack = copy;
     }
-}
-
-/* The copies move while their arrays grow, so this comes last. */
-static void point_to_copies(struct block *block)
-{
-    struct event *event = array_first(&block->events);
-    size_t frames = 0;
-    ARRAY_EACH (struct stack_event, stack, &block->stacks) {
-        while (!has_stack(event))
-            event++;
-        event++->stack = stack;
-        stack->frames = stack->frame_count > 0 ? array_at(&block->frames, frames) : NULL;
-        frames += stack->frame_count;
-    }
+    return count;
 }
 
 static void fill(struct read_ahead *ahead, struct block *block)
 {
-    struct batch batch = {0};
-    array_truncate(&block->events, 0);
-    array_truncate(&block->stacks, 0);
-    array_truncate(&block->frames, 0);
-    while (array_count(&block->events) < BLOCK_EVENTS &&
-           array_count(&block->frames) < BLOCK_FRAMES &&
-           (block->step = ahead->source(ahead->state, &batch, &ahead->error)) == TRACE_BATCH) {
-        array_append(&block->events, batch.events, batch.event_count);
-        block->sampled = batch.sampled;
+    struct batch *rest = &ahead->rest;
+    block->event_count = block->stack_count = block->frame_count = 0;
+    block->step = TRACE_BATCH;
+    do {
+        while (rest->event_count == 0) {
+            if ((block->step = ahead->source(ahead->state, rest, &ahead->error)) != TRACE_BATCH)
+                return;
+        }
+        struct event *copies = &block->events[block->event_count];
+        size_t count = MIN(rest->event_count, BLOCK_EVENTS - block->event_count);
+        memcpy(copies, rest->events, count * sizeof *copies);
         if (ahead->has_stacks)
-            copy_stacks(block, &batch);
-    }
-    point_to_copies(block);
+            count = copy_stacks(block, copies, count);
+        block->event_count += count;
+        block->sampled = rest->sampled;
+        rest->events += count;
+        rest->event_count -= count;
+    } while (rest->event_count == 0);
 }
 
 static void *work(void *context)
@@ -110,9 +108,7 @@ struct read_ahead *read_ahead_start(batch_source *source, void *state, uint32_t 
     struct read_ahead *ahead =
         NEW(struct read_ahead, source, state,
             wanted & (WANT_EVENT(EVENT_STACK) | WANT_EVENT(EVENT_STACK_KEY)));
-    for (size_t i = 0; i < BLOCKS; i++)
-        ahead->blocks[i] = (struct block){ARRAY_OF(struct event), ARRAY_OF(struct stack_event),
-                                          ARRAY_OF(uint64_t)};
+    ahead->blocks = memory_alloc(BLOCKS, sizeof *ahead->blocks);
     pthread_mutex_init(&ahead->lock, NULL);
     pthread_cond_init(&ahead->has_changed, NULL);
     ahead->pool = thread_pool_start(1, work, ahead);
@@ -142,9 +138,7 @@ enum trace_step read_ahead_next(struct read_ahead *ahead, struct batch *batch, s
         return ahead->in_use->step;
     }
     const struct block *block = ahead->in_use = take_next_block(ahead);
-    *batch = (struct batch){.events = array_first(&block->events),
-                            .event_count = array_count(&block->events),
-                            .sampled = block->sampled};
+    *batch = (struct batch){NULL, 0, block->events, block->event_count, block->sampled};
     return TRACE_BATCH;
 }
 
@@ -158,11 +152,7 @@ void read_ahead_stop(struct read_ahead *ahead)
     pthread_mutex_unlock(&ahead->lock);
     thread_pool_finish(ahead->pool);
 
-    for (size_t i = 0; i < BLOCKS; i++) {
-        array_free(&ahead->blocks[i].events);
-        array_free(&ahead->blocks[i].stacks);
-        array_free(&ahead->blocks[i].frames);
-    }
+    free(ahead->blocks);
     pthread_cond_destroy(&ahead->has_changed);
     pthread_mutex_destroy(&ahead->lock);
     free(ahead);

@@ -15,7 +15,7 @@ struct read_ahead;
  * thread may use `state`. Returns NULL if no thread can be started.
  */
 struct read_ahead *read_ahead_start(batch_source *source, void *state, uint32_t wanted);
-/* As trace_next(). It may join several of the source's batches into one. */
+/* As trace_next(). It may join or split the source's batches. */
 enum trace_step read_ahead_next(struct read_ahead *ahead, struct batch *batch, struct error *error);
 /* Also frees it. NULL is allowed. */
 void read_ahead_stop(struct read_ahead *ahead);

@@ -36,6 +36,12 @@ static void end_pass(struct etl_reader *reader)
     reader->pass.counter = NULL;
 }
 
+static void stop_reading_ahead(struct etl_reader *reader)
+{
+    read_ahead_stop(reader->ahead);
+    reader->ahead = NULL;
+}
+
 static void close_files(UT_array *files)
 {
     ARRAY_EACH_POINTER (struct etl_file, file, files)
@@ -46,7 +52,7 @@ static void close_files(UT_array *files)
 static void close_reader(void *state)
 {
     struct etl_reader *reader = state;
-    read_ahead_stop(reader->ahead);
+    stop_reading_ahead(reader);
     end_pass(reader);
     close_files(&reader->files);
     free(reader);
@@ -264,7 +270,7 @@ static void begin(void *state, uint32_t wanted, enum trace_order order, UT_array
     struct etl_reader *reader = state;
     bool counts = wanted & WANT_RECORD_COUNTS;
     bool looks_ahead = reader->info->has_compact_switches && (wanted & WANT_EVENT(EVENT_SWITCH));
-    read_ahead_stop(reader->ahead);
+    stop_reading_ahead(reader);
     end_pass(reader);
     reader->record_counts = record_counts;
     reader->pass =
@@ -288,6 +294,8 @@ static enum trace_step next(void *state, struct batch *batch, struct error *erro
     struct etl_reader *reader = state;
     enum trace_step step = reader->ahead ? read_ahead_next(reader->ahead, batch, error)
                                          : make_batch(reader, batch, error);
+    if (step != TRACE_BATCH)
+        stop_reading_ahead(reader);
     progress_report(&reader->options->progress, "reading", reader->bytes_read, reader->size);
     return step;
 }
