@@ -161,16 +161,20 @@ static void take_batch(struct first_pass *pass, const struct batch *batch)
     }
 }
 
+static uint32_t records_for(const struct recording_request *request)
+{
+    uint32_t code = request->skips_pdbs ? CODE_FACTS & ~WANT_FACT(FACT_PDB) : CODE_FACTS;
+    return CPU_EVENTS | MACHINE_FACTS | (request->keeps_code ? code : 0) |
+           (request->counts_records ? WANT_RECORD_COUNTS : 0) |
+           (request->looks_for_start_events ? WANT_FACT(FACT_PROVIDER_EVENT) : 0);
+}
+
 static enum trace_step read_trace(struct first_pass *pass, struct trace *trace,
                                   const struct recording_request *request, struct error *error)
 {
     struct batch batch;
     enum trace_step step;
-    trace_begin(trace,
-                CPU_EVENTS | MACHINE_FACTS | (request->keeps_code ? CODE_FACTS : 0) |
-                    (request->counts_records ? WANT_RECORD_COUNTS : 0) |
-                    (request->looks_for_start_events ? WANT_FACT(FACT_PROVIDER_EVENT) : 0),
-                ORDER_PER_CPU);
+    trace_begin(trace, records_for(request), ORDER_PER_CPU);
     while ((step = trace_next(trace, &batch, error)) == TRACE_BATCH) {
         take_batch(pass, &batch);
         if (!process_table_check_size(&pass->machine->table, error))

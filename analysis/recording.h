@@ -12,6 +12,7 @@ struct recording_request {
     struct usage_request usage;
     bool keeps_code;                 /* for analyses that name addresses */
     int64_t shortest_life_with_code; /* to save memory, that of shorter processes is dropped */
+    bool skips_pdbs;                 /* of that code, if no symbols will be looked for */
     bool counts_records; /* for the machine's `record_counts`; it makes the pass slower */
     bool keeps_command_lines;
     bool looks_for_start_events;

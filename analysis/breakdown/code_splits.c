@@ -106,6 +106,7 @@ void breakdown_name_code(struct breakdown *breakdown, const struct profile *prof
     call_tree_add(breakdown->calls, profile, breakdown->timeline->summary->usage);
     find_top(breakdown, profile, most_frames, widest_stride);
     struct stack_ends *ends = add_parts(breakdown, profile);
+    call_tree_drop_stacks(breakdown->calls);
     ARRAY_EACH (struct part_sum, sum, &stacks->sums) {
         struct part_sum *sampled =
             split_sum(functions, ends[sum->part].function, sum->owner, sum->bucket);

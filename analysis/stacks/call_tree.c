@@ -24,14 +24,19 @@ struct call_tree *call_tree_create(bool is_bottom_up, enum grouping grouping, bo
                .label_numbers = MAP_OF(uint32_t), .names = MAP_OF(char));
 }
 
+void call_tree_drop_stacks(struct call_tree *tree)
+{
+    array_free(&tree->stacks);
+    array_free(&tree->packed);
+    packer_free(&tree->packer);
+}
+
 void call_tree_free(struct call_tree *tree)
 {
     if (!tree)
         return;
-    array_free(&tree->stacks);
+    call_tree_drop_stacks(tree);
     array_free(&tree->factors);
-    array_free(&tree->packed);
-    packer_free(&tree->packer);
     array_free(&tree->labels);
     map_free(&tree->label_numbers);
     map_free(&tree->names);

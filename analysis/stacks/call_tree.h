@@ -57,6 +57,8 @@ struct call_tree {
 
 struct call_tree *call_tree_create(bool is_bottom_up, enum grouping grouping,
                                    bool merges_processes);
+/* Frees most of its memory. Its nodes keep their names and figures. */
+void call_tree_drop_stacks(struct call_tree *tree);
 void call_tree_free(struct call_tree *tree);
 
 /* Idle counts only if the selection names it. */

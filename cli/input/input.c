@@ -47,6 +47,7 @@ static bool open_trace(struct input *input, struct error *error)
         .usage = {range.range, asked->asked.excludes_dpc_isr},
         .keeps_code = asked->needs & (NEEDS_CODE | NEEDS_BUSY_CODE),
         .shortest_life_with_code = asked->needs & NEEDS_BUSY_CODE ? LEAST_BUSY_TIME : 0,
+        .skips_pdbs = asked->needs & NEEDS_BUSY_CODE,
         .counts_records = asked->needs & NEEDS_RECORD_COUNTS,
         .keeps_command_lines =
             asked->shows_command_lines || array_count(&asked->asked.selected.command_lines) > 0,
