@@ -200,9 +200,9 @@ void breakdown_finish(struct breakdown *breakdown, const struct profile *profile
     }
     for (enum split_kind kind = 0; kind < SPLIT_KINDS; kind++) {
         split_find_peaks(&breakdown->splits[kind]);
-        /* The tree lacks some frames with such a peak, so it had better lack them all. */
+        /* What the top of the tree leaves out is folded already. */
         if (kind == SPLIT_BY_STACK && breakdown->top.largest_cut > 0)
-            split_fold_below(&breakdown->splits[kind], (int64_t)breakdown->top.largest_cut + 1);
+            breakdown->splits[kind].least_peak = (int64_t)breakdown->top.largest_cut + 1;
         while (is_over_limit(breakdown, kind, limits))
             breakdown_fold(breakdown, kind);
     }

@@ -31,7 +31,7 @@ static int64_t add_to_totals(const struct peak_finder *finder, const struct tree
 
 static double peak_of(void *context, const struct tree_node *node)
 {
-    int64_t peak = add_to_totals(context, node, 1);
+    int64_t peak = call_peak(add_to_totals(context, node, 1), node->amount);
     add_to_totals(context, node, -1);
     return (double)MAX(peak, 1); /* even samples without Weight need their frames */
 }

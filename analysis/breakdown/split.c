@@ -126,6 +126,8 @@ void split_find_peaks(struct split *split)
 {
     /* By part: what it has in the latest bucket in which it has anything. */
     struct part_sum *totals = memory_alloc(array_count(&split->parts), sizeof *totals);
+    int64_t *weights =
+        memory_alloc(array_count(&split->parts), sizeof *weights); /* in all buckets */
     ARRAY_EACH (const struct part_sum, sum, &split->sums) {
         for (uint32_t index = sum->part; index != 0; index = split_part(split, index)->parent) {
             struct part *part = split_part(split, index);
@@ -134,8 +136,11 @@ void split_find_peaks(struct split *split)
                 *total = (struct part_sum){.bucket = sum->bucket};
             add_figures(total, sum);
             part->peak = MAX(part->peak, MAX(total->weight, total->cpu_usage));
+            if (part->kind == PART_CALL)
+                part->peak = call_peak(part->peak, weights[index] += sum->weight);
         }
     }
+    free(weights);
     free(totals);
 }
 
@@ -146,7 +151,7 @@ uint32_t split_part_reaching(const struct split *split, uint32_t index, int64_t 
     return index;
 }
 
-void split_fold_below(struct split *split, int64_t least_peak)
+static void fold_below(struct split *split, int64_t least_peak)
 {
     /* A parent comes first, so its answer is there already. */
     uint32_t *kept = memory_alloc(array_count(&split->parts), sizeof *kept);
@@ -171,5 +176,5 @@ void split_fold(struct split *split)
         if (part->kind != PART_ROOT && part->peak >= split->least_peak)
             lowest = MIN(lowest, part->peak);
     }
-    split_fold_below(split, lowest + lowest / 2 + 1);
+    fold_below(split, lowest + lowest / 2 + 1);
 }

@@ -29,6 +29,15 @@ struct part {
     int64_t peak; /* the most that it and its descendants have of a measure in any one bucket */
 };
 
+/*
+ * A call's peak counts as at least a fiftieth of its total. Where a bucket holds only one sample,
+ * every call would otherwise have the same peak, and main() would be folded with the rest.
+ */
+static inline int64_t call_peak(int64_t peak, int64_t total)
+{
+    return MAX(peak, total / 50);
+}
+
 struct part_sum {
     uint32_t part;
     uint32_t owner; /* in a split of code: whose it is, as a part of the split by thread */
@@ -42,7 +51,7 @@ struct part_sum {
 struct split {
     UT_array parts;
     UT_array sums;      /* struct part_sum; after split_merge(), distinct and in order of bucket */
-    int64_t least_peak; /* parts with a lower one are folded; 0 until any is */
+    int64_t least_peak; /* all the parts that are folded have a lower one; 0 until any is */
     UT_array latest;    /* uint32_t, by part: where its last sum was put */
     size_t merge_at;
 };
@@ -75,9 +84,7 @@ void split_merge(struct split *split);
 /* These take a merged split. Folding needs the peaks. */
 void split_halve_buckets(struct split *split);
 void split_find_peaks(struct split *split);
-/* Folds the parts whose peak is lower than this, which becomes `least_peak`. */
-void split_fold_below(struct split *split, int64_t least_peak);
-/* The same, for a `least_peak` that is one step higher than now. */
+/* Raises `least_peak` by one step, and folds the parts that fall below it. */
 void split_fold(struct split *split);
 
 static inline struct part *split_part(const struct split *split, uint32_t index)
