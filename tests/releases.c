@@ -213,7 +213,19 @@ TEST(a_rerun_into_a_batch_folder_replaces_its_own_summaries_and_keeps_the_rest)
     for_each_release(check_rerun);
 }
 
-RUN_CASES(CASE(options_exit_codes_keys_and_columns_are_all_still_there),
+/* Later options begin with the same letters as these. */
+TEST(abbreviations_keep_their_meaning)
+{
+    const char *trace = demo_trace();
+    assert_string_equal(
+        output_of(run_etlcmp(trace, "--dur", "5s", "--in", "2ms", "--so", "gap")),
+        output_of(run_etlcmp(trace, "--duration", "5s", "--interval", "2ms", "--sort", "gap")));
+    assert_ends(run_etlcmp("--samp"), EXITED_ERROR, "--sampled needs a value");
+    assert_ends(run_etlcmp("diff", "--a"), EXITED_ERROR, "--allow-loss needs a value");
+}
+
+RUN_CASES(CASE(abbreviations_keep_their_meaning),
+          CASE(options_exit_codes_keys_and_columns_are_all_still_there),
           CASE(a_summary_gives_every_process_thread_module_and_function),
           CASE(a_batch_folder_gives_the_results_that_it_gave),
           CASE(a_rerun_into_a_batch_folder_replaces_its_own_summaries_and_keeps_the_rest))

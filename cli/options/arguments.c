@@ -18,6 +18,17 @@ enum {
     FIRST_LONG = 1000, /* past every letter */
 };
 
+/* getopt_long() takes any start of a name that fits just one. In 0.1, these still did. */
+static const struct {
+    const char *name;
+    enum option_id option;
+} released_abbreviations[] = {
+    {"a", OPTION_ALLOW_LOSS}, {"du", OPTION_DURATION},  {"dur", OPTION_DURATION},
+    {"i", OPTION_INTERVAL},   {"in", OPTION_INTERVAL},  {"sa", OPTION_SAMPLED},
+    {"sam", OPTION_SAMPLED},  {"samp", OPTION_SAMPLED}, {"sampl", OPTION_SAMPLED},
+    {"so", OPTION_SORT},
+};
+
 static enum option_id option_of(int code)
 {
     for (enum option_id option = 0; option < OPTIONS; option++) {
@@ -50,11 +61,15 @@ static void describe_options(struct option *long_options, char *letters)
         if (spec->letter)
             strncat(letters, (char[]){spec->letter, has_value ? ':' : '\0', '\0'}, 3);
     }
+    for (size_t i = 0; i < COUNT_OF(released_abbreviations); i++) {
+        long_options[OPTIONS + i] = long_options[released_abbreviations[i].option];
+        long_options[OPTIONS + i].name = released_abbreviations[i].name;
+    }
 }
 
 static bool read_words(struct arguments *arguments, int count, char **words, struct error *error)
 {
-    struct option long_options[OPTIONS + 1] = {0};
+    struct option long_options[OPTIONS + COUNT_OF(released_abbreviations) + 1] = {0};
     char letters[2 * OPTIONS + 3] = "-:";
     UT_array *list =
         NULL; /* where operands go after an option that takes several, as --base does */
