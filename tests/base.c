@@ -1,4 +1,5 @@
 #include "base/calendar.h"
+#include "base/map.h"
 #include "base/pattern.h"
 #include "tests/support/traces.h"
 
@@ -82,6 +83,37 @@ TEST(numbers_in_names_sort_as_numbers)
     }
 }
 
-RUN_CASES(CASE(numbers_in_names_sort_as_numbers), CASE(dates_agree_with_the_c_library),
+static bool is_odd(const void *value)
+{
+    return *(const int *)value % 2 != 0;
+}
+
+/* The keys are of every length up to several times what the hash takes at once. */
+TEST(a_map_keeps_its_order_and_its_values_when_others_are_removed)
+{
+    static const char key[200];
+    struct map map = MAP_OF(int);
+    const int *values[sizeof key];
+    for (size_t size = 0; size < sizeof key; size++) {
+        int *value = map_get(&map, key, size);
+        *value = (int)size;
+        values[size] = value;
+    }
+    map_remove_if(&map, is_odd);
+    assert_int_equal(map_count(&map), sizeof key / 2);
+    for (size_t size = 0; size < sizeof key; size++)
+        assert_ptr_equal(map_find(&map, key, size), size % 2 ? NULL : values[size]);
+    *(int *)map_get_text(&map, "last") = (int)sizeof key;
+    int expected = 0;
+    MAP_EACH (const int, value, &map) {
+        assert_int_equal(*value, expected);
+        expected += 2;
+    }
+    assert_int_equal(expected, sizeof key + 2);
+    map_free(&map);
+}
+
+RUN_CASES(CASE(a_map_keeps_its_order_and_its_values_when_others_are_removed),
+          CASE(numbers_in_names_sort_as_numbers), CASE(dates_agree_with_the_c_library),
           CASE(dates_in_other_spellings), CASE(globs), CASE(bytes_that_are_not_text_are_replaced),
           CASE(assertions_find_a_phrase_wherever_it_wraps))

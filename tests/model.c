@@ -21,7 +21,7 @@ enum analysis {
 
 /* Each analysis of one selection. */
 struct analyses {
-    const struct recording *recording;
+    struct recording *recording;
     struct selection selection;
     struct summary *summary;
     struct profile *profiles[2];

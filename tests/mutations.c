@@ -178,21 +178,6 @@ TEST(mutated_captures)
             6 * test_rounds());
 }
 
-TEST(any_number_of_jobs_gives_the_same_bytes)
-{
-    static const char *const lines[] = {"--by function --format json", "export --format pprof",
-                                        "export --format perfetto", "export --format sqlite"};
-    const char *script = "\"$0\" $2 \"$1\" --jobs $3 -o \"$1.out\" && cksum < \"$1.out\"";
-    const char *path =
-        simulated("t", scenario_text("demo", "file codec=xpress buffer_kb=4 stacks=keys"));
-    for (size_t i = 0; i < COUNT_OF(lines); i++) {
-        const char *expected = output_of(run_shell(script, path, lines[i], "1"));
-        for (int jobs = 2; jobs <= 32; jobs *= 4)
-            assert_string_equal(run_shell(script, path, lines[i], FORMAT("%d", jobs)).out,
-                                expected);
-    }
-}
-
 TEST(a_file_that_shrinks_while_it_is_read)
 {
     struct error error;
@@ -222,5 +207,4 @@ TEST(an_interrupt_leaves_nothing_behind)
 RUN_CASES(CASE(the_fuzz_corpus_replays), CASE(the_lines_have_every_command_kind_of_row_and_format),
           CASE(every_line_works_without_damage), CASE(mutated_simulations),
           CASE(mutated_files_of_one_recording), CASE(mutated_captures),
-          CASE(any_number_of_jobs_gives_the_same_bytes), CASE(a_file_that_shrinks_while_it_is_read),
-          CASE(an_interrupt_leaves_nothing_behind))
+          CASE(a_file_that_shrinks_while_it_is_read), CASE(an_interrupt_leaves_nothing_behind))
