@@ -1,6 +1,6 @@
 /*
- * Open addressing, with linear probing. A profile keeps two entries for each distinct stack, and
- * uthash's handle of 56 bytes would be a third of its memory.
+ * Open addressing, with linear probing. A profile keeps an entry of about 100 bytes for each
+ * distinct stack, of which the header here takes 16. uthash's would take 56.
  */
 #include "base/map.h"
 

@@ -76,8 +76,7 @@ static void write_man(void)
         ".TP\n_NT_SYMBOL_PATH\nWhere PDB files are.\n"
         ".TP\nXDG_CACHE_HOME, HOME\nWhere a symbol server's files are kept, if no cache is named.\n"
         ".TP\nNO_COLOR\nTurns colour off.\n"
-        ".TP\nTMPDIR\nWhere archives and standard input are unpacked, and long critical paths are "
-        "kept.");
+        ".TP\nTMPDIR\nWhere temporary files go, such as unpacked archives and standard input.");
 }
 
 extern const unsigned char completions_bash[];

@@ -5,7 +5,7 @@
 
 enum {
     SIGNIFICANT_BITS = 7,
-    GROUP_SIZE = 64, /* no bin's number is as high as its square */
+    GROUP_SIZE = 64, /* bins' numbers are below GROUP_SIZE squared */
 };
 
 /* Durations with the same leading bits share a bin. */

@@ -85,6 +85,11 @@ static inline bool figures_have_gap(const struct figures *figures, const struct 
     return has->weight && has->cpu_usage && !figures->lacks_weight && !figures->lacks_cpu_usage;
 }
 
+static inline const char *measure_name(enum measure measure)
+{
+    return measure == MEASURE_WEIGHT ? "Weight" : "CPU Usage";
+}
+
 /* The best measure that there is: CPU Usage, or else Weight. */
 static inline enum measure best_measure(const struct measures *has)
 {

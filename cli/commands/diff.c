@@ -52,7 +52,7 @@ static void introduce(const struct diff *diff, struct document *document)
                     cell_text(side_name(comparison->sides[run])),
                     cell_text(comparison->runs[run]->host),
                     cell_integer(comparison->groups[run] != NO_GROUP));
-    document_say(document, "%s in ms%s%s, from %s and %s%s.", is_weight ? "Weight" : "CPU Usage",
+    document_say(document, "%s in ms%s%s, from %s and %s%s.", measure_name(comparison->measure),
                  comparison->request.is_per_second ? " per second" : "",
                  !is_weight && comparison->has[QUANTITY_WEIGHT] ? " (W. is Weight)" : "",
                  show_many(comparison->runs_used[SIDE_BASE], "base run").text,

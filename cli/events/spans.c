@@ -104,7 +104,7 @@ static enum exit_code deliver_spans(struct input *input, const struct arguments 
     document_say(document,
                  "Times in ms. CPU Usage and Weight are those of the process that logged the "
                  "Start. Machine is the %s of every process but Idle.",
-                 usage->usage->has.cpu_usage ? "CPU Usage" : "Weight");
+                 measure_name(best_measure(&usage->usage->has)));
     struct table *phases = document_table(document, table_create("phases"));
     columns_add_phase(phases);
     cells_add_phase(phases, summary, true);

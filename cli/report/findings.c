@@ -24,11 +24,6 @@ struct finding {
     struct span span;            /* empty if it is about no one time */
 };
 
-static const char *measure_name(const struct report *report)
-{
-    return report->summary->usage->has.cpu_usage ? "CPU Usage" : "Weight";
-}
-
 static void append_when(char **text, const struct report *report, const struct busy_windows *busy)
 {
     const struct range *range = &report->summary->usage->range;
@@ -105,7 +100,8 @@ static struct finding describe_short_processes(const struct report *report,
     char *text = text_format("%s started and soon ended %s times, and those processes have %s of "
                              "%s together, or %s each on average.",
                              found->program->first->name, show_count(found->count).text,
-                             show_ms(found->time).text, measure_name(report),
+                             show_ms(found->time).text,
+                             measure_name(best_measure(&report->summary->usage->has)),
                              show_ms(found->time / (int64_t)found->count).text);
     bool is_shown = report->options.kind == ROW_PROGRAM;
     struct next_command next = {is_shown ? "tree" : "report", is_shown ? NULL : "program", -1, -1,

@@ -38,7 +38,7 @@ void report_mention_hidden_program(const struct report *report, struct document 
                     show_many(program->active_count, "process").text),
         text_format("Together they have %s of %s: %.0f%% of the busy time, and far more than any "
                     "one %sprocess. --by program adds up each program's processes.",
-                    show_ms(time).text, usage->has.cpu_usage ? "CPU Usage" : "Weight",
+                    show_ms(time).text, measure_name(best_measure(&usage->has)),
                     100 * (double)time / (double)MAX(figures_time(&usage->busy, &usage->has), 1),
                     selected));
 }

@@ -13,8 +13,3 @@ char *obstacles_explain(const struct obstacles *obstacles, enum measure measure,
 /* Both add to a text: "8 CPUs at 3,000 MHz", and " --allow-loss 0.12%", rounded up. */
 void hardware_describe(char **text, const struct hardware *hardware);
 void loss_allowance_describe(char **text, double loss);
-
-static inline const char *measure_name(enum measure measure)
-{
-    return measure == MEASURE_WEIGHT ? "Weight" : "CPU Usage";
-}

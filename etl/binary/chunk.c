@@ -257,8 +257,8 @@ ALWAYS_INLINE bool take_record(const struct hot_loop *restrict loop, struct loop
 }
 
 /*
- * Decodes records while they are plain (see record_is_plain()), valid and in time
- * order, and leaves the first other one to decode_any_record().
+ * Decodes records while they are plain (see record_is_plain()), valid and in time order, and leaves
+ * the first other one to decode_any_record().
  */
 ALWAYS_INLINE struct loop_position take_plain(const struct hot_loop *loop,
                                               struct loop_position done, struct hook_counts *hooks)

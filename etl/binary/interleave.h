@@ -1,4 +1,4 @@
-/* Merges the CPUs' streams into batches, in either `enum trace_order`. */
+/* Merges the CPUs' streams into batches, in any `enum trace_order`. */
 #pragma once
 
 #include "etl/binary/stream.h"
