@@ -205,6 +205,7 @@ TEST(the_output_never_replaces_standard_input)
                                            "diff --base \"$2\" --new -",
                                            "--sampled -",
                                            "--precise -"};
+    need_posix(); /* Wine cannot identify a file that sh opened; scripts/cross-windows uses cmd */
     const char *path = write_text("input", "a capture");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         assert_ends(

@@ -73,7 +73,7 @@ static struct outcome run_line(const char *line, const char *path, const char *o
 {
     /* A limit on CPU time ends a run that would never end by itself. */
     return run_shell(FORMAT("set -f; ulimit -t %d; \"$0\" %s \"$1\" --jobs %d > /dev/null",
-                            test_rounds() > 1 ? 5 : 120, line, jobs),
+                            test_rounds() > 1 ? 20 : 120, line, jobs),
                      path, original);
 }
 

@@ -125,6 +125,8 @@ TEST(the_log_stands_in_for_a_real_capture)
 
 TEST(without_a_temporary_folder_the_trace_is_read_again)
 {
+    if (is_under_wine())
+        skip(); /* Wine itself needs the folder */
     const char *path = long_trace();
     const char *script = "TMPDIR=$3 \"$0\" $2 \"$1\" --format json";
     for (int i = 0; i < 2; i++) {

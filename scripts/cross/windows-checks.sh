@@ -50,6 +50,13 @@ binary_standard_streams() {
         cmp - <("$native" export - --format pprof <"$demo" | gunzip)
 }
 
+the_output_never_replaces_standard_input() {
+    cp "$demo" a.etl
+    cp "$program.exe" .
+    { wine cmd /c 'etlcmp.exe - -o a.etl < a.etl' 2>&1 || true; } | grep 'would replace an input'
+    cmp a.etl "$demo"
+}
+
 a_file_over_4_gb() {
     local rounds=$((4500000000 / $(stat -c %s "$demo")))
     "$(dirname "$native")/bench/repeat" "$demo" "$rounds" 0 1 >large.etl
@@ -87,7 +94,8 @@ check_windows_habits() {
     export program native demo
     for check in unicode_paths_and_backslashes unicode_names_in_archives paths_past_260_characters \
         wildcards_in_paths_but_not_in_names binary_standard_streams a_file_over_4_gb \
-        a_console_gets_colour_and_unicode ctrl_c_leaves_no_file; do
+        the_output_never_replaces_standard_input a_console_gets_colour_and_unicode \
+        ctrl_c_leaves_no_file; do
         mkdir -p "$folder"
         # Use a separate shell, because a function that is tested with || ignores `set -e`.
         if (cd "$folder" && quietly bash -euxo pipefail -c "$(declare -f "$check"); $check"); then
