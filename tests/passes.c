@@ -10,8 +10,9 @@ static void assert_same_for_any_jobs(const char *path, const char *const *lines,
     const char *script = "\"$0\" $2 \"$1\" --jobs $3 -o \"$1.out\" && cksum < \"$1.out\"";
     for (size_t i = 0; i < count; i++) {
         const char *expected = output_of(run_shell(script, path, lines[i], "1"));
-        assert_string_equal(run_shell(script, path, lines[i], "2").out, expected);
-        assert_string_equal(run_shell(script, path, lines[i], "9").out, expected);
+        for (int jobs = 2; jobs <= 32; jobs *= 4)
+            assert_string_equal(run_shell(script, path, lines[i], FORMAT("%d", jobs)).out,
+                                expected);
     }
 }
 
