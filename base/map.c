@@ -25,7 +25,7 @@ uint32_t map_hash(const void *bytes, size_t size)
     const uint8_t *key = bytes;
     uint64_t hash = size;
     uint64_t word = 0;
-    /* Each mix waits for the one before, so a long key such as a stack takes four words to each. */
+    /* For long keys, such as stacks: the CPU can mix two pairs of words at the same time. */
     for (uint64_t words[4]; size >= sizeof words; size -= sizeof words, key += sizeof words) {
         memcpy(words, key, sizeof words);
         hash = mix(hash, mix(mix(0, words[0]), words[1]) + 3 * mix(mix(1, words[2]), words[3]));

@@ -81,8 +81,8 @@ static size_t merge_bucket(struct part_sum *kept, const struct part_sum *sums, s
     uint32_t *slots = memory_alloc(size, sizeof *slots); /* a hash table of places, from 1 */
     uint32_t kept_count = 0;
     for (const struct part_sum *sum = sums; sum != sums + count; sum++) {
-        uint32_t hash = (sum->part + sum->owner * 0x85EBCA6BU) * 0x9E3779B1U;
-        size_t at = (uint64_t)hash * size >> 32;
+        uint32_t key[] = {sum->part, sum->owner};
+        size_t at = (uint64_t)map_hash(key, sizeof key) * size >> 32;
         while (slots[at] && !is_same_sum(&kept[slots[at] - 1], sum))
             at = at + 1 < size ? at + 1 : 0;
         if (slots[at]) {
@@ -126,8 +126,8 @@ void split_find_peaks(struct split *split)
 {
     /* By part: what it has in the latest bucket in which it has anything. */
     struct part_sum *totals = memory_alloc(array_count(&split->parts), sizeof *totals);
-    int64_t *weights =
-        memory_alloc(array_count(&split->parts), sizeof *weights); /* in all buckets */
+    /* By part: its Weight in all the buckets so far. */
+    int64_t *weights = memory_alloc(array_count(&split->parts), sizeof *weights);
     ARRAY_EACH (const struct part_sum, sum, &split->sums) {
         for (uint32_t index = sum->part; index != 0; index = split_part(split, index)->parent) {
             struct part *part = split_part(split, index);

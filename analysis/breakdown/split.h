@@ -61,6 +61,7 @@ void split_free(struct split *split);
 
 /* Returns its index. */
 uint32_t split_add_part(struct split *split, struct part part);
+/* For split_sum(): adds an empty sum, which becomes the part's latest. */
 struct part_sum *split_start_sum(struct split *split, uint32_t part, uint32_t owner,
                                  uint16_t bucket);
 

@@ -108,9 +108,12 @@ static enum exit_code run(const struct arguments *arguments)
         return console_fail(NULL, &error);
     bool names_code = is_for_page(arguments) || option_is_set(arguments, OPTION_SYMBOLS) ||
                       hotspot_kind_from(arguments) != HOTSPOT_KINDS;
-    unsigned needs = names_code ? NEEDS_CODE : wants_findings(arguments) ? NEEDS_BUSY_CODE : 0;
-    return input_run(arguments, needs | (is_for_page(arguments) ? NEEDS_START_EVENTS : 0),
-                     report_on);
+    unsigned needs = is_for_page(arguments) ? NEEDS_START_EVENTS : 0;
+    if (names_code)
+        needs |= NEEDS_CODE;
+    else if (wants_findings(arguments))
+        needs |= NEEDS_BUSY_CODE;
+    return input_run(arguments, needs, report_on);
 }
 
 const struct command report_command = {

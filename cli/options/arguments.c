@@ -18,7 +18,8 @@ enum {
     FIRST_LONG = 1000, /* past every letter */
 };
 
-/* getopt_long() takes any start of a name that fits just one. In 0.1, these still did. */
+/* getopt_long() takes any unambiguous prefix. These worked in 0.1, but now fit newer options too.
+ */
 static const struct {
     const char *name;
     enum option_id option;

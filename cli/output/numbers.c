@@ -18,7 +18,7 @@ struct shown show_format(const char *format, ...)
     return shown;
 }
 
-/* A page has a million of these, and printf() takes five times as long. */
+/* Without printf(), which is slow for the many integers in a page's data. */
 struct shown show_integer(int64_t integer)
 {
     struct shown shown = {"-"};

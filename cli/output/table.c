@@ -59,7 +59,7 @@ static struct shown cell_for_people(const struct cell *cell, enum column_type ty
     case COLUMN_FLAG:
         return show_format(cell->integer ? "yes" : "no");
     case COLUMN_ID:
-        return show_format("%" PRId64, cell->integer);
+        return show_integer(cell->integer);
     case COLUMN_COUNT:
         return show_count((uint64_t)cell->integer);
     case COLUMN_TIME:
@@ -84,7 +84,7 @@ struct shown cell_for_programs(const struct cell *cell, enum column_type type)
         return show_format(cell->integer ? "true" : "false");
     case COLUMN_ID:
     case COLUMN_COUNT:
-        return show_format("%" PRId64, cell->integer);
+        return show_integer(cell->integer);
     case COLUMN_NUMBER:
     case COLUMN_PERCENT_CHANGE:
         return show_format("%.6f", fabs(cell->real) < 5e-7 ? 0 : cell->real);

@@ -7,7 +7,7 @@
 struct shown link_id(const struct lifetime *life)
 {
     return life->span.start == ALL_TIME.start
-               ? show_format("%" PRId64, id_number(life->id))
+               ? show_integer(id_number(life->id))
                : show_format("%" PRId64 "_%" PRId64, id_number(life->id), life->span.start);
 }
 

@@ -121,8 +121,11 @@ struct read_ahead *read_ahead_start(batch_source *source, void *state, uint32_t 
 static struct block *take_next_block(struct read_ahead *ahead)
 {
     pthread_mutex_lock(&ahead->lock);
-    if (ahead->in_use && ahead->filled - ++ahead->released == BLOCKS - BLOCKS_TO_WAKE)
-        pthread_cond_signal(&ahead->has_changed);
+    if (ahead->in_use) {
+        ahead->released++;
+        if (ahead->filled - ahead->released == BLOCKS - BLOCKS_TO_WAKE)
+            pthread_cond_signal(&ahead->has_changed);
+    }
     while (ahead->filled == ahead->released)
         pthread_cond_wait(&ahead->has_changed, &ahead->lock);
     struct block *block = &ahead->blocks[ahead->released % BLOCKS];

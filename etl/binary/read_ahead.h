@@ -1,6 +1,6 @@
 /*
  * Makes a pass's batches on another thread, while the caller analyses earlier ones. Merging the
- * CPUs' events costs about as much as decoding them, and only one thread can do it.
+ * CPUs' events cannot be split among threads, but it can overlap with the analysis.
  */
 #pragma once
 

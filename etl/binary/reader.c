@@ -253,16 +253,16 @@ static enum trace_step make_batch(void *state, struct batch *batch, struct error
 }
 
 /*
- * It takes one of the jobs, and the caller's thread then no longer helps to decode. With just two
- * jobs, that pays only if the caller has the larger half of the work, as it has with interrupts.
+ * Reading ahead takes one of the jobs, and the thread that analyses then no longer helps to decode.
+ * With just two jobs, that pays only if analysis is most of the work, as it is with interrupts.
  */
 static bool should_read_ahead(const struct etl_reader *reader, uint32_t wanted,
                               enum trace_order order)
 {
-    bool is_caller_busier =
+    bool is_mostly_analysis =
         wanted & WANT_EVENT(EVENT_INTERRUPT) && !first_file(reader)->header.codec;
     return order != ORDER_PER_CPU && !(wanted & ALL_FACTS) &&
-           reader->options->jobs > (is_caller_busier ? 1 : 2);
+           reader->options->jobs > (is_mostly_analysis ? 1 : 2);
 }
 
 static void begin(void *state, uint32_t wanted, enum trace_order order, UT_array *record_counts)

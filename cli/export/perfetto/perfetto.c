@@ -36,8 +36,8 @@ static void open_event(struct json_writer *json, const char *phase, struct track
 {
     json_open(json, NULL, "{");
     json_write_text(json, "ph", phase);
-    json_write_literal(json, "pid", show_format("%" PRId64, track.pid).text);
-    json_write_literal(json, "tid", show_format("%" PRId64, track.tid).text);
+    json_write_literal(json, "pid", show_integer(track.pid).text);
+    json_write_literal(json, "tid", show_integer(track.tid).text);
     write_microseconds(json, "ts", MAX(time, 0));
 }
 
