@@ -195,6 +195,20 @@ TEST(a_period_that_overlaps_a_break_is_left_out)
     assert_near(json_number(latency, "periodic_threads/0/periods"), 199, 0);
 }
 
+/* The Windows 7 capture logs Idle with priority 16. */
+TEST(idle_holds_up_no_thread_whatever_its_priority)
+{
+    char *dump = text_copy("CSwitch, TimeStamp, New TID, NPri, Old TID, OldState, CPU\n");
+    for (int i = 0; i < 200; i++) {
+        int start = i * 10000 + (i < 100 ? 0 : 2000000);
+        text_append(&dump, "CSwitch, %d, 8, 8, 0, Running, 0\nCSwitch, %d, 0, 16, 8, Waiting, 0\n",
+                    start, start + 1000);
+    }
+    json_object *latency = etlcmp_json("latency", write_text("dump.txt", keep(dump)));
+    assert_near(json_number(latency, "periodic_threads/0/worst_late_ms"), 0, 0);
+    assert_near(json_number(latency, "periodic_threads/0/longest_pause_ms"), 2009, 0);
+}
+
 TEST(a_pause_between_bursts_is_not_lateness)
 {
     json_object *latency = latency_of(
@@ -311,6 +325,7 @@ RUN_CASES(CASE(a_dpc_inside_the_run_is_the_first_line), CASE(one_line_has_every_
           CASE(a_period_that_never_ends_is_pointed_out),
           CASE(one_glitch_does_not_make_the_next_wake_up_late),
           CASE(a_period_that_overlaps_a_break_is_left_out),
+          CASE(idle_holds_up_no_thread_whatever_its_priority),
           CASE(a_pause_between_bursts_is_not_lateness), CASE(a_routine_has_its_symbol),
           CASE(the_frameworks_records_name_the_real_driver_in_every_view),
           CASE(without_them_the_framework_is_said_to_stand_for_others),

@@ -159,6 +159,7 @@ static const struct event *take_events(struct replay *replay, const struct event
                                        const struct event *end, int64_t until)
 {
     for (; event != end && event->time < until; event++) {
+        __builtin_prefetch(event + 24);
         if (event->kind == EVENT_SAMPLE && event->sample.tid == 0 && !replay->with.idle_sample)
             cpu_skip_sample(&replay->cpus[event->cpu], event->time);
         else if (event->kind == EVENT_SAMPLE || event->kind == EVENT_INTERRUPT)

@@ -63,13 +63,19 @@ struct holders recent_runs_holders(const struct recent_runs *runs, uint16_t cpu,
     return holders;
 }
 
+/* Idle yields to every thread, though Windows can log it with a priority of 16. */
+static bool outranks(const struct switch_in *run, int8_t priority)
+{
+    return run->priority > priority && !(run->thread && process_is_idle(run->thread->process));
+}
+
 int64_t recent_runs_outranked_since(const struct recent_runs *runs, uint16_t cpu)
 {
     const struct switch_ring *own = &runs->cpus[cpu];
     int8_t priority = switch_before(own, 0)->priority;
     size_t age = 0;
     while (priority != PRIORITY_UNKNOWN && age + 1 < MIN(own->count, REMEMBERED) &&
-           switch_before(own, age + 1)->priority > priority)
+           outranks(switch_before(own, age + 1), priority))
         age++;
     return switch_before(own, age)->time;
 }
