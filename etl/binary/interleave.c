@@ -5,20 +5,17 @@
  */
 #include "etl/binary/interleave.h"
 
-enum {
-    MERGED_EVENTS = 256 /* a batch ends once it has so many */
-};
-
-__extension__ typedef unsigned __int128 heap_entry;
-#define LATEST_ENTRY (~(heap_entry)0)
+/* A time and, in the low bits, a stream's number: ties go to the kernel's, and then by CPU. */
+__extension__ typedef unsigned __int128 queue_entry;
+#define NO_ENTRY (~(queue_entry)0)
 
 /*
- * A binary heap of streams, earliest first. An entry is a time and, in the low bits, a stream's
- * number, so that ties go to the kernel's streams, and then to the lower CPU.
+ * A priority queue with one entry for each stream, as a tournament tree. Unlike a heap, it is
+ * updated without a branch that depends on the times, which the CPU could not predict.
  */
-struct heap {
-    heap_entry *entries; /* the one after the last is LATEST_ENTRY */
-    size_t count;
+struct queue {
+    queue_entry *nodes; /* node 1 is the root, and node n is the earlier of 2n and 2n + 1 */
+    size_t first_leaf;
 };
 
 struct interleaver {
@@ -28,64 +25,49 @@ struct interleaver {
     bool switches_wait; /* for all earlier events; see ORDER_THREADS */
     struct stream *streams;
     size_t stream_count;
-    struct heap by_event; /* by the next event that is to be merged, or else the slice's end */
-    struct heap by_head;  /* with `switches_wait`: by the next event, or a time before that */
-    struct heap by_fact;
+    struct queue by_event; /* by the next event that is to be merged, or else the slice's end */
+    struct queue by_head;  /* with `switches_wait`: by the next event, or a time before that */
+    struct queue by_fact;
     /*
      * The stream whose slice was delivered last. It stays on top of `by_event` until it is
      * refilled.
      */
     struct stream *drained;
     UT_array facts;
-    UT_array merged; /* only the room for a batch's events */
-    struct event *merged_end;
-    size_t in_slices; /* how many events the streams have left */
 };
 
-static heap_entry entry_at(const struct interleaver *interleaver, const struct stream *stream,
-                           int64_t time)
+static struct queue queue_create(size_t streams)
 {
-    return (heap_entry)((uint64_t)time ^ UINT64_C(1) << 63) << 64 |
-           (uint64_t)(stream - interleaver->streams);
+    size_t leaves = MAX(streams, 1);
+    struct queue queue = {memory_alloc(2 * leaves, sizeof(queue_entry)), leaves};
+    for (size_t at = 0; at < 2 * leaves; at++)
+        queue.nodes[at] = NO_ENTRY;
+    return queue;
 }
 
-static int64_t entry_time(heap_entry entry)
+static queue_entry queue_top(const struct queue *queue)
 {
-    return (int64_t)((uint64_t)(entry >> 64) ^ UINT64_C(1) << 63);
+    return queue->nodes[1];
 }
 
-static struct stream *top_stream(const struct interleaver *interleaver, const struct heap *heap)
+ALWAYS_INLINE void queue_set(const struct queue *queue, size_t stream, queue_entry entry)
 {
-    return &interleaver->streams[(uint64_t)heap->entries[0]];
-}
-
-static void heap_push(struct heap *heap, heap_entry entry)
-{
-    size_t at = heap->count++;
-    heap->entries[heap->count] = LATEST_ENTRY;
-    for (; at > 0 && entry < heap->entries[(at - 1) / 2]; at = (at - 1) / 2)
-        heap->entries[at] = heap->entries[(at - 1) / 2];
-    heap->entries[at] = entry;
-}
-
-ALWAYS_INLINE void heap_replace_top(struct heap *heap, heap_entry entry)
-{
-    heap_entry *entries = heap->entries;
-    size_t at = 0;
-    for (size_t child = 1, count = heap->count; child < count; at = child, child = 2 * child + 1) {
-        child += entries[child + 1] < entries[child];
-        if (entry <= entries[child])
-            break;
-        entries[at] = entries[child];
+    queue_entry *nodes = queue->nodes;
+    for (size_t at = queue->first_leaf + stream; at > 1; at /= 2) {
+        nodes[at] = entry;
+        entry = MIN(entry, nodes[at ^ 1]);
     }
-    entries[at] = entry;
+    nodes[1] = entry;
 }
 
-static void heap_pop(struct heap *heap)
+static queue_entry entry_at(size_t stream, int64_t time)
 {
-    heap_entry last = heap->entries[--heap->count];
-    heap->entries[heap->count] = LATEST_ENTRY;
-    heap_replace_top(heap, last);
+    return (queue_entry)((uint64_t)time ^ UINT64_C(1) << 63) << 64 | stream;
+}
+
+static struct stream *top_stream(const struct interleaver *interleaver, const struct queue *queue)
+{
+    return &interleaver->streams[(uint64_t)queue_top(queue)];
 }
 
 /* The kernel files share a stream for each CPU, and each user-mode file has its own. */
@@ -105,11 +87,9 @@ struct interleaver *interleaver_create(const UT_array *files, struct pass *pass,
         count += streams_from(file);
     return NEW(struct interleaver, files, pass, order,
                order == ORDER_THREADS && (wanted & WANT_EVENT(EVENT_INTERRUPT)),
-               memory_alloc(count, sizeof(struct stream)),
-               .by_event.entries = memory_alloc(count + 1, sizeof(heap_entry)),
-               .by_head.entries = memory_alloc(count + 1, sizeof(heap_entry)),
-               .by_fact.entries = memory_alloc(count + 1, sizeof(heap_entry)),
-               .facts = ARRAY_OF(struct fact), .merged = ARRAY_OF(struct event));
+               memory_alloc(count, sizeof(struct stream)), .by_event = queue_create(count),
+               .by_head = queue_create(count), .by_fact = queue_create(count),
+               .facts = ARRAY_OF(struct fact));
 }
 
 void interleaver_free(struct interleaver *interleaver)
@@ -119,10 +99,9 @@ void interleaver_free(struct interleaver *interleaver)
     for (size_t i = 0; i < interleaver->stream_count; i++)
         stream_free(&interleaver->streams[i]);
     free(interleaver->streams);
-    free(interleaver->by_event.entries);
-    free(interleaver->by_head.entries);
-    free(interleaver->by_fact.entries);
-    array_free(&interleaver->merged);
+    free(interleaver->by_event.nodes);
+    free(interleaver->by_head.nodes);
+    free(interleaver->by_fact.nodes);
     array_free(&interleaver->facts);
     free(interleaver);
 }
@@ -131,23 +110,25 @@ void interleaver_free(struct interleaver *interleaver)
  * `event` may be the slice's end. Times are doubled, so that a switch can come after other CPUs'
  * events of the same time, since one may be its ReadyThread.
  */
-ALWAYS_INLINE heap_entry entry_for(const struct interleaver *interleaver,
-                                   const struct stream *stream, const struct event *event)
+ALWAYS_INLINE queue_entry entry_for(const struct stream *stream, const struct event *event)
 {
-    return entry_at(interleaver, stream,
-                    event == stream->events_end ? 2 * stream->end
-                                                : 2 * event->time + (event->kind == EVENT_SWITCH));
+    if (stream->is_finished)
+        return NO_ENTRY;
+    return entry_at(stream->number, event == stream->events_end
+                                        ? 2 * stream->end
+                                        : 2 * event->time + (event->kind == EVENT_SWITCH));
 }
 
+/* Samples and interrupts alternate irregularly, so this has no branch. */
 static bool is_in_background(const struct event *event)
 {
-    return event->kind == EVENT_INTERRUPT ||
-           (event->kind == EVENT_SAMPLE && event->sample.tid == 0);
+    return (event->kind == EVENT_INTERRUPT) +
+               ((event->kind == EVENT_SAMPLE) & (event->sample.tid == 0)) ==
+           1;
 }
 
-/* Finds the stream's next event that has to be merged, and returns its entry. */
-ALWAYS_INLINE heap_entry find_next_merged(const struct interleaver *interleaver,
-                                          struct stream *stream)
+/* Finds the stream's next event that has to be merged, and queues the stream by that. */
+ALWAYS_INLINE void queue_next_merged(const struct interleaver *interleaver, struct stream *stream)
 {
     const struct event *event =
         interleaver->order == ORDER_PER_CPU ? stream->events_end : stream->events;
@@ -156,7 +137,19 @@ ALWAYS_INLINE heap_entry find_next_merged(const struct interleaver *interleaver,
             event++;
     }
     stream->next_merged = event;
-    return entry_for(interleaver, stream, event);
+    queue_set(&interleaver->by_event, stream->number, entry_for(stream, event));
+}
+
+ALWAYS_INLINE void queue_head(const struct interleaver *interleaver, const struct stream *stream)
+{
+    queue_set(&interleaver->by_head, stream->number, entry_for(stream, stream->events));
+}
+
+static void queue_next_fact(const struct interleaver *interleaver, const struct stream *stream)
+{
+    queue_set(&interleaver->by_fact, stream->number,
+              stream->facts == stream->facts_end ? NO_ENTRY
+                                                 : entry_at(stream->number, stream->facts->time));
 }
 
 static bool start_streams(struct interleaver *interleaver, struct error *error)
@@ -170,8 +163,9 @@ static bool start_streams(struct interleaver *interleaver, struct error *error)
             struct stream *stream = &interleaver->streams[interleaver->stream_count++];
             if (!stream_start(stream, file, first, error))
                 return false;
-            heap_push(&interleaver->by_event, find_next_merged(interleaver, stream));
-            heap_push(&interleaver->by_head, entry_for(interleaver, stream, stream->events));
+            stream->number = interleaver->stream_count - 1;
+            queue_next_merged(interleaver, stream);
+            queue_head(interleaver, stream);
         }
     }
     return true;
@@ -180,32 +174,21 @@ static bool start_streams(struct interleaver *interleaver, struct error *error)
 static bool refill_drained(struct interleaver *interleaver, struct error *error)
 {
     struct stream *stream = interleaver->drained;
-    bool had_facts = stream->facts != stream->facts_end;
     interleaver->drained = NULL;
     if (!stream_advance(stream, interleaver->pass, error))
         return false;
-    interleaver->in_slices +=
-        stream->is_finished ? 0 : (size_t)(stream->events_end - stream->events);
-    if (stream->is_finished)
-        heap_pop(&interleaver->by_event);
-    else
-        heap_replace_top(&interleaver->by_event, find_next_merged(interleaver, stream));
-    if (!had_facts && stream->facts != stream->facts_end)
-        heap_push(&interleaver->by_fact, entry_at(interleaver, stream, stream->facts->time));
+    queue_next_merged(interleaver, stream);
+    queue_next_fact(interleaver, stream);
     return true;
 }
 
 static void take_facts(struct interleaver *interleaver, int64_t until, struct batch *batch)
 {
-    struct heap *heap = &interleaver->by_fact;
     array_truncate(&interleaver->facts, 0);
-    while (heap->count > 0 && entry_time(heap->entries[0]) <= until) {
-        struct stream *stream = top_stream(interleaver, heap);
+    while (queue_top(&interleaver->by_fact) < entry_at(0, until + 1)) {
+        struct stream *stream = top_stream(interleaver, &interleaver->by_fact);
         array_append(&interleaver->facts, stream->facts++, 1);
-        if (stream->facts == stream->facts_end)
-            heap_pop(heap);
-        else
-            heap_replace_top(heap, entry_at(interleaver, stream, stream->facts->time));
+        queue_next_fact(interleaver, stream);
     }
     batch->facts = array_first(&interleaver->facts);
     batch->fact_count = array_count(&interleaver->facts);
@@ -221,67 +204,71 @@ static int64_t take_slice(struct interleaver *interleaver, struct batch *batch)
     return stream->end;
 }
 
-/* Takes the stream's events that come before both `until` and its next merged one. */
-ALWAYS_INLINE void take_background(struct interleaver *interleaver, struct stream *stream,
-                                   int64_t until)
+/*
+ * Takes the stream's events that come before both `until` and its next merged one. This and the
+ * next stop, and return false, when the room is full.
+ */
+ALWAYS_INLINE bool take_background(struct stream *stream, int64_t until, struct event_room *room)
 {
     const struct event *event = stream->events;
-    struct event *next = interleaver->merged_end;
-    while (event != stream->next_merged && event->time < until)
-        *next++ = *event++;
-    stream->events = event;
-    interleaver->merged_end = next;
-}
-
-/* Takes every stream's events up to a switch, whose entry this is. */
-ALWAYS_INLINE void catch_up(struct interleaver *interleaver, heap_entry entry, int64_t time)
-{
-    struct heap *heap = &interleaver->by_head;
-    while (heap->entries[0] < entry) {
-        struct stream *stream = top_stream(interleaver, heap);
-        take_background(interleaver, stream, time + 1);
-        heap_replace_top(heap, stream->is_finished
-                                   ? LATEST_ENTRY
-                                   : entry_for(interleaver, stream, stream->events));
+    const struct event *end = event + MIN(stream->next_merged - event, room->end - room->next);
+    while (event != end && event->time < until) {
+        __builtin_prefetch(room->next + 32, 1);
+        *room->next++ = *event++;
     }
+    stream->events = event;
+    return room->next != room->end;
 }
 
-HOT_LOOP int64_t merge_slices(struct interleaver *interleaver, struct batch *batch)
+/* Takes every stream's events up to the switch that is first in `by_event`. */
+ALWAYS_INLINE bool catch_up(struct interleaver *interleaver, int64_t time, struct event_room *room)
+{
+    while (queue_top(&interleaver->by_head) < queue_top(&interleaver->by_event)) {
+        struct stream *stream = top_stream(interleaver, &interleaver->by_head);
+        if (!take_background(stream, time + 1, room))
+            return false;
+        queue_head(interleaver, stream);
+    }
+    return true;
+}
+
+HOT_LOOP int64_t merge_slices(struct interleaver *interleaver, struct event_room room,
+                              struct batch *batch)
 {
     int64_t until;
-    array_reserve(&interleaver->merged, interleaver->in_slices + 1);
-    batch->events = interleaver->merged_end = array_first(&interleaver->merged);
+    batch->events = room.next;
     do {
         struct stream *stream = top_stream(interleaver, &interleaver->by_event);
-        take_background(interleaver, stream, INT64_MAX);
+        bool is_at_end = stream->next_merged == stream->events_end;
+        until = is_at_end ? stream->end : stream->next_merged->time;
+        if (!take_background(stream, INT64_MAX, &room))
+            break;
         /* Refilling would free what the batch's events point to. */
-        if (stream->events == stream->events_end) {
+        if (is_at_end) {
             interleaver->drained = stream;
-            until = stream->end;
             break;
         }
-        until = stream->events->time;
-        if (interleaver->switches_wait && stream->events->kind == EVENT_SWITCH)
-            catch_up(interleaver, interleaver->by_event.entries[0], until);
-        *interleaver->merged_end++ = *stream->events++;
-        heap_replace_top(&interleaver->by_event, find_next_merged(interleaver, stream));
-    } while (interleaver->merged_end - batch->events < MERGED_EVENTS);
-    batch->event_count = (size_t)(interleaver->merged_end - batch->events);
+        if (interleaver->switches_wait && stream->events->kind == EVENT_SWITCH &&
+            !catch_up(interleaver, until, &room))
+            break;
+        *room.next++ = *stream->events++;
+        queue_next_merged(interleaver, stream);
+    } while (room.next != room.end);
+    batch->event_count = (size_t)(room.next - batch->events);
     return until;
 }
 
-enum trace_step interleaver_next(struct interleaver *interleaver, struct batch *batch,
-                                 struct error *error)
+enum trace_step interleaver_next(struct interleaver *interleaver, struct event_room room,
+                                 struct batch *batch, struct error *error)
 {
     if (interleaver->stream_count == 0 && !start_streams(interleaver, error))
         return TRACE_FAILED;
     if (interleaver->drained && !refill_drained(interleaver, error))
         return TRACE_FAILED;
-    if (interleaver->by_event.count == 0)
+    if (queue_top(&interleaver->by_event) == NO_ENTRY)
         return TRACE_END;
     int64_t until = interleaver->order == ORDER_PER_CPU ? take_slice(interleaver, batch)
-                                                        : merge_slices(interleaver, batch);
-    interleaver->in_slices -= batch->event_count;
+                                                        : merge_slices(interleaver, room, batch);
     take_facts(interleaver, until, batch);
     batch->sampled = interleaver->pass->sampled;
     return TRACE_BATCH;

@@ -24,7 +24,7 @@ struct block {
 };
 
 struct read_ahead {
-    batch_source *source;
+    batch_maker *source;
     void *state;
     bool has_stacks;
     struct thread_pool *pool;
@@ -65,20 +65,24 @@ static void fill(struct read_ahead *ahead, struct block *block)
     block->event_count = block->stack_count = block->frame_count = 0;
     block->step = TRACE_BATCH;
     do {
+        struct event *copies = &block->events[block->event_count];
+        struct event_room room = {copies, block->events + BLOCK_EVENTS};
         while (rest->event_count == 0) {
-            if ((block->step = ahead->source(ahead->state, rest, &ahead->error)) != TRACE_BATCH)
+            if ((block->step = ahead->source(ahead->state, room, rest, &ahead->error)) !=
+                TRACE_BATCH)
                 return;
         }
-        struct event *copies = &block->events[block->event_count];
-        size_t count = MIN(rest->event_count, BLOCK_EVENTS - block->event_count);
-        memcpy(copies, rest->events, count * sizeof *copies);
+        size_t count = rest->event_count;
+        /* These are left in the previous block, which had no room for their stacks. */
+        if (rest->events != copies)
+            memcpy(copies, rest->events, count * sizeof *copies);
         if (ahead->has_stacks)
             count = copy_stacks(block, copies, count);
         block->event_count += count;
         block->sampled = rest->sampled;
         rest->events += count;
         rest->event_count -= count;
-    } while (rest->event_count == 0);
+    } while (rest->event_count == 0 && block->event_count < BLOCK_EVENTS);
 }
 
 static void *work(void *context)
@@ -103,7 +107,7 @@ static void *work(void *context)
     return NULL;
 }
 
-struct read_ahead *read_ahead_start(batch_source *source, void *state, uint32_t wanted)
+struct read_ahead *read_ahead_start(batch_maker *source, void *state, uint32_t wanted)
 {
     struct read_ahead *ahead =
         NEW(struct read_ahead, source, state,

@@ -4,9 +4,10 @@
  */
 #pragma once
 
-#include "etl/trace.h"
+#include "etl/binary/interleave.h"
 
-typedef enum trace_step batch_source(void *state, struct batch *batch, struct error *error);
+typedef enum trace_step batch_maker(void *state, struct event_room room, struct batch *batch,
+                                    struct error *error);
 
 struct read_ahead;
 
@@ -14,7 +15,7 @@ struct read_ahead;
  * The batches must have no facts, and their stacks no names. Until it is stopped, only the new
  * thread may use `state`. Returns NULL if no thread can be started.
  */
-struct read_ahead *read_ahead_start(batch_source *source, void *state, uint32_t wanted);
+struct read_ahead *read_ahead_start(batch_maker *source, void *state, uint32_t wanted);
 /* As trace_next(). It may join or split the source's batches. */
 enum trace_step read_ahead_next(struct read_ahead *ahead, struct batch *batch, struct error *error);
 /* Also frees it. NULL is allowed. */

@@ -19,6 +19,7 @@ struct etl_reader {
     UT_array *record_counts;
     bool has_checked_overlap;
     bool has_read_state_codes;
+    struct event merged[256]; /* for a batch that the caller's thread makes */
 };
 
 static struct etl_file *first_file(const struct etl_reader *reader)
@@ -220,10 +221,11 @@ static bool settle_state_codes(struct etl_reader *reader)
     return found != assumed;
 }
 
-static enum trace_step make_batch(void *state, struct batch *batch, struct error *error)
+static enum trace_step make_batch(void *state, struct event_room room, struct batch *batch,
+                                  struct error *error)
 {
     struct etl_reader *reader = state;
-    enum trace_step step = interleaver_next(reader->interleaver, batch, error);
+    enum trace_step step = interleaver_next(reader->interleaver, room, batch, error);
     if (step == TRACE_FAILED)
         return step;
     atomic_store_explicit(&reader->bytes_read, reader->pass.bytes_read, memory_order_relaxed);
@@ -292,8 +294,9 @@ static void begin(void *state, uint32_t wanted, enum trace_order order, UT_array
 static enum trace_step next(void *state, struct batch *batch, struct error *error)
 {
     struct etl_reader *reader = state;
+    struct event_room room = {reader->merged, reader->merged + COUNT_OF(reader->merged)};
     enum trace_step step = reader->ahead ? read_ahead_next(reader->ahead, batch, error)
-                                         : make_batch(reader, batch, error);
+                                         : make_batch(reader, room, batch, error);
     if (step != TRACE_BATCH)
         stop_reading_ahead(reader);
     progress_report(&reader->options->progress, "reading", reader->bytes_read, reader->size);

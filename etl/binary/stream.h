@@ -29,6 +29,7 @@ struct stream {
     const struct fact *facts_end;
     int64_t end; /* none of the slice's events is later, and nothing still to come is earlier */
     bool is_finished;
+    size_t number;                   /* among the interleaver's streams */
     const struct event *next_merged; /* for the caller's use */
 
     uint16_t cpu;
