@@ -36,7 +36,7 @@ uint32_t map_hash(const void *bytes, size_t size)
     }
     for (word = 0; size > 0; size--)
         word = word << 8 | *key++;
-    return (uint32_t)((hash ^ word ^ hash >> 29) * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+    return map_hash_word(hash ^ word ^ hash >> 29);
 }
 
 static void *value_of(struct map_entry *entry)

@@ -51,3 +51,9 @@ void map_free(struct map *map);
 
 /* The hash that a map uses. It can differ between platforms, so it is never saved. */
 uint32_t map_hash(const void *bytes, size_t size);
+
+/* Its last step, which is enough for one word if only the result's high bits are used. */
+static inline uint32_t map_hash_word(uint64_t word)
+{
+    return (uint32_t)(word * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+}

@@ -13,13 +13,25 @@ ALWAYS_INLINE struct part_sum *sum_of_thread(struct breakdown *breakdown,
     return part ? split_sum(&breakdown->splits[SPLIT_BY_THREAD], part, 0, (uint16_t)bucket) : NULL;
 }
 
+static void add_samples(void *context, const struct sample_sum *samples)
+{
+    struct part_sum *sum =
+        sum_of_thread(context, samples->thread, bucket_at(context, samples->time));
+    if (sum) {
+        sum->samples += (uint32_t)samples->samples;
+        sum->weight += samples->weight;
+    }
+}
+
 static void add_sample(void *context, const struct sample *sample)
 {
-    struct part_sum *sum = sum_of_thread(context, sample->thread, bucket_at(context, sample->time));
-    if (sum) {
-        sum->samples++;
-        sum->weight += sample->weight;
-    }
+    add_samples(context, &(struct sample_sum){sample->thread, sample->time, 1, sample->weight});
+}
+
+static struct span span_to_sum(void *context, int64_t time)
+{
+    const struct breakdown *breakdown = context;
+    return timeline_bucket_span(breakdown->timeline, bucket_at(breakdown, time));
 }
 
 static void add_cpu_usage(struct breakdown *breakdown, const struct thread *thread, size_t bucket,
@@ -120,7 +132,9 @@ struct breakdown *breakdown_create(const struct timeline *timeline, const struct
             .thread_parts = memory_alloc(machine_thread_count(usage->machine), sizeof(uint32_t)));
     add_thread_parts(breakdown, programs);
     breakdown->labeller = (struct sample_labeller){breakdown, label_sample, add_stack};
-    breakdown->consumer = (struct consumer){breakdown, .sample = add_sample, .run = add_run};
+    breakdown->consumer =
+        (struct consumer){breakdown, .sample = add_sample, .span_to_sum = span_to_sum,
+                          .idle_sum = add_samples, .run = add_run};
     breakdown->exclusion = interrupt_exclusion_create(
         usage, &breakdown->consumer, (struct exclusion_handlers){next_cut, exclude});
     return breakdown;

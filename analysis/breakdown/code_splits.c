@@ -4,36 +4,49 @@
 /* For the peak of a node of the call tree, before the node is a part. */
 struct peak_finder {
     const struct call_tree *tree;
-    struct stack *const *stacks; /* by their numbers in the tree */
-    const struct part_sum *sums;
-    uint32_t *first_sums; /* by a stack's index; these two count from 1 */
-    uint32_t *next_sums;  /* of the same stack */
-    size_t stride;
-    int64_t *totals; /* by bucket at that stride; all 0 between uses */
+    /* The sums, by their stacks' numbers in the tree. Each is read once for each of its frames. */
+    struct short_sum {
+        uint32_t bucket;
+        int64_t weight;
+    } * sums;
+    uint32_t *first_sums; /* by a stack's number, and one more for the end */
+    int64_t *totals;      /* by bucket; all 0 between uses */
+    size_t bucket_count;
 };
-
-/* Adds each of the node's sums to its bucket, times `sign`. Returns the highest total. */
-static int64_t add_to_totals(const struct peak_finder *finder, const struct tree_node *node,
-                             int sign)
-{
-    int64_t highest = 0;
-    TREE_EACH_STACK (number, finder->tree, node) {
-        for (uint32_t at = finder->first_sums[finder->stacks[number]->index]; at != 0;
-             at = finder->next_sums[at - 1]) {
-            const struct part_sum *sum = &finder->sums[at - 1];
-            int64_t *total = &finder->totals[sum->bucket / finder->stride];
-            *total += sign * sum->weight;
-            highest = MAX(highest, *total);
-        }
-    }
-    return highest;
-}
 
 static double peak_of(void *context, const struct tree_node *node)
 {
-    int64_t peak = call_peak(add_to_totals(context, node, 1), node->amount);
-    add_to_totals(context, node, -1);
-    return (double)MAX(peak, 1); /* even samples without Weight need their frames */
+    const struct peak_finder *finder = context;
+    int64_t highest = 0;
+    TREE_EACH_STACK (number, finder->tree, node) {
+        const struct short_sum *end = finder->sums + finder->first_sums[number + 1];
+        for (const struct short_sum *sum = finder->sums + finder->first_sums[number]; sum != end;
+             sum++) {
+            finder->totals[sum->bucket] += sum->weight;
+            highest = MAX(highest, finder->totals[sum->bucket]);
+        }
+    }
+    memset(finder->totals, 0, finder->bucket_count * sizeof *finder->totals);
+    /* Even samples without Weight need their frames. */
+    return (double)MAX(call_peak(highest, node->amount), 1);
+}
+
+/* A counting sort. */
+static void sort_by_stack(struct peak_finder *finder, const UT_array *sums,
+                          const struct profile *profile, size_t stride)
+{
+    uint32_t *places = memory_alloc(array_count(&profile->stacks), sizeof *places); /* by index */
+    ARRAY_EACH (const struct part_sum, sum, sums)
+        places[sum->part]++;
+    uint32_t *first = finder->first_sums;
+    ARRAY_EACH_POINTER (const struct stack, stack, &profile->stacks) {
+        first[1] = first[0] + places[stack->index];
+        places[stack->index] = *first++;
+    }
+    ARRAY_EACH (const struct part_sum, sum, sums)
+        finder->sums[places[sum->part]++] =
+            (struct short_sum){(uint32_t)(sum->bucket / stride), sum->weight};
+    free(places);
 }
 
 /* The stride is not yet chosen, so this goes by the widest, which gives the highest peaks. */
@@ -41,20 +54,15 @@ static void find_top(struct breakdown *breakdown, const struct profile *profile,
                      size_t widest_stride)
 {
     const UT_array *sums = &breakdown->splits[SPLIT_BY_STACK].sums;
+    size_t bucket_count = breakdown->timeline->count / widest_stride + 1;
     struct peak_finder finder = {breakdown->calls,
-                                 array_first(&profile->stacks),
-                                 array_first(sums),
-                                 memory_alloc(array_count(&profile->stacks), sizeof(uint32_t)),
-                                 memory_alloc(array_count(sums), sizeof(uint32_t)),
-                                 widest_stride,
-                                 memory_alloc(breakdown->timeline->count, sizeof(int64_t))};
-    for (uint32_t at = 0; at < array_count(sums); at++) {
-        finder.next_sums[at] = finder.first_sums[finder.sums[at].part];
-        finder.first_sums[finder.sums[at].part] = at + 1;
-    }
+                                 memory_alloc(array_count(sums), sizeof(struct short_sum)),
+                                 memory_alloc(array_count(&profile->stacks) + 1, sizeof(uint32_t)),
+                                 memory_alloc(bucket_count, sizeof(int64_t)), bucket_count};
+    sort_by_stack(&finder, sums, profile, widest_stride);
     breakdown->top = tree_top_create(breakdown->calls, most_frames, peak_of, &finder);
+    free(finder.sums);
     free(finder.first_sums);
-    free(finder.next_sums);
     free(finder.totals);
 }
 

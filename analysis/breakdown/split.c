@@ -77,12 +77,11 @@ static void sort_by_bucket(UT_array *array)
 /* Adds up the equal sums of one bucket, and moves them to `kept`. Returns how many are left. */
 static size_t merge_bucket(struct part_sum *kept, const struct part_sum *sums, size_t count)
 {
-    size_t size = 2 * count;
+    size_t size = 4 * count;
     uint32_t *slots = memory_alloc(size, sizeof *slots); /* a hash table of places, from 1 */
     uint32_t kept_count = 0;
     for (const struct part_sum *sum = sums; sum != sums + count; sum++) {
-        uint32_t key[] = {sum->part, sum->owner};
-        size_t at = (uint64_t)map_hash(key, sizeof key) * size >> 32;
+        size_t at = (uint64_t)map_hash_word((uint64_t)sum->owner << 32 | sum->part) * size >> 32;
         while (slots[at] && !is_same_sum(&kept[slots[at] - 1], sum))
             at = at + 1 < size ? at + 1 : 0;
         if (slots[at]) {

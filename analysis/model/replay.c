@@ -2,6 +2,7 @@
 
 #define EACH_FUNCTION(DO) \
     DO(sample)            \
+    DO(idle_sum)          \
     DO(run)               \
     DO(span)              \
     DO(interrupt)         \
@@ -15,6 +16,8 @@ struct replay {
     const struct consumer *consumers_end;
     struct cpu *cpus;
     struct wait_state *activities; /* by thread; NULL if no consumer needs them */
+    struct sample_sum idle_sum;    /* not yet given to the consumers */
+    struct span span_to_sum;
     /* For each function, a bit for each consumer that has it. */
 #define DECLARE(function) uint32_t function;
     struct {
@@ -41,9 +44,40 @@ ALWAYS_INLINE const struct thread *find_thread(void *context, uint32_t tid, int6
     return thread_at(&replay->machine->table, tid, time);
 }
 
+static void end_idle_sum(const struct replay *replay)
+{
+    if (replay->idle_sum.samples > 0)
+        NOTIFY(replay, idle_sum, &replay->idle_sum);
+}
+
+RARELY_CALLED void start_idle_sum(struct replay *replay, const struct thread *idle, int64_t time)
+{
+    end_idle_sum(replay);
+    replay->idle_sum = (struct sample_sum){idle, time};
+    replay->span_to_sum = ALL_TIME;
+    for (const struct consumer *one = replay->consumers; one != replay->consumers_end; one++) {
+        if (one->idle_sum)
+            replay->span_to_sum =
+                span_clip(replay->span_to_sum, one->span_to_sum(one->context, time));
+    }
+}
+
+ALWAYS_INLINE void sum_idle_sample(void *context, const struct sample *sample)
+{
+    struct replay *replay = context;
+    if (!sample->thread)
+        return;
+    if (!span_holds(replay->span_to_sum, sample->time))
+        start_idle_sum(replay, sample->thread, sample->time);
+    replay->idle_sum.samples++;
+    replay->idle_sum.weight += sample->weight;
+}
+
 ALWAYS_INLINE void take_sample(void *context, const struct sample *sample)
 {
-    const struct replay *replay = context;
+    struct replay *replay = context;
+    if (sample->is_idle)
+        sum_idle_sample(replay, sample);
     if (sample->thread)
         NOTIFY_THESE(sample->is_idle ? replay->with.idle_sample : replay->with.sample, replay,
                      sample, sample);
@@ -133,6 +167,16 @@ static const struct cpu_handlers handlers = {
     find_thread,    take_sample,          take_span,
     take_interrupt, take_interrupted_run, take_interrupted_span};
 
+/* For one that no consumer takes singly. */
+ALWAYS_INLINE void take_idle_sample(struct replay *replay, const struct event *event)
+{
+    static const struct cpu_handlers summing = {find_thread, sum_idle_sample};
+    if (replay->with.idle_sum)
+        cpu_take_sample(&replay->cpus[event->cpu], event, &summing, replay);
+    else
+        cpu_skip_sample(&replay->cpus[event->cpu], event->time);
+}
+
 /* All but samples and interrupts, which are most events. */
 NEVER_INLINE void take_other_event(struct replay *replay, const struct event *event)
 {
@@ -159,9 +203,8 @@ static const struct event *take_events(struct replay *replay, const struct event
                                        const struct event *end, int64_t until)
 {
     for (; event != end && event->time < until; event++) {
-        __builtin_prefetch(event + 24);
         if (event->kind == EVENT_SAMPLE && event->sample.tid == 0 && !replay->with.idle_sample)
-            cpu_skip_sample(&replay->cpus[event->cpu], event->time);
+            take_idle_sample(replay, event);
         else if (event->kind == EVENT_SAMPLE || event->kind == EVENT_INTERRUPT)
             cpu_step(&replay->cpus[event->cpu], event, &handlers, replay);
         else
@@ -221,7 +264,7 @@ static void note_functions(struct replay *replay, const struct consumer *consume
     uint32_t bit = UINT32_C(1) << (consumer - replay->consumers);
 #define NOTE(function) replay->with.function |= consumer->function ? bit : 0;
     EACH_FUNCTION(NOTE)
-    if (consumer->sample && !consumer->ignores_idle)
+    if (consumer->sample && !consumer->ignores_idle && !consumer->idle_sum)
         replay->with.idle_sample |= bit;
 }
 
@@ -276,6 +319,7 @@ static bool has_all_samples_before(const struct replay *replay, int64_t time, si
 
 static void finish(const struct replay *replay)
 {
+    end_idle_sum(replay);
     EACH_THREAD (thread, replay->machine) {
         struct wait wait;
         if (replay->activities && wait_state_finish(&replay->activities[thread->life.index], thread,

@@ -21,6 +21,14 @@ struct logged_switch {
     const struct switch_event *record;
 };
 
+/* Some samples of one thread. */
+struct sample_sum {
+    const struct thread *thread;
+    int64_t time; /* of one of them */
+    uint64_t samples;
+    int64_t weight;
+};
+
 /*
  * An analysis, as the replay sees it. It sets only the functions that it needs, and only the
  * records behind those are read. What a function gets is valid during the call, and threads for as
@@ -30,6 +38,12 @@ struct logged_switch {
 struct consumer {
     void *context;
     void (*sample)(void *context, const struct sample *sample); /* only those in the range */
+    /*
+     * With these two, Idle's samples, which are most samples, come as sums in place of `sample`.
+     * The first gives the span around a sample whose samples may be in the same sum.
+     */
+    struct span (*span_to_sum)(void *context, int64_t time);
+    void (*idle_sum)(void *context, const struct sample_sum *sum);
     void (*run)(void *context, const struct run *run);
     void (*span)(void *context, const struct cpu_span *span); /* runs, breaks and edges alike */
     void (*interrupt)(void *context, const struct interrupt *interrupt);
