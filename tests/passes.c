@@ -170,6 +170,28 @@ TEST(interrupts_that_come_late_change_no_latency)
     }
 }
 
+/* 40 samples, each in an ISR of one routine or, for the last, of `last`; and then `more`. */
+static double sampling_isrs_in(const char *last, const char *more)
+{
+    char *dump = text_copy("SampledProfile, TimeStamp, ThreadID, PrgrmCtr, CPU\n"
+                           "Interrupt, TimeStamp, ElapsedTime, CPU, Vector, ServiceAddr\n");
+    for (int i = 1; i <= 40; i++)
+        text_append(&dump, "SampledProfile, %d, 0, 0x10, 0\nInterrupt, %d, 9, 0, 0xfd, %s\n",
+                    i * 1000, i * 1000 + 4, i == 40 ? last : "0xa0");
+    text_append(&dump, "%s", more);
+    json_object *latency = etlcmp_json("latency", write_text("dump.txt", keep(dump)));
+    assert_true(json_object_get_boolean(json_at(latency, "drivers/0/is_tracer")));
+    return json_number(latency, "drivers/0/isrs/count");
+}
+
+/* Only in the first case can a replay do without the samples. */
+TEST(the_sampling_isr_is_the_one_around_a_sample_whatever_its_routine)
+{
+    assert_near(sampling_isrs_in("0xa0", "Interrupt, 40500, 9, 0, 0x51, 0xb0\n"), 40, 0);
+    assert_near(sampling_isrs_in("0xa0", "Interrupt, 40500, 9, 0, 0xfd, 0xa0\n"), 40, 0);
+    assert_near(sampling_isrs_in("0xb0", ""), 40, 0);
+}
+
 TEST(an_error_while_reading_ahead_reaches_the_caller)
 {
     struct passes passes;
@@ -211,5 +233,6 @@ RUN_CASES(CASE(any_number_of_jobs_gives_the_same_bytes), CASE(reading_ahead_give
           CASE(the_log_stands_in_for_a_real_capture),
           CASE(without_a_temporary_folder_the_trace_is_read_again),
           CASE(interrupts_that_come_late_change_no_latency),
+          CASE(the_sampling_isr_is_the_one_around_a_sample_whatever_its_routine),
           CASE(an_error_while_reading_ahead_reaches_the_caller),
           CASE(a_replay_can_end_early_while_it_reads_ahead))

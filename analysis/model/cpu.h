@@ -56,14 +56,16 @@ struct interrupt {
     uint16_t cpu;
     uint8_t kind; /* enum interrupt_kind */
     uint8_t vector;
-    bool encloses_sample; /* it is the innermost ISR around a sample; see `has_sampling_isr` */
+    bool encloses_sample; /* it is the innermost ISR around a sample; only if samples are read */
 };
 
 /* Whether it is the sampler's own ISR. That is known only after the first pass. */
 static inline bool interrupt_is_sampling_isr(const struct interrupt *interrupt,
                                              const struct machine *machine)
 {
-    return interrupt->encloses_sample && machine->counts.has_sampling_isr;
+    const struct trace_counts *counts = &machine->counts;
+    return counts->sampling_routine ? interrupt->routine == counts->sampling_routine
+                                    : interrupt->encloses_sample && counts->has_sampling_isr;
 }
 
 /* What a pass does with each result. */

@@ -233,12 +233,12 @@ static bool needs_activities(const struct consumer *consumer)
 static uint32_t records_for(const struct consumer *consumer)
 {
     uint32_t wanted = consumer->facts;
-    if (consumer->sample)
+    if (consumer->sample || consumer->samples_until)
         wanted |= WANT_EVENT(EVENT_SAMPLE);
     if (consumer->run || consumer->span)
         wanted |= WANT_EVENT(EVENT_SWITCH);
     if (consumer->interrupt || consumer->interrupted_run || consumer->interrupted_span)
-        wanted |= CPU_EVENTS;
+        wanted |= WANT_EVENT(EVENT_SWITCH) | WANT_EVENT(EVENT_INTERRUPT);
     if (needs_activities(consumer))
         wanted |= WANT_EVENT(EVENT_SWITCH) | WANT_EVENT(EVENT_READY);
     if (consumer->stack)
@@ -268,6 +268,16 @@ static void note_functions(struct replay *replay, const struct consumer *consume
         replay->with.idle_sample |= bit;
 }
 
+/*
+ * Samples can be all that tells the sampler's ISR from others. In a damaged file, they also bear on
+ * which of the other events the reader keeps.
+ */
+static bool interrupts_need_samples(const struct machine *machine)
+{
+    return (machine->counts.has_sampling_isr && !machine->counts.sampling_routine) ||
+           !span_set_is_empty(&machine->breaks.gaps);
+}
+
 static void begin(struct replay *replay, struct trace *trace)
 {
     uint32_t wanted = WANT_NO_IDLE_STACKS;
@@ -282,6 +292,8 @@ static void begin(struct replay *replay, struct trace *trace)
             replay->activities =
                 memory_alloc(machine_thread_count(replay->machine), sizeof *replay->activities);
     }
+    if (wanted & WANT_EVENT(EVENT_INTERRUPT) && interrupts_need_samples(replay->machine))
+        wanted |= WANT_EVENT(EVENT_SAMPLE);
     trace_begin(trace, wanted, order);
 }
 

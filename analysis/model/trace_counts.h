@@ -4,6 +4,15 @@
 #include "analysis/model/cpu.h"
 #include "analysis/model/pauses.h"
 
+enum {
+    ROUTINE_SLOTS = 4096
+};
+
+static inline size_t routine_slot(uint64_t routine)
+{
+    return (uint64_t)map_hash_word(routine) * ROUTINE_SLOTS >> 32;
+}
+
 /* Starts zeroed but for its machine. */
 struct counter {
     struct machine *machine;
@@ -12,6 +21,10 @@ struct counter {
     struct cpu_edges edges[TRACE_MAX_CPUS];
     bool is_in_gap[TRACE_MAX_CPUS]; /* its latest event is an EVENT_GAP */
     struct pause_finder pause_finder;
+
+    uint64_t enclosing_routine; /* of the latest ISR around a sample */
+    bool has_several_enclosing;
+    bool has_other_interrupts[ROUTINE_SLOTS]; /* by routine; a clash only costs a replay time */
 };
 
 /* For a CPU's first sample, or one that comes late. */
@@ -51,6 +64,12 @@ static inline void counter_add_interrupt(struct counter *counter, const struct i
     if (interrupt->encloses_sample) {
         counter->counts.enclosed_samples++;
         counter->counts.enclosing_time += MIN(span_length(interrupt->span), MAX_INTERVAL);
+        if (interrupt->routine != counter->enclosing_routine) {
+            counter->has_several_enclosing = counter->counts.enclosed_samples > 1;
+            counter->enclosing_routine = interrupt->routine;
+        }
+    } else {
+        counter->has_other_interrupts[routine_slot(interrupt->routine)] = true;
     }
 }
 

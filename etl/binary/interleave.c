@@ -213,7 +213,6 @@ ALWAYS_INLINE bool take_background(struct stream *stream, int64_t until, struct 
     const struct event *event = stream->events;
     const struct event *end = event + MIN(stream->next_merged - event, room->end - room->next);
     while (event != end && event->time < until) {
-        __builtin_prefetch(room->next + 32, 1);
         *room->next++ = *event++;
     }
     stream->events = event;

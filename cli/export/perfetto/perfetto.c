@@ -101,7 +101,7 @@ static void write_interrupt(void *context, const struct interrupt *interrupt)
 {
     struct perfetto *perfetto = context;
     bool is_isr = interrupt->kind == INTERRUPT_ISR;
-    if (perfetto->omits_sampling_isr && interrupt->encloses_sample) {
+    if (perfetto->omits_sampling_isr && interrupt_is_sampling_isr(interrupt, perfetto->machine)) {
         perfetto->omitted_isrs += range_holds(&perfetto->range, interrupt->span.start);
         return;
     }
