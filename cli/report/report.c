@@ -1,6 +1,7 @@
 #include "cli/report/report.h"
 
 #include "analysis/stacks/flat_profile.h"
+#include "base/thread_pool.h"
 #include "cli/page/chart_data.h"
 #include "cli/report/page.h"
 #include "cli/saved/write.h"
@@ -27,16 +28,24 @@ static UT_array start_analyses(struct report *report)
     return consumers;
 }
 
-static void find_hotspots(struct report *report, bool with_lines)
+static bool needs_code(const struct report *report)
 {
+    return report->options.hotspot_kind != HOTSPOT_KINDS ||
+           (report->options.is_page && report->summary->usage->has.weight);
+}
+
+static void *find_hotspots(void *context)
+{
+    struct report *report = context;
     const struct report_options *options = &report->options;
     bool is_one_kind = options->shows_one_kind && !options->source_folder;
-    enum hotspot_kind last = with_lines ? HOTSPOT_LINE : HOTSPOT_FUNCTION;
+    enum hotspot_kind last = report->profile->detail.has_lines ? HOTSPOT_LINE : HOTSPOT_FUNCTION;
     report->sampled_hotspots =
         profile_hotspots(report->profile, report->summary->usage,
                          is_one_kind ? options->hotspot_kind : HOTSPOT_MODULE,
                          is_one_kind ? options->hotspot_kind : last);
     report->hotspots = &report->sampled_hotspots;
+    return NULL;
 }
 
 /* One replay serves the rows of CPUs, the page, the findings and the profile. */
@@ -44,8 +53,7 @@ static bool replay(struct report *report, struct input *input, const UT_array *c
                    struct error *error)
 {
     const struct report_options *options = &report->options;
-    bool has_code = options->hotspot_kind != HOTSPOT_KINDS ||
-                    (options->is_page && report->summary->usage->has.weight);
+    bool has_code = needs_code(report);
     if (!has_code && !options->is_page && !options->has_symbols_given)
         return input_replay(input, array_first(consumers), array_count(consumers), error);
     struct profile_request request = {
@@ -55,8 +63,6 @@ static bool replay(struct report *report, struct input *input, const UT_array *c
     if (report->page)
         request.extras = page_profile_extras(report->page);
     report->profile = input_profile(input, request, error);
-    if (report->profile && has_code)
-        find_hotspots(report, request.with_lines);
     return report->profile != NULL;
 }
 
@@ -65,11 +71,19 @@ static bool analyse(struct report *report, struct input *input, struct error *er
     UT_array consumers = start_analyses(report);
     bool is_read = replay(report, input, &consumers, error);
     array_free(&consumers);
-    if (is_read && report->findings)
+    if (!is_read)
+        return false;
+    if (report->findings)
         findings_finish(report->findings);
-    if (is_read && report->page)
+    /* The hotspots and the page each go through every stack, and neither changes the profile. */
+    bool overlaps = needs_code(report) && report->page && input->request->options.jobs > 1;
+    struct thread_pool *pool = thread_pool_start(overlaps, find_hotspots, report);
+    if (needs_code(report) && thread_pool_size(pool) == 0)
+        find_hotspots(report);
+    if (report->page)
         page_finish(report->page, input);
-    return is_read;
+    thread_pool_finish(pool);
+    return true;
 }
 
 static bool check_hotspots(struct report *report, struct error *error)
