@@ -9,6 +9,8 @@ void result_note(struct batch_result *result, const char *format, ...)
     va_start(arguments, format);
     char *note = text_vformat(format, arguments);
     va_end(arguments);
+    if (result->message && text_ends_with(result->message, "."))
+        result->message[strlen(result->message) - 1] = '\0';
     text_append(&result->message, "%s%s", result->message ? "; " : "", note);
     free(note);
 }
