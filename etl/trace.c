@@ -43,7 +43,8 @@ static bool update_info(struct trace *trace, struct error *error)
         return error_set(error, ERROR_USAGE, "%s is %" PRIu32 ", but the trace has %" PRIu32,
                          setting_name(SETTING_CPUS), options->cpus, info->cpus);
     info->cpus = MAX(info->cpus, options->cpus);
-    info->duration = options->duration ? options->duration : covering_duration(trace);
+    info->own_duration = covering_duration(trace);
+    info->duration = options->duration ? options->duration : info->own_duration;
     /* An export does not state its size, so if unpacking stopped early the loss is unknown. */
     if (trace->container && diagnostics_have_fault(&trace->container->diagnostics) &&
         trace->reader->is_text_export)

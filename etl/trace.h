@@ -69,11 +69,12 @@ struct trace_info {
     uint32_t pointer_size;
     int64_t start_filetime; /* 100 ns since 1601, UTC */
     int64_t duration;
-    int64_t range_start; /* of an export of a range, which ends at `duration` */
-    int64_t stopped_at;  /* when the recording was stopped, if an export says so */
-    int64_t interval;    /* the sampling interval before the first FACT_INTERVAL */
-    int64_t resolution;  /* of timestamps: two that differ by this much may be equal */
-    int64_t tick;        /* of the clock that thread_fact.ticks counts */
+    int64_t own_duration; /* what that is if the options give none */
+    int64_t range_start;  /* of an export of a range, which ends at `duration` */
+    int64_t stopped_at;   /* when the recording was stopped, if an export says so */
+    int64_t interval;     /* the sampling interval before the first FACT_INTERVAL */
+    int64_t resolution;   /* of timestamps: two that differ by this much may be equal */
+    int64_t tick;         /* of the clock that thread_fact.ticks counts */
     bool is_interval_recorded;
     bool is_text_export; /* so it lacks the samples' flags and the images' PDB records */
     bool reports_mode;   /* whether `is_circular` is known */

@@ -152,6 +152,22 @@ TEST(a_header_that_ends_late_misses_nothing)
     }
 }
 
+/* App.exe has about 31% of the machine, and a longer duration would make that look like 3%. */
+TEST(a_duration_that_is_too_long_passes_no_budget)
+{
+    static const char *const files[] = {"", "switches=none", "rundown=none", "format=dump",
+                                        "format=dump switches=none"};
+    const char *script = "\"$0\" batch \"$1\" --budget $2 --duration $3";
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const char *trace = slower_trace(FORMAT("file %s", files[i]));
+        assert_status(run_shell(script, trace, "10%", "2010ms"), EXITED_GATE_FAILED);
+        assert_status(run_shell(script, trace, "90%", "2010ms"), EXITED_DONE);
+        assert_status(run_shell(script, trace, "10%", "20s"), EXITED_UNFIT);
+    }
+    struct outcome run = run_shell(script, slower_trace("file switches=none"), "10%", "20s");
+    assert_contains(run.out, "2.000s; judged");
+}
+
 #define DPCS "dpc cpu=0 driver=ndis.sys at=300us period=1ms length=200us"
 
 TEST(dpc_records_on_one_side_only_are_unfit_if_they_are_excluded)
@@ -416,6 +432,7 @@ RUN_CASES(CASE(a_recording_that_begins_late_is_unfit_and_gives_a_range),
           CASE(a_process_that_lives_inside_both_recordings_is_not_scaled),
           CASE(a_life_that_only_the_new_recording_cuts_off_is_unfit),
           CASE(a_header_that_ends_late_misses_nothing),
+          CASE(a_duration_that_is_too_long_passes_no_budget),
           CASE(dpc_records_on_one_side_only_are_unfit_if_they_are_excluded),
           CASE(unlike_hardware_is_unfit_unless_any_host_will_do),
           CASE(another_host_name_or_a_slightly_other_speed_is_the_same_hardware),

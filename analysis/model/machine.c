@@ -78,10 +78,21 @@ static int64_t stop_time(const struct machine *machine)
     return is_near_end && info->unread_share == 0 ? last_event : info->duration;
 }
 
+/*
+ * How much longer the user says that the recording was than its file shows. Percentages are then of
+ * that time too, so a gate must know that it has no events. An export lacks the header's late end.
+ */
+static int64_t added_duration(const struct trace_info *info)
+{
+    int64_t longest = info->own_duration + (info->is_text_export ? LATEST_END : 0);
+    return info->own_duration > 0 ? MAX(info->duration - longest, 0) : 0;
+}
+
 void machine_freeze(struct machine *machine, struct trace_info info)
 {
     machine->info = info;
     machine->info.member = text_copy(info.member);
-    machine->recorded = (struct span){info.range_start, MIN(stop_time(machine), info.duration)};
+    int64_t end = stop_time(machine) + added_duration(&info);
+    machine->recorded = (struct span){info.range_start, MIN(end, info.duration)};
     process_table_finish(&machine->table);
 }
