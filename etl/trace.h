@@ -69,7 +69,7 @@ struct trace_info {
     uint32_t pointer_size;
     int64_t start_filetime; /* 100 ns since 1601, UTC */
     int64_t duration;
-    int64_t own_duration; /* what that is if the options give none */
+    int64_t own_duration; /* as the file alone gives it */
     int64_t range_start;  /* of an export of a range, which ends at `duration` */
     int64_t stopped_at;   /* when the recording was stopped, if an export says so */
     int64_t interval;     /* the sampling interval before the first FACT_INTERVAL */

@@ -119,12 +119,10 @@ ALWAYS_INLINE queue_entry entry_for(const struct stream *stream, const struct ev
                                         : 2 * event->time + (event->kind == EVENT_SWITCH));
 }
 
-/* Samples and interrupts alternate irregularly, so this has no branch. */
 static bool is_in_background(const struct event *event)
 {
-    return (event->kind == EVENT_INTERRUPT) +
-               ((event->kind == EVENT_SAMPLE) & (event->sample.tid == 0)) ==
-           1;
+    return event->kind == EVENT_INTERRUPT ||
+           (event->kind == EVENT_SAMPLE && event->sample.tid == 0);
 }
 
 /* Finds the stream's next event that has to be merged, and queues the stream by that. */
@@ -160,10 +158,11 @@ static bool start_streams(struct interleaver *interleaver, struct error *error)
             struct buffer *first = etl_file_find_cpu(&file, cpu);
             if (!first)
                 continue;
-            struct stream *stream = &interleaver->streams[interleaver->stream_count++];
+            size_t number = interleaver->stream_count++;
+            struct stream *stream = &interleaver->streams[number];
             if (!stream_start(stream, file, first, error))
                 return false;
-            stream->number = interleaver->stream_count - 1;
+            stream->number = number;
             queue_next_merged(interleaver, stream);
             queue_head(interleaver, stream);
         }
@@ -212,9 +211,8 @@ ALWAYS_INLINE bool take_background(struct stream *stream, int64_t until, struct 
 {
     const struct event *event = stream->events;
     const struct event *end = event + MIN(stream->next_merged - event, room->end - room->next);
-    while (event != end && event->time < until) {
+    while (event != end && event->time < until)
         *room->next++ = *event++;
-    }
     stream->events = event;
     return room->next != room->end;
 }

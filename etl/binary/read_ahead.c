@@ -73,7 +73,7 @@ static void fill(struct read_ahead *ahead, struct block *block)
                 return;
         }
         size_t count = rest->event_count;
-        /* These are left in the previous block, which had no room for their stacks. */
+        /* Events whose stacks did not fit in the previous block are still in that block. */
         if (rest->events != copies)
             memcpy(copies, rest->events, count * sizeof *copies);
         if (ahead->has_stacks)

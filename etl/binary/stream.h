@@ -29,8 +29,8 @@ struct stream {
     const struct fact *facts_end;
     int64_t end; /* none of the slice's events is later, and nothing still to come is earlier */
     bool is_finished;
-    size_t number;                   /* among the interleaver's streams */
-    const struct event *next_merged; /* for the caller's use */
+    size_t number; /* these two are for the caller's use */
+    const struct event *next_merged;
 
     uint16_t cpu;
     struct buffer *buffer; /* the buffer that `chunk` was decoded from */
