@@ -7,6 +7,8 @@ enum {
     SMALLEST_EVENT_RECORD = 16,
     /* A record's address depends on the size of the one before, so prefetch explicitly. */
     PREFETCH_DISTANCE = 1536,
+    /* Reading a large buffer pushes the memory for its events out of the cache. */
+    EVENTS_PREFETCHED = 24,
     /*
      * The most arena bytes that one byte of records can need. At worst a 16-byte stack record takes
      * a struct stack_event twice: once in the hot loop, and again on the slow path. Widening 32-bit
@@ -251,7 +253,7 @@ ALWAYS_INLINE bool take_record(const struct hot_loop *restrict loop, struct loop
         event->time < done->latest)
         return false;
     done->latest = event->time;
-    __builtin_prefetch(event + 24, 1);
+    __builtin_prefetch(event + EVENTS_PREFETCHED, 1);
     done->is_after_event = true;
     done->next++->cpu = loop->cpu;
     return true;
