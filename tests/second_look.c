@@ -163,6 +163,9 @@ TEST(a_duration_that_is_too_long_passes_no_budget)
         assert_status(run_shell(script, trace, "10%", "2010ms"), EXITED_GATE_FAILED);
         assert_status(run_shell(script, trace, "90%", "2010ms"), EXITED_DONE);
         assert_status(run_shell(script, trace, "10%", "20s"), EXITED_UNFIT);
+        assert_status(run_shell(script, trace, "25%", "3s"), EXITED_UNFIT);
+        assert_near(json_number(etlcmp_json(trace, "--duration", "3s"), "trace/stopped_ms"), 3000,
+                    0);
     }
     struct outcome run = run_shell(script, slower_trace("file switches=none"), "10%", "20s");
     assert_contains(run.out, "2.000s; judged");

@@ -79,20 +79,21 @@ static int64_t stop_time(const struct machine *machine)
 }
 
 /*
- * How much longer the user says that the recording was than its file shows. Percentages are then of
- * that time too, so a gate must know that it has no events. An export lacks the header's late end.
+ * Whether the user says that the recording went on well after its file ends. Percentages are then
+ * of that time too, so a gate must know that it has no events. A little more is no such claim: the
+ * true duration of a text export includes the header's late end.
  */
-static int64_t added_duration(const struct trace_info *info)
+static bool is_duration_extended(const struct trace_info *info)
 {
-    int64_t longest = info->own_duration + (info->is_text_export ? LATEST_END : 0);
-    return info->own_duration > 0 ? MAX(info->duration - longest, 0) : 0;
+    int64_t own = info->own_duration;
+    return own > 0 && info->duration > own + MIN(LATEST_END, own / 10);
 }
 
 void machine_freeze(struct machine *machine, struct trace_info info)
 {
     machine->info = info;
     machine->info.member = text_copy(info.member);
-    int64_t end = stop_time(machine) + added_duration(&info);
+    int64_t end = is_duration_extended(&info) ? info.duration : stop_time(machine);
     machine->recorded = (struct span){info.range_start, MIN(end, info.duration)};
     process_table_finish(&machine->table);
 }
