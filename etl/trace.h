@@ -79,6 +79,7 @@ struct trace_info {
     bool is_text_export; /* so it lacks the samples' flags and the images' PDB records */
     bool reports_mode;   /* whether `is_circular` is known */
     bool is_circular;
+    bool has_jitter; /* in an ETL file, some events were a little out of order, and were moved */
     bool has_compact_switches;
     bool has_unknown_states; /* the compact switches do not show how they encode thread states */
     bool has_sample_stacks;  /* these two need WANT_RECORD_COUNTS */

@@ -1,6 +1,7 @@
 /* The ways of sparing work in a pass must all give what the plain way gives. */
 #include "analysis/timing/latency.h"
 #include "analysis/timing/timeline.h"
+#include "etl/binary/kernel.h"
 #include "tests/support/traces.h"
 
 #include <inttypes.h>
@@ -184,12 +185,60 @@ static double sampling_isrs_in(const char *last, const char *more)
     return json_number(latency, "drivers/0/isrs/count");
 }
 
-/* Only in the first case can a replay do without the samples. */
+/* Only in the first case is the routine enough to go by. */
 TEST(the_sampling_isr_is_the_one_around_a_sample_whatever_its_routine)
 {
     assert_near(sampling_isrs_in("0xa0", "Interrupt, 40500, 9, 0, 0x51, 0xb0\n"), 40, 0);
     assert_near(sampling_isrs_in("0xa0", "Interrupt, 40500, 9, 0, 0xfd, 0xa0\n"), 40, 0);
     assert_near(sampling_isrs_in("0xb0", ""), 40, 0);
+}
+
+struct tracer_time {
+    const struct machine *machine;
+    int64_t time;
+};
+
+static void add_tracer_time(void *context, const struct interrupt *interrupt)
+{
+    struct tracer_time *sum = context;
+    if (interrupt_is_sampling_isr(interrupt, sum->machine))
+        sum->time += span_length(interrupt->span);
+}
+
+static void assert_replay_finds_tracer(const char *path, bool has_jitter)
+{
+    struct passes passes;
+    struct error error;
+    open_passes(&passes, path, 0);
+    struct tracer_time sum = {passes.summary->scope.machine};
+    assert_true(sum.machine->counts.sampling_routine != 0);
+    assert_int_equal(sum.machine->info.has_jitter, has_jitter);
+    assert_true(replay(&passes, &(struct consumer){&sum, .interrupt = add_tracer_time}, &error));
+    assert_int_equal(sum.time, sum.machine->counts.enclosing_time);
+    close_passes(&passes);
+}
+
+/* Adds 30 us to each sample's time, which puts it after the end of its ISR. */
+static const char *with_late_samples(const char *path)
+{
+    struct bytes trace = read_file(path);
+    uint8_t *copy = keep(memcpy(memory_alloc(trace.size, 1), trace.data, trace.size));
+    for (size_t at = 0; at + 16 <= trace.size; at += RECORD_ALIGNMENT) {
+        struct cursor in = cursor_at(trace, at);
+        struct record record;
+        if (record_next_plain(&in, &record) && record.hook == HOOK_SAMPLE)
+            memcpy(copy + at + 8, &(uint64_t){record.timestamp + 300}, sizeof(uint64_t));
+    }
+    return write_file("late", copy, trace.size);
+}
+
+TEST(a_replay_for_interrupts_agrees_with_the_first_pass)
+{
+    const char *path = simulated(
+        "t", "sampler cost=25\nfile frequency=10000000\nprocess\nthread run=2ms wait=3ms");
+    assert_replay_finds_tracer(path, false);
+    assert_replay_finds_tracer(with_late_samples(path), true);
+    assert_replay_finds_tracer(unzipped(shared_path("traces/win7-powerpoint.zip"), "*.etl"), false);
 }
 
 TEST(an_error_while_reading_ahead_reaches_the_caller)
@@ -234,5 +283,6 @@ RUN_CASES(CASE(any_number_of_jobs_gives_the_same_bytes), CASE(reading_ahead_give
           CASE(without_a_temporary_folder_the_trace_is_read_again),
           CASE(interrupts_that_come_late_change_no_latency),
           CASE(the_sampling_isr_is_the_one_around_a_sample_whatever_its_routine),
+          CASE(a_replay_for_interrupts_agrees_with_the_first_pass),
           CASE(an_error_while_reading_ahead_reaches_the_caller),
           CASE(a_replay_can_end_early_while_it_reads_ahead))

@@ -43,7 +43,7 @@ struct cpu_span {
     enum span_kind kind;
     struct run run;            /* its thread counts only for SPAN_RUN */
     const struct thread *next; /* the thread that is switched in; NULL if unknown */
-    int64_t last_sample;       /* on that CPU so far, or NEVER */
+    int64_t last_sample;       /* on that CPU so far; NEVER if none has been read */
 };
 
 /* A DPC or an ISR. */

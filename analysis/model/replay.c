@@ -16,8 +16,8 @@ struct replay {
     const struct consumer *consumers_end;
     struct cpu *cpus;
     struct wait_state *activities; /* by thread; NULL if no consumer needs them */
-    struct sample_sum idle_sum;    /* not yet given to the consumers */
-    struct span span_to_sum;
+    struct sample_sum open_sum;    /* of Idle's samples; not yet given to the consumers */
+    struct span open_sum_span;
     /* For each function, a bit for each consumer that has it. */
 #define DECLARE(function) uint32_t function;
     struct {
@@ -46,19 +46,19 @@ ALWAYS_INLINE const struct thread *find_thread(void *context, uint32_t tid, int6
 
 static void end_idle_sum(const struct replay *replay)
 {
-    if (replay->idle_sum.samples > 0)
-        NOTIFY(replay, idle_sum, &replay->idle_sum);
+    if (replay->open_sum.samples > 0)
+        NOTIFY(replay, idle_sum, &replay->open_sum);
 }
 
 RARELY_CALLED void start_idle_sum(struct replay *replay, const struct thread *idle, int64_t time)
 {
     end_idle_sum(replay);
-    replay->idle_sum = (struct sample_sum){idle, time};
-    replay->span_to_sum = ALL_TIME;
+    replay->open_sum = (struct sample_sum){idle, time};
+    replay->open_sum_span = ALL_TIME;
     for (const struct consumer *one = replay->consumers; one != replay->consumers_end; one++) {
         if (one->idle_sum)
-            replay->span_to_sum =
-                span_clip(replay->span_to_sum, one->span_to_sum(one->context, time));
+            replay->open_sum_span =
+                span_clip(replay->open_sum_span, one->span_to_sum(one->context, time));
     }
 }
 
@@ -67,16 +67,16 @@ ALWAYS_INLINE void sum_idle_sample(void *context, const struct sample *sample)
     struct replay *replay = context;
     if (!sample->thread)
         return;
-    if (!span_holds(replay->span_to_sum, sample->time))
+    if (!span_holds(replay->open_sum_span, sample->time))
         start_idle_sum(replay, sample->thread, sample->time);
-    replay->idle_sum.samples++;
-    replay->idle_sum.weight += sample->weight;
+    replay->open_sum.samples++;
+    replay->open_sum.weight += sample->weight;
 }
 
 ALWAYS_INLINE void take_sample(void *context, const struct sample *sample)
 {
     struct replay *replay = context;
-    if (sample->is_idle)
+    if (sample->is_idle && replay->with.idle_sum)
         sum_idle_sample(replay, sample);
     if (sample->thread)
         NOTIFY_THESE(sample->is_idle ? replay->with.idle_sample : replay->with.sample, replay,
@@ -167,7 +167,7 @@ static const struct cpu_handlers handlers = {
     find_thread,    take_sample,          take_span,
     take_interrupt, take_interrupted_run, take_interrupted_span};
 
-/* For one that no consumer takes singly. */
+/* A shorter way for a sample of Idle, if no consumer wants those one by one. */
 ALWAYS_INLINE void take_idle_sample(struct replay *replay, const struct event *event)
 {
     static const struct cpu_handlers summing = {find_thread, sum_idle_sample};
@@ -269,13 +269,14 @@ static void note_functions(struct replay *replay, const struct consumer *consume
 }
 
 /*
- * Samples can be all that tells the sampler's ISR from others. In a damaged file, they also bear on
- * which of the other events the reader keeps.
+ * Samples can be all that tells the sampler's ISR from others. Where events may be out of order,
+ * samples also bear on which others the reader keeps or moves, and every pass must agree on that.
  */
 static bool interrupts_need_samples(const struct machine *machine)
 {
-    return (machine->counts.has_sampling_isr && !machine->counts.sampling_routine) ||
-           !span_set_is_empty(&machine->breaks.gaps);
+    bool is_in_order = !machine->info.is_text_export && !machine->info.has_jitter &&
+                       span_set_is_empty(&machine->breaks.gaps);
+    return !is_in_order || (machine->counts.has_sampling_isr && !machine->counts.sampling_routine);
 }
 
 static void begin(struct replay *replay, struct trace *trace)

@@ -24,7 +24,9 @@ struct counter {
 
     uint64_t enclosing_routine; /* of the latest ISR around a sample */
     bool has_several_enclosing;
-    bool has_other_interrupts[ROUTINE_SLOTS]; /* by routine; a clash only costs a replay time */
+    /* The routines of all other interrupts, as a set of slots. A clash only makes a replay slower.
+     */
+    bool other_routines[ROUTINE_SLOTS];
 };
 
 /* For a CPU's first sample, or one that comes late. */
@@ -65,11 +67,12 @@ static inline void counter_add_interrupt(struct counter *counter, const struct i
         counter->counts.enclosed_samples++;
         counter->counts.enclosing_time += MIN(span_length(interrupt->span), MAX_INTERVAL);
         if (interrupt->routine != counter->enclosing_routine) {
-            counter->has_several_enclosing = counter->counts.enclosed_samples > 1;
+            bool is_first = counter->counts.enclosed_samples == 1;
+            counter->has_several_enclosing |= !is_first;
             counter->enclosing_routine = interrupt->routine;
         }
     } else {
-        counter->has_other_interrupts[routine_slot(interrupt->routine)] = true;
+        counter->other_routines[routine_slot(interrupt->routine)] = true;
     }
 }
 

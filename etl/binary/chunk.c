@@ -46,7 +46,7 @@ static void chunk_reset(struct chunk *chunk, size_t size)
         chunk->other_records = ARRAY_OF(uint8_t);
     }
     chunk->event_count = chunk->arena_used = chunk->record_count = chunk->counter_samples = 0;
-    chunk->has_compact_switches = chunk->ends_in_gap = false;
+    chunk->has_compact_switches = chunk->has_jitter = chunk->ends_in_gap = false;
     chunk->damage = (struct damage){0};
     array_truncate(&chunk->facts, 0);
     array_truncate(&chunk->compact_batches, 0);
@@ -117,6 +117,7 @@ static void handle_out_of_order(const struct context *context, const uint8_t *at
     struct event *event = &chunk->events[count];
     if (latest_time(chunk, count) - event->time <= JITTER_TOLERANCE) {
         event->time = latest_time(chunk, count);
+        chunk->has_jitter = true;
         chunk->event_count++;
         return;
     }

@@ -30,6 +30,7 @@ struct chunk {
     UT_array compact_batches; /* struct compact_batch */
     UT_array other_records;   /* if records are counted: the bytes of those that have no hook */
     bool has_compact_switches;
+    bool has_jitter; /* some event has been given the time of the one before it */
     bool ends_in_gap;
     uint64_t record_count;
     uint64_t counter_samples;

@@ -202,6 +202,7 @@ static double unread_share(const struct etl_reader *reader)
 static void finish_pass(struct etl_reader *reader)
 {
     reader->info->unread_share = unread_share(reader);
+    reader->info->has_jitter |= reader->pass.saw_jitter;
     ARRAY_EACH_POINTER (const struct etl_file, file, &reader->files)
         reader->info->has_user_mode_loss |= file->is_user_mode && has_loss(file);
     if (reader->pass.counter)

@@ -86,6 +86,7 @@ static void check_start(struct stream *stream, struct buffer *buffer, struct pas
             turn_into_gap(event, buffer, stream->file);
             dropped++;
         }
+        pass->saw_jitter |= event->kind != EVENT_GAP && event->time < stream->last_event_time;
         event->time = stream->end;
     }
     /*
@@ -168,6 +169,7 @@ static bool load_chunk(struct stream *stream, struct pass *pass, struct error *e
             (struct bytes){array_first(&chunk->other_records), array_count(&chunk->other_records)});
     pass->counter_samples += chunk->counter_samples;
     pass->bytes_read += buffer->size;
+    pass->saw_jitter |= chunk->has_jitter;
     pass->saw_compact_switches = pass->saw_compact_switches || chunk->has_compact_switches;
 
     int64_t next_start = start_after(stream->file, buffer);

@@ -18,6 +18,7 @@ struct pass {
     uint64_t bytes_read;
     uint64_t state_codes[COMPACT_STATE_CODES]; /* how often compact switches had each */
     bool saw_compact_switches;
+    bool saw_jitter;
     bool saw_overlap;
 };
 
