@@ -210,8 +210,7 @@ static int64_t take_slice(struct interleaver *interleaver, struct batch *batch)
 ALWAYS_INLINE bool take_background(struct stream *stream, int64_t until, struct event_room *room)
 {
     const struct event *event = stream->events;
-    const struct event *end = event + MIN(stream->next_merged - event, room->end - room->next);
-    while (event != end && event->time < until)
+    while (event != stream->next_merged && event->time < until && room->next != room->end)
         *room->next++ = *event++;
     stream->events = event;
     return room->next != room->end;
