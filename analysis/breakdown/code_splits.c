@@ -1,16 +1,18 @@
 /* Turns the sums of a profile's stacks into the splits by stack and by function. */
 #include "analysis/breakdown/breakdown.h"
 
+/* The little that a peak needs of a struct part_sum. It is read for each frame of its stack. */
+struct short_sum {
+    uint32_t bucket;
+    int64_t weight;
+};
+
 /* For the peak of a node of the call tree, before the node is a part. */
 struct peak_finder {
     const struct call_tree *tree;
-    /* The sums, by their stacks' numbers in the tree. Each is read once for each of its frames. */
-    struct short_sum {
-        uint32_t bucket;
-        int64_t weight;
-    } * sums;
-    uint32_t *first_sums; /* by a stack's number, and one more for the end */
-    int64_t *totals;      /* by bucket; all 0 between uses */
+    struct short_sum *sums; /* sorted by their stacks' numbers in the tree */
+    uint32_t *first_sums;   /* by a stack's number, and one more for the end */
+    int64_t *totals;        /* by bucket; all 0 between uses */
     size_t bucket_count;
 };
 
@@ -31,11 +33,11 @@ static double peak_of(void *context, const struct tree_node *node)
     return (double)MAX(call_peak(highest, node->amount), 1);
 }
 
-/* A counting sort. */
+/* Fills in `sums` and `first_sums`. A sum names its stack by index, and the tree by number. */
 static void sort_by_stack(struct peak_finder *finder, const UT_array *sums,
                           const struct profile *profile, size_t stride)
 {
-    uint32_t *places = memory_alloc(array_count(&profile->stacks), sizeof *places); /* by index */
+    uint32_t *places = memory_alloc(array_count(&profile->stacks), sizeof *places);
     ARRAY_EACH (const struct part_sum, sum, sums)
         places[sum->part]++;
     uint32_t *first = finder->first_sums;

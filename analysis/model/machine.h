@@ -58,7 +58,8 @@ struct trace_counts {
     uint64_t enclosed_samples; /* inside an ISR */
     int64_t enclosing_time;    /* of those ISRs */
     bool has_sampling_isr;     /* nearly every sample is enclosed, so those are the sampler's own */
-    uint64_t sampling_routine; /* 0 unless it is that of all those ISRs, and of nothing else */
+    /* The routine of the sampler's ISRs, if they share one that no other interrupt has; or 0. */
+    uint64_t sampling_routine;
 };
 
 struct machine {

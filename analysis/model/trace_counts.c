@@ -79,7 +79,7 @@ void counter_finish(struct counter *counter, const struct cpu *cpus)
     }
     /* A driver's ISR is around a sample only as often as it is running. */
     counts->has_sampling_isr = counts->enclosed_samples > counts->samples - counts->samples / 10;
-    if (counts->has_sampling_isr && !counter->has_several_enclosing &&
+    if (counts->has_sampling_isr &&
         !counter->other_routines[routine_slot(counter->enclosing_routine)])
         counts->sampling_routine = counter->enclosing_routine;
     machine->counts = *counts;

@@ -22,10 +22,8 @@ struct counter {
     bool is_in_gap[TRACE_MAX_CPUS]; /* its latest event is an EVENT_GAP */
     struct pause_finder pause_finder;
 
-    uint64_t enclosing_routine; /* of the latest ISR around a sample */
-    bool has_several_enclosing;
-    /* The routines of all other interrupts, as a set of slots. A clash only makes a replay slower.
-     */
+    uint64_t enclosing_routine; /* of the ISRs around samples; 0 once two of them differ */
+    /* Marks the routine_slot() of every other interrupt. A clash only makes a replay slower. */
     bool other_routines[ROUTINE_SLOTS];
 };
 
@@ -66,11 +64,10 @@ static inline void counter_add_interrupt(struct counter *counter, const struct i
     if (interrupt->encloses_sample) {
         counter->counts.enclosed_samples++;
         counter->counts.enclosing_time += MIN(span_length(interrupt->span), MAX_INTERVAL);
-        if (interrupt->routine != counter->enclosing_routine) {
-            bool is_first = counter->counts.enclosed_samples == 1;
-            counter->has_several_enclosing |= !is_first;
+        if (counter->counts.enclosed_samples == 1)
             counter->enclosing_routine = interrupt->routine;
-        }
+        else if (interrupt->routine != counter->enclosing_routine)
+            counter->enclosing_routine = 0;
     } else {
         counter->other_routines[routine_slot(interrupt->routine)] = true;
     }

@@ -18,8 +18,7 @@ enum {
     FIRST_LONG = 1000, /* past every letter */
 };
 
-/* getopt_long() takes any unambiguous prefix. These worked in 0.1, but now fit newer options too.
- */
+/* Prefixes that getopt_long() took in 0.1, but that now fit newer options too. */
 static const struct {
     const char *name;
     enum option_id option;

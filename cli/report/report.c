@@ -48,6 +48,19 @@ static void *find_hotspots(void *context)
     return NULL;
 }
 
+/*
+ * Finds them now or, for a page, on a thread that the caller must wait for. Finishing the page also
+ * goes through every stack, and neither changes the profile.
+ */
+static struct thread_pool *start_hotspots(struct report *report)
+{
+    unsigned threads = report->page && report->input->request->options.jobs > 1 ? 1 : 0;
+    struct thread_pool *pool = thread_pool_start(threads, find_hotspots, report);
+    if (thread_pool_size(pool) == 0)
+        find_hotspots(report);
+    return pool;
+}
+
 /* One replay serves the rows of CPUs, the page, the findings and the profile. */
 static bool replay(struct report *report, struct input *input, const UT_array *consumers,
                    struct error *error)
@@ -75,11 +88,7 @@ static bool analyse(struct report *report, struct input *input, struct error *er
         return false;
     if (report->findings)
         findings_finish(report->findings);
-    /* The hotspots and the page each go through every stack, and neither changes the profile. */
-    bool overlaps = needs_code(report) && report->page && input->request->options.jobs > 1;
-    struct thread_pool *pool = thread_pool_start(overlaps, find_hotspots, report);
-    if (needs_code(report) && thread_pool_size(pool) == 0)
-        find_hotspots(report);
+    struct thread_pool *pool = needs_code(report) ? start_hotspots(report) : NULL;
     if (report->page)
         page_finish(report->page, input);
     thread_pool_finish(pool);

@@ -65,6 +65,11 @@ static queue_entry entry_at(size_t stream, int64_t time)
     return (queue_entry)((uint64_t)time ^ UINT64_C(1) << 63) << 64 | stream;
 }
 
+static size_t number_of(const struct interleaver *interleaver, const struct stream *stream)
+{
+    return (size_t)(stream - interleaver->streams);
+}
+
 static struct stream *top_stream(const struct interleaver *interleaver, const struct queue *queue)
 {
     return &interleaver->streams[(uint64_t)queue_top(queue)];
@@ -110,13 +115,14 @@ void interleaver_free(struct interleaver *interleaver)
  * `event` may be the slice's end. Times are doubled, so that a switch can come after other CPUs'
  * events of the same time, since one may be its ReadyThread.
  */
-ALWAYS_INLINE queue_entry entry_for(const struct stream *stream, const struct event *event)
+ALWAYS_INLINE queue_entry entry_for(const struct interleaver *interleaver,
+                                    const struct stream *stream, const struct event *event)
 {
     if (stream->is_finished)
         return NO_ENTRY;
-    return entry_at(stream->number, event == stream->events_end
-                                        ? 2 * stream->end
-                                        : 2 * event->time + (event->kind == EVENT_SWITCH));
+    return entry_at(number_of(interleaver, stream),
+                    event == stream->events_end ? 2 * stream->end
+                                                : 2 * event->time + (event->kind == EVENT_SWITCH));
 }
 
 static bool is_in_background(const struct event *event)
@@ -135,19 +141,22 @@ ALWAYS_INLINE void queue_next_merged(const struct interleaver *interleaver, stru
             event++;
     }
     stream->next_merged = event;
-    queue_set(&interleaver->by_event, stream->number, entry_for(stream, event));
+    queue_set(&interleaver->by_event, number_of(interleaver, stream),
+              entry_for(interleaver, stream, event));
 }
 
 ALWAYS_INLINE void queue_head(const struct interleaver *interleaver, const struct stream *stream)
 {
-    queue_set(&interleaver->by_head, stream->number, entry_for(stream, stream->events));
+    queue_set(&interleaver->by_head, number_of(interleaver, stream),
+              entry_for(interleaver, stream, stream->events));
 }
 
 static void queue_next_fact(const struct interleaver *interleaver, const struct stream *stream)
 {
-    queue_set(&interleaver->by_fact, stream->number,
+    size_t number = number_of(interleaver, stream);
+    queue_set(&interleaver->by_fact, number,
               stream->facts == stream->facts_end ? NO_ENTRY
-                                                 : entry_at(stream->number, stream->facts->time));
+                                                 : entry_at(number, stream->facts->time));
 }
 
 static bool start_streams(struct interleaver *interleaver, struct error *error)
@@ -158,11 +167,9 @@ static bool start_streams(struct interleaver *interleaver, struct error *error)
             struct buffer *first = etl_file_find_cpu(&file, cpu);
             if (!first)
                 continue;
-            size_t number = interleaver->stream_count++;
-            struct stream *stream = &interleaver->streams[number];
+            struct stream *stream = &interleaver->streams[interleaver->stream_count++];
             if (!stream_start(stream, file, first, error))
                 return false;
-            stream->number = number;
             queue_next_merged(interleaver, stream);
             queue_head(interleaver, stream);
         }
@@ -204,8 +211,8 @@ static int64_t take_slice(struct interleaver *interleaver, struct batch *batch)
 }
 
 /*
- * Takes the stream's events that come before both `until` and its next merged one. This and the
- * next stop, and return false, when the room is full.
+ * Takes the stream's events that come before both `until` and its next merged one. Returns false
+ * once the room is full.
  */
 ALWAYS_INLINE bool take_background(struct stream *stream, int64_t until, struct event_room *room)
 {
@@ -216,7 +223,7 @@ ALWAYS_INLINE bool take_background(struct stream *stream, int64_t until, struct 
     return room->next != room->end;
 }
 
-/* Takes every stream's events up to the switch that is first in `by_event`. */
+/* Takes every stream's events up to the switch on top of `by_event`. False if the room fills. */
 ALWAYS_INLINE bool catch_up(struct interleaver *interleaver, int64_t time, struct event_room *room)
 {
     while (queue_top(&interleaver->by_head) < queue_top(&interleaver->by_event)) {

@@ -65,8 +65,7 @@ static void fill(struct read_ahead *ahead, struct block *block)
     block->event_count = block->stack_count = block->frame_count = 0;
     block->step = TRACE_BATCH;
     do {
-        struct event *copies = &block->events[block->event_count];
-        struct event_room room = {copies, block->events + BLOCK_EVENTS};
+        struct event_room room = {block->events + block->event_count, block->events + BLOCK_EVENTS};
         while (rest->event_count == 0) {
             if ((block->step = ahead->source(ahead->state, room, rest, &ahead->error)) !=
                 TRACE_BATCH)
@@ -74,10 +73,10 @@ static void fill(struct read_ahead *ahead, struct block *block)
         }
         size_t count = rest->event_count;
         /* Events whose stacks did not fit in the previous block are still in that block. */
-        if (rest->events != copies)
-            memcpy(copies, rest->events, count * sizeof *copies);
+        if (rest->events != room.next)
+            memcpy(room.next, rest->events, count * sizeof *room.next);
         if (ahead->has_stacks)
-            count = copy_stacks(block, copies, count);
+            count = copy_stacks(block, room.next, count);
         block->event_count += count;
         block->sampled = rest->sampled;
         rest->events += count;

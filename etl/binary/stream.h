@@ -30,8 +30,7 @@ struct stream {
     const struct fact *facts_end;
     int64_t end; /* none of the slice's events is later, and nothing still to come is earlier */
     bool is_finished;
-    size_t number; /* these two are for the caller's use */
-    const struct event *next_merged;
+    const struct event *next_merged; /* for the caller's use */
 
     uint16_t cpu;
     struct buffer *buffer; /* the buffer that `chunk` was decoded from */
